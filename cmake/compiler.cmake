@@ -1,0 +1,24 @@
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_definitions(_GNU_SOURCE CGH_VERSION="${PROJECT_VERSION}")
+
+# Nothing reads errno after arithmetic or traps on it, and loops vectorise only without them.
+# Never add -ffast-math: it would remove the rounding in arithmetic.h.
+set(c_options -fno-math-errno -fno-trapping-math
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Wstrict-prototypes
+    -Wmissing-prototypes -Wformat=2)
+set(cuda_options -Xcompiler=-Wall,-Wextra)
+if(CGH_WERROR)
+    list(APPEND c_options -Werror)
+    list(APPEND cuda_options -Werror=all-warnings -Xcompiler=-Werror)
+endif()
+if(CGH_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+    list(APPEND c_options ${sanitizers} -fno-omit-frame-pointer)
+    add_link_options(${sanitizers})
+    add_compile_definitions(CGH_SANITIZED)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:${c_options}>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")

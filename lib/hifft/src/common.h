@@ -1,0 +1,44 @@
+/* Errors, sizes and host memory. */
+#ifndef HIFFT_COMMON_H
+#define HIFFT_COMMON_H
+
+#include <stdbool.h>
+
+#include "hifft.h"
+
+#define HIFFT_TRY(call)                  \
+    do {                                 \
+        const hifft_status tried = call; \
+        if (tried != HIFFT_OK)           \
+            return tried;                \
+    } while (0)
+
+/* A macro, so that the compiler sees which status comes back. */
+#define hifft_fail(error, status, ...) (hifft_describe(error, __VA_ARGS__), (status))
+__attribute__((format(printf, 2, 3))) void hifft_describe(hifft_error *error, const char *format,
+                                                          ...);
+
+/* Copies a caller's options over zeroed ones, whichever release the caller was built against. */
+hifft_status hifft_read_options(void *own, size_t own_size, const void *given, hifft_error *error);
+
+/* Page-aligned, on huge pages where the system allows. NULL when there is no room. */
+void *hifft_host_allocate(int64_t bytes);
+void hifft_host_free(void *memory, int64_t bytes);
+
+static inline int64_t hifft_value_bytes(hifft_precision precision) {
+    return precision == HIFFT_DOUBLE ? 16 : 8;
+}
+
+static inline int64_t hifft_min(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static inline int64_t hifft_max(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+static inline int64_t hifft_divide_up(int64_t a, int64_t b) {
+    return (a + b - 1) / b;
+}
+
+#endif

@@ -1,0 +1,117 @@
+#include "cpu_fft.h"
+
+#include <fftw3.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* FFTW is faster out of place while both lines fit in the cache, and in place beyond. */
+enum { LONGEST_OUT_OF_PLACE_BYTES = 256 << 10 };
+static const double MOST_PLANNING_SECONDS = 3;
+
+/* Only FFTW's execution is thread-safe, and its planner is shared by all engines. */
+static pthread_mutex_t planner_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void *plan_line(const hifft_cpu_fft *fft, char *lines, int64_t pitch, unsigned flags) {
+    const fftw_iodim64 line = {.n = fft->length, .is = 1, .os = 1};
+    const int sign = fft->direction == HIFFT_FORWARD ? FFTW_FORWARD : FFTW_BACKWARD;
+    void *input = lines, *output = fft->in_place ? lines : lines + pitch;
+    if (fft->precision == HIFFT_DOUBLE)
+        return fftw_plan_guru64_dft(1, &line, 0, NULL, input, output, sign, flags);
+    return fftwf_plan_guru64_dft(1, &line, 0, NULL, input, output, sign, flags);
+}
+
+/* Wisdom is only a cache, so failing to save it is no error. Renaming keeps it whole for other
+ * processes. */
+static void save_wisdom(hifft_precision precision, const char *path) {
+    char temporary[PATH_MAX + 8];
+    snprintf(temporary, sizeof temporary, "%s.XXXXXX", path);
+    const int descriptor = mkstemp(temporary);
+    if (descriptor < 0)
+        return;
+    close(descriptor);
+    const int saved = precision == HIFFT_DOUBLE ? fftw_export_wisdom_to_filename(temporary)
+                                                : fftwf_export_wisdom_to_filename(temporary);
+    if (!saved || rename(temporary, path) != 0)
+        unlink(temporary);
+}
+
+static void *plan_with_wisdom(const hifft_cpu_fft *fft, char *lines, int64_t pitch,
+                              const char *folder) {
+    const bool is_double = fft->precision == HIFFT_DOUBLE;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/fftw-%s.wisdom", folder, is_double ? "double" : "single");
+    (is_double ? fftw_import_wisdom_from_filename : fftwf_import_wisdom_from_filename)(path);
+    void (*const set_time_limit)(double) = is_double ? fftw_set_timelimit : fftwf_set_timelimit;
+    set_time_limit(MOST_PLANNING_SECONDS);
+    void *plan = plan_line(fft, lines, pitch, FFTW_MEASURE | FFTW_WISDOM_ONLY);
+    if (!plan) {
+        plan = plan_line(fft, lines, pitch, FFTW_MEASURE);
+        save_wisdom(fft->precision, path);
+    }
+    set_time_limit(FFTW_NO_TIMELIMIT);
+    return plan;
+}
+
+static hifft_status make_plan(hifft_cpu_fft *fft, const char *wisdom_folder, hifft_error *error) {
+    const int64_t pitch = (fft->length * hifft_value_bytes(fft->precision) | 63) + 1;
+    char *lines = hifft_host_allocate(2 * pitch);
+    if (!lines)
+        return hifft_fail(error, HIFFT_NO_MEMORY, "no memory to plan an FFT of %" PRId64,
+                          fft->length);
+    fft->in_place = pitch > LONGEST_OUT_OF_PLACE_BYTES;
+    pthread_mutex_lock(&planner_lock);
+    fft->fftw_plan = wisdom_folder ? plan_with_wisdom(fft, lines, pitch, wisdom_folder)
+                                   : plan_line(fft, lines, pitch, FFTW_ESTIMATE);
+    pthread_mutex_unlock(&planner_lock);
+    hifft_host_free(lines, 2 * pitch);
+    if (!fft->fftw_plan)
+        return hifft_fail(error, HIFFT_FAILED, "FFTW has no plan for length %" PRId64, fft->length);
+    return HIFFT_OK;
+}
+
+hifft_status hifft_cpu_fft_find(hifft_cpu_fft **list, const hifft_pass_options *line,
+                                hifft_direction direction, const char *wisdom_folder,
+                                const hifft_cpu_fft **fft, hifft_error *error) {
+    for (*fft = *list; *fft; *fft = (*fft)->next)
+        if ((*fft)->precision == line->precision && (*fft)->length == line->length &&
+            (*fft)->direction == direction)
+            return HIFFT_OK;
+    hifft_cpu_fft *made = malloc(sizeof *made);
+    if (!made)
+        return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for an FFT plan");
+    *made = (hifft_cpu_fft){.next = *list,
+                            .precision = line->precision,
+                            .direction = direction,
+                            .length = line->length};
+    const hifft_status status = make_plan(made, wisdom_folder, error);
+    if (status == HIFFT_OK)
+        *fft = *list = made;
+    else
+        free(made);
+    return status;
+}
+
+void hifft_cpu_fft_run(const hifft_cpu_fft *fft, void *input, void *output) {
+    if (fft->precision == HIFFT_DOUBLE)
+        fftw_execute_dft(fft->fftw_plan, input, output);
+    else
+        fftwf_execute_dft(fft->fftw_plan, input, output);
+}
+
+void hifft_cpu_fft_destroy_all(hifft_cpu_fft *list) {
+    pthread_mutex_lock(&planner_lock);
+    while (list) {
+        hifft_cpu_fft *next = list->next;
+        if (list->precision == HIFFT_DOUBLE)
+            fftw_destroy_plan(list->fftw_plan);
+        else
+            fftwf_destroy_plan(list->fftw_plan);
+        free(list);
+        list = next;
+    }
+    pthread_mutex_unlock(&planner_lock);
+}

@@ -1,0 +1,24 @@
+/* FFTW plans for single lines. Every line of a length goes through the same plan, so results do
+ * not depend on the thread count or the block size. */
+#ifndef HIFFT_CPU_FFT_H
+#define HIFFT_CPU_FFT_H
+
+#include "common.h"
+
+typedef struct hifft_cpu_fft {
+    struct hifft_cpu_fft *next;
+    hifft_precision precision;
+    hifft_direction direction;
+    int64_t length;
+    bool in_place; /* otherwise input and output must differ; both on 64-byte boundaries */
+    void *fftw_plan;
+} hifft_cpu_fft;
+
+/* Finds the plan in the list, or makes and adds it. `wisdom_folder` may be NULL. */
+hifft_status hifft_cpu_fft_find(hifft_cpu_fft **list, const hifft_pass_options *line,
+                                hifft_direction direction, const char *wisdom_folder,
+                                const hifft_cpu_fft **fft, hifft_error *error);
+void hifft_cpu_fft_run(const hifft_cpu_fft *fft, void *input, void *output);
+void hifft_cpu_fft_destroy_all(hifft_cpu_fft *list);
+
+#endif

@@ -1,0 +1,135 @@
+/* Opens the GPU and keeps its memory budget. */
+#include "device.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Set aside from a memory limit for the context, kernels and cuFFT's tables; and from the free
+ * memory, which is read once the context exists, for the last two. */
+#define OVERHEAD_BYTES (INT64_C(768) << 20)
+#define LATE_OVERHEAD_BYTES (INT64_C(256) << 20)
+
+hifft_status hifft_cuda_check(cudaError_t result, const char *doing, hifft_error *error) {
+    if (result == cudaSuccess)
+        return HIFFT_OK;
+    cudaGetLastError(); /* or the next launch would report it again */
+    return hifft_fail(error, result == cudaErrorMemoryAllocation ? HIFFT_NO_MEMORY : HIFFT_FAILED,
+                      "the GPU failed while %s: %s", doing, cudaGetErrorString(result));
+}
+
+hifft_status hifft_cufft_check(cufftResult result, const char *doing, hifft_error *error) {
+    if (result == CUFFT_SUCCESS)
+        return HIFFT_OK;
+    return hifft_fail(error, result == CUFFT_ALLOC_FAILED ? HIFFT_NO_MEMORY : HIFFT_FAILED,
+                      "cuFFT failed while %s, with code %d", doing, (int)result);
+}
+
+static hifft_status find_device(int *ordinal, hifft_error *error) {
+    int driver = 0;
+    if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
+        return hifft_fail(error, HIFFT_NO_GPU, "no NVIDIA driver is installed");
+    const cudaError_t result = cudaGetDevice(ordinal);
+    if (result != cudaSuccess)
+        return hifft_fail(error, HIFFT_NO_GPU, "%s", cudaGetErrorString(result));
+    return HIFFT_OK;
+}
+
+static hifft_status open_device(hifft_gpu *gpu, int64_t memory_limit, hifft_error *error) {
+    HIFFT_TRY(find_device(&gpu->ordinal, error));
+    HIFFT_TRY(hifft_cufft_load(&gpu->cufft, error));
+    struct cudaDeviceProp properties;
+    size_t free_bytes, total_bytes;
+    HIFFT_TRY(hifft_cuda_check(cudaMemGetInfo(&free_bytes, &total_bytes), "starting", error));
+    HIFFT_TRY(
+        hifft_cuda_check(cudaGetDeviceProperties(&properties, gpu->ordinal), "starting", error));
+    for (hifft_lane *lane = gpu->lanes; lane < gpu->lanes + HIFFT_GPU_STREAMS; lane++) {
+        HIFFT_TRY(hifft_cuda_check(cudaStreamCreateWithFlags(&lane->stream, cudaStreamNonBlocking),
+                                   "making a stream", error));
+        HIFFT_TRY(
+            hifft_cuda_check(cudaEventCreateWithFlags(&lane->sleeper, cudaEventBlockingSync |
+                                                                          cudaEventDisableTiming),
+                             "making an event", error));
+    }
+    int64_t budget = (int64_t)free_bytes - LATE_OVERHEAD_BYTES;
+    if (memory_limit)
+        budget = hifft_min(budget, memory_limit - OVERHEAD_BYTES);
+    snprintf(gpu->name, sizeof gpu->name, "%s", properties.name);
+    gpu->info->gpu_name = gpu->name;
+    gpu->info->gpu_budget = hifft_max(budget, 0);
+    gpu->info->gpu_overhead = OVERHEAD_BYTES;
+    return HIFFT_OK;
+}
+
+hifft_status hifft_gpu_create(int64_t memory_limit, hifft_info *info, hifft_gpu **gpu,
+                              hifft_error *error) {
+    hifft_gpu *made = calloc(1, sizeof *made);
+    if (!made)
+        return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for the GPU workers");
+    made->info = info;
+    const hifft_status status = open_device(made, memory_limit, error);
+    if (status == HIFFT_OK)
+        *gpu = made;
+    else
+        hifft_gpu_destroy(made);
+    return status;
+}
+
+void hifft_gpu_destroy(hifft_gpu *gpu) {
+    if (!gpu)
+        return;
+    hifft_gpu_drop_workspace(gpu);
+    for (hifft_lane *lane = gpu->lanes; lane < gpu->lanes + HIFFT_GPU_STREAMS; lane++) {
+        if (lane->sleeper)
+            cudaEventDestroy(lane->sleeper);
+        if (lane->stream)
+            cudaStreamDestroy(lane->stream);
+    }
+    free(gpu);
+}
+
+int64_t hifft_gpu_unused(const hifft_gpu *gpu) {
+    return gpu->info->gpu_budget - gpu->used;
+}
+
+static cudaError_t fill(const hifft_gpu *gpu, void *memory, const void *contents, int64_t bytes) {
+    cudaStream_t stream = gpu->lanes[0].stream;
+    const cudaError_t result =
+        cudaMemcpyAsync(memory, contents, (size_t)bytes, cudaMemcpyHostToDevice, stream);
+    return result == cudaSuccess ? cudaStreamSynchronize(stream) : result;
+}
+
+hifft_status hifft_gpu_allocate(hifft_gpu *gpu, int64_t bytes, const void *contents, void **memory,
+                                hifft_error *error) {
+    *memory = NULL;
+    if (bytes > hifft_gpu_unused(gpu))
+        return hifft_fail(error, HIFFT_NO_MEMORY,
+                          "%" PRId64 " bytes of GPU memory are needed, and %" PRId64 " are left",
+                          bytes, hifft_gpu_unused(gpu));
+    HIFFT_TRY(hifft_cuda_check(cudaSetDevice(gpu->ordinal), "being selected", error));
+    HIFFT_TRY(hifft_cuda_check(cudaMalloc(memory, (size_t)bytes), "allocating memory", error));
+    gpu->used += bytes;
+    gpu->info->gpu_peak = hifft_max(gpu->info->gpu_peak, gpu->used);
+    const cudaError_t result = contents ? fill(gpu, *memory, contents, bytes) : cudaSuccess;
+    if (result != cudaSuccess) {
+        hifft_gpu_free(gpu, *memory, bytes);
+        *memory = NULL;
+    }
+    return hifft_cuda_check(result, "uploading", error);
+}
+
+void hifft_gpu_free(hifft_gpu *gpu, void *memory, int64_t bytes) {
+    if (!memory)
+        return;
+    cudaFree(memory);
+    gpu->used -= bytes;
+}
+
+bool hifft_gpu_pin(void *memory, int64_t bytes) {
+    const cudaError_t result = cudaHostRegister(memory, (size_t)bytes, cudaHostRegisterDefault);
+    return hifft_cuda_check(result, "pinning", NULL) == HIFFT_OK;
+}
+
+void hifft_gpu_unpin(void *memory) {
+    cudaHostUnregister(memory);
+}

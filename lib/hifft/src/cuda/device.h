@@ -1,0 +1,56 @@
+/* The state that the CUDA files share. */
+#ifndef HIFFT_CUDA_DEVICE_H
+#define HIFFT_CUDA_DEVICE_H
+
+#include <cuda_runtime_api.h>
+
+#include "cufft_loader.h"
+#include "gpu.h"
+
+enum { HIFFT_WORK_AREA = 2 }; /* after the two hifft_buffers */
+
+/* One stream, and all that only its host thread uses. */
+typedef struct hifft_lane {
+    cudaStream_t stream;
+    cudaEvent_t sleeper; /* waiting for this event leaves the core to CPU workers */
+    cudaEvent_t *marks;  /* between steps, to time them */
+    int mark_count;
+    char *staging;
+    bool staging_pinned;
+} hifft_lane;
+
+/* A plan belongs to one stream, so each lane has its own copy. */
+typedef struct hifft_gpu_fft {
+    struct hifft_gpu_fft *next;
+    hifft_precision precision;
+    int64_t length, wanted_lines, block_bytes;
+    int64_t lines; /* fewer than wanted where the work area would not fit a buffer */
+    cufftHandle plans[HIFFT_GPU_STREAMS];
+    int plan_count;
+} hifft_gpu_fft;
+
+struct hifft_gpu {
+    hifft_info *info;
+    int ordinal;
+    char name[256];
+    int64_t used;
+    hifft_cufft cufft;
+    hifft_lane lanes[HIFFT_GPU_STREAMS];
+    char *buffers[HIFFT_GPU_BUFFERS]; /* each holds one block for each lane */
+    int64_t block_bytes, staging_bytes;
+    hifft_gpu_fft *ffts;
+    const hifft_gpu_fft *fft; /* the prepared pass's */
+};
+
+/* Turns a CUDA result into a status; `doing` completes "the GPU failed while". */
+hifft_status hifft_cuda_check(cudaError_t result, const char *doing, hifft_error *error);
+hifft_status hifft_cufft_check(cufftResult result, const char *doing, hifft_error *error);
+
+/* Frees what hifft_gpu_prepare made. */
+void hifft_gpu_drop_workspace(hifft_gpu *gpu);
+
+static inline char *hifft_lane_buffer(const hifft_gpu *gpu, int lane, int buffer) {
+    return gpu->buffers[buffer] ? gpu->buffers[buffer] + lane * gpu->block_bytes : NULL;
+}
+
+#endif

@@ -1,0 +1,25 @@
+/* Rectangles of complex values in device memory. Pitches are in values. */
+#ifndef HIFFT_CUDA_KERNELS_H
+#define HIFFT_CUDA_KERNELS_H
+
+#include <cuda_runtime_api.h>
+
+#include "hifft.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A NULL `from` writes zeros. */
+cudaError_t hifft_launch_copy(hifft_precision precision, void *to, int64_t to_pitch,
+                              const void *from, int64_t from_pitch, int64_t rows, int64_t columns,
+                              cudaStream_t stream);
+/* `rows` and `columns` describe `from`. */
+cudaError_t hifft_launch_transpose(hifft_precision precision, void *to, int64_t to_pitch,
+                                   const void *from, int64_t from_pitch, int64_t rows,
+                                   int64_t columns, cudaStream_t stream);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,205 @@
+/* The buffers, events and cuFFT plans that a pass needs on the GPU. They are kept between passes.
+ */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "device.h"
+#include "pass.h"
+
+/* Strips of columns cross the bus at full speed from about a thousand columns. */
+#define LARGEST_DEFAULT_BLOCK (INT64_C(1) << 29)
+/* cuFFT's work area is several lines a line at lengths with a large prime factor. */
+enum { FEWEST_DEFAULT_LINES = 16, BUFFER_ALIGNMENT = 256 };
+
+static int64_t line_bytes(const hifft_pass *pass) {
+    return pass->options.length * hifft_value_bytes(pass->options.precision);
+}
+
+static void drop_buffers(hifft_gpu *gpu) {
+    for (int i = 0; i < HIFFT_GPU_BUFFERS; i++) {
+        hifft_gpu_free(gpu, gpu->buffers[i], HIFFT_GPU_STREAMS * gpu->block_bytes);
+        gpu->buffers[i] = NULL;
+    }
+    gpu->block_bytes = 0;
+}
+
+static void drop_staging(hifft_gpu *gpu) {
+    for (hifft_lane *lane = gpu->lanes; lane < gpu->lanes + HIFFT_GPU_STREAMS; lane++) {
+        if (lane->staging_pinned)
+            hifft_gpu_unpin(lane->staging);
+        hifft_host_free(lane->staging, gpu->staging_bytes);
+        lane->staging = NULL;
+        lane->staging_pinned = false;
+    }
+    gpu->staging_bytes = 0;
+}
+
+static void drop_plans(const hifft_gpu *gpu, hifft_gpu_fft *fft) {
+    while (fft->plan_count > 0)
+        gpu->cufft.destroy(fft->plans[--fft->plan_count]);
+}
+
+void hifft_gpu_drop_workspace(hifft_gpu *gpu) {
+    while (gpu->ffts) {
+        hifft_gpu_fft *fft = gpu->ffts;
+        gpu->ffts = fft->next;
+        drop_plans(gpu, fft);
+        free(fft);
+    }
+    for (hifft_lane *lane = gpu->lanes; lane < gpu->lanes + HIFFT_GPU_STREAMS; lane++) {
+        while (lane->mark_count > 0)
+            cudaEventDestroy(lane->marks[--lane->mark_count]);
+        free(lane->marks);
+        lane->marks = NULL;
+    }
+    drop_staging(gpu);
+    drop_buffers(gpu);
+}
+
+/* Few enough that every stream gets some, and CPU workers too. A power of two, so that passes of
+ * similar sizes share their plans. */
+static int64_t fair_lines(const hifft_pass *pass) {
+    const int64_t shares = (int64_t)HIFFT_GPU_STREAMS * (pass->on_cpu ? 4 : 1);
+    int64_t lines = 8;
+    while (lines * shares < pass->options.line_count)
+        lines *= 2;
+    return lines;
+}
+
+static int64_t choose_block_bytes(const hifft_gpu *gpu, const hifft_pass *pass) {
+    if (pass->options.gpu_block_bytes)
+        return pass->options.gpu_block_bytes / BUFFER_ALIGNMENT * BUFFER_ALIGNMENT;
+    int64_t available = hifft_gpu_unused(gpu), buffers = pass->buffer_count + 1;
+    for (int i = 0; i < HIFFT_GPU_BUFFERS; i++)
+        available += gpu->buffers[i] ? HIFFT_GPU_STREAMS * gpu->block_bytes : 0;
+    const int64_t most_lines =
+        hifft_min(fair_lines(pass), LARGEST_DEFAULT_BLOCK / line_bytes(pass));
+    const int64_t wanted = hifft_max(most_lines, FEWEST_DEFAULT_LINES) * line_bytes(pass);
+    const int64_t affordable = available / (buffers * HIFFT_GPU_STREAMS);
+    return hifft_min(hifft_max(wanted + BUFFER_ALIGNMENT - 1, gpu->block_bytes), affordable) /
+           BUFFER_ALIGNMENT * BUFFER_ALIGNMENT;
+}
+
+static hifft_status ensure_buffers(hifft_gpu *gpu, const hifft_pass *pass, hifft_error *error) {
+    const int64_t block_bytes = choose_block_bytes(gpu, pass);
+    if (block_bytes < line_bytes(pass) || block_bytes > gpu->info->gpu_budget)
+        return hifft_fail(error, HIFFT_NO_MEMORY,
+                          "a GPU budget of %" PRId64 " bytes, in buffers of %" PRId64
+                          ", cannot hold lines of %" PRId64 " bytes",
+                          gpu->info->gpu_budget, block_bytes, line_bytes(pass));
+    if (block_bytes != gpu->block_bytes)
+        drop_buffers(gpu);
+    gpu->block_bytes = block_bytes;
+    const int64_t bytes = HIFFT_GPU_STREAMS * block_bytes;
+    for (int i = 0; i < HIFFT_GPU_BUFFERS; i++) {
+        if (gpu->buffers[i] || (i == HIFFT_SECOND && pass->buffer_count == 1))
+            continue;
+        HIFFT_TRY(hifft_gpu_allocate(gpu, bytes, NULL, (void **)&gpu->buffers[i], error));
+        /* A short block is transformed as a full one, which reads the rest of the buffer. */
+        for (int lane = 0; lane < HIFFT_GPU_STREAMS; lane++)
+            HIFFT_TRY(
+                hifft_cuda_check(cudaMemsetAsync(hifft_lane_buffer(gpu, lane, i), 0,
+                                                 (size_t)block_bytes, gpu->lanes[lane].stream),
+                                 "clearing a buffer", error));
+    }
+    return HIFFT_OK;
+}
+
+static hifft_status ensure_staging(hifft_gpu *gpu, const hifft_pass *pass, hifft_error *error) {
+    const int64_t bytes = hifft_gpu_staging_bytes(gpu->block_bytes, line_bytes(pass));
+    if (!pass->has_io || bytes <= gpu->staging_bytes)
+        return HIFFT_OK;
+    drop_staging(gpu);
+    gpu->staging_bytes = bytes;
+    for (hifft_lane *lane = gpu->lanes; lane < gpu->lanes + HIFFT_GPU_STREAMS; lane++) {
+        lane->staging = hifft_host_allocate(bytes);
+        if (!lane->staging) {
+            drop_staging(gpu);
+            return hifft_fail(error, HIFFT_NO_MEMORY, "no host memory to stage GPU copies");
+        }
+        lane->staging_pinned = hifft_gpu_pin(lane->staging, bytes);
+    }
+    return HIFFT_OK;
+}
+
+static hifft_status ensure_marks(hifft_lane *lane, int count, hifft_error *error) {
+    if (count <= lane->mark_count)
+        return HIFFT_OK;
+    cudaEvent_t *marks = realloc(lane->marks, (size_t)count * sizeof(cudaEvent_t));
+    if (!marks)
+        return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for GPU events");
+    lane->marks = marks;
+    for (; lane->mark_count < count; lane->mark_count++)
+        HIFFT_TRY(
+            hifft_cuda_check(cudaEventCreate(&marks[lane->mark_count]), "making an event", error));
+    return HIFFT_OK;
+}
+
+static hifft_status make_plans(const hifft_gpu *gpu, hifft_gpu_fft *fft, hifft_error *error) {
+    while (fft->plan_count < HIFFT_GPU_STREAMS) {
+        cufftHandle *plan = &fft->plans[fft->plan_count];
+        size_t work_bytes = 0;
+        HIFFT_TRY(hifft_cufft_check(hifft_cufft_plan(&gpu->cufft, fft->precision, fft->length,
+                                                     fft->lines, plan, &work_bytes),
+                                    "planning", error));
+        cudaStream_t stream = gpu->lanes[fft->plan_count++].stream;
+        HIFFT_TRY(hifft_cufft_check(gpu->cufft.set_stream(*plan, stream), "planning", error));
+        const int64_t excess = hifft_divide_up((int64_t)work_bytes, gpu->block_bytes);
+        if (excess <= 1)
+            continue;
+        drop_plans(gpu, fft);
+        if (fft->lines == 1)
+            return hifft_fail(error, HIFFT_NO_MEMORY,
+                              "cuFFT needs a work area of %zu bytes, and buffers hold %" PRId64,
+                              work_bytes, gpu->block_bytes);
+        fft->lines = hifft_max(fft->lines / excess, 1);
+        if (fft->lines > 8)
+            fft->lines -= fft->lines % 8;
+    }
+    return HIFFT_OK;
+}
+
+static hifft_status ensure_fft(hifft_gpu *gpu, hifft_pass *pass, hifft_error *error) {
+    const hifft_gpu_fft wanted = {.next = gpu->ffts,
+                                  .precision = pass->options.precision,
+                                  .length = pass->options.length,
+                                  .wanted_lines = pass->gpu_lines,
+                                  .block_bytes = gpu->block_bytes,
+                                  .lines = pass->gpu_lines};
+    hifft_gpu_fft *fft = gpu->ffts;
+    while (fft && (fft->precision != wanted.precision || fft->length != wanted.length ||
+                   fft->wanted_lines != wanted.lines || fft->block_bytes != wanted.block_bytes))
+        fft = fft->next;
+    if (!fft) {
+        fft = malloc(sizeof *fft);
+        if (!fft)
+            return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for an FFT plan");
+        *fft = wanted;
+        gpu->ffts = fft;
+    }
+    HIFFT_TRY(make_plans(gpu, fft, error));
+    for (int lane = 0; lane < HIFFT_GPU_STREAMS; lane++)
+        HIFFT_TRY(
+            hifft_cufft_check(gpu->cufft.set_work_area(
+                                  fft->plans[lane], hifft_lane_buffer(gpu, lane, HIFFT_WORK_AREA)),
+                              "setting a work area", error));
+    gpu->fft = fft;
+    pass->gpu_lines = fft->lines;
+    return HIFFT_OK;
+}
+
+hifft_status hifft_gpu_prepare(hifft_gpu *gpu, hifft_pass *pass, hifft_error *error) {
+    HIFFT_TRY(hifft_cuda_check(cudaSetDevice(gpu->ordinal), "being selected", error));
+    HIFFT_TRY(ensure_buffers(gpu, pass, error));
+    HIFFT_TRY(ensure_staging(gpu, pass, error));
+    for (int lane = 0; lane < HIFFT_GPU_STREAMS; lane++)
+        HIFFT_TRY(ensure_marks(&gpu->lanes[lane], pass->step_count + 1, error));
+    /* Strips of columns then start on whole memory transactions. */
+    const int64_t lines = hifft_min(gpu->block_bytes / line_bytes(pass), fair_lines(pass));
+    const int64_t unit = lines >= 128 ? 32 : lines >= 8 ? 8 : 1;
+    pass->gpu_lines = lines - lines % unit;
+    if (pass->has_fft[HIFFT_FORWARD] || pass->has_fft[HIFFT_INVERSE])
+        return ensure_fft(gpu, pass, error);
+    return HIFFT_OK;
+}

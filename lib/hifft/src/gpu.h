@@ -1,0 +1,39 @@
+/* What the rest of the engine needs of a GPU. gpu_none.c answers in a build without CUDA. */
+#ifndef HIFFT_GPU_H
+#define HIFFT_GPU_H
+
+#include "engine.h"
+#include "team.h"
+
+enum {
+    HIFFT_GPU_STREAMS = 4, /* so that an upload, a download and kernels run at once */
+    HIFFT_GPU_BUFFERS = 3  /* for each stream: the two that steps see, and cuFFT's work area */
+};
+
+/* Fills in the GPU's part of `info`, and keeps its peak up to date. */
+hifft_status hifft_gpu_create(int64_t memory_limit, hifft_info *info, hifft_gpu **gpu,
+                              hifft_error *error);
+void hifft_gpu_destroy(hifft_gpu *gpu);
+
+/* Device memory out of the budget, filled from `contents` unless that is NULL. */
+hifft_status hifft_gpu_allocate(hifft_gpu *gpu, int64_t bytes, const void *contents, void **memory,
+                                hifft_error *error);
+void hifft_gpu_free(hifft_gpu *gpu, void *memory, int64_t bytes);
+int64_t hifft_gpu_unused(const hifft_gpu *gpu);
+
+/* Where the system refuses to pin, copies go through the driver's own staging buffers. */
+bool hifft_gpu_pin(void *memory, int64_t bytes);
+void hifft_gpu_unpin(void *memory);
+
+/* Also sets the pass's gpu_lines. */
+hifft_status hifft_gpu_prepare(hifft_gpu *gpu, hifft_pass *pass, hifft_error *error);
+/* `block` comes with its lines and length; the worker adds its own buffers. */
+hifft_status hifft_gpu_run_block(hifft_pass *pass, const hifft_worker *worker, hifft_block block,
+                                 hifft_error *error);
+
+/* The host memory through which one stream fetches and emits. */
+static inline int64_t hifft_gpu_staging_bytes(int64_t block_bytes, int64_t line_bytes) {
+    return hifft_max(hifft_min(block_bytes, INT64_C(16) << 20), line_bytes);
+}
+
+#endif

@@ -1,0 +1,46 @@
+/* The GPU of a build without CUDA. Creation fails, so nothing else here is reached. */
+#include "gpu.h"
+
+static hifft_status no_cuda(hifft_error *error) {
+    return hifft_fail(error, HIFFT_NO_GPU, "this build has no CUDA support");
+}
+
+// NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter)
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+hifft_status hifft_gpu_create(int64_t memory_limit, hifft_info *info, hifft_gpu **gpu,
+                              hifft_error *error) {
+    return no_cuda(error);
+}
+
+void hifft_gpu_destroy(hifft_gpu *gpu) {
+}
+
+hifft_status hifft_gpu_allocate(hifft_gpu *gpu, int64_t bytes, const void *contents, void **memory,
+                                hifft_error *error) {
+    return no_cuda(error);
+}
+
+void hifft_gpu_free(hifft_gpu *gpu, void *memory, int64_t bytes) {
+}
+
+int64_t hifft_gpu_unused(const hifft_gpu *gpu) {
+    return 0;
+}
+
+bool hifft_gpu_pin(void *memory, int64_t bytes) {
+    return false;
+}
+
+void hifft_gpu_unpin(void *memory) {
+}
+
+hifft_status hifft_gpu_prepare(hifft_gpu *gpu, hifft_pass *pass, hifft_error *error) {
+    return no_cuda(error);
+}
+
+hifft_status hifft_gpu_run_block(hifft_pass *pass, const hifft_worker *worker, hifft_block block,
+                                 hifft_error *error) {
+    return no_cuda(error);
+}
+// NOLINTEND(misc-unused-parameters,readability-non-const-parameter)

@@ -1,0 +1,113 @@
+#include "matrix.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "engine.h"
+#include "gpu.h"
+
+/* Mapping and unmapping pages takes one thread seconds for a large matrix, so all share it. */
+enum { PAGE_BYTES = 4096, SHARE_BYTES = 32 << 20 };
+
+static void touch_pages(const hifft_matrix *matrix) {
+#pragma omp parallel for schedule(dynamic) num_threads(matrix->engine->info.threads)
+    for (int64_t start = 0; start < matrix->bytes; start += SHARE_BYTES) {
+        const int64_t end = hifft_min(start + SHARE_BYTES, matrix->bytes);
+        for (int64_t at = start; at < end; at += PAGE_BYTES)
+            matrix->data[at] = 0;
+    }
+}
+
+static void drop_pages(const hifft_matrix *matrix) {
+#pragma omp parallel for schedule(dynamic) num_threads(matrix->engine->info.threads)
+    for (int64_t start = 0; start < matrix->bytes; start += SHARE_BYTES)
+        madvise(matrix->data + start, (size_t)hifft_min(SHARE_BYTES, matrix->bytes - start),
+                MADV_DONTNEED);
+}
+
+static hifft_status allocate_data(hifft_matrix *matrix, hifft_error *error) {
+    hifft_gpu *gpu = matrix->engine->gpu;
+    matrix->owns_data = true;
+    if (matrix->place == HIFFT_ON_GPU) {
+        if (!gpu)
+            return hifft_fail(error, HIFFT_NO_GPU, "the engine has no GPU to hold a matrix");
+        return hifft_gpu_allocate(gpu, matrix->bytes, NULL, (void **)&matrix->data, error);
+    }
+    matrix->data = hifft_host_allocate(matrix->bytes);
+    if (!matrix->data)
+        return hifft_fail(error, HIFFT_NO_MEMORY,
+                          "no host memory for a matrix of %" PRId64 " bytes", matrix->bytes);
+    touch_pages(matrix);
+    return HIFFT_OK;
+}
+
+static hifft_status make_matrix(hifft_matrix shape, hifft_matrix **matrix, hifft_error *error) {
+    *matrix = NULL;
+    if ((unsigned)shape.precision > HIFFT_DOUBLE || (unsigned)shape.place > HIFFT_ON_GPU)
+        return hifft_fail(error, HIFFT_INVALID, "unknown precision or place");
+    if (shape.width < 1 || shape.height < 1 || shape.width > INT64_MAX / 32 / shape.height)
+        return hifft_fail(error, HIFFT_INVALID,
+                          "a matrix of %" PRId64 " x %" PRId64
+                          "; expected sides of 1 or more and under 2^58 values",
+                          shape.width, shape.height);
+    shape.bytes = shape.width * shape.height * hifft_value_bytes(shape.precision);
+    hifft_matrix *made = malloc(sizeof *made);
+    if (!made)
+        return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for a matrix");
+    *made = shape;
+    const hifft_status status = made->data ? HIFFT_OK : allocate_data(made, error);
+    if (status != HIFFT_OK) {
+        free(made);
+        return status;
+    }
+    if (made->place == HIFFT_ON_HOST && made->engine->gpu)
+        made->pinned = hifft_gpu_pin(made->data, made->bytes);
+    *matrix = made;
+    return HIFFT_OK;
+}
+
+hifft_status hifft_matrix_create(hifft_engine *engine, hifft_precision precision, int64_t width,
+                                 int64_t height, hifft_place place, hifft_matrix **matrix,
+                                 hifft_error *error) {
+    const hifft_matrix shape = {
+        .engine = engine, .precision = precision, .place = place, .width = width, .height = height};
+    return make_matrix(shape, matrix, error);
+}
+
+hifft_status hifft_matrix_wrap(hifft_engine *engine, hifft_precision precision, int64_t width,
+                               int64_t height, void *data, hifft_matrix **matrix,
+                               hifft_error *error) {
+    *matrix = NULL;
+    if (!data)
+        return hifft_fail(error, HIFFT_INVALID, "no data to wrap");
+    const hifft_matrix shape = {
+        .engine = engine, .precision = precision, .width = width, .height = height, .data = data};
+    return make_matrix(shape, matrix, error);
+}
+
+void *hifft_matrix_data(const hifft_matrix *matrix) {
+    return matrix->data;
+}
+
+void hifft_matrix_destroy(hifft_matrix *matrix) {
+    if (!matrix)
+        return;
+    if (matrix->pinned)
+        hifft_gpu_unpin(matrix->data);
+    if (matrix->place == HIFFT_ON_GPU) {
+        hifft_gpu_free(matrix->engine->gpu, matrix->data, matrix->bytes);
+    } else if (matrix->owns_data) {
+        drop_pages(matrix);
+        hifft_host_free(matrix->data, matrix->bytes);
+    }
+    free(matrix);
+}
+
+char *hifft_window_address(const hifft_window *window, int64_t line) {
+    const hifft_matrix *matrix = window->matrix;
+    const int64_t across = line + window->line_shift, along = window->matrix_start;
+    const int64_t index = window->axis == HIFFT_ROWS ? across * matrix->width + along
+                                                     : along * matrix->width + across;
+    return matrix->data + index * hifft_value_bytes(matrix->precision);
+}

@@ -1,0 +1,77 @@
+/* A pass as the workers see it. */
+#ifndef HIFFT_PASS_H
+#define HIFFT_PASS_H
+
+#include "common.h"
+#include "team.h"
+
+typedef enum hifft_step_kind {
+    HIFFT_STEP_LOAD,
+    HIFFT_STEP_STORE,
+    HIFFT_STEP_CLEAR,
+    HIFFT_STEP_FFT,
+    HIFFT_STEP_APPLY,
+    HIFFT_STEP_FETCH,
+    HIFFT_STEP_EMIT
+} hifft_step_kind;
+
+typedef struct hifft_step {
+    hifft_step_kind kind;
+    hifft_buffer buffer;
+    int64_t first_line, end_line;
+    hifft_window window; /* a clear uses only line_start and count */
+    hifft_direction direction;
+    hifft_step_fn *on_cpu, *on_gpu;
+    void *arguments;
+    hifft_io_fn *io;
+    void *context;
+    int64_t line_bytes;
+    bool in_order;
+    double *account;
+    double worker_seconds;
+} hifft_step;
+
+struct hifft_pass {
+    hifft_engine *engine;
+    hifft_pass_options options;
+    hifft_step *steps;
+    int step_count, step_capacity;
+    hifft_step next; /* the limit and account that the next step inherits */
+    hifft_status status;
+    hifft_error error;
+
+    bool on_cpu, on_gpu; /* who can take part */
+    bool has_fft[2];     /* by direction */
+    bool has_io, has_order;
+    int buffer_count;
+    int64_t gpu_lines; /* in a GPU block, once prepared */
+};
+
+/* Makes the buffers and FFT plans. Cheap when they exist. */
+hifft_status hifft_pass_prepare(hifft_pass *pass, hifft_error *error);
+/* Runs a task's lines on a worker. The pass must be the one last prepared. */
+hifft_status hifft_pass_run_lines(hifft_pass *pass, const hifft_worker *worker,
+                                  const hifft_task *task, hifft_error *error);
+
+static inline bool hifft_step_covers(const hifft_step *step, const hifft_block *block) {
+    return block->first_line < step->end_line &&
+           block->first_line + block->line_count > step->first_line;
+}
+
+static inline void hifft_step_add_time(hifft_step *step, double seconds) {
+#pragma omp atomic
+    step->worker_seconds += seconds;
+}
+
+/* Whether steps `index` and `index + 1` are a load of whole rows and their FFT. A worker then
+ * transforms straight from the matrix. */
+bool hifft_pass_loads_into_fft(const hifft_pass *pass, int index);
+/* Likewise for an FFT and the store of whole rows that ends the pass. */
+bool hifft_pass_stores_from_fft(const hifft_pass *pass, int index);
+
+/* Hands lines in host memory to a fetch or emit step's function, keeping any order. */
+hifft_status hifft_step_exchange(const hifft_step *step, const hifft_worker *worker,
+                                 int64_t first_line, int64_t line_count, char *bytes,
+                                 int64_t pitch_bytes, hifft_error *error);
+
+#endif

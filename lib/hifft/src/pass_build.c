@@ -1,0 +1,219 @@
+/* Collects and checks a pass's steps. */
+#include "pass.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine.h"
+#include "matrix.h"
+
+/* Far above any real pass, and low enough that sums and products of a few cannot overflow. */
+#define LONGEST_LINE (INT64_C(1) << 40)
+#define LAST_LINE (INT64_C(1) << 60)
+enum { MOST_CPU_LINES = 1 << 16 };
+
+static bool within(int64_t start, int64_t count, int64_t size) {
+    return start >= 0 && count >= 0 && start <= size && count <= size - start;
+}
+
+hifft_status hifft_pass_create(hifft_engine *engine, const hifft_pass_options *options,
+                               hifft_pass **pass, hifft_error *error) {
+    *pass = NULL;
+    hifft_pass_options own;
+    HIFFT_TRY(hifft_read_options(&own, sizeof own, options, error));
+    if ((unsigned)own.precision > HIFFT_DOUBLE || own.length < 1 || own.length > LONGEST_LINE ||
+        own.line_count < 1 || !within(own.first_line, own.line_count, LAST_LINE) ||
+        own.cpu_lines < 0 || own.cpu_lines > MOST_CPU_LINES || own.gpu_block_bytes < 0)
+        return hifft_fail(error, HIFFT_INVALID,
+                          "a pass of %" PRId64 " lines of %" PRId64 " values: a size, the "
+                          "precision or a block size is out of range",
+                          own.line_count, own.length);
+    hifft_pass *made = malloc(sizeof *made);
+    if (!made)
+        return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for a pass");
+    *made = (hifft_pass){.engine = engine,
+                         .options = own,
+                         .next = {.end_line = LAST_LINE},
+                         .on_cpu = engine->cpu_takes_lines,
+                         .on_gpu = engine->gpu != NULL,
+                         .buffer_count = 1};
+    *pass = made;
+    return HIFFT_OK;
+}
+
+void hifft_pass_destroy(hifft_pass *pass) {
+    if (!pass)
+        return;
+    for (int i = 0; i < pass->step_count; i++)
+        free(pass->steps[i].arguments);
+    free(pass->steps);
+    free(pass);
+}
+
+static void refuse(hifft_pass *pass, hifft_status status, const char *reason) {
+    if (pass->status == HIFFT_OK)
+        pass->status = hifft_fail(&pass->error, status, "step %d: %s", pass->step_count, reason);
+}
+
+/* NULL once the pass has a mistake in it. */
+static hifft_step *append(hifft_pass *pass, hifft_step_kind kind, hifft_buffer buffer) {
+    if ((unsigned)buffer > HIFFT_SECOND)
+        refuse(pass, HIFFT_INVALID, "unknown buffer");
+    if (pass->status != HIFFT_OK)
+        return NULL;
+    if (pass->step_count == pass->step_capacity) {
+        const int capacity = 2 * pass->step_capacity + 4;
+        hifft_step *steps = realloc(pass->steps, (size_t)capacity * sizeof *steps);
+        if (!steps) {
+            refuse(pass, HIFFT_NO_MEMORY, "no memory");
+            return NULL;
+        }
+        pass->steps = steps;
+        pass->step_capacity = capacity;
+    }
+    if (buffer == HIFFT_SECOND)
+        pass->buffer_count = 2;
+    hifft_step *step = &pass->steps[pass->step_count++];
+    *step = pass->next;
+    step->kind = kind;
+    step->buffer = buffer;
+    return step;
+}
+
+static bool window_fits(const hifft_pass *pass, const hifft_window *window) {
+    const hifft_matrix *matrix = window->matrix;
+    const hifft_pass_options *options = &pass->options;
+    const bool rows = window->axis == HIFFT_ROWS;
+    return window->line_shift >= -LAST_LINE && window->line_shift <= LAST_LINE &&
+           within(window->line_start, window->count, options->length) &&
+           within(window->matrix_start, window->count, rows ? matrix->width : matrix->height) &&
+           within(options->first_line + window->line_shift, options->line_count,
+                  rows ? matrix->height : matrix->width);
+}
+
+static void append_move(hifft_pass *pass, hifft_step_kind kind, hifft_buffer buffer,
+                        hifft_window window) {
+    if (!window.matrix || window.matrix->engine != pass->engine ||
+        window.matrix->precision != pass->options.precision) {
+        refuse(pass, HIFFT_INVALID, "expected a matrix of the pass's engine and precision");
+        return;
+    }
+    if ((unsigned)window.axis > HIFFT_COLUMNS || !window_fits(pass, &window))
+        refuse(pass, HIFFT_INVALID, "the window reaches outside the matrix or the line");
+    hifft_step *step = window.count ? append(pass, kind, buffer) : NULL;
+    if (!step)
+        return;
+    step->window = window;
+    if (window.matrix->place == HIFFT_ON_GPU)
+        pass->on_cpu = false;
+}
+
+void hifft_pass_load(hifft_pass *pass, hifft_buffer buffer, hifft_window window) {
+    append_move(pass, HIFFT_STEP_LOAD, buffer, window);
+}
+
+void hifft_pass_store(hifft_pass *pass, hifft_buffer buffer, hifft_window window) {
+    append_move(pass, HIFFT_STEP_STORE, buffer, window);
+}
+
+void hifft_pass_clear(hifft_pass *pass, hifft_buffer buffer, int64_t start, int64_t count) {
+    if (!within(start, count, pass->options.length))
+        refuse(pass, HIFFT_INVALID, "the range to clear reaches outside the line");
+    hifft_step *step = count ? append(pass, HIFFT_STEP_CLEAR, buffer) : NULL;
+    if (step)
+        step->window = (hifft_window){.line_start = start, .count = count};
+}
+
+void hifft_pass_fft(hifft_pass *pass, hifft_buffer buffer, hifft_direction direction) {
+    if ((unsigned)direction > HIFFT_INVERSE)
+        refuse(pass, HIFFT_INVALID, "unknown direction");
+    hifft_step *step = append(pass, HIFFT_STEP_FFT, buffer);
+    if (!step)
+        return;
+    step->direction = direction;
+    pass->has_fft[direction] = true;
+}
+
+void hifft_pass_apply(hifft_pass *pass, hifft_step_fn *on_cpu, hifft_step_fn *on_gpu,
+                      const void *arguments, size_t size) {
+    hifft_step *step = append(pass, HIFFT_STEP_APPLY, HIFFT_SECOND);
+    if (!step)
+        return;
+    step->on_cpu = on_cpu;
+    step->on_gpu = on_gpu;
+    pass->on_cpu &= on_cpu != NULL;
+    pass->on_gpu &= on_gpu != NULL;
+    if (size == 0)
+        return;
+    step->arguments = malloc(size);
+    if (step->arguments)
+        memcpy(step->arguments, arguments, size);
+    else
+        refuse(pass, HIFFT_NO_MEMORY, "no memory");
+}
+
+static void append_io(hifft_pass *pass, hifft_step_kind kind, hifft_buffer buffer,
+                      int64_t line_bytes, hifft_io_fn *io, void *context, bool in_order) {
+    if (!io || line_bytes < 1 ||
+        line_bytes > pass->options.length * hifft_value_bytes(pass->options.precision))
+        refuse(pass, HIFFT_INVALID, "expected a function, and no more bytes than a line holds");
+    if (in_order && (pass->has_order || pass->next.first_line > pass->options.first_line))
+        refuse(pass, HIFFT_INVALID, "only one step can keep order, from the pass's first line");
+    hifft_step *step = append(pass, kind, buffer);
+    if (!step)
+        return;
+    step->line_bytes = line_bytes;
+    step->io = io;
+    step->context = context;
+    step->in_order = in_order;
+    pass->has_io = true;
+    pass->has_order |= in_order;
+}
+
+void hifft_pass_fetch(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes,
+                      hifft_io_fn *source, void *context) {
+    append_io(pass, HIFFT_STEP_FETCH, buffer, line_bytes, source, context, false);
+}
+
+void hifft_pass_emit(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes, hifft_io_fn *sink,
+                     void *context) {
+    append_io(pass, HIFFT_STEP_EMIT, buffer, line_bytes, sink, context, false);
+}
+
+void hifft_pass_emit_in_order(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes,
+                              hifft_io_fn *sink, void *context) {
+    append_io(pass, HIFFT_STEP_EMIT, buffer, line_bytes, sink, context, true);
+}
+
+void hifft_pass_limit(hifft_pass *pass, int64_t first_line, int64_t line_count) {
+    if (!within(first_line, line_count, LAST_LINE)) {
+        refuse(pass, HIFFT_INVALID, "the limit is out of range");
+        return;
+    }
+    pass->next.first_line = first_line;
+    pass->next.end_line = line_count ? first_line + line_count : 0;
+}
+
+void hifft_pass_account(hifft_pass *pass, double *seconds) {
+    pass->next.account = seconds;
+}
+
+static bool moves_rows_of_fft(const hifft_pass *pass, const hifft_step *move,
+                              const hifft_step *fft) {
+    return fft->kind == HIFFT_STEP_FFT && move->buffer == fft->buffer &&
+           move->first_line == fft->first_line && move->end_line == fft->end_line &&
+           move->window.axis == HIFFT_ROWS && move->window.count == pass->options.length;
+}
+
+bool hifft_pass_loads_into_fft(const hifft_pass *pass, int index) {
+    const hifft_step *step = &pass->steps[index];
+    return index + 1 < pass->step_count && step->kind == HIFFT_STEP_LOAD &&
+           moves_rows_of_fft(pass, step, step + 1);
+}
+
+bool hifft_pass_stores_from_fft(const hifft_pass *pass, int index) {
+    const hifft_step *step = &pass->steps[index];
+    return index + 2 == pass->step_count && step[1].kind == HIFFT_STEP_STORE &&
+           moves_rows_of_fft(pass, step + 1, step);
+}

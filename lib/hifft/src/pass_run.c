@@ -1,0 +1,166 @@
+/* Deals a pass's lines out to the workers. */
+#include "pass.h"
+
+#include <omp.h>
+
+#include "cpu_worker.h"
+#include "engine.h"
+#include "gpu.h"
+
+enum { ASSISTANT_BYTES = 2 << 20 };
+
+typedef struct line_queue {
+    hifft_pass *pass;
+    int64_t next, end, done;
+    hifft_progress_fn *progress;
+    void *context;
+} line_queue;
+
+hifft_status hifft_pass_prepare(hifft_pass *pass, hifft_error *error) {
+    if (pass->status != HIFFT_OK)
+        return hifft_fail(error, pass->status, "%s", pass->error.message);
+    if (!pass->on_cpu && !pass->on_gpu)
+        return hifft_fail(error, HIFFT_INVALID, "none of the engine's workers can run every step");
+    if (pass->on_cpu)
+        HIFFT_TRY(hifft_cpu_prepare(pass->engine->cpu, pass, error));
+    if (pass->on_gpu)
+        HIFFT_TRY(hifft_gpu_prepare(pass->engine->gpu, pass, error));
+    return HIFFT_OK;
+}
+
+static void count_transforms(const hifft_pass *pass, bool on_gpu, const hifft_block *block) {
+    hifft_info *info = &pass->engine->info;
+    int64_t *total = on_gpu ? &info->gpu_lines : &info->cpu_lines;
+    int64_t lines = 0;
+    for (int i = 0; i < pass->step_count; i++)
+        if (pass->steps[i].kind == HIFFT_STEP_FFT && hifft_step_covers(&pass->steps[i], block))
+            lines += block->line_count;
+#pragma omp atomic
+    *total += lines;
+}
+
+static int64_t block_lines(const hifft_pass *pass, bool on_gpu) {
+    return on_gpu ? pass->gpu_lines : hifft_cpu_block_lines(&pass->options);
+}
+
+hifft_status hifft_pass_run_lines(hifft_pass *pass, const hifft_worker *worker,
+                                  const hifft_task *task, hifft_error *error) {
+    const int64_t most = block_lines(pass, worker->is_gpu), end = task->first + task->count;
+    for (int64_t line = task->first; line < end; line += most) {
+        const hifft_block block = {.first_line = line,
+                                   .line_count = hifft_min(most, end - line),
+                                   .length = pass->options.length};
+        HIFFT_TRY(worker->is_gpu ? hifft_gpu_run_block(pass, worker, block, error)
+                                 : hifft_cpu_run_block(pass, worker, block, error));
+        count_transforms(pass, worker->is_gpu, &block);
+    }
+    return HIFFT_OK;
+}
+
+/* One thread cannot keep up with a GPU, so its lines are shared with the team's assistants. */
+static int exchange_in_parallel(const hifft_step *step, int64_t first_line, int64_t line_count,
+                                char *bytes, int64_t pitch_bytes) {
+    const int64_t share = hifft_divide_up(ASSISTANT_BYTES, pitch_bytes);
+    int stop = 0;
+#pragma omp taskloop grainsize(1) shared(stop)
+    for (int64_t line = 0; line < line_count; line += share) {
+        if (step->io(step->context, first_line + line, hifft_min(share, line_count - line),
+                     bytes + line * pitch_bytes, pitch_bytes)) {
+#pragma omp atomic write
+            stop = 1;
+        }
+    }
+    return stop;
+}
+
+hifft_status hifft_step_exchange(const hifft_step *step, const hifft_worker *worker,
+                                 int64_t first_line, int64_t line_count, char *bytes,
+                                 int64_t pitch_bytes, hifft_error *error) {
+    int stop = step->in_order && !hifft_team_await_turn(worker->team, first_line);
+    if (!stop)
+        stop = worker->is_gpu && !step->in_order
+                   ? exchange_in_parallel(step, first_line, line_count, bytes, pitch_bytes)
+                   : step->io(step->context, first_line, line_count, bytes, pitch_bytes);
+    if (stop)
+        return hifft_fail(error, HIFFT_STOPPED, "a source or sink stopped the pass");
+    if (step->in_order)
+        hifft_team_set_turn(worker->team, first_line + line_count);
+    return HIFFT_OK;
+}
+
+static hifft_claim claim_lines(void *context, bool for_gpu, hifft_task *task) {
+    line_queue *queue = context;
+    const int64_t count = hifft_min(block_lines(queue->pass, for_gpu), queue->end - queue->next);
+    *task = (hifft_task){.kind = HIFFT_TASK_LINES, .first = queue->next, .count = count};
+    queue->next += count;
+    return count ? HIFFT_CLAIMED : HIFFT_FINISHED;
+}
+
+static hifft_status execute_lines(void *context, const hifft_worker *worker, const hifft_task *task,
+                                  hifft_error *error) {
+    return hifft_pass_run_lines(((line_queue *)context)->pass, worker, task, error);
+}
+
+static hifft_status complete_lines(void *context, const hifft_task *task, hifft_error *error) {
+    line_queue *queue = context;
+    queue->done += task->count;
+    if (queue->progress && queue->progress(queue->context, queue->done))
+        return hifft_fail(error, HIFFT_STOPPED, "the progress function stopped the pass");
+    return HIFFT_OK;
+}
+
+/* Splits the pass's wall-clock time in proportion to the time the workers spent in each step. */
+static void settle_accounts(hifft_pass *pass, double seconds) {
+    hifft_info *info = &pass->engine->info;
+    double total = 0;
+    for (int i = 0; i < pass->step_count; i++)
+        total += pass->steps[i].worker_seconds;
+    for (int i = 0; i < pass->step_count && total > 0; i++) {
+        hifft_step *step = &pass->steps[i];
+        const double share = seconds * step->worker_seconds / total;
+        step->worker_seconds = 0;
+        if (step->account)
+            *step->account += share;
+        if (step->kind == HIFFT_STEP_FFT)
+            info->fft_seconds += share;
+        else if (step->kind <= HIFFT_STEP_CLEAR)
+            info->move_seconds += share;
+    }
+}
+
+hifft_status hifft_pass_run(hifft_pass *pass, hifft_progress_fn *progress, void *context,
+                            hifft_error *error) {
+    HIFFT_TRY(hifft_pass_prepare(pass, error));
+    const int threads = pass->engine->info.threads;
+    line_queue queue = {.pass = pass,
+                        .next = pass->options.first_line,
+                        .end = pass->options.first_line + pass->options.line_count,
+                        .progress = progress,
+                        .context = context};
+    const bool needs_assistants = pass->has_io && !pass->on_cpu && threads > HIFFT_GPU_STREAMS;
+    const hifft_job job = {.context = &queue,
+                           .claim = claim_lines,
+                           .execute = execute_lines,
+                           .complete = complete_lines,
+                           .cpu_workers = pass->on_cpu ? threads : 0,
+                           .gpu_workers = pass->on_gpu ? HIFFT_GPU_STREAMS : 0,
+                           .assistants = needs_assistants ? threads - HIFFT_GPU_STREAMS : 0,
+                           .first_turn = queue.next};
+    const double start = omp_get_wtime();
+    const hifft_status status = hifft_team_run(&job, error);
+    settle_accounts(pass, omp_get_wtime() - start);
+    return status;
+}
+
+void hifft_pass_memory(const hifft_pass_options *options, int cpu_threads, int64_t *host_bytes,
+                       int64_t *gpu_bytes) {
+    hifft_pass_options own;
+    *host_bytes = *gpu_bytes = INT64_MAX;
+    if (hifft_read_options(&own, sizeof own, options, NULL) != HIFFT_OK)
+        return;
+    const int64_t line_bytes = own.length * hifft_value_bytes(own.precision);
+    *host_bytes = hifft_cpu_memory(&own, cpu_threads);
+    *gpu_bytes = own.gpu_block_bytes * HIFFT_GPU_BUFFERS * HIFFT_GPU_STREAMS;
+    if (own.gpu_block_bytes)
+        *host_bytes += HIFFT_GPU_STREAMS * hifft_gpu_staging_bytes(own.gpu_block_bytes, line_bytes);
+}
