@@ -1,0 +1,59 @@
+/* Errors, ranges and other small things that every part uses. */
+#ifndef CGH_BASE_H
+#define CGH_BASE_H
+
+#include <stdbool.h>
+
+#include "cgh.h"
+
+#define CGH_TRY(call)                  \
+    do {                               \
+        const cgh_status tried = call; \
+        if (tried != CGH_OK)           \
+            return tried;              \
+    } while (0)
+
+#define CGH_COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
+/* A macro, so that the compiler sees which status comes back. */
+#define cgh_fail(error, status, ...) (cgh_set_message(error, __VA_ARGS__), (cgh_status)(status))
+#define cgh_out_of_memory(error) cgh_fail(error, CGH_NO_ROOM, "out of memory")
+__attribute__((format(printf, 2, 3))) void cgh_set_message(cgh_error *error, const char *format,
+                                                           ...);
+/* Puts "CONTEXT: " before the message. */
+__attribute__((format(printf, 2, 3))) void cgh_add_context(cgh_error *error, const char *format,
+                                                           ...);
+
+/* Copies a caller's struct over a zeroed one, whichever release the caller was built against. */
+cgh_status cgh_read_sized(void *own, size_t own_size, const void *given, cgh_error *error);
+
+/* A short string by value, for use inside a printf call. */
+typedef struct cgh_text {
+    char text[64];
+} cgh_text;
+
+cgh_text cgh_bytes_text(double bytes); /* "1.5 GiB (1610612736 bytes)" */
+
+enum { CGH_X, CGH_Y };
+
+typedef struct cgh_span {
+    int64_t first, count;
+} cgh_span;
+
+static inline int64_t cgh_end(cgh_span span) {
+    return span.first + span.count;
+}
+
+static inline int64_t cgh_min(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static inline int64_t cgh_max(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+static inline int64_t cgh_divide_up(int64_t a, int64_t b) {
+    return (a + b - 1) / b;
+}
+
+#endif

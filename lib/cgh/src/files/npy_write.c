@@ -1,0 +1,31 @@
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "npy.h"
+#include "writers.h"
+
+enum { HEADER_BYTES = 128, PREFIX_BYTES = 10 };
+
+cgh_status cgh_lay_out_npy(cgh_staged_file *file, const cgh_layout *layout, int64_t *page_offsets,
+                           int64_t *file_bytes, cgh_error *error) {
+    char pages[32] = "";
+    if (layout->pages > 1)
+        snprintf(pages, sizeof pages, "%" PRId64 ", ", layout->pages);
+    char header[2 * HEADER_BYTES] = {
+        '\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, HEADER_BYTES - PREFIX_BYTES};
+    const int length = snprintf(
+        header + PREFIX_BYTES, sizeof header - PREFIX_BYTES,
+        "{'descr': '%c%s', 'fortran_order': False, 'shape': (%s%" PRId64 ", %" PRId64 "), }",
+        layout->sample == CGH_UINT8 ? '|' : '<', cgh_npy_types[layout->sample], pages,
+        layout->height, layout->width);
+    memset(header + PREFIX_BYTES + length, ' ', (size_t)(HEADER_BYTES - PREFIX_BYTES - length));
+    header[HEADER_BYTES - 1] = '\n';
+    cgh_staged_write(file, 0, header, HEADER_BYTES, 1, 0);
+
+    const int64_t page_bytes = layout->height * cgh_stored_row_bytes(layout);
+    for (int64_t page = 0; page < layout->pages; page++)
+        page_offsets[page] = HEADER_BYTES + page * page_bytes;
+    *file_bytes = HEADER_BYTES + layout->pages * page_bytes;
+    return cgh_staged_check(file, error);
+}

@@ -1,0 +1,42 @@
+/* An image file that workers fill by rows. */
+#ifndef CGH_OUTPUT_H
+#define CGH_OUTPUT_H
+
+#include "sample.h"
+#include "staged_file.h"
+
+typedef enum cgh_format { CGH_TIFF, CGH_PNG, CGH_NPY } cgh_format;
+
+typedef struct cgh_layout {
+    cgh_format format;
+    int64_t width, height, pages; /* a PNG has one page; more add a first axis to a .npy */
+    cgh_sample sample;
+    bool bilevel;     /* 8-bit samples of 0 or 1, stored as bits where the format can */
+    bool is_picture;  /* for people to look at: marked as sRGB, and worth compressing */
+    double pitch[2];  /* metres a pixel */
+    const char *text; /* ASCII; may be NULL */
+} cgh_layout;
+
+typedef struct cgh_output cgh_output;
+
+cgh_status cgh_format_of(const char *path, cgh_format *format, cgh_error *error);
+/* Where a format with no place for text keeps it. The caller frees it; NULL without memory. */
+char *cgh_sidecar_path(const char *path);
+/* Of the pixels alone, uncompressed. */
+double cgh_layout_bytes(const cgh_layout *layout);
+
+/* `mapping_threads` is as for cgh_staged_reserve. */
+cgh_status cgh_output_open(const char *path, const cgh_layout *layout, int mapping_threads,
+                           cgh_output **output, cgh_error *error);
+/* Otherwise any number of threads may write any rows at once. */
+bool cgh_output_needs_order(const cgh_output *output);
+/* May overwrite `rows`. On failure, cgh_output_check says why. */
+bool cgh_output_write(cgh_output *output, int64_t page, cgh_span span, void *rows, int64_t pitch);
+cgh_status cgh_output_check(cgh_output *output, cgh_error *error);
+
+/* As for a staged file. */
+cgh_status cgh_output_finish(cgh_output *output, cgh_error *error);
+cgh_status cgh_output_publish(cgh_output *output, cgh_error *error);
+void cgh_output_close(cgh_output *output);
+
+#endif

@@ -1,0 +1,39 @@
+/* A file that is written under a temporary name and takes its own only when it is whole. */
+#ifndef CGH_STAGED_FILE_H
+#define CGH_STAGED_FILE_H
+
+#include "base.h"
+
+typedef struct cgh_staged_file cgh_staged_file;
+
+cgh_status cgh_staged_open(const char *path, cgh_staged_file **file, cgh_error *error);
+
+cgh_status cgh_staged_check_room(cgh_staged_file *file, double bytes, cgh_error *error);
+/* Sets the file's size and starts allocating it. With `mapping_threads`
+ * above 0, a file in memory is mapped by that many threads, and counts as resident. */
+cgh_status cgh_staged_reserve(cgh_staged_file *file, int64_t bytes, int mapping_threads,
+                              cgh_error *error);
+
+/* Writes `count` pieces of `bytes` each, `pitch` apart in `data`, one after another from
+ * `offset`. Any number of threads may call it. On failure, cgh_staged_check says why. */
+bool cgh_staged_write(cgh_staged_file *file, int64_t offset, const void *data, int64_t bytes,
+                      int64_t count, int64_t pitch);
+cgh_status cgh_staged_check(cgh_staged_file *file, cgh_error *error);
+bool cgh_staged_read(cgh_staged_file *file, int64_t offset, void *data, int64_t bytes);
+
+/* Finishing meets the last errors that writing can have. So finish all of a job's files before
+ * publishing any. */
+cgh_status cgh_staged_finish(cgh_staged_file *file, cgh_error *error);
+/* The same, for a file that is just this text. */
+cgh_status cgh_staged_finish_with(cgh_staged_file *file, const char *text, cgh_error *error);
+cgh_status cgh_staged_publish(cgh_staged_file *file, cgh_error *error);
+
+/* Removes the file unless it was published. Accepts NULL. */
+void cgh_staged_close(cgh_staged_file *file);
+
+/* Whether a file at `path` would be kept in memory, as on tmpfs. */
+bool cgh_path_is_in_memory(const char *path);
+/* Refuses an output path that names the same file as an input. Either may be NULL. */
+cgh_status cgh_check_not_input(const char *output, const char *input, cgh_error *error);
+
+#endif

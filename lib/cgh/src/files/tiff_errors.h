@@ -1,0 +1,11 @@
+/* Keeps libtiff from printing. Handlers for one file need version 4.5, which Ubuntu 22.04 lacks,
+ * so these are the process's. */
+#ifndef CGH_TIFF_ERRORS_H
+#define CGH_TIFF_ERRORS_H
+
+/* Call before opening a file. */
+void cgh_tiff_catch_errors(void);
+/* The first error on this thread since then. */
+const char *cgh_tiff_error(void);
+
+#endif

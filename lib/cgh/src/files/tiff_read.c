@@ -1,0 +1,217 @@
+#include <stdlib.h>
+#include <string.h>
+#include <tiffio.h>
+#include <unistd.h>
+
+#include "raster.h"
+#include "tiff_errors.h"
+
+/* A piece is a strip or a tile, of all samples or of one plane. */
+typedef struct tiff_layout {
+    TIFF *tiff;
+    uint16_t bits, samples, photometric;
+    bool planar, tiled;
+    uint32_t piece_width, piece_height;
+    uint16_t *palette[3];
+} tiff_layout;
+
+static cgh_status damaged(cgh_error *error) {
+    return cgh_fail(error, CGH_INVALID, "a damaged or truncated TIFF: %s", cgh_tiff_error());
+}
+
+static uint16_t short_tag(TIFF *tiff, uint32_t tag, uint16_t otherwise) {
+    TIFFGetFieldDefaulted(tiff, tag, &otherwise);
+    return otherwise;
+}
+
+static cgh_status read_sample_type(const tiff_layout *layout, cgh_raster *raster,
+                                   cgh_error *error) {
+    const int format = short_tag(layout->tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT);
+    const int bits = raster->bits = layout->bits;
+    if ((format == SAMPLEFORMAT_UINT || format == SAMPLEFORMAT_VOID) && bits >= 1 && bits <= 32)
+        raster->sample = bits <= 8 ? CGH_UINT8 : bits <= 16 ? CGH_UINT16 : CGH_UINT32;
+    else if (format == SAMPLEFORMAT_IEEEFP && (bits == 32 || bits == 64))
+        raster->sample = bits == 32 ? CGH_FLOAT32 : CGH_FLOAT64;
+    else if (format == SAMPLEFORMAT_COMPLEXIEEEFP && (bits == 64 || bits == 128))
+        raster->sample = bits == 64 ? CGH_COMPLEX64 : CGH_COMPLEX128;
+    else
+        return cgh_fail(error, CGH_INVALID,
+                        "found %d-bit %s samples; expected unsigned integers of 1 to 32 bits or "
+                        "floats of 32 or 64",
+                        bits,
+                        format == SAMPLEFORMAT_IEEEFP ? "float"
+                        : format == SAMPLEFORMAT_UINT ? "unsigned"
+                                                      : "signed");
+    return CGH_OK;
+}
+
+static cgh_status read_colour_model(tiff_layout *layout, cgh_raster *raster, cgh_error *error) {
+    TIFF *tiff = layout->tiff;
+    if (layout->photometric == PHOTOMETRIC_YCBCR && !layout->planar &&
+        short_tag(tiff, TIFFTAG_COMPRESSION, 0) == COMPRESSION_JPEG &&
+        TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB))
+        layout->photometric = PHOTOMETRIC_RGB;
+    if (layout->photometric > PHOTOMETRIC_PALETTE)
+        return cgh_fail(error, CGH_INVALID,
+                        "found %s colour (photometric %d); expected grey, RGB or a palette",
+                        layout->photometric == PHOTOMETRIC_SEPARATED ? "CMYK" : "another kind of",
+                        layout->photometric);
+    if (layout->photometric == PHOTOMETRIC_MINISWHITE && !cgh_sample_is_integer(raster->sample))
+        return cgh_fail(error, CGH_INVALID, "found min-is-white floats; expected min-is-black");
+
+    raster->colours = layout->photometric == PHOTOMETRIC_RGB ? 3 : 1;
+    uint16_t extra_count = 0, *extras = NULL;
+    TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
+    raster->has_alpha = extra_count > 0 && extras[0] != EXTRASAMPLE_UNSPECIFIED;
+    raster->premultiplied = extra_count > 0 && extras[0] == EXTRASAMPLE_ASSOCALPHA;
+    /* RGB is often padded to four samples, but further grey samples are other pictures. */
+    const int channels = cgh_raster_channels(raster);
+    if (layout->samples < channels || (raster->colours == 1 && layout->samples > channels))
+        return cgh_fail(error, CGH_INVALID,
+                        "found %d samples a pixel; expected grey or RGB, with or without alpha",
+                        layout->samples);
+    if (layout->photometric != PHOTOMETRIC_PALETTE)
+        return CGH_OK;
+
+    uint16_t **palette = layout->palette;
+    if (raster->has_alpha || layout->bits > 16 ||
+        !TIFFGetField(tiff, TIFFTAG_COLORMAP, &palette[0], &palette[1], &palette[2]))
+        return cgh_fail(error, CGH_INVALID, "found a palette with alpha or with no colour map");
+    /* Writers widen 8-bit colours by 256, by 257 or not at all. The first would dim white. */
+    uint16_t used_bits = 0;
+    for (int colour = 0; colour < 3; colour++)
+        for (int index = 0; index < 1 << layout->bits; index++)
+            used_bits |= palette[colour][index];
+    for (int colour = 0; colour < 3 && !(used_bits & 0xFF); colour++)
+        for (int index = 0; index < 1 << layout->bits; index++)
+            palette[colour][index] |= palette[colour][index] >> 8;
+    raster->colours = 3;
+    raster->sample = CGH_UINT16;
+    raster->bits = used_bits < 256 ? 8 : 16;
+    return CGH_OK;
+}
+
+static cgh_status read_header(tiff_layout *layout, cgh_raster *raster, cgh_error *error) {
+    TIFF *tiff = layout->tiff;
+    uint32_t width = 0, height = 0;
+    TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &width);
+    TIFFGetField(tiff, TIFFTAG_IMAGELENGTH, &height);
+    raster->width = width;
+    raster->height = height;
+    raster->orientation = short_tag(tiff, TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
+    raster->has_more_pages = !TIFFLastDirectory(tiff);
+    layout->bits = short_tag(tiff, TIFFTAG_BITSPERSAMPLE, 1);
+    layout->samples = short_tag(tiff, TIFFTAG_SAMPLESPERPIXEL, 1);
+    layout->photometric = short_tag(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+    layout->planar = short_tag(tiff, TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE;
+    layout->tiled = TIFFIsTiled(tiff);
+    CGH_TRY(read_sample_type(layout, raster, error));
+    CGH_TRY(read_colour_model(layout, raster, error));
+
+    layout->piece_width = width;
+    if (layout->tiled)
+        TIFFGetField(tiff, TIFFTAG_TILEWIDTH, &layout->piece_width);
+    TIFFGetFieldDefaulted(tiff, layout->tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP,
+                          &layout->piece_height);
+    const uint64_t piece_bytes = layout->tiled ? TIFFTileSize64(tiff) : TIFFStripSize64(tiff);
+    if (!layout->piece_width || !layout->piece_height || !piece_bytes)
+        return damaged(error);
+    raster->scratch_bytes = 2 * (double)piece_bytes; /* coded and decoded */
+
+    const char *description;
+    if (TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description) &&
+        !(raster->text = strdup(description)))
+        return cgh_out_of_memory(error);
+    return CGH_OK;
+}
+
+/* libtiff leaves whole bytes in this machine's order, and other widths packed high bit first. */
+static uint32_t integer_at(const uint8_t *row, int64_t index, int bits) {
+    uint32_t value = 0;
+    if (bits % 8 == 0) {
+        memcpy(&value, row + index * (bits / 8), (size_t)bits / 8);
+        return value;
+    }
+    for (int64_t bit = index * bits; bit < (index + 1) * bits; bit++)
+        value = value << 1 | (row[bit / 8] >> (7 - bit % 8) & 1);
+    return value;
+}
+
+/* `to` is the raster's pixel under the row's first. */
+static void unpack_row(const tiff_layout *layout, const cgh_raster *raster, const uint8_t *row,
+                       int64_t pixels, int plane, char *to) {
+    const int64_t bytes = cgh_sample_bytes(raster->sample), channels = cgh_raster_channels(raster);
+    const int64_t stored = layout->planar ? 1 : layout->samples;
+    const bool inverted = layout->photometric == PHOTOMETRIC_MINISWHITE;
+    if (stored == channels && layout->bits == 8 * bytes && !inverted && !layout->palette[0]) {
+        memcpy(to, row, (size_t)(pixels * channels * bytes));
+        return;
+    }
+    for (int64_t pixel = 0; pixel < pixels; pixel++) {
+        for (int64_t sample = 0; sample < cgh_min(stored, channels); sample++) {
+            const int64_t index = pixel * stored + sample, channel = plane + sample;
+            char *target = to + (pixel * channels + channel) * bytes;
+            if (!cgh_sample_is_integer(raster->sample)) {
+                memcpy(target, row + index * bytes, (size_t)bytes);
+                continue;
+            }
+            uint32_t value = integer_at(row, index, layout->bits);
+            if (inverted && channel == 0)
+                value = (uint32_t)((UINT64_C(1) << layout->bits) - 1) - value;
+            if (!layout->palette[0])
+                memcpy(target, &value, (size_t)bytes);
+            for (int64_t colour = 0; layout->palette[0] && colour < 3; colour++)
+                memcpy(target + colour * bytes, &layout->palette[colour][value], (size_t)bytes);
+        }
+    }
+}
+
+static cgh_status read_plane(const tiff_layout *layout, cgh_raster *raster, uint16_t plane,
+                             uint8_t *piece, cgh_error *error) {
+    TIFF *tiff = layout->tiff;
+    const int64_t pitch = layout->tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff);
+    const int64_t row_bytes = cgh_raster_row_bytes(raster), pixel_bytes = row_bytes / raster->width;
+    for (int64_t top = 0; top < raster->height; top += layout->piece_height) {
+        for (int64_t left = 0; left < raster->width; left += layout->piece_width) {
+            const int64_t rows = cgh_min(layout->piece_height, raster->height - top);
+            const tmsize_t decoded =
+                layout->tiled ? TIFFReadTile(tiff, piece, (uint32_t)left, (uint32_t)top, 0, plane)
+                              : TIFFReadEncodedStrip(
+                                    tiff, TIFFComputeStrip(tiff, (uint32_t)top, plane), piece, -1);
+            if (decoded < rows * pitch)
+                return damaged(error);
+            for (int64_t row = 0; row < rows; row++)
+                unpack_row(layout, raster, piece + row * pitch,
+                           cgh_min(layout->piece_width, raster->width - left), plane,
+                           (char *)raster->pixels + (top + row) * row_bytes + left * pixel_bytes);
+        }
+    }
+    return CGH_OK;
+}
+
+static cgh_status decode(TIFF *tiff, cgh_read_depth depth, cgh_raster *raster, cgh_error *error) {
+    tiff_layout layout = {.tiff = tiff};
+    CGH_TRY(read_header(&layout, raster, error));
+    CGH_TRY(cgh_raster_begin(raster, depth, error));
+    if (depth == CGH_HEADER_ONLY)
+        return CGH_OK;
+    uint8_t *piece = malloc((size_t)(layout.tiled ? TIFFTileSize(tiff) : TIFFStripSize(tiff)));
+    cgh_status status = piece ? CGH_OK : cgh_out_of_memory(error);
+    const int64_t planes = layout.planar ? cgh_min(layout.samples, cgh_raster_channels(raster)) : 1;
+    for (int64_t plane = 0; status == CGH_OK && plane < planes; plane++)
+        status = read_plane(&layout, raster, (uint16_t)plane, piece, error);
+    free(piece);
+    return status;
+}
+
+cgh_status cgh_read_tiff(FILE *file, cgh_read_depth depth, cgh_raster *raster, cgh_error *error) {
+    cgh_tiff_catch_errors();
+    lseek(fileno(file), 0, SEEK_SET);
+    /* "m": a mapped file would count as resident memory. */
+    TIFF *tiff = TIFFFdOpen(fileno(file), "TIFF", "rm");
+    if (!tiff)
+        return damaged(error);
+    const cgh_status status = decode(tiff, depth, raster, error);
+    TIFFCleanup(tiff);
+    return status;
+}

@@ -1,0 +1,108 @@
+#include "job.h"
+
+#include <omp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "report.h"
+
+cgh_status cgh_job_begin(cgh_job *job, const cgh_options *options, cgh_error *error) {
+    *job = (cgh_job){.error = error, .warnings = json_array(), .started = omp_get_wtime()};
+    job->stage_started = job->started;
+    CGH_TRY(cgh_read_sized(&job->options, sizeof job->options, options, error));
+    const cgh_options *own = &job->options;
+    if ((unsigned)own->device > CGH_HYBRID || (unsigned)own->schedule > CGH_STEPWISE ||
+        own->threads < 0 || own->memory < 0 || own->gpu_memory < 0)
+        return cgh_fail(error, CGH_INVALID,
+                        "expected a known device and schedule, and no negative limit");
+    job->problem.schedule = own->schedule;
+    return job->warnings ? CGH_OK : cgh_out_of_memory(error);
+}
+
+void cgh_job_end(cgh_job *job) {
+    for (int i = 0; i < CGH_MATRIX_COUNT; i++)
+        hifft_matrix_destroy(job->matrices[i]);
+    hifft_engine_destroy(job->engine);
+    cgh_staged_close(job->report);
+    json_decref(job->warnings);
+}
+
+cgh_status cgh_job_protect(const cgh_job *job, const char *output_path, const char *input) {
+    CGH_TRY(cgh_check_not_input(output_path, input, job->error));
+    return cgh_check_not_input(job->options.report_path, input, job->error);
+}
+
+cgh_status cgh_job_open_output(cgh_job *job, const char *path, const cgh_layout *layout,
+                               cgh_output **output) {
+    const int threads = hifft_engine_info(job->engine)->threads;
+    const cgh_status status =
+        cgh_output_open(path, layout, job->plan.maps_output ? threads : 0, output, job->error);
+    cgh_job_charge(job, CGH_STAGE_SAVE);
+    return status;
+}
+
+cgh_status cgh_job_allocate(cgh_job *job) {
+    for (int i = 0; i < CGH_MATRIX_COUNT; i++) {
+        int64_t size[2];
+        cgh_plan_matrix(&job->problem, &job->plan, i, size);
+        if (size[CGH_Y] == 0)
+            continue;
+        hifft_error cause;
+        const hifft_status status =
+            hifft_matrix_create(job->engine, job->problem.precision, size[CGH_X], size[CGH_Y],
+                                cgh_plan_place(&job->plan, i), &job->matrices[i], &cause);
+        CGH_TRY(cgh_job_status(job, status, &cause));
+    }
+    cgh_job_charge(job, CGH_STAGE_START);
+    return CGH_OK;
+}
+
+cgh_status cgh_job_publish(cgh_job *job, cgh_output *const *outputs, size_t count) {
+    cgh_job_charge(job, CGH_STAGE_SAVE);
+    if (job->report)
+        CGH_TRY(cgh_write_report(job));
+    for (size_t i = 0; i < count; i++)
+        CGH_TRY(cgh_output_publish(outputs[i], job->error));
+    return job->report ? cgh_staged_publish(job->report, job->error) : CGH_OK;
+}
+
+void cgh_job_charge(cgh_job *job, cgh_stage stage) {
+    const double now = omp_get_wtime();
+    job->seconds[stage] += now - job->stage_started;
+    job->stage_started = now;
+}
+
+cgh_status cgh_job_progress(cgh_job *job, double work_done) {
+    const double fraction =
+        work_done < job->work_total ? work_done / job->work_total : work_done > 0;
+    if (job->options.progress && job->options.progress(job->options.context, fraction))
+        job->cancelled = true;
+    return job->cancelled ? cgh_fail(job->error, CGH_CANCELLED, "cancelled") : CGH_OK;
+}
+
+void cgh_job_say(cgh_job *job, cgh_message_kind kind, const char *format, ...) {
+    cgh_error line;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line.message, sizeof line.message, format, arguments);
+    va_end(arguments);
+    if (kind == CGH_WARNING)
+        json_array_append_new(job->warnings, json_string(line.message));
+    if (job->options.message)
+        job->options.message(job->options.context, kind, line.message);
+}
+
+cgh_status cgh_job_status(const cgh_job *job, hifft_status status, const hifft_error *cause) {
+    switch (status) {
+    case HIFFT_OK:
+        return CGH_OK;
+    case HIFFT_INVALID:
+        return cgh_fail(job->error, CGH_INVALID, "%s", cause->message);
+    case HIFFT_NO_MEMORY:
+        return cgh_fail(job->error, CGH_NO_ROOM, "%s", cause->message);
+    default:
+        return job->cancelled ? cgh_fail(job->error, CGH_CANCELLED, "cancelled")
+                              : cgh_fail(job->error, CGH_FAILED, "%s", cause->message);
+    }
+}

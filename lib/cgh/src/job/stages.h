@@ -1,0 +1,43 @@
+/* The passes and runs of steps that both schedules are made of. */
+#ifndef CGH_STAGES_H
+#define CGH_STAGES_H
+
+#include "schedule.h"
+
+/* Some of the spectrum's columns: bins first_bin + j * fold, for j below `count`. */
+typedef struct cgh_part {
+    int64_t first_bin, count;
+    int fold;
+} cgh_part;
+
+/* A place in a matrix that holds a part's columns, from row `top`. */
+typedef struct cgh_slab {
+    hifft_matrix *matrix;
+    int64_t top;
+} cgh_slab;
+
+/* Makes a source's lit rows, transforms them and stores the part's columns. */
+cgh_status cgh_transform_rows(cgh_job *job, const cgh_source *source, cgh_part part, cgh_slab slab);
+
+/* Appends steps that finish that transform in the main buffer. */
+void cgh_transform_columns(cgh_pass *pass, const cgh_source *source, cgh_slab slab);
+
+/* Appends the step that carries the main buffer's spectrum over `distance`, into the second. */
+void cgh_transfer(cgh_pass *pass, const cgh_geometry *geometry, double distance, cgh_part part,
+                  bool add);
+
+/* Appends steps that take the second buffer back along its columns and store `rows` of them. */
+void cgh_return_columns(cgh_pass *pass, cgh_span rows, cgh_slab slab);
+
+/* Takes `rows`, whose parts lie in the field from `field_top`, back to space and into the sink. */
+cgh_status cgh_deliver_rows(cgh_job *job, const cgh_sink *sink, cgh_span rows, int64_t field_top,
+                            int64_t lowest_bin, cgh_stage stage);
+
+cgh_status cgh_run_fused(cgh_job *job, const cgh_source *sources, const cgh_sink *sink);
+cgh_status cgh_run_stepwise(cgh_job *job, const cgh_source *sources, const cgh_sink *sink);
+
+/* The plan's parts in order of residue and then split, and where the field keeps it. */
+cgh_part cgh_plan_part(const cgh_job *job, int64_t lowest_bin, int index);
+cgh_slab cgh_field_slab(const cgh_job *job, int index);
+
+#endif

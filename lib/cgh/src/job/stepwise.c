@@ -1,0 +1,69 @@
+/* The textbook order: each source is propagated and added in space, and then the sum is filtered.
+ * 2L + 2 transforms, on two whole grids. */
+#include "stages.h"
+
+static hifft_window whole_rows(const cgh_job *job, int matrix) {
+    return (hifft_window){
+        .matrix = job->matrices[matrix], .axis = HIFFT_ROWS, .count = job->geometry.grid[CGH_X]};
+}
+
+/* Filters `source`, whose rows are transformed already, and returns along the columns in place. */
+static cgh_status filter_columns(cgh_job *job, const cgh_geometry *geometry,
+                                 const cgh_source *source, cgh_part part, int matrix,
+                                 cgh_stage stage) {
+    const cgh_slab slab = {job->matrices[matrix], 0};
+    cgh_pass pass;
+    CGH_TRY(cgh_pass_begin(job, (cgh_span){0, part.count}, geometry->grid[CGH_Y], &pass));
+    cgh_pass_stage(&pass, stage);
+    cgh_transform_columns(&pass, source, slab);
+    cgh_transfer(&pass, geometry, source->distance, part, false);
+    cgh_return_columns(&pass, (cgh_span){0, pass.length}, slab);
+    job->transforms += 2;
+    return cgh_pass_run(&pass);
+}
+
+static cgh_status accumulate(cgh_job *job, cgh_span rows, bool is_first) {
+    cgh_pass pass;
+    CGH_TRY(cgh_pass_begin(job, rows, job->geometry.grid[CGH_X], &pass));
+    cgh_pass_stage(&pass, CGH_STAGE_PROPAGATE);
+    hifft_pass_load(pass.steps, HIFFT_MAIN, whole_rows(job, CGH_SLABS));
+    cgh_pass_fft(&pass, HIFFT_MAIN, HIFFT_INVERSE);
+    cgh_pass_stage(&pass, CGH_STAGE_ACCUMULATE);
+    if (!is_first) {
+        hifft_pass_load(pass.steps, HIFFT_SECOND, whole_rows(job, CGH_FIELD));
+        cgh_pass_apply(&pass, CGH_STEP_ADD, NULL, 0);
+    }
+    hifft_pass_store(pass.steps, is_first ? HIFFT_MAIN : HIFFT_SECOND, whole_rows(job, CGH_FIELD));
+    return cgh_pass_run(&pass);
+}
+
+/* The off-axis filter is a propagation over no distance that keeps only the filter's band. */
+static cgh_status filter_off_axis(cgh_job *job, cgh_span rows, cgh_part part) {
+    cgh_pass pass;
+    CGH_TRY(cgh_pass_begin(job, rows, job->geometry.grid[CGH_X], &pass));
+    cgh_pass_stage(&pass, CGH_STAGE_OFF_AXIS);
+    hifft_pass_load(pass.steps, HIFFT_MAIN, whole_rows(job, CGH_FIELD));
+    cgh_pass_fft(&pass, HIFFT_MAIN, HIFFT_FORWARD);
+    hifft_pass_store(pass.steps, HIFFT_MAIN, whole_rows(job, CGH_FIELD));
+    CGH_TRY(cgh_pass_run(&pass));
+    const cgh_source sum = {.rows = rows, .runs = &rows, .run_count = 1};
+    return filter_columns(job, &job->geometry, &sum, part, CGH_FIELD, CGH_STAGE_OFF_AXIS);
+}
+
+cgh_status cgh_run_stepwise(cgh_job *job, const cgh_source *sources, const cgh_sink *sink) {
+    cgh_geometry unfiltered = job->geometry;
+    for (int axis = 0; axis < 2; axis++)
+        unfiltered.band[axis] = cgh_whole_band(unfiltered.grid[axis]);
+    const cgh_part part = cgh_plan_part(job, unfiltered.band[CGH_X].low, 0);
+    const cgh_span rows = {0, unfiltered.grid[CGH_Y]};
+    for (int i = 0; i < job->problem.source_count; i++) {
+        CGH_TRY(
+            cgh_transform_rows(job, &sources[i], part, (cgh_slab){job->matrices[CGH_SLABS], 0}));
+        CGH_TRY(
+            filter_columns(job, &unfiltered, &sources[i], part, CGH_SLABS, CGH_STAGE_PROPAGATE));
+        CGH_TRY(accumulate(job, rows, i == 0));
+    }
+    CGH_TRY(filter_off_axis(job, rows, part));
+    return cgh_deliver_rows(job, sink, sink->rows, sink->rows.first, part.first_bin,
+                            CGH_STAGE_OFF_AXIS);
+}

@@ -1,0 +1,42 @@
+/* Between stored values and linear light. */
+#ifndef CGH_LIGHT_H
+#define CGH_LIGHT_H
+
+#include <math.h>
+
+#include "base.h"
+
+static inline double cgh_srgb_to_linear(double value) {
+    return value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
+}
+
+static inline double cgh_linear_to_srgb(double light) {
+    return light <= 0.04045 / 12.92 ? light * 12.92 : 1.055 * pow(light, 1 / 2.4) - 0.055;
+}
+
+/* Coarse pixels laid over fine ones: coarse pixel i covers start + [i, i + 1) * step. */
+typedef struct cgh_shrink {
+    double start, step;
+    int64_t fine_count;
+} cgh_shrink;
+
+/* The fine pixels under a coarse one. */
+static inline cgh_span cgh_shrink_span(cgh_shrink shrink, int64_t coarse) {
+    const double from = shrink.start + (double)coarse * shrink.step;
+    const double first = fmin(fmax(floor(from), 0), (double)shrink.fine_count);
+    const double end = fmax(fmin(ceil(from + shrink.step), (double)shrink.fine_count), first);
+    return (cgh_span){(int64_t)first, (int64_t)(end - first)};
+}
+
+/* The share of a coarse pixel that a fine one covers. */
+static inline double cgh_shrink_weight(cgh_shrink shrink, int64_t coarse, int64_t fine) {
+    const double from = shrink.start + (double)coarse * shrink.step;
+    const double covered = fmin((double)fine + 1, from + shrink.step) - fmax((double)fine, from);
+    return covered > 1e-9 ? covered / shrink.step : 0; /* less is rounding at a shared edge */
+}
+
+/* Adds `weight` times the area average of `fine` to each of `count` coarse pixels. */
+void cgh_shrink_add(cgh_shrink shrink, const double *fine, double weight, double *coarse,
+                    int64_t count);
+
+#endif

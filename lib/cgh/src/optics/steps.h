@@ -1,0 +1,107 @@
+/* The per-pixel steps that passes run, and their arguments. CUDA files include this too. */
+#ifndef CGH_STEPS_H
+#define CGH_STEPS_H
+
+#include <hifft.h>
+#include <stdbool.h>
+
+#include "files/sample.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* One random draw gives the phases of this many rows of a column. */
+enum { CGH_DRAW_ROWS = 8 };
+
+/* The phase of a plane wave, in turns. */
+typedef struct cgh_tilt {
+    double at_origin, per_column, per_row;
+} cgh_tilt;
+
+/* Signed DFT bins, both ends included. It always holds bin 0. */
+typedef struct cgh_band {
+    int64_t low, high;
+} cgh_band;
+
+/* Hologram pixel first + i lies weight[i] of the way from image sample low[i] to the next. */
+typedef struct cgh_taps {
+    int32_t first, count;
+    const int32_t *low;
+    const void *weight;
+} cgh_taps;
+
+/* Reals are in the job's precision. `amplitude` has a spare row and value after its last. */
+typedef struct cgh_placed_image {
+    const void *amplitude;
+    int64_t pitch;
+    cgh_taps x, y;
+} cgh_placed_image;
+
+/* Makes rows of a layer in the main buffer: amplitude, random phase and tilt. A row is `fold`
+ * lines long, and its pieces are summed. */
+typedef struct cgh_source_step {
+    cgh_placed_image on_host, on_gpu;
+    cgh_tilt tilt;
+    uint64_t seed;
+    uint32_t layer;
+    int32_t fold;
+    bool random;
+} cgh_source_step;
+
+/* Multiplies columns of a spectrum in the main buffer by the transfer function, and puts or adds
+ * them into the second. Line i is bin first_bin + i * bin_stride in x. */
+typedef struct cgh_transfer_step {
+    int64_t first_bin, bin_stride;
+    cgh_band band[2];
+    double bin_frequency[2], reach[2];
+    double wave_number_squared; /* 1 / wavelength^2 */
+    double distance, scale;
+    bool add;
+} cgh_transfer_step;
+
+/* Deals `fold` runs of `run_length` values from the second buffer into the main one, like cards,
+ * and zeroes the rest. */
+typedef struct cgh_interleave_step {
+    int32_t fold, run_length;
+} cgh_interleave_step;
+
+typedef enum cgh_quantity { CGH_AS_PHASE, CGH_AS_FIELD, CGH_AS_INTENSITY } cgh_quantity;
+
+/* Converts between a tilted field in the main buffer and samples in the second. Encoding takes
+ * `width` values from `first_column`; decoding pads `width` samples with zeros. Integer phases
+ * have `levels` steps to a turn, and float ones are radians. */
+typedef struct cgh_coding_step {
+    cgh_tilt tilt;
+    cgh_quantity quantity;
+    cgh_sample sample;
+    int32_t levels, first_column, width;
+} cgh_coding_step;
+
+typedef enum cgh_step {
+    CGH_STEP_SOURCE,
+    CGH_STEP_TRANSFER,
+    CGH_STEP_ADD, /* the main buffer into the second; no arguments */
+    CGH_STEP_INTERLEAVE,
+    CGH_STEP_ENCODE,
+    CGH_STEP_DECODE,
+    CGH_STEP_COUNT
+} cgh_step;
+
+/* Each is a table indexed by cgh_step. The GPU's is NULL in a build without CUDA. */
+hifft_step_fn *const *cgh_cpu_steps(hifft_precision precision, hifft_simd simd);
+hifft_step_fn *const *cgh_gpu_steps(hifft_precision precision);
+
+/* steps_cpu.c and steps_gpu.cu, compiled for each precision and instruction set. */
+extern hifft_step_fn *const cgh_steps_single_portable[],
+    *const cgh_steps_double_portable[], *const cgh_steps_single_avx2[],
+                                            *const cgh_steps_double_avx2[],
+                                                *const cgh_steps_single_avx512[],
+                                                    *const cgh_steps_double_avx512[],
+                                                        *const cgh_steps_single_gpu[],
+                                                            *const cgh_steps_double_gpu[];
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,268 @@
+/* Compiled for each precision and instruction set. Loops work on chunks that stay in the first
+ * cache, with real and imaginary parts apart, which is the form that vectorises. */
+#include <string.h>
+
+#include "base.h"
+#include "formulas.h"
+
+enum { CHUNK = 256 };
+
+typedef struct chunk {
+    _Alignas(64) real re[CHUNK], im[CHUNK];
+} chunk;
+
+static complex_value *line_of(const hifft_block *block, hifft_buffer buffer, int64_t line) {
+    return (complex_value *)block->buffer[buffer] + (line - block->first_line) * block->pitch;
+}
+
+static void clear(complex_value *values, int64_t count) {
+    memset(values, 0, (size_t)count * sizeof *values);
+}
+
+/* ---- Source ---- */
+
+/* An image row resampled to a chunk's columns. Enlarged rows reuse it. */
+typedef struct resampled_row {
+    _Alignas(64) real amplitude[CHUNK];
+    int64_t image_row;
+} resampled_row;
+
+static const real *resample(const cgh_placed_image *image, resampled_row cache[2],
+                            int64_t image_row, int32_t column, int32_t count) {
+    resampled_row *row = &cache[image_row % 2];
+    if (row->image_row != image_row) {
+        const cgh_placed_image own = *image;
+#pragma omp simd
+        for (int32_t i = 0; i < count; i++)
+            row->amplitude[i] = sample_row(&own, image_row, column - own.x.first + i);
+        row->image_row = image_row;
+    }
+    return row->amplitude;
+}
+
+static void draw_chunk(const cgh_source_step *step, int64_t group, int32_t column, int32_t count,
+                       uint32_t words[4][CHUNK]) {
+    const uint64_t seed = step->seed;
+    const uint32_t layer = step->layer;
+    for (int32_t i = 0; i < count; i++) {
+        const philox4x32_ctr_t draw =
+            draw_phases(seed, layer, (uint32_t)group, (uint32_t)(column + i));
+        words[0][i] = draw.v[0];
+        words[1][i] = draw.v[1];
+        words[2][i] = draw.v[2];
+        words[3][i] = draw.v[3];
+    }
+}
+
+/* Adds `count` columns of some rows of one group to their sums, from `offset` in the chunk. */
+static void add_piece(const cgh_source_step *step, cgh_span rows, int32_t column, int32_t count,
+                      int32_t offset, chunk sums[CGH_DRAW_ROWS]) {
+    const cgh_placed_image *image = &step->on_host;
+    _Alignas(64) uint32_t words[4][CHUNK];
+    if (step->random)
+        draw_chunk(step, rows.first / CGH_DRAW_ROWS, column, count, words);
+    else
+        memset(words, 0, sizeof words);
+    _Alignas(64) real tilt[CHUNK];
+    const cgh_tilt wave = step->tilt;
+#pragma omp simd
+    for (int32_t i = 0; i < count; i++)
+        tilt[i] = tilt_turns(wave, 0, column + i);
+
+    resampled_row cache[2];
+    cache[0].image_row = cache[1].image_row = -1;
+    for (int64_t row = rows.first; row < cgh_end(rows); row++) {
+        const int64_t tap = row - image->y.first;
+        const real weight = ((const real *)image->y.weight)[tap];
+        const real *upper = resample(image, cache, image->y.low[tap], column, count);
+        const real *lower =
+            weight == 0 ? upper : resample(image, cache, image->y.low[tap] + 1, column, count);
+        const int in_group = (int)(row % CGH_DRAW_ROWS);
+        const uint32_t *word = words[in_group / 2];
+        real *re = sums[in_group].re + offset, *im = sums[in_group].im + offset;
+#pragma omp simd
+        for (int32_t i = 0; i < count; i++) {
+            const real amplitude = between(upper[i], lower[i], weight);
+            const real turns = drawn_turns(word[i], in_group) + tilt[i];
+            re[i] += amplitude * phasor(turns).re;
+            im[i] += amplitude * phasor(turns).im;
+        }
+    }
+}
+
+static cgh_span overlap(cgh_span a, cgh_span b) {
+    const int64_t first = cgh_max(a.first, b.first);
+    return (cgh_span){first, cgh_min(cgh_end(a), cgh_end(b)) - first};
+}
+
+static void make_chunk(const cgh_source_step *step, const hifft_block *block, cgh_span rows,
+                       cgh_span positions) {
+    const cgh_taps *x = &step->on_host.x, *y = &step->on_host.y;
+    const cgh_span lit_rows = overlap(rows, (cgh_span){y->first, y->count});
+    chunk sums[CGH_DRAW_ROWS];
+    memset(sums, 0, sizeof sums);
+    for (int64_t piece = 0; piece < step->fold && lit_rows.count > 0; piece++) {
+        const cgh_span columns = {positions.first + piece * block->length, positions.count};
+        const cgh_span lit = overlap(columns, (cgh_span){x->first, x->count});
+        if (lit.count > 0)
+            add_piece(step, lit_rows, (int32_t)lit.first, (int32_t)lit.count,
+                      (int32_t)(lit.first - columns.first), sums);
+    }
+    for (int64_t row = rows.first; row < cgh_end(rows); row++) {
+        complex_value *line = line_of(block, HIFFT_MAIN, row) + positions.first;
+        const chunk *sum = &sums[row % CGH_DRAW_ROWS];
+#pragma omp simd
+        for (int64_t i = 0; i < positions.count; i++) {
+            line[i].re = sum->re[i];
+            line[i].im = sum->im[i];
+        }
+    }
+}
+
+static int source(const void *arguments, const hifft_block *block) {
+    const cgh_span lines = {block->first_line, block->line_count};
+    for (int64_t top = lines.first - lines.first % CGH_DRAW_ROWS; top < cgh_end(lines);
+         top += CGH_DRAW_ROWS)
+        for (int64_t first = 0; first < block->length; first += CHUNK)
+            make_chunk(arguments, block, overlap(lines, (cgh_span){top, CGH_DRAW_ROWS}),
+                       (cgh_span){first, cgh_min(CHUNK, block->length - first)});
+    return 0;
+}
+
+/* ---- Transfer ---- */
+
+/* Value i takes factor `first + i * direction`. */
+CGH_INLINE void multiply(const complex_value *from, complex_value *to, int32_t count,
+                         const chunk *factors, int32_t first, int32_t direction, bool add) {
+#pragma omp simd
+    for (int32_t i = 0; i < count; i++) {
+        const real re = factors->re[first + i * direction], im = factors->im[first + i * direction];
+        const real product_re = times(complex_of(from[i].re, from[i].im), complex_of(re, im)).re;
+        const real product_im = times(complex_of(from[i].re, from[i].im), complex_of(re, im)).im;
+        to[i].re = add ? to[i].re + product_re : product_re;
+        to[i].im = add ? to[i].im + product_im : product_im;
+    }
+}
+
+/* Each factor is computed once, for a bin and its negative. */
+CGH_INLINE void transfer_line(const cgh_transfer_step *step, double bin_x,
+                              const complex_value *from, complex_value *to, int32_t length,
+                              bool add) {
+    const int32_t highest = (int32_t)step->band[CGH_Y].high;
+    const int32_t deepest = (int32_t)-step->band[CGH_Y].low;
+    const int32_t end = (int32_t)cgh_max(highest, deepest) + 1;
+    for (int32_t first = 0; first < end; first += CHUNK) {
+        const int32_t count = (int32_t)cgh_min(CHUNK, end - first);
+        chunk factors;
+        for (int32_t i = 0; i < count; i++) {
+            const complex_value factor = transfer(step, bin_x, first + i);
+            factors.re[i] = factor.re;
+            factors.im[i] = factor.im;
+        }
+        multiply(from + first, to + first, (int32_t)cgh_min(count, highest + 1 - first), &factors,
+                 0, 1, add);
+        const int32_t last = (int32_t)cgh_min(first + count - 1, deepest);
+        multiply(from + length - last, to + length - last, last - (first ? first : 1) + 1, &factors,
+                 last - first, -1, add);
+    }
+    if (!add)
+        clear(to + highest + 1, length - deepest - highest - 1);
+}
+
+static int apply_transfer(const void *arguments, const hifft_block *block) {
+    const cgh_transfer_step step = *(const cgh_transfer_step *)arguments;
+    for (int64_t line = block->first_line; line < block->first_line + block->line_count; line++) {
+        const int64_t bin_x = step.first_bin + line * step.bin_stride;
+        const complex_value *from = line_of(block, HIFFT_MAIN, line);
+        complex_value *to = line_of(block, HIFFT_SECOND, line);
+        const bool kept = bin_x >= step.band[CGH_X].low && bin_x <= step.band[CGH_X].high;
+        if (kept && step.add)
+            transfer_line(&step, (double)bin_x, from, to, (int32_t)block->length, true);
+        else if (kept)
+            transfer_line(&step, (double)bin_x, from, to, (int32_t)block->length, false);
+        else if (!step.add)
+            clear(to, block->length);
+    }
+    return 0;
+}
+
+/* ---- The rest ---- */
+
+static int add(const void *arguments, const hifft_block *block) {
+    (void)arguments;
+    for (int64_t line = block->first_line; line < block->first_line + block->line_count; line++) {
+        const complex_value *from = line_of(block, HIFFT_MAIN, line);
+        complex_value *to = line_of(block, HIFFT_SECOND, line);
+        for (int64_t i = 0; i < block->length; i++)
+            to[i] = plus(to[i], from[i]);
+    }
+    return 0;
+}
+
+static int interleave(const void *arguments, const hifft_block *block) {
+    const cgh_interleave_step *step = arguments;
+    const int64_t fold = step->fold, run_length = step->run_length;
+    for (int64_t line = block->first_line; line < block->first_line + block->line_count; line++) {
+        const complex_value *from = line_of(block, HIFFT_SECOND, line);
+        complex_value *to = line_of(block, HIFFT_MAIN, line);
+        for (int64_t first = 0; first < run_length; first += CHUNK)
+            for (int64_t run = 0; run < fold; run++)
+                for (int64_t i = first; i < cgh_min(first + CHUNK, run_length); i++)
+                    to[i * fold + run] = from[run * run_length + i];
+        clear(to + fold * run_length, block->length - fold * run_length);
+    }
+    return 0;
+}
+
+CGH_INLINE void encode_lines(const cgh_coding_step *step, cgh_quantity quantity, cgh_sample sample,
+                             const hifft_block *block) {
+    for (int64_t row = block->first_line; row < block->first_line + block->line_count; row++) {
+        const complex_value *restrict line = line_of(block, HIFFT_MAIN, row);
+        void *restrict samples = line_of(block, HIFFT_SECOND, row);
+        for (int32_t i = 0; i < step->width; i++)
+            encode_pixel(step, quantity, sample, line, (double)row, i, samples);
+    }
+}
+
+static int encode(const void *arguments, const hifft_block *block) {
+    const cgh_coding_step step = *(const cgh_coding_step *)arguments;
+    if (step.quantity == CGH_AS_INTENSITY)
+        encode_lines(&step, CGH_AS_INTENSITY, step.sample, block);
+    else if (step.quantity == CGH_AS_FIELD)
+        encode_lines(&step, CGH_AS_FIELD, step.sample, block);
+    else if (step.sample == CGH_UINT8)
+        encode_lines(&step, CGH_AS_PHASE, CGH_UINT8, block);
+    else
+        encode_lines(&step, CGH_AS_PHASE, CGH_UINT16, block);
+    return 0;
+}
+
+CGH_INLINE void decode_lines(const cgh_coding_step *step, cgh_sample sample,
+                             const hifft_block *block) {
+    for (int64_t row = block->first_line; row < block->first_line + block->line_count; row++) {
+        const void *restrict samples = line_of(block, HIFFT_SECOND, row);
+        complex_value *restrict line = line_of(block, HIFFT_MAIN, row);
+        for (int32_t column = 0; column < step->width; column++) {
+            const complex_value value = decode_pixel(step, sample, samples, (double)row, column);
+            line[column].re = value.re;
+            line[column].im = value.im;
+        }
+        clear(line + step->width, block->length - step->width);
+    }
+}
+
+static int decode(const void *arguments, const hifft_block *block) {
+    const cgh_coding_step step = *(const cgh_coding_step *)arguments;
+    if (step.sample == CGH_UINT8)
+        decode_lines(&step, CGH_UINT8, block);
+    else if (step.sample == CGH_UINT16)
+        decode_lines(&step, CGH_UINT16, block);
+    else if (cgh_sample_is_complex(step.sample))
+        decode_lines(&step, CGH_COMPLEX64, block);
+    else
+        decode_lines(&step, CGH_FLOAT32, block);
+    return 0;
+}
+
+hifft_step_fn *const STEP_TABLE(SIMD_SUFFIX)[CGH_STEP_COUNT] = {source,     apply_transfer, add,
+                                                                interleave, encode,         decode};

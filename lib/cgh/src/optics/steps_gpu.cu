@@ -1,0 +1,195 @@
+// Compiled for each precision. The engine checks each launch.
+#include "formulas.h"
+
+namespace {
+
+// A thread takes several values, THREADS apart, so that enough loads are in flight.
+constexpr int THREADS = 256, VALUES = 4;
+
+// A block of lines as kernels see it. Thread blocks are numbered along a line, then down.
+struct lines {
+    complex_value *main, *second;
+    int64_t first, count, pitch;
+    int32_t length;
+    unsigned pieces;
+
+    __device__ int64_t index() const {
+        return blockIdx.x / pieces;
+    }
+    __device__ complex_value *main_line() const {
+        return main + index() * pitch;
+    }
+    __device__ complex_value *second_line() const {
+        return second + index() * pitch;
+    }
+    __device__ int32_t position(int value, int values = VALUES) const {
+        return (blockIdx.x % pieces * values + value) * THREADS + threadIdx.x;
+    }
+};
+
+template <typename Step>
+int launch(void (*kernel)(Step, lines), const Step &step, const hifft_block *block, int64_t rows,
+           int64_t positions, int values = VALUES) {
+    const int64_t pieces = (positions + THREADS * values - 1) / (THREADS * values);
+    const lines view = {(complex_value *)block->buffer[HIFFT_MAIN],
+                        (complex_value *)block->buffer[HIFFT_SECOND],
+                        block->first_line,
+                        block->line_count,
+                        block->pitch,
+                        int32_t(block->length),
+                        unsigned(pieces)};
+    kernel<<<unsigned(pieces * rows), THREADS, 0, cudaStream_t(block->stream)>>>(step, view);
+    return 0;
+}
+
+// A thread makes one position of a group of rows, keeping the folded sums in registers.
+__global__ void source_kernel(cgh_source_step step, lines block) {
+    const cgh_placed_image &image = step.on_gpu;
+    const int32_t position = block.position(0, 1);
+    if (position >= block.length)
+        return;
+    const int32_t group = int32_t(block.first / CGH_DRAW_ROWS + block.index());
+    const int32_t first_tap = group * CGH_DRAW_ROWS - image.y.first;
+    int32_t low[CGH_DRAW_ROWS];
+    real weight[CGH_DRAW_ROWS];
+    complex_value sum[CGH_DRAW_ROWS] = {};
+#pragma unroll
+    for (int row = 0; row < CGH_DRAW_ROWS; row++) {
+        const int32_t tap = max(min(first_tap + row, image.y.count - 1), 0);
+        low[row] = image.y.low[tap];
+        weight[row] = ((const real *)image.y.weight)[tap];
+    }
+    for (int32_t piece = 0; piece < step.fold; piece++) {
+        const int32_t column = position + piece * block.length, tap = column - image.x.first;
+        if (tap < 0 || tap >= image.x.count)
+            continue;
+        philox4x32_ctr_t draw = {};
+        if (step.random)
+            draw = draw_phases(step.seed, step.layer, group, column);
+        const real tilt = tilt_turns(step.tilt, 0, column);
+        real upper = 0, lower = 0;
+#pragma unroll
+        for (int row = 0; row < CGH_DRAW_ROWS; row++) {
+            if (row == 0 || low[row] != low[row - 1]) {
+                upper = sample_row(&image, low[row], tap);
+                lower = sample_row(&image, low[row] + 1, tap);
+            }
+            sum[row] = plus(sum[row], scaled(phasor(drawn_turns(draw.v[row / 2], row) + tilt),
+                                             between(upper, lower, weight[row])));
+        }
+    }
+#pragma unroll
+    for (int row = 0; row < CGH_DRAW_ROWS; row++) {
+        const int64_t line = int64_t(group) * CGH_DRAW_ROWS + row - block.first;
+        const bool lit = first_tap + row >= 0 && first_tap + row < image.y.count;
+        if (line >= 0 && line < block.count)
+            block.main[line * block.pitch + position] = lit ? sum[row] : complex_of(0, 0);
+    }
+}
+
+// A thread computes each factor once, for a bin and its negative.
+constexpr int BIN_PAIRS = 2;
+
+__global__ void transfer_kernel(cgh_transfer_step step, lines block) {
+    const int64_t bin_x = step.first_bin + (block.first + block.index()) * step.bin_stride;
+    const bool line_kept = bin_x >= step.band[0].low && bin_x <= step.band[0].high;
+    const complex_value *from = block.main_line();
+    complex_value *to = block.second_line();
+    complex_value value[2 * BIN_PAIRS] = {}, sum[2 * BIN_PAIRS] = {};
+    int32_t index[2 * BIN_PAIRS];
+    bool written[2 * BIN_PAIRS];
+#pragma unroll
+    for (int i = 0; i < 2 * BIN_PAIRS; i++) {
+        const int32_t bin = block.position(i / 2, BIN_PAIRS);
+        const bool negative = i % 2;
+        const bool exists = negative ? bin > 0 && 2 * bin <= block.length : 2 * bin < block.length;
+        const bool kept =
+            exists && line_kept && bin <= (negative ? -step.band[1].low : step.band[1].high);
+        index[i] = negative ? block.length - bin : bin;
+        written[i] = step.add ? kept : exists;
+        if (kept)
+            value[i] = from[index[i]];
+        if (kept && step.add)
+            sum[i] = to[index[i]];
+    }
+#pragma unroll
+    for (int pair = 0; pair < BIN_PAIRS; pair++) {
+        const complex_value factor =
+            transfer(&step, double(bin_x), block.position(pair, BIN_PAIRS));
+#pragma unroll
+        for (int i = 2 * pair; i < 2 * pair + 2; i++)
+            if (written[i])
+                to[index[i]] = plus(sum[i], times(value[i], factor));
+    }
+}
+
+struct no_arguments {};
+
+__global__ void add_kernel(no_arguments, lines block) {
+    for (int value = 0; value < VALUES; value++)
+        if (const int32_t i = block.position(value); i < block.length)
+            block.second_line()[i] = plus(block.second_line()[i], block.main_line()[i]);
+}
+
+__global__ void interleave_kernel(cgh_interleave_step step, lines block) {
+    complex_value held[VALUES] = {};
+    for (int value = 0; value < VALUES; value++)
+        if (const int32_t i = block.position(value); i < step.fold * step.run_length)
+            held[value] = block.second_line()[i % step.fold * step.run_length + i / step.fold];
+    for (int value = 0; value < VALUES; value++)
+        if (const int32_t i = block.position(value); i < block.length)
+            block.main_line()[i] = held[value];
+}
+
+__global__ void encode_kernel(cgh_coding_step step, lines block) {
+    const double row = double(block.first + block.index());
+    for (int value = 0; value < VALUES; value++)
+        if (const int32_t i = block.position(value); i < step.width)
+            encode_pixel(&step, step.quantity, step.sample, block.main_line(), row, i,
+                         block.second_line());
+}
+
+__global__ void decode_kernel(cgh_coding_step step, lines block) {
+    const double row = double(block.first + block.index());
+    for (int value = 0; value < VALUES; value++)
+        if (const int32_t i = block.position(value); i < block.length)
+            block.main_line()[i] =
+                i < step.width ? decode_pixel(&step, step.sample, block.second_line(), row, i)
+                               : complex_of(0, 0);
+}
+
+int source(const void *arguments, const hifft_block *block) {
+    const int64_t last = block->first_line + block->line_count - 1;
+    const int64_t groups = last / CGH_DRAW_ROWS - block->first_line / CGH_DRAW_ROWS + 1;
+    return launch(source_kernel, *(const cgh_source_step *)arguments, block, groups, block->length,
+                  1);
+}
+
+int apply_transfer(const void *arguments, const hifft_block *block) {
+    return launch(transfer_kernel, *(const cgh_transfer_step *)arguments, block, block->line_count,
+                  block->length / 2 + 1, BIN_PAIRS);
+}
+
+int add(const void *, const hifft_block *block) {
+    return launch(add_kernel, no_arguments{}, block, block->line_count, block->length);
+}
+
+int interleave(const void *arguments, const hifft_block *block) {
+    return launch(interleave_kernel, *(const cgh_interleave_step *)arguments, block,
+                  block->line_count, block->length);
+}
+
+int encode(const void *arguments, const hifft_block *block) {
+    const cgh_coding_step &step = *(const cgh_coding_step *)arguments;
+    return launch(encode_kernel, step, block, block->line_count, step.width);
+}
+
+int decode(const void *arguments, const hifft_block *block) {
+    return launch(decode_kernel, *(const cgh_coding_step *)arguments, block, block->line_count,
+                  block->length);
+}
+
+} // namespace
+
+hifft_step_fn *const STEP_TABLE(gpu)[CGH_STEP_COUNT] = {source,     apply_transfer, add,
+                                                        interleave, encode,         decode};

@@ -1,0 +1,82 @@
+#include "cost.h"
+
+/* Nanoseconds for one single-precision value, from the profiles in docs/performance.md.
+ * Double precision counts twice. */
+typedef struct rates {
+    double source, fft, long_fft, move, transfer, encode, allocate;
+    double pass; /* for a whole pass, whatever its size */
+} rates;
+
+static const rates ONE_CORE = {.source = 1.2,
+                               .fft = 2.2,
+                               .long_fft = 4,
+                               .move = 1.2,
+                               .transfer = 1.2,
+                               .encode = 2,
+                               .allocate = 1,
+                               .pass = 2e4};
+static const rates GPU = {.source = 0.0012,
+                          .fft = 0.0065,
+                          .long_fft = 0.0125,
+                          .move = 0.006,
+                          .transfer = 0.008,
+                          .encode = 0.01,
+                          .allocate = 0.005,
+                          .pass = 2e5};
+static const double BUS = 0.16, PINNING = 0.55;
+
+/* Longer lines no longer fit a core's cache, or one cuFFT kernel. */
+enum { LONG_LINE_BYTES = 200 << 10 };
+
+static double fft_rate(const rates *rate, const cgh_problem *problem, int64_t length) {
+    return length * cgh_value_bytes(problem->precision) > LONG_LINE_BYTES ? rate->long_fft
+                                                                          : rate->fft;
+}
+
+static double move_rate(const rates *rate, const cgh_plan *plan, hifft_place place) {
+    return plan->device != CGH_CPU && place == HIFFT_ON_HOST ? BUS : rate->move;
+}
+
+static double stepwise_work(const cgh_problem *problem, const cgh_plan *plan, const rates *rate) {
+    const double values = (double)problem->grid[CGH_X] * (double)problem->grid[CGH_Y];
+    const double each = 4 * fft_rate(rate, problem, problem->grid[CGH_X]) + rate->source +
+                        rate->transfer + 6 * move_rate(rate, plan, plan->field_place);
+    return values * (each * (problem->source_count + 1) + rate->encode);
+}
+
+static double fused_work(const cgh_problem *problem, const cgh_plan *plan, const rates *rate) {
+    const double width = (double)problem->grid[CGH_X], height = (double)problem->grid[CGH_Y];
+    const double columns = (double)problem->lit_columns, parts = plan->fold * plan->splits;
+    const double slab_move = move_rate(rate, plan, plan->slab_place);
+    const double field_move = move_rate(rate, plan, plan->field_place);
+    const double column_fft = fft_rate(rate, problem, problem->grid[CGH_Y]);
+    const double groups = (double)cgh_divide_up(problem->source_count, plan->group);
+
+    const double rows = problem->source_pixels * parts * rate->source +
+                        problem->source_rows * width * plan->splits *
+                            fft_rate(rate, problem, problem->grid[CGH_X] / plan->fold);
+    const double sums = columns * (2 * problem->source_rows * slab_move +
+                                   height * problem->source_count * (column_fft + rate->transfer) +
+                                   height * (2 * (groups - 1) * slab_move + column_fft));
+    const double last =
+        (double)problem->output_rows *
+        (2 * columns * field_move + width * (fft_rate(rate, problem, problem->grid[CGH_X]) +
+                                             rate->encode + (plan->fold > 1 ? rate->move : 0)));
+    const double passes = parts * (problem->source_count + groups) * rate->pass;
+    return plan->bands * (rows + sums + passes) + last;
+}
+
+double cgh_plan_seconds(const cgh_problem *problem, const cgh_plan *plan, int threads) {
+    const bool on_cpu = plan->device == CGH_CPU;
+    const rates *rate = on_cpu ? &ONE_CORE : &GPU;
+    double work = problem->schedule == CGH_STEPWISE ? stepwise_work(problem, plan, rate)
+                                                    : fused_work(problem, plan, rate);
+    for (int matrix = 0; matrix < CGH_MATRIX_COUNT; matrix++) {
+        int64_t size[2];
+        cgh_plan_matrix(problem, plan, matrix, size);
+        const bool pinned = !on_cpu && cgh_plan_place(plan, matrix) == HIFFT_ON_HOST;
+        work += (double)size[CGH_X] * (double)size[CGH_Y] * (pinned ? PINNING : rate->allocate);
+    }
+    const double seconds = work * 1e-9 * (problem->precision == HIFFT_DOUBLE ? 2 : 1);
+    return on_cpu ? seconds / threads : seconds;
+}

@@ -1,0 +1,11 @@
+/* The time that a plan is expected to take. Only its order among plans matters much. */
+#ifndef CGH_COST_H
+#define CGH_COST_H
+
+#include "planner.h"
+
+#define CGH_GPU_START_SECONDS 0.6
+
+double cgh_plan_seconds(const cgh_problem *problem, const cgh_plan *plan, int threads);
+
+#endif

@@ -1,0 +1,76 @@
+/* Chooses how a job runs from its sizes and budgets. It is a pure function. */
+#ifndef CGH_PLANNER_H
+#define CGH_PLANNER_H
+
+#include <hifft.h>
+
+#include "base.h"
+
+/* The planes that are propagated and summed are "sources". Bytes are doubles: they can pass 2^63.
+ */
+typedef struct cgh_problem {
+    cgh_schedule schedule;
+    hifft_precision precision;
+    int64_t grid[2];
+    int64_t lit_columns; /* of the spectrum */
+    int64_t output_rows;
+    int source_count;
+    bool can_fold;                     /* the sources can be made folded */
+    int64_t tallest_source;            /* rows */
+    double source_rows, source_pixels; /* of all sources together */
+    double held_bytes, uploaded_bytes; /* inputs and results, on the host and on the GPU */
+    double loading_bytes;              /* for a while, for each input being read */
+    double mappable_bytes;             /* of an output that is faster mapped */
+} cgh_problem;
+
+typedef struct cgh_machine {
+    cgh_device device; /* any but CPU has a GPU */
+    int threads;
+    double host_budget;    /* for the process's own memory */
+    double resident_limit; /* for that and a mapped output together */
+    double gpu_budget, gpu_overhead;
+} cgh_machine;
+
+/* The spectrum's columns are computed in fold * splits parts. Part (p, s) holds the bins
+ * lowest + p + fold * j, for j from s * part_columns. */
+typedef struct cgh_plan {
+    bool fits;
+    cgh_device device;
+    int fold, splits;
+    int64_t run_columns, part_columns; /* for one p, and for one part */
+    int group;                         /* sources that one pass over columns sums */
+    int bands;                         /* of output rows, each computed afresh */
+    int64_t band_rows, field_rows;
+    hifft_place field_place, slab_place;
+    bool slab_shares_field; /* a group's first source waits in the part's place in the field */
+    int64_t cpu_lines, gpu_block_bytes;
+    int loaders; /* inputs read at once */
+    bool maps_output;
+    double host_bytes, gpu_bytes, seconds;
+} cgh_plan;
+
+/* The quickest plan that fits. If none does, the one that comes nearest, with `fits` false. */
+cgh_plan cgh_plan_job(const cgh_problem *problem, const cgh_machine *machine);
+
+/* Derives the sizes, memory and time of a plan from its choices: device, fold, splits, group,
+ * bands, places and blocks. False if those cannot divide the problem. */
+bool cgh_plan_complete(const cgh_problem *problem, const cgh_machine *machine, cgh_plan *plan);
+
+/* Whether a plan for the CPU ends before a GPU would have started. */
+bool cgh_plan_beats_gpu_start(const cgh_plan *plan);
+/* Whether the host has memory for CUDA itself. */
+bool cgh_plan_could_start_gpu(const cgh_machine *machine);
+
+/* The matrices of a plan, as width and height; a height of 0 where there is none. */
+enum { CGH_FIELD, CGH_SLABS, CGH_SUM, CGH_MATRIX_COUNT };
+void cgh_plan_matrix(const cgh_problem *problem, const cgh_plan *plan, int matrix, int64_t size[2]);
+
+static inline hifft_place cgh_plan_place(const cgh_plan *plan, int matrix) {
+    return matrix == CGH_FIELD ? plan->field_place : plan->slab_place;
+}
+
+static inline int64_t cgh_value_bytes(hifft_precision precision) {
+    return precision == HIFFT_DOUBLE ? 16 : 8;
+}
+
+#endif

@@ -1,0 +1,149 @@
+#include "picture.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "optics/light.h"
+
+/* White is the level below which this share of the light lies. Speckle then clips a little, and a
+ * lone focus, which holds much of the light, not at all. */
+static const double UNCLIPPED_LIGHT = 0.95;
+enum { BINS_AN_OCTAVE = 32, BINS = 48 * BINS_AN_OCTAVE };
+
+struct cgh_pictures {
+    cgh_shrink across, down;
+    int64_t width, height;
+    hifft_precision precision;
+    pthread_mutex_t lock;
+    double *sums; /* of the picture being taken */
+    float *taken; /* each scaled to a peak of 1 */
+    size_t taken_count;
+    double white;
+    double peaks[];
+};
+
+void cgh_picture_size(const int64_t region[2], int64_t max_size, int64_t size[2]) {
+    const double scale = fmin(1, (double)max_size / (double)cgh_max(region[CGH_X], region[CGH_Y]));
+    for (int axis = 0; axis < 2; axis++)
+        size[axis] = cgh_max(1, llround((double)region[axis] * scale));
+}
+
+double cgh_pictures_bytes(const int64_t region[2], const int64_t size[2], size_t count,
+                          int threads) {
+    const double pixels = (double)size[CGH_X] * (double)size[CGH_Y];
+    return pixels * (sizeof(double) + (double)count * sizeof(float)) +
+           (double)threads * (double)(region[CGH_X] + size[CGH_X]) * sizeof(double);
+}
+
+cgh_pictures *cgh_pictures_create(const int64_t region[2], const int64_t size[2], size_t count,
+                                  hifft_precision precision) {
+    cgh_pictures *pictures = malloc(sizeof *pictures + count * sizeof(double));
+    if (!pictures)
+        return NULL;
+    const size_t pixels = (size_t)(size[CGH_X] * size[CGH_Y]);
+    *pictures =
+        (cgh_pictures){.across = {0, (double)region[CGH_X] / (double)size[CGH_X], region[CGH_X]},
+                       .down = {0, (double)region[CGH_Y] / (double)size[CGH_Y], region[CGH_Y]},
+                       .width = size[CGH_X],
+                       .height = size[CGH_Y],
+                       .precision = precision,
+                       .lock = PTHREAD_MUTEX_INITIALIZER,
+                       .sums = calloc(pixels, sizeof(double)),
+                       .taken = calloc(pixels, count * sizeof(float))};
+    if (pictures->sums && pictures->taken)
+        return pictures;
+    cgh_pictures_destroy(pictures);
+    return NULL;
+}
+
+void cgh_pictures_destroy(cgh_pictures *pictures) {
+    if (!pictures)
+        return;
+    free(pictures->sums);
+    free(pictures->taken);
+    free(pictures);
+}
+
+/* Sums the given rows that lie under one row of the picture, with their weights. */
+static void sum_rows(const cgh_pictures *pictures, int64_t picture_row, cgh_span span,
+                     const char *rows, int64_t pitch, double *sum) {
+    const int64_t width = pictures->across.fine_count;
+    const cgh_span under = cgh_shrink_span(pictures->down, picture_row);
+    memset(sum, 0, (size_t)width * sizeof *sum);
+    for (int64_t row = cgh_max(under.first, span.first);
+         row < cgh_min(cgh_end(under), cgh_end(span)); row++) {
+        const double weight = cgh_shrink_weight(pictures->down, picture_row, row);
+        const void *line = rows + (row - span.first) * pitch;
+        if (pictures->precision == HIFFT_DOUBLE)
+            for (int64_t i = 0; i < width; i++)
+                sum[i] += weight * ((const double *)line)[i];
+        else
+            for (int64_t i = 0; i < width; i++)
+                sum[i] += weight * (double)((const float *)line)[i];
+    }
+}
+
+bool cgh_pictures_add(cgh_pictures *pictures, cgh_span span, const void *rows, int64_t pitch) {
+    const int64_t width = pictures->width;
+    double *coarse = malloc((size_t)(width + pictures->across.fine_count) * sizeof *coarse);
+    if (!coarse)
+        return false;
+    double *fine = coarse + width;
+    const int64_t end = (int64_t)ceil((double)cgh_end(span) / pictures->down.step);
+    for (int64_t row = (int64_t)((double)span.first / pictures->down.step);
+         row < cgh_min(end, pictures->height); row++) {
+        sum_rows(pictures, row, span, rows, pitch, fine);
+        memset(coarse, 0, (size_t)width * sizeof *coarse);
+        cgh_shrink_add(pictures->across, fine, 1, coarse, width);
+        pthread_mutex_lock(&pictures->lock);
+        for (int64_t i = 0; i < width; i++)
+            pictures->sums[row * width + i] += coarse[i];
+        pthread_mutex_unlock(&pictures->lock);
+    }
+    free(coarse);
+    return true;
+}
+
+/* For pixels whose peak is 1. */
+static double white_level(const float *pixels, int64_t count) {
+    double light[BINS] = {0}, total = 0;
+    for (int64_t i = 0; i < count; i++) {
+        if (!(pixels[i] > 0))
+            continue;
+        light[cgh_min((int64_t)(-log2f(pixels[i]) * BINS_AN_OCTAVE), BINS - 1)] +=
+            (double)pixels[i];
+        total += (double)pixels[i];
+    }
+    int bin = 0;
+    for (double brighter = light[0]; bin + 1 < BINS && brighter < (1 - UNCLIPPED_LIGHT) * total;)
+        brighter += light[++bin];
+    return exp2(-(double)bin / BINS_AN_OCTAVE);
+}
+
+void cgh_pictures_advance(cgh_pictures *pictures) {
+    const int64_t count = pictures->width * pictures->height;
+    float *pixels = pictures->taken + (int64_t)pictures->taken_count * count;
+    double peak = 0;
+    for (int64_t i = 0; i < count; i++)
+        peak = pictures->sums[i] > peak ? pictures->sums[i] : peak;
+    for (int64_t i = 0; i < count; i++) {
+        pixels[i] = peak > 0 ? (float)(pictures->sums[i] / peak) : 0;
+        pictures->sums[i] = 0;
+    }
+    pictures->peaks[pictures->taken_count++] = peak;
+    pictures->white = fmax(pictures->white, peak * white_level(pixels, count));
+}
+
+cgh_status cgh_pictures_write(cgh_pictures *pictures, size_t index, cgh_output *output,
+                              cgh_error *error) {
+    const int64_t width = pictures->width, count = width * pictures->height;
+    const float *pixels = pictures->taken + (int64_t)index * count;
+    const double exposure = pictures->white > 0 ? pictures->peaks[index] / pictures->white : 0;
+    uint8_t *levels = (uint8_t *)pictures->sums; /* idle by now */
+    for (int64_t i = 0; i < count; i++)
+        levels[i] =
+            (uint8_t)(255 * cgh_linear_to_srgb(fmin((double)pixels[i] * exposure, 1)) + 0.5);
+    cgh_output_write(output, 0, (cgh_span){0, pictures->height}, levels, width);
+    return cgh_output_finish(output, error);
+}

@@ -1,0 +1,30 @@
+/* Intensities averaged down to a size to look at, and exposed together. */
+#ifndef CGH_PICTURE_H
+#define CGH_PICTURE_H
+
+#include <hifft.h>
+
+#include "files/output.h"
+
+typedef struct cgh_pictures cgh_pictures;
+
+/* The size of a picture of `region`, never enlarged. */
+void cgh_picture_size(const int64_t region[2], int64_t max_size, int64_t size[2]);
+double cgh_pictures_bytes(const int64_t region[2], const int64_t size[2], size_t count,
+                          int threads);
+
+/* NULL when there is no memory. */
+cgh_pictures *cgh_pictures_create(const int64_t region[2], const int64_t size[2], size_t count,
+                                  hifft_precision precision);
+void cgh_pictures_destroy(cgh_pictures *pictures);
+
+/* Adds rows of the region to the picture being taken, from any thread. False without memory. */
+bool cgh_pictures_add(cgh_pictures *pictures, cgh_span span, const void *rows, int64_t pitch);
+/* Ends that picture and begins the next. */
+void cgh_pictures_advance(cgh_pictures *pictures);
+
+/* Writes a picture as 8-bit sRGB, once all have been taken. */
+cgh_status cgh_pictures_write(cgh_pictures *pictures, size_t index, cgh_output *output,
+                              cgh_error *error);
+
+#endif
