@@ -1,0 +1,3 @@
+add_executable(cgh-gen main.c)
+target_link_libraries(cgh-gen PRIVATE cli)
+install(TARGETS cgh-gen)

@@ -1,0 +1,24 @@
+add_library(cli STATIC cli/cache_folder.c cli/console.c cli/flag_values.c cli/job_flags.c)
+target_include_directories(cli PUBLIC cli)
+target_link_libraries(cli PUBLIC cgh m)
+
+add_executable(cgh-reconstruct reconstruct/main.c)
+target_link_libraries(cgh-reconstruct PRIVATE cli)
+
+find_library(FFTW_OMP fftw3_omp HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
+find_library(FFTWF_OMP fftw3f_omp HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
+add_executable(hifft-bench bench/main.c bench/memory.c bench/oracle.c bench/ours.c
+                           bench/cpu_parts.c bench/cpu_rivals.c)
+if(CGH_WITH_CUDA)
+    target_sources(hifft-bench PRIVATE bench/gpu_parts.c bench/gpu_rivals.c)
+endif()
+# Without C's care for infinities in complex products, the direct sum vectorises.
+set_source_files_properties(bench/oracle.c PROPERTIES
+    COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-fcx-limited-range>)
+target_link_libraries(hifft-bench PRIVATE cli cgh_internals hifft_internals ${FFTW_OMP}
+                                          ${FFTWF_OMP} PkgConfig::FFTW)
+
+add_executable(draw-examples examples/draw.c)
+target_link_libraries(draw-examples PRIVATE PkgConfig::PNG m)
+
+install(TARGETS cgh-reconstruct hifft-bench)

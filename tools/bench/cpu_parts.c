@@ -1,0 +1,106 @@
+#include "cpu_parts.h"
+
+#include <err.h>
+#include <stdlib.h>
+
+enum { STRIP_COLUMNS = 16, BLOCK_ROWS = 128, TILE = 64 };
+static const double MOST_PLANNING_SECONDS = 10;
+
+void *plan_fftw(const bench_task *task, int rank, const fftw_iodim64 *dimensions,
+                const fftw_iodim64 *batch, int threads, unsigned flags) {
+    void *data = task->data, *plan;
+    if (task->precision == HIFFT_DOUBLE) {
+        fftw_plan_with_nthreads(threads);
+        fftw_set_timelimit(MOST_PLANNING_SECONDS);
+        plan =
+            fftw_plan_guru64_dft(rank, dimensions, !!batch, batch, data, data, FFTW_FORWARD, flags);
+        fftw_plan_with_nthreads(1);
+    } else {
+        fftwf_plan_with_nthreads(threads);
+        fftwf_set_timelimit(MOST_PLANNING_SECONDS);
+        plan = fftwf_plan_guru64_dft(rank, dimensions, !!batch, batch, data, data, FFTW_FORWARD,
+                                     flags);
+        fftwf_plan_with_nthreads(1);
+    }
+    if (!plan)
+        errx(EXIT_FAILURE, "FFTW has no plan for this size");
+    return plan;
+}
+
+void run_fftw(const bench_task *task, void *plan, void *data) {
+    if (task->precision == HIFFT_DOUBLE)
+        fftw_execute_dft(plan, data, data);
+    else
+        fftwf_execute_dft(plan, data, data);
+}
+
+void destroy_fftw(const bench_task *task, void *plan) {
+    if (task->precision == HIFFT_DOUBLE)
+        fftw_destroy_plan(plan);
+    else
+        fftwf_destroy_plan(plan);
+}
+
+static hifft_simd widest_simd(void) {
+    const hifft_options options = {.struct_size = sizeof options, .device = HIFFT_CPU};
+    hifft_engine *engine;
+    hifft_error error;
+    if (hifft_engine_create(&options, &engine, &error))
+        errx(EXIT_FAILURE, "%s", error.message);
+    const hifft_simd simd = hifft_engine_info(engine)->simd;
+    hifft_engine_destroy(engine);
+    return simd;
+}
+
+cpu_parts cpu_parts_plan(const bench_task *task, bool with_columns) {
+    const int64_t size = task->size;
+    /* One plan serves every line only if all are aligned alike. */
+    const unsigned alignment = size * task->value_bytes % 16 ? FFTW_UNALIGNED : 0;
+    const fftw_iodim64 row = {size, 1, 1}, column = {size, size, size};
+    const fftw_iodim64 strip = {hifft_min(STRIP_COLUMNS, size), 1, 1};
+    cpu_parts parts = {.task = *task,
+                       .transpose = hifft_transposer(widest_simd(), task->precision),
+                       .row = plan_fftw(task, 1, &row, NULL, 1, FFTW_MEASURE | alignment)};
+    if (with_columns) {
+        parts.strip = plan_fftw(task, 1, &column, &strip, 1, FFTW_MEASURE | alignment);
+        parts.column = plan_fftw(task, 1, &column, NULL, 1, FFTW_ESTIMATE | FFTW_UNALIGNED);
+    }
+    return parts;
+}
+
+void cpu_parts_destroy(const cpu_parts *parts) {
+    destroy_fftw(&parts->task, parts->row);
+    destroy_fftw(&parts->task, parts->strip);
+    destroy_fftw(&parts->task, parts->column);
+}
+
+void cpu_transform(const cpu_parts *parts, char *data, hifft_axis axis, int64_t first,
+                   int64_t end) {
+    const bench_task *task = &parts->task;
+    const int64_t stride = task->value_bytes * (axis == HIFFT_ROWS ? task->size : 1);
+#pragma omp parallel for schedule(dynamic) num_threads(task->threads)
+    for (int64_t start = first; start < end; start += STRIP_COLUMNS) {
+        if (axis == HIFFT_COLUMNS && start + STRIP_COLUMNS <= end && start % 2 == 0) {
+            run_fftw(task, parts->strip, data + start * stride);
+            continue;
+        }
+        for (int64_t line = start; line < hifft_min(start + STRIP_COLUMNS, end); line++)
+            run_fftw(task, axis == HIFFT_ROWS ? parts->row : parts->column, data + line * stride);
+    }
+}
+
+void cpu_transpose(const cpu_parts *parts, char *to, char *from) {
+    const int64_t size = parts->task.size, value_bytes = parts->task.value_bytes;
+    const int64_t pitch = size * value_bytes;
+#pragma omp parallel for schedule(dynamic) num_threads(parts->task.threads)
+    for (int64_t top = 0; top < size; top += BLOCK_ROWS) {
+        const int64_t rows = hifft_min(BLOCK_ROWS, size - top);
+        if (to == from)
+            hifft_swap_across_diagonal(parts->transpose, from, size, value_bytes, top, top + rows,
+                                       top, size);
+        for (int64_t left = 0; to != from && left < size; left += TILE)
+            parts->transpose(to + left * pitch + top * value_bytes, pitch,
+                             from + top * pitch + left * value_bytes, pitch, rows,
+                             hifft_min(TILE, size - left));
+    }
+}

@@ -1,0 +1,58 @@
+/* FFTW's own threaded 2D plan, and its rows between transpositions with a barrier after each. */
+#include "cpu_parts.h"
+
+/* Above this FFTW's first timing of a candidate alone takes minutes. */
+static const int64_t LARGEST_MEASURED_SIZE = 20000;
+
+typedef struct whole_plan {
+    bench_task task;
+    void *plan;
+} whole_plan;
+
+static void *plan_whole(const bench_task *task, int variant) {
+    (void)variant;
+    const int64_t size = task->size;
+    const fftw_iodim64 dimensions[] = {{size, size, size}, {size, 1, 1}};
+    whole_plan *made = bench_allocate(sizeof *made, 1);
+    *made = (whole_plan){*task,
+                         plan_fftw(task, 2, dimensions, NULL, task->threads,
+                                   size <= LARGEST_MEASURED_SIZE ? FFTW_MEASURE : FFTW_ESTIMATE)};
+    return made;
+}
+
+static void run_whole(void *context) {
+    const whole_plan *made = context;
+    run_fftw(&made->task, made->plan, made->task.data);
+}
+
+static double destroy_whole(void *context) {
+    whole_plan *made = context;
+    destroy_fftw(&made->task, made->plan);
+    bench_free(made, sizeof *made);
+    return 0;
+}
+
+static void *plan_barrier(const bench_task *task, int variant) {
+    (void)variant;
+    cpu_parts *parts = bench_allocate(sizeof *parts, 1);
+    *parts = cpu_parts_plan(task, false);
+    return parts;
+}
+
+static void run_barrier(void *context) {
+    const cpu_parts *parts = context;
+    for (int stage = 0; stage < 2; stage++) {
+        cpu_transpose(parts, parts->task.data, parts->task.data);
+        cpu_transform(parts, parts->task.data, HIFFT_ROWS, 0, parts->task.size);
+    }
+}
+
+static double destroy_barrier(void *parts) {
+    cpu_parts_destroy(parts);
+    bench_free(parts, sizeof(cpu_parts));
+    return 0;
+}
+
+const bench_algorithm bench_fftw = {"fftw", 1, 0, plan_whole, run_whole, destroy_whole};
+const bench_algorithm bench_barrier = {"fftw-barrier", 1,           0,
+                                       plan_barrier,   run_barrier, destroy_barrier};

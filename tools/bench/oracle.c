@@ -1,0 +1,82 @@
+#include "oracle.h"
+
+#include <math.h>
+
+/* SplitMix64's output function. */
+static uint64_t scramble(uint64_t index) {
+    uint64_t bits = (index + 1) * UINT64_C(0x9E3779B97F4A7C15);
+    bits = (bits ^ bits >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
+    bits = (bits ^ bits >> 27) * UINT64_C(0x94D049BB133111EB);
+    return bits ^ bits >> 31;
+}
+
+void fill_matrix(const bench_task *task) {
+    float complex *singles = (void *)task->data;
+    double complex *doubles = (void *)task->data;
+#pragma omp parallel for num_threads(task->threads)
+    for (int64_t i = 0; i < task->size * task->size; i++) {
+        const uint64_t bits = scramble((uint64_t)i);
+        const float re = (float)(int32_t)bits * 0x1p-31F;
+        const float im = (float)(int32_t)(bits >> 32) * 0x1p-31F;
+        if (task->precision == HIFFT_DOUBLE)
+            doubles[i] = CMPLX((double)re, (double)im);
+        else
+            singles[i] = CMPLXF(re, im);
+    }
+}
+
+static double complex value_at(const bench_task *task, int64_t row, int64_t column) {
+    const int64_t index = row * task->size + column;
+    if (task->precision == HIFFT_DOUBLE)
+        return ((const double complex *)task->data)[index];
+    return (double complex)((const float complex *)task->data)[index];
+}
+
+static double complex twiddle(int64_t bin, int64_t index, int64_t size) {
+    return cexp(CMPLX(0, -2 * M_PI * (double)(bin * index % size) / (double)size));
+}
+
+oracle oracle_of(const bench_task *task) {
+    const int64_t size = task->size;
+    oracle truth = {.columns = {size - 1}, .rows = {size - 1}};
+    for (int i = 1; i < ORACLE_COLUMNS; i++)
+        truth.columns[i] = (int64_t)(scramble((uint64_t)i) % (uint64_t)size);
+    for (int i = 1; i < ORACLE_ROWS; i++)
+        truth.rows[i] = (int64_t)(scramble(~(uint64_t)i) % (uint64_t)size);
+
+    typedef double complex per_column[ORACLE_COLUMNS];
+    const int64_t bytes = size * (int64_t)sizeof(per_column);
+    per_column *twiddles = bench_allocate(bytes, 1), *sums = bench_allocate(bytes, 1);
+    for (int64_t x = 0; x < size; x++)
+        for (int j = 0; j < ORACLE_COLUMNS; j++)
+            twiddles[x][j] = twiddle(truth.columns[j], x, size);
+#pragma omp parallel for num_threads(task->threads)
+    for (int64_t y = 0; y < size; y++) {
+        per_column sum = {0};
+        for (int64_t x = 0; x < size; x++)
+            for (int j = 0; j < ORACLE_COLUMNS; j++)
+                sum[j] += value_at(task, y, x) * twiddles[x][j];
+        for (int j = 0; j < ORACLE_COLUMNS; j++)
+            sums[y][j] = sum[j];
+    }
+#pragma omp parallel for num_threads(task->threads)
+    for (int i = 0; i < ORACLE_ROWS; i++)
+        for (int64_t y = 0; y < size; y++)
+            for (int j = 0; j < ORACLE_COLUMNS; j++)
+                truth.bins[i][j] += sums[y][j] * twiddle(truth.rows[i], y, size);
+    bench_free(twiddles, bytes);
+    bench_free(sums, bytes);
+    return truth;
+}
+
+double oracle_error(const oracle *truth, const bench_task *task) {
+    double wrong = 0, whole = 0;
+    for (int i = 0; i < ORACLE_ROWS; i++) {
+        for (int j = 0; j < ORACLE_COLUMNS; j++) {
+            const double complex found = value_at(task, truth->rows[i], truth->columns[j]);
+            wrong = hypot(wrong, cabs(found - truth->bins[i][j]));
+            whole = hypot(whole, cabs(truth->bins[i][j]));
+        }
+    }
+    return wrong / whole;
+}

@@ -1,0 +1,85 @@
+#include "flag_values.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+// NOLINTNEXTLINE(readability-non-const-parameter): argp's signature
+static error_t parse_help(int key, char *text, struct argp_state *state) {
+    (void)text;
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = state->input;
+    else if (key == 'h')
+        argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
+void parse_command_line(const struct argp *parser, int argc, char **argv, void *input) {
+    static const struct argp_option help[] = {{.key = 'h', .flags = OPTION_HIDDEN}, {0}};
+    const struct argp_child children[] = {{.argp = parser}, {0}};
+    const struct argp whole = {.options = help, .parser = parse_help, .children = children};
+    argp_err_exit_status = EXIT_USAGE;
+    argv[0] = program_invocation_short_name;
+    if (argp_parse(&whole, argc, argv, 0, NULL, input) != 0)
+        exit(EXIT_USAGE);
+}
+
+void refuse_flag(const struct argp_state *state, const char *flag, const char *found,
+                 const char *expected) {
+    argp_failure(state, 0, 0, "%s: found \"%s\"; expected %s", flag, found, expected);
+    exit(EXIT_USAGE);
+}
+
+int64_t flag_integer(const struct argp_state *state, const char *flag, const char *text,
+                     int64_t least, int64_t most) {
+    char *end;
+    errno = 0;
+    const int64_t value = strtoll(text, &end, 10);
+    if (end != text && !*end && !errno && value >= least && value <= most)
+        return value;
+    char expected[96];
+    snprintf(expected, sizeof expected, "a whole number from %" PRId64 " to %" PRId64, least, most);
+    refuse_flag(state, flag, text, expected);
+}
+
+int64_t flag_bytes(const struct argp_state *state, const char *flag, const char *text) {
+    static const char prefixes[] = "KMGT";
+    char *unit;
+    double bytes = strtod(text, &unit);
+    unit += strspn(unit, " ");
+    const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+    if (prefix) {
+        bytes = ldexp(bytes, 10 * (int)(prefix - prefixes + 1));
+        unit += 1 + (unit[1] == 'i' && unit[2]);
+    }
+    if ((*unit && strcasecmp(unit, "B") != 0) || !(bytes >= 1 && bytes < 0x1p63))
+        refuse_flag(state, flag, text, "a size such as 800M or 16G");
+    return (int64_t)bytes;
+}
+
+int flag_choice(const struct argp_state *state, const char *flag, const char *text,
+                const char *names) {
+    const char *name = names;
+    for (int index = 0; *name; index++) {
+        const size_t length = strcspn(name, "|");
+        if (strlen(text) == length && strncasecmp(name, text, length) == 0)
+            return index;
+        name += length + (name[length] == '|');
+    }
+    refuse_flag(state, flag, text, names);
+}
+
+int split_text(char *text, char separator, char **pieces, int most) {
+    int count = 0;
+    for (; text; count++) {
+        char *piece = strsep(&text, (char[]){separator, '\0'});
+        if (count < most)
+            pieces[count] = piece;
+    }
+    return count;
+}

@@ -1,0 +1,74 @@
+#include "job_flags.h"
+
+#include <errno.h>
+
+#define DEVICES "auto|cpu|gpu|hybrid"
+
+enum { KEY_DEVICE = 0x100, KEY_THREADS, KEY_MEMORY, KEY_GPU_MEMORY, KEY_DRY_RUN, KEY_REPORT };
+enum { MOST_THREADS = 4096 };
+
+static const struct argp_option options[] = {
+    {.doc = "Resources:", .group = 8},
+    {"device", KEY_DEVICE, DEVICES, 0,
+     "Who computes. auto, the default, takes the GPU when there is one and it is quicker", 0},
+    {"threads", KEY_THREADS, "N", 0, "CPU threads (default: one for each processor)", 0},
+    {"memory", KEY_MEMORY, "SIZE", 0,
+     "Limit on peak resident memory, such as 800M or 16G (default: what is available)", 0},
+    {"gpu-memory", KEY_GPU_MEMORY, "SIZE", 0, "Limit on GPU memory (default: what is free)", 0},
+    {.doc = "Reporting:", .group = 9},
+    {"dry-run", KEY_DRY_RUN, NULL, 0, "Check the input, print the plan and its memory, and stop",
+     0},
+    {"report", KEY_REPORT, "FILE.json", 0, "Write the times, the memory and the plan", 0},
+    {"quiet", 'q', NULL, 0, "Print only errors", 0},
+    {0}};
+
+static void print_version(FILE *stream, struct argp_state *state) {
+    (void)state;
+    fprintf(stream, "%s %s\n", program_invocation_short_name, cgh_version());
+}
+
+void (*argp_program_version_hook)(FILE *, struct argp_state *) = print_version;
+
+static error_t parse_flag(int key, char *text, struct argp_state *state) {
+    job_flags *flags = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        flags->options.struct_size = sizeof flags->options;
+        break;
+    case KEY_DEVICE:
+        flags->options.device = (cgh_device)flag_choice(state, "--device", text, DEVICES);
+        break;
+    case KEY_THREADS:
+        flags->options.threads = (int)flag_integer(state, "--threads", text, 1, MOST_THREADS);
+        break;
+    case KEY_MEMORY:
+        flags->options.memory = flag_bytes(state, "--memory", text);
+        break;
+    case KEY_GPU_MEMORY:
+        flags->options.gpu_memory = flag_bytes(state, "--gpu-memory", text);
+        break;
+    case KEY_DRY_RUN:
+        flags->options.dry_run = 1;
+        break;
+    case KEY_REPORT:
+        flags->options.report_path = text;
+        break;
+    case 'q':
+        flags->quiet = true;
+        break;
+    case ARGP_KEY_ARG:
+        if (flags->input)
+            argp_error(state, "found a second input, \"%s\"; expected one", text);
+        flags->input = text;
+        break;
+    case ARGP_KEY_END:
+        if (!flags->input)
+            argp_error(state, "expected an input file");
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+const struct argp job_parser = {.options = options, .parser = parse_flag};

@@ -1,0 +1,188 @@
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "console.h"
+
+enum {
+    KEY_MAX_SIZE = 0x200,
+    KEY_REGION,
+    KEY_FIELD,
+    KEY_INFO,
+    KEY_PITCH,
+    KEY_WAVELENGTH,
+    KEY_ENCODING,
+    KEY_BITS,
+    KEY_ANGLE
+};
+enum { MOST_DISTANCES = 9999 };
+
+typedef struct reconstruct_flags {
+    job_flags job;
+    cgh_view view;
+    bool info;
+    double angle[2], distances[MOST_DISTANCES];
+} reconstruct_flags;
+
+static const struct argp_option options[] = {
+    {"output", 'o', "FILE", 0,
+     ".png: a picture to look at. .npy or .tif: linear intensity at full resolution", 0},
+    {"distance", 'z', "LIST", 0,
+     "Where to focus: 10mm, or 10mm,15mm, or FIRST:LAST:COUNT (default: each layer)", 0},
+    {"max-size", KEY_MAX_SIZE, "N", 0, "The longer side of a picture (default 2048)", 0},
+    {"region", KEY_REGION, "X,Y,W,H", 0, "Keep only these hologram pixels", 0},
+    {"field", KEY_FIELD, NULL, 0, "Write the complex field in place of the intensity", 0},
+    {"info", KEY_INFO, NULL, 0, "Print the hologram's recipe and stop", 0},
+    {.doc = "For a file with no recipe, or to replace the recipe's values:"},
+    {"pitch", KEY_PITCH, "LENGTH", 0, "Such as 8um, or 8um,4um for x and y", 0},
+    {"wavelength", KEY_WAVELENGTH, "LENGTH", 0, "Such as 532nm", 0},
+    {"encoding", KEY_ENCODING, "phase|complex", 0, "Default: by the file's samples", 0},
+    {"bits", KEY_BITS, "N", 0, "2^N phase levels make a turn (default: the file's depth)", 0},
+    {"angle", KEY_ANGLE, "AX,AY", 0, "The off-axis carrier to remove, in degrees", 0},
+    {0}};
+
+static const char description[] =
+    "Refocuses a hologram, so that the layer at a distance comes back sharp.\v"
+    "  cgh-reconstruct holo.tif -o view.png     view-0001.png, ...: each layer\n"
+    "  cgh-reconstruct holo.tif -z 10mm:15mm:11 -o stack.npy\n\n"
+    "Exit status: 0 done; 1 failed, or does not fit the machine; 2 bad usage or input file.";
+
+static double flag_length(const struct argp_state *state, const char *flag, const char *text) {
+    double metres = 0;
+    if (cgh_parse_length(text, &metres, NULL) != CGH_OK)
+        refuse_flag(state, flag, text, "a length such as 10mm, in nm, um, mm, cm or m");
+    return metres;
+}
+
+static double flag_positive_length(const struct argp_state *state, const char *flag,
+                                   const char *text) {
+    const double metres = flag_length(state, flag, text);
+    if (!(metres > 0))
+        refuse_flag(state, flag, text, "a positive length");
+    return metres;
+}
+
+/* Cuts a copy of `text` into `least` to `most` pieces, which last until the next call. */
+static int flag_pieces(const struct argp_state *state, const char *flag, const char *text,
+                       char separator, char **pieces, int least, int most, const char *expected) {
+    static char copy[256];
+    snprintf(copy, sizeof copy, "%s", text);
+    const int count = split_text(copy, separator, pieces, most);
+    if (count < least || count > most || strlen(text) >= sizeof copy)
+        refuse_flag(state, flag, text, expected);
+    return count;
+}
+
+static void add_range(const struct argp_state *state, const char *text, reconstruct_flags *flags) {
+    char *pieces[3];
+    const bool is_range = strchr(text, ':');
+    flag_pieces(state, "-z", text, ':', pieces, is_range ? 3 : 1, 3, "FIRST:LAST:COUNT");
+    const double first = flag_length(state, "-z", pieces[0]);
+    const double last = is_range ? flag_length(state, "-z", pieces[1]) : first;
+    const int64_t count = is_range ? flag_integer(state, "-z", pieces[2], 1, MOST_DISTANCES) : 1;
+    if (flags->view.distance_count + (size_t)count > MOST_DISTANCES)
+        refuse_flag(state, "-z", text, "at most 9999 distances in all");
+    for (int64_t i = 0; i < count; i++)
+        flags->distances[flags->view.distance_count++] =
+            i ? first + (last - first) * (double)i / (double)(count - 1) : first;
+}
+
+static void add_distances(const struct argp_state *state, char *text, reconstruct_flags *flags) {
+    /* "10,5mm" would otherwise be 10 metres and 5 millimetres. */
+    const bool has_units = strpbrk(text, "mM");
+    while (text) {
+        const char *item = strsep(&text, ",");
+        if (has_units && !strpbrk(item, "mM") && strtod(item, NULL) != 0)
+            refuse_flag(state, "-z", item, "a unit on every distance, and a decimal point");
+        add_range(state, item, flags);
+    }
+}
+
+static void read_angle(const struct argp_state *state, const char *text, reconstruct_flags *flags) {
+    char *pieces[2], *end;
+    flag_pieces(state, "--angle", text, ',', pieces, 2, 2, "AX,AY in degrees");
+    for (int axis = 0; axis < 2; axis++) {
+        flags->angle[axis] = strtod(pieces[axis], &end);
+        if (end == pieces[axis] || *end || !isfinite(flags->angle[axis]))
+            refuse_flag(state, "--angle", text, "AX,AY in degrees");
+    }
+    flags->view.angle = flags->angle;
+}
+
+static error_t parse_flag(int key, char *text, struct argp_state *state) {
+    reconstruct_flags *flags = state->input;
+    cgh_view *view = &flags->view;
+    char *pieces[4];
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &flags->job;
+        break;
+    case 'o':
+        flags->job.output = text;
+        break;
+    case 'z':
+        add_distances(state, text, flags);
+        break;
+    case KEY_MAX_SIZE:
+        view->max_size = flag_integer(state, "--max-size", text, 1, INT32_MAX);
+        break;
+    case KEY_REGION:
+        flag_pieces(state, "--region", text, ',', pieces, 4, 4, "X,Y,W,H in hologram pixels");
+        for (int i = 0; i < 4; i++)
+            view->region[i] = flag_integer(state, "--region", pieces[i], i >= 2, INT32_MAX);
+        break;
+    case KEY_FIELD:
+        view->field = 1;
+        break;
+    case KEY_INFO:
+        flags->info = true;
+        break;
+    case KEY_PITCH: {
+        const int count = flag_pieces(state, "--pitch", text, ',', pieces, 1, 2, "X or X,Y");
+        for (int axis = 0; axis < 2; axis++)
+            view->pitch[axis] = flag_positive_length(state, "--pitch", pieces[axis % count]);
+        break;
+    }
+    case KEY_WAVELENGTH:
+        view->wavelength = flag_positive_length(state, "--wavelength", text);
+        break;
+    case KEY_ENCODING:
+        view->encoding = text;
+        break;
+    case KEY_BITS:
+        view->bits = (int)flag_integer(state, "--bits", text, 1, 16);
+        break;
+    case KEY_ANGLE:
+        read_angle(state, text, flags);
+        break;
+    case ARGP_KEY_END:
+        if (flags->info && (flags->job.output || flags->job.options.report_path))
+            argp_error(state, "--info writes no file; expected no -o or --report with it");
+        if (!flags->job.output && !flags->info && !flags->job.options.dry_run)
+            argp_error(state, "expected an output, as in -o view.png");
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+int main(int argc, char **argv) {
+    const struct argp_child children[] = {{.argp = &job_parser}, {0}};
+    const struct argp parser = {.options = options,
+                                .parser = parse_flag,
+                                .args_doc = "HOLOGRAM -o VIEW\nHOLOGRAM --info",
+                                .doc = description,
+                                .children = children};
+    static reconstruct_flags flags;
+    flags.view = (cgh_view){.struct_size = sizeof flags.view, .distances = flags.distances};
+    parse_command_line(&parser, argc, argv, &flags);
+    console_attach(&flags.job);
+
+    const job_flags *job = &flags.job;
+    cgh_error error;
+    const cgh_status status =
+        flags.info ? cgh_describe(job->input, &job->options, &error)
+                   : cgh_reconstruct(job->input, &flags.view, job->output, &job->options, &error);
+    return console_finish(status, &error);
+}
