@@ -3,7 +3,7 @@
 #include <err.h>
 #include <stdlib.h>
 
-enum { STRIP_COLUMNS = 16, BLOCK_ROWS = 128, TILE = 64 };
+enum { STRIP_COLUMNS = 16, BLOCK_ROWS = 256, TILE = 64 };
 static const double MOST_PLANNING_SECONDS = 10;
 
 void *plan_fftw(const bench_task *task, int rank, const fftw_iodim64 *dimensions,

@@ -73,12 +73,21 @@ static int flag_pieces(const struct argp_state *state, const char *flag, const c
     return count;
 }
 
-static void add_range(const struct argp_state *state, const char *text, reconstruct_flags *flags) {
+/* Among distances with units, a bare number is a slip: "10,5mm" does not mean 10 metres. */
+static double flag_distance(const struct argp_state *state, const char *text, bool has_units) {
+    const double metres = flag_length(state, "-z", text);
+    if (has_units && metres != 0 && !strpbrk(text, "mM"))
+        refuse_flag(state, "-z", text, "a unit on every distance, and a decimal point");
+    return metres;
+}
+
+static void add_range(const struct argp_state *state, const char *text, bool has_units,
+                      reconstruct_flags *flags) {
     char *pieces[3];
     const bool is_range = strchr(text, ':');
     flag_pieces(state, "-z", text, ':', pieces, is_range ? 3 : 1, 3, "FIRST:LAST:COUNT");
-    const double first = flag_length(state, "-z", pieces[0]);
-    const double last = is_range ? flag_length(state, "-z", pieces[1]) : first;
+    const double first = flag_distance(state, pieces[0], has_units);
+    const double last = is_range ? flag_distance(state, pieces[1], has_units) : first;
     const int64_t count = is_range ? flag_integer(state, "-z", pieces[2], 1, MOST_DISTANCES) : 1;
     if (flags->view.distance_count + (size_t)count > MOST_DISTANCES)
         refuse_flag(state, "-z", text, "at most 9999 distances in all");
@@ -88,14 +97,9 @@ static void add_range(const struct argp_state *state, const char *text, reconstr
 }
 
 static void add_distances(const struct argp_state *state, char *text, reconstruct_flags *flags) {
-    /* "10,5mm" would otherwise be 10 metres and 5 millimetres. */
     const bool has_units = strpbrk(text, "mM");
-    while (text) {
-        const char *item = strsep(&text, ",");
-        if (has_units && !strpbrk(item, "mM") && strtod(item, NULL) != 0)
-            refuse_flag(state, "-z", item, "a unit on every distance, and a decimal point");
-        add_range(state, item, flags);
-    }
+    while (text)
+        add_range(state, strsep(&text, ","), has_units, flags);
 }
 
 static void read_angle(const struct argp_state *state, const char *text, reconstruct_flags *flags) {

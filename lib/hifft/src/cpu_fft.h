@@ -5,12 +5,15 @@
 
 #include "common.h"
 
+/* FFTW's vector code needs this of both arrays, up to AVX-512. */
+enum { HIFFT_FFTW_ALIGNMENT = 16 };
+
 typedef struct hifft_cpu_fft {
     struct hifft_cpu_fft *next;
     hifft_precision precision;
     hifft_direction direction;
     int64_t length;
-    bool in_place; /* otherwise input and output must differ; both on 64-byte boundaries */
+    bool in_place; /* otherwise input and output must differ */
     void *fftw_plan;
 } hifft_cpu_fft;
 

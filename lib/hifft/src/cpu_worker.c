@@ -143,6 +143,20 @@ static void transform_lines(const hifft_cpu_fft *fft, held_block *held, hifft_bu
     held->spare_is_first[buffer] ^= !fft->in_place;
 }
 
+/* Transforms the block's rows straight into the matrix, if FFTW can write there. */
+static bool transform_into_matrix(const hifft_cpu *cpu, const held_block *held,
+                                  const hifft_step *step, const hifft_window *window) {
+    const hifft_cpu_fft *fft = cpu->fft[step->direction];
+    const int64_t stored_pitch = window->matrix->width * held->value_bytes;
+    char *stored = hifft_window_address(window, held->block.first_line);
+    if (fft->in_place || ((uintptr_t)stored | (uintptr_t)stored_pitch) % HIFFT_FFTW_ALIGNMENT)
+        return false;
+    char *own = held->block.buffer[step->buffer];
+    for (int64_t line = 0; line < held->block.line_count; line++)
+        hifft_cpu_fft_run(fft, own + line * held->pitch_bytes, stored + line * stored_pitch);
+    return true;
+}
+
 static hifft_status run_step(const hifft_cpu *cpu, const hifft_worker *worker, held_block *held,
                              const hifft_step *step, hifft_error *error) {
     const hifft_block *block = &held->block;
@@ -187,7 +201,11 @@ hifft_status hifft_cpu_run_block(hifft_pass *pass, const hifft_worker *worker, h
         hifft_step *step = &pass->steps[i];
         if (!hifft_step_covers(step, &block))
             continue;
-        HIFFT_TRY(run_step(cpu, worker, &held, step, error));
+        if (hifft_pass_stores_from_fft(pass, i) &&
+            transform_into_matrix(cpu, &held, step, &step[1].window))
+            i++;
+        else
+            HIFFT_TRY(run_step(cpu, worker, &held, step, error));
         const double end = omp_get_wtime();
         hifft_step_add_time(step, end - start);
         start = end;

@@ -9,7 +9,7 @@
 
 enum {
     CPU_ROW_BLOCK_BYTES = 128 << 10, /* stays in a core's own cache between FFT and store */
-    CPU_STRIP_BYTES = 256,           /* of each row, in a strip of columns */
+    CPU_STRIP_BYTES = 128,           /* of each row, in a strip of columns */
     CPU_BUFFER_BYTES = 1 << 20,      /* a buffer this small is never worth shrinking */
     WHOLE_BLOCKS_BYTES = 1 << 30     /* GPU memory to leave for buffers beside a whole matrix */
 };

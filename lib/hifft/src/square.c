@@ -7,8 +7,8 @@
 #include "square_schedule.h"
 #include "transpose.h"
 
-/* One CPU worker is one thread, so blocks are smaller than the paper's, which a group shares. */
-enum { BLOCK_ROWS = 128 };
+/* Tall blocks transpose faster, but each thread needs several for the load to balance. */
+enum { BLOCK_UNIT = 64, MOST_BLOCK_UNITS = 4, BLOCKS_A_THREAD = 8 };
 
 typedef struct square_job {
     hifft_square_schedule schedule;
@@ -63,8 +63,11 @@ hifft_status hifft_square_run(const hifft_matrix *matrix, hifft_pass *rows, hiff
         return hifft_fail(error, HIFFT_FAILED,
                           "OpenMP grants one thread, and overlapping with the GPU needs two");
     square_job square = {.matrix = matrix, .rows = rows};
-    const int64_t gpu_blocks = rows->on_gpu ? hifft_max(1, rows->gpu_lines / BLOCK_ROWS) : 0;
-    if (!hifft_square_schedule_init(&square.schedule, matrix->width, BLOCK_ROWS, rows->on_cpu,
+    const int64_t share = matrix->width / matrix->engine->info.threads / BLOCKS_A_THREAD;
+    const int64_t block_rows =
+        BLOCK_UNIT * hifft_max(1, hifft_min(share / BLOCK_UNIT, MOST_BLOCK_UNITS));
+    const int64_t gpu_blocks = rows->on_gpu ? hifft_max(1, rows->gpu_lines / block_rows) : 0;
+    if (!hifft_square_schedule_init(&square.schedule, matrix->width, block_rows, rows->on_cpu,
                                     gpu_blocks))
         return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for the task queues");
     const hifft_job job = {.context = &square,

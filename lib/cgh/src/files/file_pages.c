@@ -1,18 +1,27 @@
 #include "file_pages.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-enum { CHUNK_BYTES = 16 << 20, PAGE_BYTES = 4096, MOST_THREADS = 8 };
+/* Linux 5.14 and 6.1; older C libraries lack the names. */
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE 25
+#endif
+
+enum { CHUNK_BYTES = 16 << 20, HUGE_PAGE_BYTES = 2 << 20, MOST_THREADS = 8 };
 
 typedef enum chunk_state { CHUNK_PENDING, CHUNK_READY, CHUNK_FAILED } chunk_state;
 
 struct cgh_file_pages {
     int descriptor, threads, started;
-    char *map;
+    char *addresses, *map; /* the map starts at the first huge page within the addresses */
     int64_t bytes, chunks, next_chunk;
     pthread_t makers[MOST_THREADS];
     pthread_mutex_t lock;
@@ -20,13 +29,30 @@ struct cgh_file_pages {
     chunk_state states[];
 };
 
-/* Allocating first makes a full disk an error here, where touching alone would be SIGBUS. */
+/* Making the pages first turns a full disk into an error, where touching would be SIGBUS. */
 static bool make_chunk(const cgh_file_pages *pages, int64_t chunk) {
     const int64_t offset = chunk * CHUNK_BYTES, bytes = cgh_min(CHUNK_BYTES, pages->bytes - offset);
-    if (fallocate(pages->descriptor, 0, offset, bytes) != 0)
+    char *start = pages->map + offset;
+    /* Huge pages are made ten times faster. tmpfs gives them on request, over one small page. */
+    for (int64_t at = 0; at < bytes; at += HUGE_PAGE_BYTES)
+        madvise(start + at, 1, MADV_POPULATE_WRITE);
+    madvise(start, (size_t)bytes, MADV_COLLAPSE);
+    if (madvise(start, (size_t)bytes, MADV_POPULATE_WRITE) == 0)
+        return true;
+    return errno == EINVAL && fallocate(pages->descriptor, 0, offset, bytes) == 0;
+}
+
+static bool map_file(cgh_file_pages *pages) {
+    const size_t bytes = (size_t)pages->bytes;
+    pages->addresses =
+        mmap(NULL, bytes + HUGE_PAGE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages->addresses == MAP_FAILED)
         return false;
-    madvise(pages->map + offset, (size_t)bytes, MADV_POPULATE_WRITE);
-    return true;
+    pages->map = mmap(pages->addresses + -(uintptr_t)pages->addresses % HUGE_PAGE_BYTES, bytes,
+                      PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, pages->descriptor, 0);
+    if (pages->map == MAP_FAILED)
+        munmap(pages->addresses, bytes + HUGE_PAGE_BYTES);
+    return pages->map != MAP_FAILED;
 }
 
 static void *make_chunks(void *context) {
@@ -50,15 +76,13 @@ cgh_file_pages *cgh_file_pages_map(int descriptor, int64_t bytes, int threads) {
         chunks > 1 ? calloc(1, sizeof *pages + (size_t)chunks * sizeof(chunk_state)) : NULL;
     if (!pages)
         return NULL;
-    *pages = (cgh_file_pages){
-        .descriptor = descriptor,
-        .threads = threads,
-        .map = mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0),
-        .bytes = bytes,
-        .chunks = chunks,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .changed = PTHREAD_COND_INITIALIZER};
-    if (pages->map == MAP_FAILED) {
+    *pages = (cgh_file_pages){.descriptor = descriptor,
+                              .threads = threads,
+                              .bytes = bytes,
+                              .chunks = chunks,
+                              .lock = PTHREAD_MUTEX_INITIALIZER,
+                              .changed = PTHREAD_COND_INITIALIZER};
+    if (!map_file(pages)) {
         free(pages);
         return NULL;
     }
@@ -99,6 +123,6 @@ void cgh_file_pages_unmap(cgh_file_pages *pages) {
     for (int64_t offset = 0; offset < pages->bytes; offset += CHUNK_BYTES)
         madvise(pages->map + offset, (size_t)cgh_min(CHUNK_BYTES, pages->bytes - offset),
                 MADV_DONTNEED);
-    munmap(pages->map, (size_t)pages->bytes);
+    munmap(pages->addresses, (size_t)pages->bytes + HUGE_PAGE_BYTES);
     free(pages);
 }

@@ -185,11 +185,9 @@ bool cgh_path_is_in_memory(const char *path) {
     return statfs(dirname(copy), &disk) == 0 && disk.f_type == TMPFS_MAGIC;
 }
 
-cgh_status cgh_check_not_input(const char *output, const char *input, cgh_error *error) {
-    struct stat written, read;
-    if (output && input && stat(output, &written) == 0 && stat(input, &read) == 0 &&
-        written.st_dev == read.st_dev && written.st_ino == read.st_ino)
-        return cgh_fail(error, CGH_INVALID, "%s: cannot write: it is one of the job's inputs",
-                        output);
-    return CGH_OK;
+bool cgh_same_file(const char *path, const char *other) {
+    struct stat a, b;
+    return path && other &&
+           (strcmp(path, other) == 0 || (stat(path, &a) == 0 && stat(other, &b) == 0 &&
+                                         a.st_dev == b.st_dev && a.st_ino == b.st_ino));
 }

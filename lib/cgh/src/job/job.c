@@ -29,8 +29,15 @@ void cgh_job_end(cgh_job *job) {
 }
 
 cgh_status cgh_job_protect(const cgh_job *job, const char *output_path, const char *input) {
-    CGH_TRY(cgh_check_not_input(output_path, input, job->error));
-    return cgh_check_not_input(job->options.report_path, input, job->error);
+    const char *report = job->options.report_path;
+    if (cgh_same_file(output_path, report))
+        return cgh_fail(job->error, CGH_INVALID, "%s: cannot write a report: it is the output too",
+                        report);
+    const char *clash = cgh_same_file(output_path, input) ? output_path : report;
+    if (cgh_same_file(clash, input))
+        return cgh_fail(job->error, CGH_INVALID, "%s: cannot write: it is one of the job's inputs",
+                        clash);
+    return CGH_OK;
 }
 
 cgh_status cgh_job_open_output(cgh_job *job, const char *path, const cgh_layout *layout,

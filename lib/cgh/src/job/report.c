@@ -1,7 +1,6 @@
 #include "report.h"
 
 #include <inttypes.h>
-#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -80,7 +79,7 @@ static json_t *report_json(const cgh_job *job) {
     const hifft_info *info = hifft_engine_info(job->engine);
     const int64_t lines = info->cpu_lines + info->gpu_lines, *grid = job->geometry.grid;
     return json_pack("{sf ss ss? si ss ss sb s[II] sI sf sI sI so sf sf so sO}", "seconds",
-                     omp_get_wtime() - job->started, "device", device_name(&job->plan), "gpu",
+                     job->stage_started - job->started, "device", device_name(&job->plan), "gpu",
                      info->gpu_name, "threads", info->threads, "simd", simd_names[info->simd],
                      "schedule", schedule_names[job->problem.schedule], "dry_run",
                      job->options.dry_run, "working_size", (json_int_t)grid[CGH_X],

@@ -12,13 +12,15 @@ CGH_INLINE real tilt_turns(cgh_tilt tilt, double row, int32_t column) {
     return wrapped(tilt.at_origin + tilt.per_row * row + tilt.per_column * column);
 }
 
+enum { PHILOX_ROUNDS = 10 };
+
 /* Saved seeds depend on these two functions: they can never change.
  * The counter's last word is the wavelength's index. */
 CGH_INLINE philox4x32_ctr_t draw_phases(uint64_t seed, uint32_t layer, uint32_t row_group,
                                         uint32_t column) {
     const philox4x32_ctr_t counter = {{column, row_group, layer, 0}};
     const philox4x32_key_t key = {{(uint32_t)seed, (uint32_t)(seed >> 32)}};
-    return philox4x32_R(10, counter, key);
+    return philox4x32_R(PHILOX_ROUNDS, counter, key);
 }
 
 /* Row i of a group takes word i / 2 of the draw, low half first. */

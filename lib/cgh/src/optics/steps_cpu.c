@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base.h"
+#include "draw_lanes.h"
 #include "formulas.h"
 
 enum { CHUNK = 256 };
@@ -41,24 +42,18 @@ static const real *resample(const cgh_placed_image *image, resampled_row cache[2
 }
 
 static void draw_chunk(const cgh_source_step *step, int64_t group, int32_t column, int32_t count,
-                       uint32_t words[4][CHUNK]) {
+                       uint32_t *words) {
     const uint64_t seed = step->seed;
     const uint32_t layer = step->layer;
-    for (int32_t i = 0; i < count; i++) {
-        const philox4x32_ctr_t draw =
-            draw_phases(seed, layer, (uint32_t)group, (uint32_t)(column + i));
-        words[0][i] = draw.v[0];
-        words[1][i] = draw.v[1];
-        words[2][i] = draw.v[2];
-        words[3][i] = draw.v[3];
-    }
+    for (int32_t i = 0; i < count; i += DRAW_LANES)
+        draw_lanes(seed, layer, (uint32_t)group, (uint32_t)(column + i), words + i, CHUNK);
 }
 
 /* Adds `count` columns of some rows of one group to their sums, from `offset` in the chunk. */
 static void add_piece(const cgh_source_step *step, cgh_span rows, int32_t column, int32_t count,
                       int32_t offset, chunk sums[CGH_DRAW_ROWS]) {
     const cgh_placed_image *image = &step->on_host;
-    _Alignas(64) uint32_t words[4][CHUNK];
+    _Alignas(64) uint32_t words[4 * CHUNK];
     if (step->random)
         draw_chunk(step, rows.first / CGH_DRAW_ROWS, column, count, words);
     else
@@ -78,7 +73,7 @@ static void add_piece(const cgh_source_step *step, cgh_span rows, int32_t column
         const real *lower =
             weight == 0 ? upper : resample(image, cache, image->y.low[tap] + 1, column, count);
         const int in_group = (int)(row % CGH_DRAW_ROWS);
-        const uint32_t *word = words[in_group / 2];
+        const uint32_t *word = words + (int64_t)(in_group / 2) * CHUNK;
         real *re = sums[in_group].re + offset, *im = sums[in_group].im + offset;
 #pragma omp simd
         for (int32_t i = 0; i < count; i++) {

@@ -7,10 +7,10 @@ typedef struct rates {
     double pass; /* for a whole pass, whatever its size */
 } rates;
 
-static const rates ONE_CORE = {.source = 1.2,
+static const rates ONE_CORE = {.source = 1.5,
                                .fft = 2.2,
                                .long_fft = 4,
-                               .move = 1.2,
+                               .move = 1,
                                .transfer = 1.2,
                                .encode = 2,
                                .allocate = 1,

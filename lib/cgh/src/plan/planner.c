@@ -5,11 +5,13 @@
 #include "cost.h"
 #include "optics/steps.h"
 
-enum { MOST_FOLD = 64, MOST_SPLITS = 16, MOST_BANDS = 4, FEWEST_GPU_LINES = 16 };
+/* Each part makes the sources again. More parts than these save little memory for much time. */
+enum { MOST_CPU_PARTS = 16, MOST_GPU_PARTS = 128 };
+enum { MOST_BANDS = 4, FEWEST_GPU_LINES = 16 };
 
 #define MIB 0x1p20
 /* Resident memory that is not ours to plan: code, stacks and the allocator; CUDA and cuFFT. */
-static const double PROCESS_BYTES = 20 * MIB, THREAD_BYTES = 0.5 * MIB, CUDA_BYTES = 640 * MIB;
+static const double PROCESS_BYTES = 20 * MIB, THREAD_BYTES = 0.5 * MIB, CUDA_BYTES = 320 * MIB;
 /* Work space beside the field is held to half a field, unless it is smaller than this. */
 static const double SMALL_WORK_SPACE = 64 * MIB;
 static const double LARGEST_GPU_BLOCK = 256 * MIB, GPU_BLOCKS_IN_BUDGET = 48;
@@ -156,8 +158,9 @@ static void consider_foldings(search *state, cgh_plan plan) {
         return;
     }
     const int sources = problem->source_count;
-    for (plan.fold = 1; plan.fold <= (problem->can_fold ? MOST_FOLD : 1); plan.fold++) {
-        for (plan.splits = 1; plan.splits <= MOST_SPLITS; plan.splits *= 2) {
+    const int most_parts = plan.slab_place == HIFFT_ON_GPU ? MOST_GPU_PARTS : MOST_CPU_PARTS;
+    for (plan.fold = 1; plan.fold <= (problem->can_fold ? most_parts : 1); plan.fold++) {
+        for (plan.splits = 1; plan.fold * plan.splits <= most_parts; plan.splits *= 2) {
             for (plan.group = 1; plan.group < sources; plan.group += 1 + plan.group / 8)
                 consider(state, plan);
             plan.group = sources;

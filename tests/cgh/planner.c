@@ -1,0 +1,110 @@
+/* The planner, on machines that need not exist. */
+#include <sys/stat.h>
+
+#include "files.h"
+#include "plan/planner.h"
+#include "plan/system_memory.h"
+
+static const double GIB = 0x1p30;
+
+static cgh_problem square(int64_t side, int layers) {
+    return (cgh_problem){.grid = {side, side},
+                         .lit_columns = side,
+                         .output_rows = side,
+                         .source_count = layers,
+                         .can_fold = true,
+                         .tallest_source = side,
+                         .source_rows = (double)side * layers,
+                         .source_pixels = (double)side * (double)side * layers};
+}
+
+static cgh_plan plan_on(cgh_problem problem, cgh_device device, double host, double gpu) {
+    const cgh_machine machine = {device, 16, host, host, gpu, 0.75 * GIB};
+    return cgh_plan_job(&problem, &machine);
+}
+
+static void the_field_lies_on_the_gpu_if_it_fits_and_otherwise_on_the_host(void **state) {
+    const cgh_plan roomy = plan_on(square(80000, 3), CGH_AUTO, 120 * GIB, 78 * GIB);
+    assert_true(roomy.fits && roomy.field_place == HIFFT_ON_GPU && roomy.bands == 1);
+    assert_between(roomy.host_bytes, 0, GIB);
+    const cgh_plan tight = plan_on(square(80000, 3), CGH_AUTO, 120 * GIB, 7 * GIB);
+    assert_true(tight.fits && tight.field_place == HIFFT_ON_HOST &&
+                tight.slab_place == HIFFT_ON_GPU);
+    const cgh_plan halved = plan_on(square(120000, 3), CGH_AUTO, 100 * GIB, 78 * GIB);
+    assert_true(halved.fits && halved.field_place == HIFFT_ON_GPU && halved.bands == 2);
+    assert_int_equal(plan_on(square(80000, 3), CGH_HYBRID, 120 * GIB, 78 * GIB).field_place,
+                     HIFFT_ON_HOST);
+}
+
+static void memory_does_not_grow_with_the_layers(void **state) {
+    static const int64_t sides[] = {20000, 20011}; /* the second is prime, and cannot fold */
+    for (int i = 0; i < COUNT(sides); i++) {
+        const double field = 8 * pow((double)sides[i], 2);
+        for (int layers = 1; layers <= 4096; layers *= 4)
+            assert_between(plan_on(square(sides[i], layers), CGH_CPU, 1e15, 0).host_bytes, field,
+                           1.6 * field);
+    }
+}
+
+static void a_small_job_does_not_start_the_gpu(void **state) {
+    const cgh_plan small = plan_on(square(2048, 3), CGH_CPU, 8 * GIB, 0);
+    const cgh_plan large = plan_on(square(20000, 3), CGH_CPU, 8 * GIB, 0);
+    assert_true(cgh_plan_beats_gpu_start(&small));
+    assert_false(cgh_plan_beats_gpu_start(&large));
+}
+
+static void a_plan_keeps_its_budgets_and_a_refusal_names_enough(void **state) {
+    int fitting = 0;
+    for (int i = 0; i < 300; i++) {
+        cgh_problem problem = square(1 + random_below(60000), 1 + (int)random_below(12));
+        problem.schedule = random_below(4) ? CGH_FUSED : CGH_STEPWISE;
+        problem.precision = (hifft_precision)random_below(2);
+        problem.lit_columns = 1 + random_below(problem.lit_columns);
+        problem.mappable_bytes = (double)random_below(2) * GIB;
+        const cgh_device device = (cgh_device)random_below(4);
+        const double host = 24 * GIB * random_fraction(), gpu = 24 * GIB * random_fraction();
+        const cgh_plan plan = plan_on(problem, device, host, gpu);
+        assert_int_equal(plan.fits, plan.host_bytes <= host && plan.gpu_bytes <= gpu + 0.75 * GIB);
+        assert_true(plan.fold * plan.splits * plan.part_columns >= problem.lit_columns);
+        assert_true(plan.bands * plan.band_rows >= problem.output_rows);
+        fitting += plan.fits;
+        if (!plan.fits && device == CGH_CPU)
+            assert_true(plan_on(problem, device, plan.host_bytes, gpu).fits);
+    }
+    assert_in_range(fitting, 100, 290);
+}
+
+static void the_largest_scene_is_refused_without_overflow(void **state) {
+    cgh_problem problem = square(1 << 29, 4096);
+    problem.precision = HIFFT_DOUBLE;
+    const cgh_plan plan = plan_on(problem, CGH_AUTO, 1e12, 1e11);
+    assert_false(plan.fits);
+    assert_between(plan.host_bytes + plan.gpu_bytes, 0x1p60, 0x1p64);
+}
+
+static void put(const char *path, const char *text) {
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));)
+        mkdir(format("%.*s", (int)(slash - path), path), 0700);
+    write_text(path, text);
+}
+
+static void available_memory_heeds_every_control_group_above(void **state) {
+    put("proc/meminfo", "MemTotal: 9000 kB\nMemAvailable:    8000 kB\n");
+    assert_true(cgh_available_memory(".") == 8000 * 1024);
+    put("proc/self/cgroup", "0::/job/step\n");
+    put("sys/fs/cgroup/job/step/memory.max", "max\n");
+    put("sys/fs/cgroup/job/memory.max", "5000\n");
+    put("sys/fs/cgroup/job/memory.current", "3000\n");
+    put("sys/fs/cgroup/job/memory.stat", "anon 1000\ninactive_file 1500\nactive_file 500\n");
+    assert_true(cgh_available_memory(".") == 4000);
+    put("proc/self/cgroup", "5:cpu:/other\n4:memory:/hidden/by/docker\n");
+    put("sys/fs/cgroup/memory/memory.limit_in_bytes", "700\n");
+    put("sys/fs/cgroup/memory/memory.usage_in_bytes", "100\n");
+    assert_true(cgh_available_memory(".") == 600);
+}
+
+RUN_SUITE(TEST(the_field_lies_on_the_gpu_if_it_fits_and_otherwise_on_the_host),
+          TEST(memory_does_not_grow_with_the_layers), TEST(a_small_job_does_not_start_the_gpu),
+          TEST(a_plan_keeps_its_budgets_and_a_refusal_names_enough),
+          TEST(the_largest_scene_is_refused_without_overflow),
+          TEST(available_memory_heeds_every_control_group_above))

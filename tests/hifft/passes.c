@@ -1,0 +1,151 @@
+/* Passes: windows, sources, sinks, order and stopping. */
+#include <unistd.h>
+
+#include "engines.h"
+
+enum { WIDTH = 150, HEIGHT = 211, ROW_BYTES = WIDTH * sizeof(double complex) };
+
+static hifft_pass *begin_pass(hifft_engine *engine, int64_t first, int64_t count, int64_t length) {
+    const hifft_pass_options options = {.struct_size = sizeof options,
+                                        .precision = HIFFT_DOUBLE,
+                                        .length = length,
+                                        .first_line = first,
+                                        .line_count = count,
+                                        .cpu_lines = 5,
+                                        .gpu_block_bytes = 64 << 10};
+    hifft_pass *pass;
+    assert_ok(hifft_pass_create(engine, &options, &pass, &error));
+    return pass;
+}
+
+static hifft_status finish(hifft_pass *pass, hifft_progress_fn *progress) {
+    const hifft_status status = hifft_pass_run(pass, progress, NULL, &error);
+    hifft_pass_destroy(pass);
+    return status;
+}
+
+static int read_rows(void *context, int64_t first, int64_t count, void *bytes, int64_t pitch) {
+    for (int64_t i = 0; i < count; i++)
+        memcpy((char *)bytes + i * pitch, at(*(array *)context, first + i, 0), ROW_BYTES);
+    return 0;
+}
+
+static int write_rows(void *context, int64_t first, int64_t count, void *bytes, int64_t pitch) {
+    for (int64_t i = 0; i < count; i++)
+        memcpy(at(*(array *)context, first + i, 0), (char *)bytes + i * pitch, ROW_BYTES);
+    return 0;
+}
+
+static void a_matrix_stays_in_its_place_between_passes(void **state) {
+    hifft_engine *engine = start_engine((hifft_options){.threads = 6});
+    array input = noise(WIDTH, HEIGHT), output = new_array(WIDTH, HEIGHT);
+    hifft_matrix *matrix;
+    assert_ok(hifft_matrix_create(engine, HIFFT_DOUBLE, WIDTH, HEIGHT,
+                                  test_device == HIFFT_GPU ? HIFFT_ON_GPU : HIFFT_ON_HOST, &matrix,
+                                  &error));
+    const hifft_window rows = {.matrix = matrix, .axis = HIFFT_ROWS, .count = WIDTH};
+    hifft_pass *pass = begin_pass(engine, 0, HEIGHT, WIDTH);
+    hifft_pass_fetch(pass, HIFFT_SECOND, ROW_BYTES, read_rows, &input);
+    hifft_pass_fft(pass, HIFFT_SECOND, HIFFT_FORWARD);
+    hifft_pass_store(pass, HIFFT_SECOND, rows);
+    assert_ok(finish(pass, NULL));
+
+    hifft_plan *plan;
+    assert_ok(hifft_plan_create(matrix, HIFFT_INVERSE, HIFFT_BEST, &plan, &error));
+    assert_ok(hifft_plan_execute(plan, &error));
+    hifft_plan_destroy(plan);
+
+    pass = begin_pass(engine, 0, HEIGHT, WIDTH);
+    hifft_pass_load(pass, HIFFT_MAIN, rows);
+    hifft_pass_fft(pass, HIFFT_MAIN, HIFFT_INVERSE);
+    hifft_pass_emit(pass, HIFFT_MAIN, ROW_BYTES, write_rows, &output);
+    assert_ok(finish(pass, NULL));
+    direct_dft(input.values, WIDTH, HEIGHT, 1);
+    for (int i = 0; i < WIDTH * HEIGHT; i++)
+        input.values[i] *= WIDTH;
+    assert_between(relative_error(output.values, input.values, (int64_t)WIDTH * HEIGHT), 0, 1e-14);
+    hifft_matrix_destroy(matrix);
+    hifft_engine_destroy(engine);
+}
+
+static void windows_move_exactly_their_values(void **state) {
+    hifft_engine *engine = start_engine((hifft_options){.threads = 3});
+    const array from = noise(WIDTH, HEIGHT), to = noise(WIDTH, HEIGHT), expected = copy_of(to);
+    hifft_matrix *source, *target;
+    assert_ok(hifft_matrix_wrap(engine, HIFFT_DOUBLE, WIDTH, HEIGHT, from.values, &source, &error));
+    assert_ok(hifft_matrix_wrap(engine, HIFFT_DOUBLE, WIDTH, HEIGHT, to.values, &target, &error));
+    hifft_pass *pass = begin_pass(engine, 1000, 90, 64);
+    hifft_pass_clear(pass, HIFFT_MAIN, 0, 64);
+    hifft_pass_load(pass, HIFFT_MAIN, (hifft_window){source, HIFFT_COLUMNS, -993, 10, 170, 41});
+    hifft_pass_store(pass, HIFFT_MAIN, (hifft_window){target, HIFFT_ROWS, -900, 4, 30, 50});
+    hifft_pass_limit(pass, 0, 1000); /* no block has those lines */
+    hifft_pass_store(pass, HIFFT_MAIN, (hifft_window){target, HIFFT_ROWS, -1000, 0, 0, 64});
+    assert_ok(finish(pass, NULL));
+    for (int line = 0; line < 90; line++)
+        for (int i = 4; i < 54; i++)
+            *at(expected, 100 + line, 26 + i) =
+                i >= 10 && i < 51 ? *at(from, 160 + i, 7 + line) : 0;
+    assert_true(relative_error(to.values, expected.values, (int64_t)WIDTH * HEIGHT) == 0);
+    hifft_matrix_destroy(source);
+    hifft_matrix_destroy(target);
+    hifft_engine_destroy(engine);
+}
+
+static int dawdle(void *context, int64_t first, int64_t count, void *bytes, int64_t pitch) {
+    usleep((unsigned)(first * 7919 % 1500));
+    return context && first <= 100 && first + count > 100;
+}
+
+static int expect_next(void *next, int64_t first, int64_t count, void *bytes, int64_t pitch) {
+    const bool out_of_order = first != *(int64_t *)next;
+    *(int64_t *)next = first + count;
+    return out_of_order;
+}
+
+static int stop_half_way(void *context, int64_t lines_done) {
+    return lines_done > HEIGHT / 2;
+}
+
+static void an_ordered_sink_waits_for_slow_workers_but_not_failed_ones(void **state) {
+    hifft_engine *engine = start_engine((hifft_options){.threads = 6});
+    for (int ending = 0; ending < 3; ending++) {
+        int64_t next = 3;
+        double seconds = 0;
+        hifft_pass *pass = begin_pass(engine, 3, 4 * (int64_t)HEIGHT, WIDTH);
+        hifft_pass_account(pass, &seconds);
+        hifft_pass_fetch(pass, HIFFT_MAIN, 8, dawdle, ending == 1 ? &next : NULL);
+        hifft_pass_emit_in_order(pass, HIFFT_MAIN, 8, expect_next, &next);
+        assert_int_equal(finish(pass, ending == 2 ? stop_half_way : NULL),
+                         ending ? HIFFT_STOPPED : HIFFT_OK);
+        assert_int_equal(next == 3 + 4 * HEIGHT, ending == 0);
+        assert_true(seconds > 0);
+    }
+    hifft_engine_destroy(engine);
+}
+
+static void a_mistake_in_a_step_stops_the_pass_before_it_runs(void **state) {
+    hifft_engine *engine = start_engine((hifft_options){0});
+    hifft_matrix *matrix;
+    assert_ok(hifft_matrix_create(engine, HIFFT_DOUBLE, 8, 4, HIFFT_ON_HOST, &matrix, &error));
+    const hifft_window mistakes[] = {
+        {matrix, HIFFT_ROWS, 1, 0, 0, 8},        {matrix, HIFFT_ROWS, -1, 0, 0, 8},
+        {matrix, HIFFT_ROWS, 0, 1, 0, 8},        {matrix, HIFFT_ROWS, 0, 0, 1, 8},
+        {matrix, HIFFT_COLUMNS, 0, 0, 0, 5},     {NULL, HIFFT_ROWS, 0, 0, 0, 1},
+        {matrix, HIFFT_ROWS, INT64_MAX, 0, 0, 1}};
+    for (int i = 0; i < COUNT(mistakes); i++) {
+        hifft_pass *pass = begin_pass(engine, 0, 4, 8);
+        hifft_pass_clear(pass, HIFFT_MAIN, 0, 8);
+        hifft_pass_store(pass, HIFFT_MAIN, mistakes[i]);
+        assert_int_equal(finish(pass, NULL), HIFFT_INVALID);
+        assert_contains(error.message, "step 1");
+    }
+    hifft_pass *pass = begin_pass(engine, 0, 4, 8);
+    hifft_pass_apply(pass, NULL, NULL, NULL, 0);
+    assert_int_equal(finish(pass, NULL), HIFFT_INVALID);
+    hifft_matrix_destroy(matrix);
+    hifft_engine_destroy(engine);
+}
+
+RUN_SUITE(TEST(a_matrix_stays_in_its_place_between_passes), TEST(windows_move_exactly_their_values),
+          TEST(an_ordered_sink_waits_for_slow_workers_but_not_failed_ones),
+          TEST(a_mistake_in_a_step_stops_the_pass_before_it_runs))

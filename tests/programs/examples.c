@@ -1,0 +1,96 @@
+/* The scenes in scenes/, through the real programs. */
+#include "program.h"
+
+enum { CELLS = 32 };
+
+/* The mean of each of 32 x 32 cells of a square, which averages the speckle away. */
+static array cells_of(array values, int page, double left, double top, double side) {
+    const array cells = new_array(CELLS, CELLS);
+    for (int y = 0; y < side; y++)
+        for (int x = 0; x < side; x++)
+            *at(cells, (int)(y * CELLS / side), (int)(x * CELLS / side)) +=
+                *at(values, page * values.height + (int)top + y, (int)left + x);
+    return cells;
+}
+
+static double likeness(array views, int page, const char *image, double centre_x, double side) {
+    const array original = read_png(format("%s/scenes/%s", source_folder, image));
+    return correlation(
+        cells_of(views, page, centre_x - side / 2, ((double)views.height - side) / 2, side),
+        cells_of(original, 0, 0, 0, (double)original.width));
+}
+
+static void each_of_three_layers_is_sharp_only_at_its_own_distance(void **state) {
+    static const char *const images[] = {"letter.png", "star.png", "rings.png"};
+    expect_exit(0, "cgh-gen %s/scenes/three-layers.json -o h.tif --device %s --report r.json",
+                source_folder, test_device_name);
+    assert_contains(read_bytes("r.json", NULL), format("\"device\": \"%s\"", test_device_name));
+    assert_true(report_number("r.json", "fft_count") == 4);
+    const double share = report_number("r.json", "gpu_share");
+    assert_true((share > 0) == (test_device != HIFFT_CPU) &&
+                (share < 1) == (test_device != HIFFT_GPU));
+    for (int layer = 0; layer < 3; layer++) {
+        expect_exit(
+            0,
+            "cgh-reconstruct h.tif -z 12mm:18mm:3 --region %d,324,1400,1400 -o v.npy --device %s",
+            572 + 1800 * layer, test_device_name);
+        const array views = read_npy("v.npy");
+        const double sharp = likeness(views, layer, images[layer], 700, 1400);
+        assert_between(sharp, 0.85, 1);
+        for (int other = 1; other < 3; other++)
+            assert_between(likeness(views, (layer + other) % 3, images[layer], 700, 1400), -1,
+                           sharp - 0.2);
+    }
+}
+
+static void the_modulator_scene_shows_its_letter(void **state) {
+    expect_exit(0, "cgh-gen %s/scenes/modulator.json -o h.png --device %s", source_folder,
+                test_device_name);
+    expect_exit(0, "cgh-reconstruct h.png -o v.png --device %s", test_device_name);
+    assert_between(likeness(read_png("v.png"), 0, "letter.png", 960, 625), 0.9, 1);
+}
+
+static void the_schedules_give_one_field_with_their_own_counts_of_transforms(void **state) {
+    const char *command =
+        format("cgh-gen %s/scenes/three-layers.json --set size=[768,256] --set pitch=16um "
+               "--set off_axis.angle=[0,0.3] --set encoding=complex --device %s",
+               source_folder, test_device_name);
+    expect_exit(0, "%s -o fused.npy", command);
+    expect_exit(0, "%s -o stepwise.npy --schedule stepwise --report r.json", command);
+    assert_true(report_number("r.json", "fft_count") == 8);
+    assert_between(
+        relative_error(read_npy("fused.npy").values, read_npy("stepwise.npy").values, 768 * 256L),
+        0, 2e-6);
+}
+
+static void the_example_images_are_what_our_code_draws(void **state) {
+    static const char *const images[] = {"letter.png", "star.png", "rings.png"};
+    expect_exit(0, "draw-examples .");
+    for (int i = 0; i < COUNT(images); i++)
+        assert_between(correlation(read_png(images[i]),
+                                   read_png(format("%s/scenes/%s", source_folder, images[i]))),
+                       0.99999, 1.00001);
+}
+
+static void every_benchmarked_algorithm_is_right(void **state) {
+    const char *names = test_device == HIFFT_CPU
+                            ? "hifft,hifft-overlap,hifft-strips,fftw,fftw-barrier"
+                            : "hifft,hifft-overlap,cufft,ogata,chen";
+    for (int doubles = 0; doubles < 2; doubles++) {
+        const outcome result = expect_exit(
+            0,
+            "hifft-bench --size %d --precision %s --algorithms %s --device %s --threads 2 --json",
+            doubles ? 288 : 315, doubles ? "double" : "single", names, test_device_name);
+        for (int i = 0; i < 5; i++) {
+            assert_between(json_number_in(result.output, format("%d.error", i)), 1e-18,
+                           doubles ? 1e-14 : 2e-6);
+            assert_true(json_number_in(result.output, format("%d.seconds", i)) > 0);
+        }
+    }
+}
+
+RUN_SUITE(TEST(each_of_three_layers_is_sharp_only_at_its_own_distance),
+          TEST(the_modulator_scene_shows_its_letter),
+          TEST(the_schedules_give_one_field_with_their_own_counts_of_transforms),
+          TEST(the_example_images_are_what_our_code_draws),
+          TEST(every_benchmarked_algorithm_is_right))

@@ -1,0 +1,139 @@
+#include "check.h"
+
+#include <err.h>
+#include <ftw.h>
+#include <unistd.h>
+
+enum { EXIT_SKIPPED = 77 };
+
+hifft_device test_device = HIFFT_CPU;
+const char *test_device_name = "cpu";
+const char *source_folder;
+static char *suite_folder;
+
+void check_between(double value, double least, double most, const char *name, const char *file,
+                   int line) {
+    if (value >= least && value <= most)
+        return;
+    print_error("%s is %.9g, outside %.9g to %.9g\n", name, value, least, most);
+    _fail(file, line);
+}
+
+void check_contains(const char *text, const char *part, const char *file, int line) {
+    if (strstr(text, part))
+        return;
+    print_error("\"%s\" is missing from: %s\n", part, text);
+    _fail(file, line);
+}
+
+typedef struct kept_block {
+    struct kept_block *next;
+    max_align_t data[];
+} kept_block;
+
+static kept_block *kept;
+
+void *scratch(int64_t count, size_t size) {
+    kept_block *block = calloc(1, sizeof *block + (size_t)count * size);
+    if (!block)
+        errx(EXIT_FAILURE, "out of memory");
+    block->next = kept;
+    kept = block;
+    return block->data;
+}
+
+char *format(const char *pattern, ...) {
+    va_list arguments, again;
+    va_start(arguments, pattern);
+    va_copy(again, arguments);
+    const int size = vsnprintf(NULL, 0, pattern, arguments) + 1;
+    char *text = scratch(size, 1);
+    vsnprintf(text, (size_t)size, pattern, again);
+    va_end(again);
+    va_end(arguments);
+    return text;
+}
+
+double random_fraction(void) {
+    static unsigned short state[3] = {2021, 310, 8404};
+    return erand48(state);
+}
+
+int64_t random_below(int64_t limit) {
+    return (int64_t)(random_fraction() * (double)limit);
+}
+
+double complex turn(double turns) {
+    return cexp(CMPLX(0, 2 * M_PI * remainder(turns, 1)));
+}
+
+double relative_error(const double complex *found, const double complex *expected, int64_t count) {
+    double wrong = 0, whole = 0;
+    for (int64_t i = 0; i < count; i++) {
+        wrong += creal((found[i] - expected[i]) * conj(found[i] - expected[i]));
+        whole += creal(expected[i] * conj(expected[i]));
+    }
+    return wrong == 0 ? 0 : sqrt(wrong / whole);
+}
+
+static void direct_lines(double complex *values, int64_t length, int64_t stride, int64_t lines,
+                         int64_t line_stride, int sign) {
+    double complex *roots = scratch(2 * length, sizeof *roots), *line = roots + length;
+    for (int64_t i = 0; i < length; i++)
+        roots[i] = turn(sign * (double)i / (double)length);
+    for (; lines > 0; lines--, values += line_stride) {
+        for (int64_t i = 0; i < length; i++)
+            line[i] = values[i * stride];
+        for (int64_t bin = 0; bin < length; bin++) {
+            double complex sum = 0;
+            for (int64_t i = 0, root = 0; i < length; i++, root += bin) {
+                root -= root >= length ? length : 0;
+                sum += line[i] * roots[root];
+            }
+            values[bin * stride] = sum;
+        }
+    }
+}
+
+void direct_dft(double complex *values, int64_t width, int64_t height, int sign) {
+    direct_lines(values, width, 1, height, width, sign);
+    direct_lines(values, height, width, width, 1, sign);
+}
+
+static void choose_variant(const char *name) {
+    if (strcmp(name, "gpu") == 0 || strcmp(name, "hybrid") == 0) {
+        test_device = *name == 'g' ? HIFFT_GPU : HIFFT_HYBRID;
+        test_device_name = name;
+    } else if (strcmp(name, "cpu") != 0) {
+        setenv("HIFFT_SIMD", name, 1);
+    }
+    const hifft_options options = {.struct_size = sizeof options, .device = test_device};
+    hifft_engine *engine;
+    hifft_error error;
+    const hifft_status status = hifft_engine_create(&options, &engine, &error);
+    hifft_engine_destroy(engine);
+    if (status == HIFFT_NO_GPU || (status == HIFFT_INVALID && strncmp(name, "avx", 3) == 0))
+        errx(EXIT_SKIPPED, "skipped: %s", error.message);
+    if (status != HIFFT_OK)
+        errx(EXIT_FAILURE, "%s", error.message);
+}
+
+void begin_suite(int argc, char **argv) {
+    choose_variant(argc > 1 ? argv[1] : "cpu");
+    source_folder = getcwd(scratch(4096, 1), 4096);
+    const char *temporary = getenv("TMPDIR");
+    suite_folder = format("%s/cgh-test-XXXXXX", temporary ? temporary : "/tmp");
+    if (!mkdtemp(suite_folder) || chdir(suite_folder) != 0)
+        err(EXIT_FAILURE, "%s", suite_folder);
+    setenv("XDG_CACHE_HOME", suite_folder, 1);
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+    (void)facts, (void)kind, (void)place;
+    return remove(path);
+}
+
+int end_suite(int failures) {
+    nftw(suite_folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    return failures ? EXIT_FAILURE : EXIT_SUCCESS;
+}

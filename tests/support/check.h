@@ -1,0 +1,63 @@
+/* cmocka, checks on real numbers, seeded randomness and the variant that a suite runs as. */
+#ifndef TEST_CHECK_H
+#define TEST_CHECK_H
+
+#include <complex.h>
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include <hifft.h>
+
+#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
+/* These fail on NaN and keep double precision, unlike cmocka's own. */
+#define assert_between(value, least, most) \
+    check_between(value, least, most, #value, __FILE__, __LINE__)
+#define assert_near(value, expected, tolerance)                                                \
+    check_between(value, (expected) - (tolerance), (expected) + (tolerance), #value, __FILE__, \
+                  __LINE__)
+#define assert_contains(text, part) check_contains(text, part, __FILE__, __LINE__)
+void check_between(double value, double least, double most, const char *name, const char *file,
+                   int line);
+void check_contains(const char *text, const char *part, const char *file, int line);
+
+/* Zeroed memory, and formatted text, that last until the suite ends. */
+void *scratch(int64_t count, size_t size);
+__attribute__((format(printf, 1, 2))) char *format(const char *pattern, ...);
+
+/* The same sequence in every run. */
+int64_t random_below(int64_t limit);
+double random_fraction(void);
+
+double complex turn(double turns);
+double relative_error(const double complex *found, const double complex *expected, int64_t count);
+/* In place, by direct summation along each axis. `sign` is that of the exponent. */
+void direct_dft(double complex *values, int64_t width, int64_t height, int sign);
+
+/* The program's argument is a device (cpu, gpu, hybrid) or the CPU with an instruction set
+ * (portable, avx2, avx512). If this machine lacks it, the suite exits as skipped. */
+extern hifft_device test_device;
+extern const char *test_device_name;
+extern const char *source_folder;
+
+/* Tests run in a folder of their own, which is removed afterwards. */
+#define RUN_SUITE(...)                                               \
+    int main(int argc, char **argv) {                                \
+        const struct CMUnitTest tests[] = {__VA_ARGS__};             \
+        begin_suite(argc, argv);                                     \
+        return end_suite(cmocka_run_group_tests(tests, NULL, NULL)); \
+    }
+#define TEST cmocka_unit_test
+void begin_suite(int argc, char **argv);
+int end_suite(int failures);
+
+#endif

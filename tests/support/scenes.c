@@ -1,0 +1,127 @@
+#include "scenes.h"
+
+char warnings[4096];
+
+char *with_double_quotes(const char *text) {
+    char *copy = format("%s", text);
+    for (char *quote = copy; (quote = strchr(quote, '\''));)
+        *quote = '"';
+    return copy;
+}
+
+static json_t *changed(const char *members, const char *changes) {
+    json_t *object = json_loads(with_double_quotes(format("{%s}", members)), 0, NULL);
+    json_t *update = json_loads(with_double_quotes(format("{%s}", changes)), 0, NULL);
+    if (json_object_update_new(object, update) != 0)
+        fail_msg("bad JSON in a test: %s", changes);
+    return object;
+}
+
+void write_scene(const char *changes, const char *layer_changes) {
+    json_t *scene = changed(
+        "'size': 512, 'pitch': '8um', 'wavelength': '532nm', 'encoding': 'complex'", changes);
+    json_t *layer = changed("'image': 'image.npy', 'distance': 0, 'fit': 'native', "
+                            "'values': 'amplitude', 'phase': 'zero'",
+                            layer_changes);
+    json_t *layers = json_pack("{s[o]}", "layers", layer);
+    json_object_update_missing(scene, layers);
+    assert_int_equal(json_dump_file(scene, "scene.json", JSON_INDENT(1)), 0);
+    json_decref(layers);
+    json_decref(scene);
+}
+
+static void keep_warning(void *context, cgh_message_kind kind, const char *text) {
+    (void)context;
+    const size_t used = strlen(warnings);
+    if (kind == CGH_WARNING)
+        snprintf(warnings + used, sizeof warnings - used, "%s\n", text);
+}
+
+cgh_options test_options(void) {
+    *warnings = '\0';
+    return (cgh_options){.struct_size = sizeof(cgh_options),
+                         .device = test_device == HIFFT_GPU      ? CGH_GPU
+                                   : test_device == HIFFT_HYBRID ? CGH_HYBRID
+                                                                 : CGH_CPU,
+                         .threads = 3,
+                         .report_path = "report.json",
+                         .message = keep_warning};
+}
+
+cgh_status try_render(const char *output, cgh_error *error) {
+    cgh_scene *scene;
+    cgh_status status = cgh_scene_load("scene.json", NULL, 0, &scene, error);
+    const cgh_options options = test_options();
+    if (status == CGH_OK)
+        status = cgh_render(scene, output, &options, error);
+    cgh_scene_destroy(scene);
+    return status;
+}
+
+void render_to(const char *output) {
+    cgh_error error;
+    if (try_render(output, &error) != CGH_OK)
+        fail_msg("%s", error.message);
+}
+
+array render(void) {
+    render_to("hologram.npy");
+    return read_npy("hologram.npy");
+}
+
+const char *refusal(void) {
+    cgh_error error;
+    assert_int_equal(try_render("refused.tif", &error), CGH_INVALID);
+    assert_int_equal(count_files("refused*"), 0);
+    return format("%s", error.message);
+}
+
+void refocus_to(const char *hologram, cgh_view view, const char *output) {
+    view.struct_size = sizeof view;
+    const cgh_options options = test_options();
+    cgh_error error;
+    if (cgh_reconstruct(hologram, &view, output, &options, &error) != CGH_OK)
+        fail_msg("%s", error.message);
+}
+
+array refocus_at(const char *hologram, cgh_view view, double distance) {
+    view.distances = &distance;
+    view.distance_count = 1;
+    refocus_to(hologram, view, "view.npy");
+    return read_npy("view.npy");
+}
+
+void write_point(int64_t width, int64_t height, int64_t row, int64_t column) {
+    const array image = new_array(width, height);
+    *at(image, row, column) = 1;
+    write_image("image.npy", image);
+}
+
+int64_t brightest(array values) {
+    int64_t best = 0;
+    for (int64_t i = 0; i < values.width * values.height; i++)
+        if (power(values.values[i]) > power(values.values[best]))
+            best = i;
+    return best;
+}
+
+double total_power(array values) {
+    double total = 0;
+    for (int64_t i = 0; i < values.width * values.height; i++)
+        total += power(values.values[i]);
+    return total;
+}
+
+double correlation(array a, array b) {
+    const int64_t count = a.width * a.height;
+    assert_int_equal(b.width * b.height, count);
+    double sum_a = 0, sum_b = 0, sum_ab = 0;
+    for (int64_t i = 0; i < count; i++) {
+        sum_a += creal(a.values[i]);
+        sum_b += creal(b.values[i]);
+        sum_ab += creal(a.values[i]) * creal(b.values[i]);
+    }
+    const double n = (double)count;
+    return (sum_ab - sum_a * sum_b / n) /
+           sqrt((total_power(a) - sum_a * sum_a / n) * (total_power(b) - sum_b * sum_b / n));
+}
