@@ -83,7 +83,8 @@ static void an_impulse_becomes_a_plane_wave(void **state) {
             for (int64_t x = 0; x < width; x++)
                 *at(wave, y, x) = turn(-(double)(x * column % width) / (double)width -
                                        (double)(y * row % height) / (double)height);
-        const array found = transformed(engine, impulse, HIFFT_SINGLE, HIFFT_FORWARD, HIFFT_BEST);
+        const array found = transformed(engine, impulse, HIFFT_SINGLE, HIFFT_FORWARD,
+                                        width == height ? HIFFT_OVERLAP : HIFFT_BEST);
         assert_between(relative_error(found.values, wave.values, width * height), 0, 2e-6);
     }
     hifft_engine_destroy(engine);

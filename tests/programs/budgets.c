@@ -62,11 +62,11 @@ static void the_least_memory_named_is_enough_and_is_kept(void **state) {
 }
 
 static void a_file_in_memory_is_the_same_mapped_or_written(void **state) {
-    write_deep_scene();
+    write_point(1, 1, 0, 0);
+    write_scene("'size': [4000, 2500], 'encoding': 'phase', 'bits': 16",
+                "'fit': 'stretch', 'phase': 'random'");
     const char *path = format("/dev/shm/cgh-test-%d.tif", (int)getpid());
-    const char *command = format("cgh-gen scene.json --set size=[4000,2500] --set bits=16 --set "
-                                 "'layers={\"image\":\"image.npy\",\"distance\":0}' --device %s -o",
-                                 test_device_name);
+    const char *command = format("cgh-gen scene.json --device %s -o", test_device_name);
     expect_exit(0, "%s %s --report r.json && mv %s mapped.tif", command, path, path);
     assert_contains(read_bytes("r.json", NULL), "\"maps_output\": true");
     expect_exit(0, "%s written.tif", command);

@@ -5,7 +5,7 @@
 double model_random_turns(uint64_t seed, uint32_t layer, int64_t row, int64_t column) {
     const philox4x32_ctr_t draw =
         philox4x32_R(10, (philox4x32_ctr_t){{(uint32_t)column, (uint32_t)(row / 8), layer, 0}},
-                   (philox4x32_key_t){{(uint32_t)seed, (uint32_t)(seed >> 32)}});
+                     (philox4x32_key_t){{(uint32_t)seed, (uint32_t)(seed >> 32)}});
     uint16_t halves[8];
     memcpy(halves, draw.v, sizeof halves);
     return halves[row % 8] / 65536.0;

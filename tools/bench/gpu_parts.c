@@ -6,7 +6,7 @@
 
 #include "cuda/cufft_loader.h"
 
-enum { STREAMS = 4, LARGEST_BLOCK = 512 << 20 };
+enum { STREAMS = 4, LARGEST_BLOCK = 1 << 30 };
 
 struct gpu_parts {
     bench_task task;
@@ -74,7 +74,7 @@ gpu_parts *gpu_parts_plan(const bench_task *task, bool whole_if_fits) {
     hifft_error error;
     if (hifft_cufft_load(&parts->cufft, &error))
         errx(EXIT_FAILURE, "%s", error.message);
-    if (whole_if_fits && bench_matrix_bytes(task) + 2 * (int64_t)LARGEST_BLOCK <= budget) {
+    if (whole_if_fits && bench_matrix_bytes(task) + LARGEST_BLOCK <= budget) {
         check(cudaMalloc((void **)&parts->whole, (size_t)bench_matrix_bytes(task)));
         budget -= bench_matrix_bytes(task);
     }

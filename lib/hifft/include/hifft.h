@@ -142,8 +142,8 @@ typedef struct hifft_window {
 typedef struct hifft_block {
     void *buffer[2]; /* by hifft_buffer; device pointers on the GPU */
     int64_t first_line, line_count, length;
-    int64_t pitch; /* complex values from one line to the next */
-    void *stream;  /* on the GPU, the cudaStream_t to launch on */
+    int64_t pitch[2]; /* complex values from one line to the next, by buffer */
+    void *stream;     /* on the GPU, the cudaStream_t to launch on */
 } hifft_block;
 
 /* These run on several threads at once, except that progress calls take turns.

@@ -190,14 +190,16 @@ hifft_status hifft_cpu_run_block(hifft_pass *pass, const hifft_worker *worker, h
                        .value_bytes = hifft_value_bytes(pass->options.precision),
                        .pitch_bytes = pitch_bytes(&pass->options),
                        .spare_is_first = {true, true}};
-    held.block.pitch = held.pitch_bytes / held.value_bytes;
+
     for (int64_t i = 0; i < pass->buffer_count; i++) {
         const int64_t buffer = (int64_t)worker->index * pass->buffer_count + i;
+        held.block.pitch[i] = held.pitch_bytes / held.value_bytes;
         held.block.buffer[i] =
             cpu->buffers + buffer * buffer_bytes(&pass->options) + held.pitch_bytes;
     }
+    const int saved = hifft_pass_borrow_rows(pass, HIFFT_ON_HOST, &held.block);
     double start = omp_get_wtime();
-    for (int i = 0; i < pass->step_count; i++) {
+    for (int i = saved; i < pass->step_count - saved; i++) {
         hifft_step *step = &pass->steps[i];
         if (!hifft_step_covers(step, &block))
             continue;

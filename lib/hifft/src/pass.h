@@ -43,6 +43,7 @@ struct hifft_pass {
     bool on_cpu, on_gpu; /* who can take part */
     bool has_fft[2];     /* by direction */
     bool has_io, has_order;
+    bool updates_rows; /* once prepared */
     int buffer_count;
     int64_t gpu_lines; /* in a GPU block, once prepared */
 };
@@ -52,6 +53,10 @@ hifft_status hifft_pass_prepare(hifft_pass *pass, hifft_error *error);
 /* Runs a task's lines on a worker. The pass must be the one last prepared. */
 hifft_status hifft_pass_run_lines(hifft_pass *pass, const hifft_worker *worker,
                                   const hifft_task *task, hifft_error *error);
+
+/* Points the block at the matrix's rows if the pass updates them there. Returns how many steps that
+ * saves at each end of the pass. */
+int hifft_pass_borrow_rows(const hifft_pass *pass, hifft_place place, hifft_block *block);
 
 static inline bool hifft_step_covers(const hifft_step *step, const hifft_block *block) {
     return block->first_line < step->end_line &&
@@ -68,6 +73,11 @@ static inline void hifft_step_add_time(hifft_step *step, double seconds) {
 bool hifft_pass_loads_into_fft(const hifft_pass *pass, int index);
 /* Likewise for an FFT and the store of whole rows that ends the pass. */
 bool hifft_pass_stores_from_fft(const hifft_pass *pass, int index);
+
+/* Whether the pass begins by loading whole rows, ends by storing them back, and runs only the
+ * caller's steps on them between. A worker in the matrix's memory then leaves them where they lie.
+ */
+bool hifft_pass_updates_rows(const hifft_pass *pass);
 
 /* Hands lines in host memory to a fetch or emit step's function, keeping any order. */
 hifft_status hifft_step_exchange(const hifft_step *step, const hifft_worker *worker,

@@ -217,3 +217,23 @@ bool hifft_pass_stores_from_fft(const hifft_pass *pass, int index) {
     return index + 2 == pass->step_count && step[1].kind == HIFFT_STEP_STORE &&
            moves_rows_of_fft(pass, step + 1, step);
 }
+
+bool hifft_pass_updates_rows(const hifft_pass *pass) {
+    if (pass->step_count < 2)
+        return false;
+    const hifft_step *load = pass->steps, *store = &pass->steps[pass->step_count - 1];
+    const hifft_window *from = &load->window, *to = &store->window;
+    const hifft_pass_options *options = &pass->options;
+    for (const hifft_step *step = load; step <= store; step++) {
+        const bool is_end = step == load || step == store;
+        if (is_end ? step->window.axis != HIFFT_ROWS || step->window.count != options->length ||
+                         step->first_line > options->first_line ||
+                         step->end_line < options->first_line + options->line_count
+                   : step->window.matrix == from->matrix ||
+                         (step->kind != HIFFT_STEP_APPLY && step->buffer == load->buffer))
+            return false;
+    }
+    return load->kind == HIFFT_STEP_LOAD && store->kind == HIFFT_STEP_STORE &&
+           load->buffer == store->buffer && from->matrix == to->matrix &&
+           from->line_shift == to->line_shift && from->matrix_start == to->matrix_start;
+}

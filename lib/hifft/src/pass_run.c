@@ -6,6 +6,7 @@
 #include "cpu_worker.h"
 #include "engine.h"
 #include "gpu.h"
+#include "matrix.h"
 
 enum { ASSISTANT_BYTES = 2 << 20 };
 
@@ -21,11 +22,21 @@ hifft_status hifft_pass_prepare(hifft_pass *pass, hifft_error *error) {
         return hifft_fail(error, pass->status, "%s", pass->error.message);
     if (!pass->on_cpu && !pass->on_gpu)
         return hifft_fail(error, HIFFT_INVALID, "none of the engine's workers can run every step");
+    pass->updates_rows = hifft_pass_updates_rows(pass);
     if (pass->on_cpu)
         HIFFT_TRY(hifft_cpu_prepare(pass->engine->cpu, pass, error));
     if (pass->on_gpu)
         HIFFT_TRY(hifft_gpu_prepare(pass->engine->gpu, pass, error));
     return HIFFT_OK;
+}
+
+int hifft_pass_borrow_rows(const hifft_pass *pass, hifft_place place, hifft_block *block) {
+    const hifft_step *load = pass->steps;
+    if (!pass->updates_rows || load->window.matrix->place != place)
+        return 0;
+    block->buffer[load->buffer] = hifft_window_address(&load->window, block->first_line);
+    block->pitch[load->buffer] = load->window.matrix->width;
+    return 1;
 }
 
 static void count_transforms(const hifft_pass *pass, bool on_gpu, const hifft_block *block) {

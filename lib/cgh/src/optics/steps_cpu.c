@@ -13,7 +13,8 @@ typedef struct chunk {
 } chunk;
 
 static complex_value *line_of(const hifft_block *block, hifft_buffer buffer, int64_t line) {
-    return (complex_value *)block->buffer[buffer] + (line - block->first_line) * block->pitch;
+    return (complex_value *)block->buffer[buffer] +
+           (line - block->first_line) * block->pitch[buffer];
 }
 
 static void clear(complex_value *values, int64_t count) {

@@ -9,7 +9,7 @@ constexpr int THREADS = 256, VALUES = 4;
 // A block of lines as kernels see it. Thread blocks are numbered along a line, then down.
 struct lines {
     complex_value *main, *second;
-    int64_t first, count, pitch;
+    int64_t first, count, main_pitch, second_pitch;
     int32_t length;
     unsigned pieces;
 
@@ -17,10 +17,10 @@ struct lines {
         return blockIdx.x / pieces;
     }
     __device__ complex_value *main_line() const {
-        return main + index() * pitch;
+        return main + index() * main_pitch;
     }
     __device__ complex_value *second_line() const {
-        return second + index() * pitch;
+        return second + index() * second_pitch;
     }
     __device__ int32_t position(int value, int values = VALUES) const {
         return (blockIdx.x % pieces * values + value) * THREADS + threadIdx.x;
@@ -35,7 +35,8 @@ int launch(void (*kernel)(Step, lines), const Step &step, const hifft_block *blo
                         (complex_value *)block->buffer[HIFFT_SECOND],
                         block->first_line,
                         block->line_count,
-                        block->pitch,
+                        block->pitch[HIFFT_MAIN],
+                        block->pitch[HIFFT_SECOND],
                         int32_t(block->length),
                         unsigned(pieces)};
     kernel<<<unsigned(pieces * rows), THREADS, 0, cudaStream_t(block->stream)>>>(step, view);
@@ -83,7 +84,7 @@ __global__ void source_kernel(cgh_source_step step, lines block) {
         const int64_t line = int64_t(group) * CGH_DRAW_ROWS + row - block.first;
         const bool lit = first_tap + row >= 0 && first_tap + row < image.y.count;
         if (line >= 0 && line < block.count)
-            block.main[line * block.pitch + position] = lit ? sum[row] : complex_of(0, 0);
+            block.main[line * block.main_pitch + position] = lit ? sum[row] : complex_of(0, 0);
     }
 }
 

@@ -52,12 +52,15 @@ static double fused_work(const cgh_problem *problem, const cgh_plan *plan, const
     const double column_fft = fft_rate(rate, problem, problem->grid[CGH_Y]);
     const double groups = (double)cgh_divide_up(problem->source_count, plan->group);
 
+    /* Between its first and last group, a sum in the workers' own memory is added to where it lies.
+     */
+    const double sum_moves = 2 * (slab_move == BUS ? groups - 1 : groups > 1);
     const double rows = problem->source_pixels * parts * rate->source +
                         problem->source_rows * width * plan->splits *
                             fft_rate(rate, problem, problem->grid[CGH_X] / plan->fold);
     const double sums = columns * (2 * problem->source_rows * slab_move +
                                    height * problem->source_count * (column_fft + rate->transfer) +
-                                   height * (2 * (groups - 1) * slab_move + column_fft));
+                                   height * (sum_moves * slab_move + column_fft));
     const double last =
         (double)problem->output_rows *
         (2 * columns * field_move + width * (fft_rate(rate, problem, problem->grid[CGH_X]) +

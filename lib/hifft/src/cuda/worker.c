@@ -64,7 +64,7 @@ static cudaError_t transpose(const lane_block *held, rectangle to, rectangle fro
 
 static rectangle in_buffer(const lane_block *held, const hifft_step *step) {
     char *buffer = held->block.buffer[step->buffer];
-    return (rectangle){buffer + step->window.line_start * held->value_bytes, held->block.pitch,
+    return (rectangle){buffer + step->window.line_start * held->value_bytes, held->block.length,
                        false};
 }
 
@@ -96,7 +96,7 @@ static hifft_status transform(const lane_block *held, const hifft_step *step, vo
 static hifft_status exchange_lines(const lane_block *held, const hifft_step *step,
                                    hifft_error *error) {
     const hifft_block *block = &held->block;
-    const int64_t pitch = block->pitch * held->value_bytes, bytes = step->line_bytes;
+    const int64_t pitch = block->length * held->value_bytes, bytes = step->line_bytes;
     const int64_t most = held->gpu->staging_bytes / bytes;
     char *staging = held->lane->staging;
     for (int64_t line = 0; line < block->line_count; line += most) {
@@ -141,11 +141,11 @@ static hifft_status run_step(const lane_block *held, const hifft_step *step, hif
 /* Whether cuFFT can read or write a move's rows where they lie, which saves the copy. */
 static bool fft_reaches(const lane_block *held, const hifft_step *move) {
     const rectangle stored = in_matrix(held, move);
-    return !stored.on_host && stored.pitch == held->block.pitch &&
+    return !stored.on_host && stored.pitch == held->block.length &&
            held->block.line_count == held->pass->gpu_lines;
 }
 
-static hifft_status queue_steps(const lane_block *held, hifft_error *error) {
+static hifft_status queue_steps(const lane_block *held, int saved, hifft_error *error) {
     const hifft_pass *pass = held->pass;
     const hifft_lane *lane = held->lane;
     void *input = NULL; /* where the next FFT reads, if its load was left out */
@@ -153,7 +153,8 @@ static hifft_status queue_steps(const lane_block *held, hifft_error *error) {
     for (int i = 0; i < pass->step_count; i++) {
         const hifft_step *step = &pass->steps[i];
         HIFFT_TRY(hifft_cuda_check(cudaEventRecord(lane->marks[i], lane->stream), "timing", error));
-        if (stored || !hifft_step_covers(step, &held->block))
+        if (stored || i < saved || i >= pass->step_count - saved ||
+            !hifft_step_covers(step, &held->block))
             continue;
         if (hifft_pass_loads_into_fft(pass, i) && fft_reaches(held, step)) {
             input = in_matrix(held, step).data;
@@ -177,7 +178,8 @@ hifft_status hifft_gpu_run_block(hifft_pass *pass, const hifft_worker *worker, h
     const hifft_lane *lane = &gpu->lanes[worker->index];
     block.buffer[HIFFT_MAIN] = hifft_lane_buffer(gpu, worker->index, HIFFT_MAIN);
     block.buffer[HIFFT_SECOND] = hifft_lane_buffer(gpu, worker->index, HIFFT_SECOND);
-    block.pitch = block.length;
+    block.pitch[HIFFT_MAIN] = block.pitch[HIFFT_SECOND] = block.length;
+    const int saved = hifft_pass_borrow_rows(pass, HIFFT_ON_GPU, &block);
     block.stream = lane->stream;
     const lane_block held = {.block = block,
                              .pass = pass,
@@ -186,7 +188,7 @@ hifft_status hifft_gpu_run_block(hifft_pass *pass, const hifft_worker *worker, h
                              .lane = lane,
                              .value_bytes = hifft_value_bytes(pass->options.precision)};
     HIFFT_TRY(hifft_cuda_check(cudaSetDevice(gpu->ordinal), "being selected", error));
-    const hifft_status status = queue_steps(&held, error);
+    const hifft_status status = queue_steps(&held, saved, error);
     if (status != HIFFT_OK) {
         cudaStreamSynchronize(lane->stream); /* the caller may free what queued work uses */
         return status;

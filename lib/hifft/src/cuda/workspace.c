@@ -8,7 +8,7 @@
 #include "pass.h"
 
 /* Strips of columns cross the bus at full speed from about a thousand columns. */
-#define LARGEST_DEFAULT_BLOCK (INT64_C(1) << 29)
+#define LARGEST_DEFAULT_BLOCK (INT64_C(1) << 30)
 /* cuFFT's work area is several lines a line at lengths with a large prime factor. */
 enum { FEWEST_DEFAULT_LINES = 16, BUFFER_ALIGNMENT = 256 };
 
