@@ -12,9 +12,6 @@ add_executable(hifft-bench bench/main.c bench/memory.c bench/oracle.c bench/ours
 if(CGH_WITH_CUDA)
     target_sources(hifft-bench PRIVATE bench/gpu_parts.c bench/gpu_rivals.c)
 endif()
-# Without C's care for infinities in complex products, the direct sum vectorises.
-set_source_files_properties(bench/oracle.c PROPERTIES
-    COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-fcx-limited-range>)
 target_link_libraries(hifft-bench PRIVATE cli cgh_internals hifft_internals ${FFTW_OMP}
                                           ${FFTWF_OMP} PkgConfig::FFTW)
 

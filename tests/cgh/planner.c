@@ -65,7 +65,7 @@ static void a_plan_keeps_its_budgets_and_a_refusal_names_enough(void **state) {
         const double host = 24 * GIB * random_fraction(), gpu = 24 * GIB * random_fraction();
         const cgh_plan plan = plan_on(problem, device, host, gpu);
         assert_int_equal(plan.fits, plan.host_bytes <= host && plan.gpu_bytes <= gpu + 0.75 * GIB);
-        assert_true(plan.fold * plan.splits * plan.part_columns >= problem.lit_columns);
+        assert_true(plan.part_columns * plan.fold * plan.splits >= problem.lit_columns);
         assert_true(plan.bands * plan.band_rows >= problem.output_rows);
         fitting += plan.fits;
         if (!plan.fits && device == CGH_CPU)

@@ -17,6 +17,11 @@
 
 #include <hifft.h>
 
+/* glibc 2.36 leaves this out for clang. */
+#ifndef CMPLX
+#define CMPLX(re, im) __builtin_complex((double)(re), (double)(im))
+#endif
+
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
 /* These fail on NaN and keep double precision, unlike cmocka's own. */

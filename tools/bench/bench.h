@@ -11,7 +11,7 @@ typedef struct bench_task {
     int64_t size, value_bytes;
     hifft_precision precision;
     hifft_device device;
-    int threads;
+    int threads, planning_seconds;
     int64_t gpu_memory;
     const char *wisdom_folder;
 } bench_task;

@@ -132,12 +132,14 @@ def gpu_rows(bench: Bench) -> Iterator[Row]:
     yield hologram(", 8G of GPU memory", 80000, flags="--gpu-memory 8G")
     for size in (40000, 80000):
         yield hologram(", default padding", size, flags=DEFAULTS)
-    for name, flags, rivals in (
-        ("", "", "hifft-overlap,cufft,fftw,fftw-barrier"),
-        (", 8G of GPU memory", "--gpu-memory 8G", "hifft-overlap,cufft,chen,ogata"),
+    # FFTW's 2D plan takes hours to time at the larger size, and minutes to run untimed.
+    for name, size, flags, rivals in (
+        ("", 8000, "", "cufft,fftw"),
+        ("", 80000, "", "cufft,fftw-barrier"),
+        (", 8G of GPU memory", 80000, "--gpu-memory 8G", "cufft,chen,ogata"),
     ):
-        measure = partial(bench.transform, 80000, flags, rivals, two_cores=False)
-        yield Row(f"gpu: transform of 80000{name}", measure)
+        measure = partial(bench.transform, size, flags, rivals, two_cores=False)
+        yield Row(f"gpu: transform of {size}{name}", measure)
 
 
 def cpu_rows(bench: Bench) -> Iterator[Row]:
@@ -153,7 +155,7 @@ def cpu_rows(bench: Bench) -> Iterator[Row]:
     ):
         measure = partial(bench.hologram, size, layers, f"--device cpu {flags}", peers, True)
         yield Row(f"two cores: {size}, {layers} layers{name}", measure)
-    measure = partial(bench.transform, 12000, "--device cpu", "fftw,fftw-barrier", True)
+    measure = partial(bench.transform, 12000, "--device cpu", "fftw-barrier", True)
     yield Row("two cores: transform of 12000", measure)
 
 

@@ -4,20 +4,19 @@
 #include <stdlib.h>
 
 enum { STRIP_COLUMNS = 16, BLOCK_ROWS = 256, TILE = 64 };
-static const double MOST_PLANNING_SECONDS = 10;
 
 void *plan_fftw(const bench_task *task, int rank, const fftw_iodim64 *dimensions,
                 const fftw_iodim64 *batch, int threads, unsigned flags) {
     void *data = task->data, *plan;
     if (task->precision == HIFFT_DOUBLE) {
         fftw_plan_with_nthreads(threads);
-        fftw_set_timelimit(MOST_PLANNING_SECONDS);
+        fftw_set_timelimit(task->planning_seconds);
         plan =
             fftw_plan_guru64_dft(rank, dimensions, !!batch, batch, data, data, FFTW_FORWARD, flags);
         fftw_plan_with_nthreads(1);
     } else {
         fftwf_plan_with_nthreads(threads);
-        fftwf_set_timelimit(MOST_PLANNING_SECONDS);
+        fftwf_set_timelimit(task->planning_seconds);
         plan = fftwf_plan_guru64_dft(rank, dimensions, !!batch, batch, data, data, FFTW_FORWARD,
                                      flags);
         fftwf_plan_with_nthreads(1);

@@ -1,9 +1,6 @@
 /* FFTW's own threaded 2D plan, and its rows between transpositions with a barrier after each. */
 #include "cpu_parts.h"
 
-/* Above this FFTW's first timing of a candidate alone takes minutes. */
-static const int64_t LARGEST_MEASURED_SIZE = 20000;
-
 typedef struct whole_plan {
     bench_task task;
     void *plan;
@@ -14,9 +11,7 @@ static void *plan_whole(const bench_task *task, int variant) {
     const int64_t size = task->size;
     const fftw_iodim64 dimensions[] = {{size, size, size}, {size, 1, 1}};
     whole_plan *made = bench_allocate(sizeof *made, 1);
-    *made = (whole_plan){*task,
-                         plan_fftw(task, 2, dimensions, NULL, task->threads,
-                                   size <= LARGEST_MEASURED_SIZE ? FFTW_MEASURE : FFTW_ESTIMATE)};
+    *made = (whole_plan){*task, plan_fftw(task, 2, dimensions, NULL, task->threads, FFTW_MEASURE)};
     return made;
 }
 

@@ -29,6 +29,7 @@ enum {
     KEY_PRECISION,
     KEY_ALGORITHMS,
     KEY_RUNS,
+    KEY_PLANNING,
     KEY_JSON,
     KEY_DEVICE,
     KEY_THREADS,
@@ -49,6 +50,10 @@ static const struct argp_option options[] = {
     {"precision", KEY_PRECISION, PRECISIONS, 0, "Default: single", 0},
     {"algorithms", KEY_ALGORITHMS, "LIST", 0, "Separated by commas (default: hifft,fftw)", 0},
     {"runs", KEY_RUNS, "N", 0, "Take the median of N runs (default 3)", 0},
+    {"planning-seconds", KEY_PLANNING, "N", 0,
+     "How long FFTW may time a rival's plan before it settles for an estimated one, which can be "
+     "ten times slower (default 120)",
+     0},
     {"json", KEY_JSON, NULL, 0, "Print a JSON list in place of a table", 0},
     {"device", KEY_DEVICE, DEVICES, 0, "HI-FFT's workers (default: auto)", 0},
     {"threads", KEY_THREADS, "N", 0, "CPU threads (default: one for each processor)", 0},
@@ -95,6 +100,10 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
         break;
     case KEY_RUNS:
         flags->runs = (int)flag_integer(state, "--runs", text, 1, MOST_RUNS);
+        break;
+    case KEY_PLANNING:
+        flags->task.planning_seconds =
+            (int)flag_integer(state, "--planning-seconds", text, 1, INT32_MAX);
         break;
     case KEY_JSON:
         flags->json = true;
@@ -154,10 +163,11 @@ static result measure(const bench_algorithm *algorithm, const bench_flags *flags
 }
 
 int main(int argc, char **argv) {
-    bench_flags flags = {.task = {.size = 4096, .threads = omp_get_max_threads()},
-                         .chosen = {&bench_hifft, &bench_fftw},
-                         .chosen_count = 2,
-                         .runs = 3};
+    bench_flags flags = {
+        .task = {.size = 4096, .planning_seconds = 120, .threads = omp_get_max_threads()},
+        .chosen = {&bench_hifft, &bench_fftw},
+        .chosen_count = 2,
+        .runs = 3};
     const struct argp parser = {.options = options, .parser = parse_flag, .doc = description};
     parse_command_line(&parser, argc, argv, &flags);
     bench_task *task = &flags.task;

@@ -19,9 +19,9 @@ void fill_matrix(const bench_task *task) {
         const float re = (float)(int32_t)bits * 0x1p-31F;
         const float im = (float)(int32_t)(bits >> 32) * 0x1p-31F;
         if (task->precision == HIFFT_DOUBLE)
-            doubles[i] = CMPLX((double)re, (double)im);
+            doubles[i] = __builtin_complex((double)re, (double)im);
         else
-            singles[i] = CMPLXF(re, im);
+            singles[i] = __builtin_complex(re, im);
     }
 }
 
@@ -33,7 +33,13 @@ static double complex value_at(const bench_task *task, int64_t row, int64_t colu
 }
 
 static double complex twiddle(int64_t bin, int64_t index, int64_t size) {
-    return cexp(CMPLX(0, -2 * M_PI * (double)(bin * index % size) / (double)size));
+    return cexp(__builtin_complex(0.0, -2 * M_PI * (double)(bin * index % size) / (double)size));
+}
+
+/* C's own product checks for infinities, which keeps the sum from vectorising. */
+static double complex product(double complex a, double complex b) {
+    return __builtin_complex(creal(a) * creal(b) - cimag(a) * cimag(b),
+                             creal(a) * cimag(b) + cimag(a) * creal(b));
 }
 
 oracle oracle_of(const bench_task *task) {
@@ -55,7 +61,7 @@ oracle oracle_of(const bench_task *task) {
         per_column sum = {0};
         for (int64_t x = 0; x < size; x++)
             for (int j = 0; j < ORACLE_COLUMNS; j++)
-                sum[j] += value_at(task, y, x) * twiddles[x][j];
+                sum[j] += product(value_at(task, y, x), twiddles[x][j]);
         for (int j = 0; j < ORACLE_COLUMNS; j++)
             sums[y][j] = sum[j];
     }

@@ -81,7 +81,11 @@ void hifft_release(hifft_engine *engine, void *copy, int64_t bytes);
 /* ---- Matrices ---- */
 
 typedef struct hifft_matrix hifft_matrix;
-typedef enum hifft_place { HIFFT_ON_HOST, HIFFT_ON_GPU } hifft_place;
+typedef enum hifft_place {
+    HIFFT_ON_HOST, /* pinned, where the engine has a GPU and the system allows */
+    HIFFT_ON_GPU,
+    HIFFT_ON_HOST_UNPINNED /* quicker for values that cross to the GPU only once or twice */
+} hifft_place;
 
 /* The contents are undefined until written. */
 hifft_status hifft_matrix_create(hifft_engine *engine, hifft_precision precision, int64_t width,

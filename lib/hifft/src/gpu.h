@@ -6,6 +6,7 @@
 #include "team.h"
 
 enum {
+    HIFFT_STAGING_BYTES = 16 << 20,
     HIFFT_GPU_STREAMS = 4, /* so that an upload, a download and kernels run at once */
     HIFFT_GPU_BUFFERS = 3  /* for each stream: the two that steps see, and cuFFT's work area */
 };
@@ -21,7 +22,7 @@ hifft_status hifft_gpu_allocate(hifft_gpu *gpu, int64_t bytes, const void *conte
 void hifft_gpu_free(hifft_gpu *gpu, void *memory, int64_t bytes);
 int64_t hifft_gpu_unused(const hifft_gpu *gpu);
 
-/* Where the system refuses to pin, copies go through the driver's own staging buffers. */
+/* False where the system refuses. Copies then go through the streams' staging buffers. */
 bool hifft_gpu_pin(void *memory, int64_t bytes);
 void hifft_gpu_unpin(void *memory);
 
@@ -31,9 +32,9 @@ hifft_status hifft_gpu_prepare(hifft_gpu *gpu, hifft_pass *pass, hifft_error *er
 hifft_status hifft_gpu_run_block(hifft_pass *pass, const hifft_worker *worker, hifft_block block,
                                  hifft_error *error);
 
-/* The host memory through which one stream fetches and emits. */
+/* The host memory through which one stream fetches, emits and reaches unpinned matrices. */
 static inline int64_t hifft_gpu_staging_bytes(int64_t block_bytes, int64_t line_bytes) {
-    return hifft_max(hifft_min(block_bytes, INT64_C(16) << 20), line_bytes);
+    return hifft_max(hifft_min(block_bytes, HIFFT_STAGING_BYTES), line_bytes);
 }
 
 #endif

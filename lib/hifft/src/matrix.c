@@ -38,13 +38,12 @@ static hifft_status allocate_data(hifft_matrix *matrix, hifft_error *error) {
     if (!matrix->data)
         return hifft_fail(error, HIFFT_NO_MEMORY,
                           "no host memory for a matrix of %" PRId64 " bytes", matrix->bytes);
-    touch_pages(matrix);
     return HIFFT_OK;
 }
 
 static hifft_status make_matrix(hifft_matrix shape, hifft_matrix **matrix, hifft_error *error) {
     *matrix = NULL;
-    if ((unsigned)shape.precision > HIFFT_DOUBLE || (unsigned)shape.place > HIFFT_ON_GPU)
+    if ((unsigned)shape.precision > HIFFT_DOUBLE || (unsigned)shape.place > HIFFT_ON_HOST_UNPINNED)
         return hifft_fail(error, HIFFT_INVALID, "unknown precision or place");
     if (shape.width < 1 || shape.height < 1 || shape.width > INT64_MAX / 32 / shape.height)
         return hifft_fail(error, HIFFT_INVALID,
@@ -61,8 +60,13 @@ static hifft_status make_matrix(hifft_matrix shape, hifft_matrix **matrix, hifft
         free(made);
         return status;
     }
-    if (made->place == HIFFT_ON_HOST && made->engine->gpu)
-        made->pinned = hifft_gpu_pin(made->data, made->bytes);
+    /* With a GPU, unpinned pages are made as they are first written, while the GPU computes. */
+    const bool has_gpu = made->engine->gpu, pin = has_gpu && made->place == HIFFT_ON_HOST;
+    if (made->owns_data && (pin || !has_gpu))
+        touch_pages(made);
+    made->pinned = pin && hifft_gpu_pin(made->data, made->bytes);
+    if (made->place == HIFFT_ON_HOST_UNPINNED)
+        made->place = HIFFT_ON_HOST;
     *matrix = made;
     return HIFFT_OK;
 }

@@ -6,7 +6,7 @@
 struct hifft_matrix {
     hifft_engine *engine;
     hifft_precision precision;
-    hifft_place place;
+    hifft_place place; /* on the host or on the GPU */
     int64_t width, height, bytes;
     char *data;
     bool owns_data, pinned;

@@ -42,7 +42,8 @@ struct hifft_pass {
 
     bool on_cpu, on_gpu; /* who can take part */
     bool has_fft[2];     /* by direction */
-    bool has_io, has_order;
+    bool needs_staging;  /* a GPU worker would pass data through host buffers */
+    bool has_order;
     bool updates_rows; /* once prepared */
     int buffer_count;
     int64_t gpu_lines; /* in a GPU block, once prepared */

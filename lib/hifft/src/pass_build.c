@@ -107,6 +107,8 @@ static void append_move(hifft_pass *pass, hifft_step_kind kind, hifft_buffer buf
     step->window = window;
     if (window.matrix->place == HIFFT_ON_GPU)
         pass->on_cpu = false;
+    else if (!window.matrix->pinned)
+        pass->needs_staging = true;
 }
 
 void hifft_pass_load(hifft_pass *pass, hifft_buffer buffer, hifft_window window) {
@@ -167,7 +169,7 @@ static void append_io(hifft_pass *pass, hifft_step_kind kind, hifft_buffer buffe
     step->io = io;
     step->context = context;
     step->in_order = in_order;
-    pass->has_io = true;
+    pass->needs_staging = true;
     pass->has_order |= in_order;
 }
 

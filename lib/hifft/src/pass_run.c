@@ -8,7 +8,7 @@
 #include "gpu.h"
 #include "matrix.h"
 
-enum { ASSISTANT_BYTES = 2 << 20 };
+enum { ASSISTANT_BYTES = 1 << 20 };
 
 typedef struct line_queue {
     hifft_pass *pass;
@@ -72,9 +72,11 @@ hifft_status hifft_pass_run_lines(hifft_pass *pass, const hifft_worker *worker,
 static int exchange_in_parallel(const hifft_step *step, int64_t first_line, int64_t line_count,
                                 char *bytes, int64_t pitch_bytes) {
     const int64_t share = hifft_divide_up(ASSISTANT_BYTES, pitch_bytes);
+    const int pieces = (int)hifft_divide_up(line_count, share);
     int stop = 0;
 #pragma omp taskloop grainsize(1) shared(stop)
-    for (int64_t line = 0; line < line_count; line += share) {
+    for (int piece = 0; piece < pieces; piece++) {
+        const int64_t line = piece * share;
         if (step->io(step->context, first_line + line, hifft_min(share, line_count - line),
                      bytes + line * pitch_bytes, pitch_bytes)) {
 #pragma omp atomic write
@@ -148,7 +150,8 @@ hifft_status hifft_pass_run(hifft_pass *pass, hifft_progress_fn *progress, void 
                         .end = pass->options.first_line + pass->options.line_count,
                         .progress = progress,
                         .context = context};
-    const bool needs_assistants = pass->has_io && !pass->on_cpu && threads > HIFFT_GPU_STREAMS;
+    const bool needs_assistants =
+        pass->needs_staging && !pass->on_cpu && threads > HIFFT_GPU_STREAMS;
     const hifft_job job = {.context = &queue,
                            .claim = claim_lines,
                            .execute = execute_lines,

@@ -137,6 +137,6 @@ cgh_status cgh_file_sha256(const char *path, char digest[65], cgh_error *error) 
         return cgh_fail(error, CGH_INVALID, "%s: cannot read: %s", path, strerror(problem));
     sha256_digest(&hash, SHA256_DIGEST_SIZE, chunk);
     base16_encode_update(digest, SHA256_DIGEST_SIZE, chunk);
-    digest[BASE16_ENCODE_LENGTH(SHA256_DIGEST_SIZE)] = '\0';
+    digest[BASE16_ENCODE_LENGTH((size_t)SHA256_DIGEST_SIZE)] = '\0';
     return CGH_OK;
 }

@@ -58,7 +58,9 @@ cgh_status cgh_job_allocate(cgh_job *job) {
         hifft_error cause;
         const hifft_status status =
             hifft_matrix_create(job->engine, job->problem.precision, size[CGH_X], size[CGH_Y],
-                                cgh_plan_place(&job->plan, i), &job->matrices[i], &cause);
+                                cgh_plan_is_unpinned(&job->plan, i) ? HIFFT_ON_HOST_UNPINNED
+                                                                    : cgh_plan_place(&job->plan, i),
+                                &job->matrices[i], &cause);
         CGH_TRY(cgh_job_status(job, status, &cause));
     }
     cgh_job_charge(job, CGH_STAGE_START);

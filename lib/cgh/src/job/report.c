@@ -86,7 +86,7 @@ static json_t *report_json(const cgh_job *job) {
                      (json_int_t)grid[CGH_Y], "fft_count", (json_int_t)job->transforms, "gpu_share",
                      lines ? (double)info->gpu_lines / (double)lines : 0.0, "peak_host_bytes",
                      (json_int_t)cgh_peak_resident_memory(), "peak_gpu_bytes",
-                     (json_int_t)(info->gpu_peak + info->gpu_overhead), "steps", steps_json(job),
+                     (json_int_t)info->gpu_peak + info->gpu_overhead, "steps", steps_json(job),
                      "fft_seconds", info->fft_seconds, "move_seconds", info->move_seconds, "plan",
                      plan_json(&job->plan), "warnings", job->warnings);
 }

@@ -80,9 +80,9 @@ CGH_INLINE complex_value decode_pixel(const cgh_coding_step *step, cgh_sample sa
                                       const void *samples, double row, int32_t column) {
     const real tilt = tilt_turns(step->tilt, row, column), level_turns = 1 / (real)step->levels;
     if (sample == CGH_UINT8)
-        return phasor(((const uint8_t *)samples)[column] * level_turns + tilt);
+        return phasor((real)((const uint8_t *)samples)[column] * level_turns + tilt);
     if (sample == CGH_UINT16)
-        return phasor(((const uint16_t *)samples)[column] * level_turns + tilt);
+        return phasor((real)((const uint16_t *)samples)[column] * level_turns + tilt);
     if (sample == CGH_FLOAT32 || sample == CGH_FLOAT64)
         return phasor(wrapped((double)((const real *)samples)[column] / (2 * M_PI)) + tilt);
     const complex_value *value = (const complex_value *)samples + column;

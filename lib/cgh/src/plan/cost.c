@@ -23,7 +23,7 @@ static const rates GPU = {.source = 0.0012,
                           .encode = 0.01,
                           .allocate = 0.005,
                           .pass = 2e5};
-static const double BUS = 0.16, PINNING = 0.55;
+static const double BUS = 0.16, PINNING = 0.65, STAGING = 0.3;
 
 /* Longer lines no longer fit a core's cache, or one cuFFT kernel. */
 enum { LONG_LINE_BYTES = 200 << 10 };
@@ -77,8 +77,9 @@ double cgh_plan_seconds(const cgh_problem *problem, const cgh_plan *plan, int th
     for (int matrix = 0; matrix < CGH_MATRIX_COUNT; matrix++) {
         int64_t size[2];
         cgh_plan_matrix(problem, plan, matrix, size);
-        const bool pinned = !on_cpu && cgh_plan_place(plan, matrix) == HIFFT_ON_HOST;
-        work += (double)size[CGH_X] * (double)size[CGH_Y] * (pinned ? PINNING : rate->allocate);
+        const bool beside_gpu = !on_cpu && cgh_plan_place(plan, matrix) == HIFFT_ON_HOST;
+        const double on_host = cgh_plan_is_unpinned(plan, matrix) ? STAGING : PINNING;
+        work += (double)size[CGH_X] * (double)size[CGH_Y] * (beside_gpu ? on_host : rate->allocate);
     }
     const double seconds = work * 1e-9 * (problem->precision == HIFFT_DOUBLE ? 2 : 1);
     return on_cpu ? seconds / threads : seconds;

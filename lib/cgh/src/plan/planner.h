@@ -69,6 +69,11 @@ static inline hifft_place cgh_plan_place(const cgh_plan *plan, int matrix) {
     return matrix == CGH_FIELD ? plan->field_place : plan->slab_place;
 }
 
+/* With the work space on the GPU, a field on the host is written once and read once. */
+static inline bool cgh_plan_is_unpinned(const cgh_plan *plan, int matrix) {
+    return cgh_plan_place(plan, matrix) == HIFFT_ON_HOST && plan->slab_place == HIFFT_ON_GPU;
+}
+
 static inline int64_t cgh_value_bytes(hifft_precision precision) {
     return precision == HIFFT_DOUBLE ? 16 : 8;
 }

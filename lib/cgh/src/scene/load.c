@@ -64,15 +64,15 @@ static void lower_case(char *text) {
             *text += 'a' - 'A';
 }
 
-static cgh_status lower_key(json_t *object, const char *key, json_t *value, cgh_error *error) {
+static cgh_status lower_key(json_t *parent, const char *key, json_t *member, cgh_error *error) {
     char *lower = strdup(key);
     if (!lower)
         return cgh_out_of_memory(error);
     lower_case(lower);
     cgh_status status = CGH_OK;
-    if (json_object_get(object, lower))
+    if (json_object_get(parent, lower))
         status = cgh_fail(error, CGH_INVALID, "duplicate key \"%s\", in two letter cases", key);
-    else if (json_object_set(object, lower, value) != 0)
+    else if (json_object_set(parent, lower, member) != 0)
         status = cgh_out_of_memory(error);
     free(lower);
     return status;

@@ -1,4 +1,6 @@
 /* Runs a pass's steps on a block, on one stream. */
+#include <string.h>
+
 #include "device.h"
 #include "kernels.h"
 #include "matrix.h"
@@ -16,7 +18,7 @@ typedef struct lane_block {
 typedef struct rectangle {
     void *data;
     int64_t pitch; /* in values */
-    bool on_host;
+    bool on_host, unpinned;
 } rectangle;
 
 static hifft_status await_lane(const lane_block *held, hifft_error *error) {
@@ -36,52 +38,100 @@ static cudaError_t copy_bytes(const lane_block *held, void *to, int64_t to_pitch
                              (size_t)rows, cudaMemcpyDefault, stream);
 }
 
-static cudaError_t copy(const lane_block *held, rectangle to, rectangle from, int64_t rows,
-                        int64_t columns) {
+/* Passes `count` rows on the GPU, `pitch` bytes apart, through a fetch or emit step's function. */
+static hifft_status exchange(const lane_block *held, const hifft_step *step, char *own,
+                             int64_t pitch, int64_t first, int64_t count, hifft_error *error) {
+    const int64_t bytes = step->line_bytes, most = held->gpu->staging_bytes / bytes;
+    char *staging = held->lane->staging;
+    for (int64_t row = 0; row < count; row += most, own += most * pitch) {
+        const int64_t rows = hifft_min(most, count - row);
+        if (step->kind == HIFFT_STEP_EMIT)
+            HIFFT_TRY(hifft_cuda_check(copy_bytes(held, staging, bytes, own, pitch, rows, bytes),
+                                       "downloading", error));
+        HIFFT_TRY(await_lane(held, error));
+        HIFFT_TRY(
+            hifft_step_exchange(step, held->worker, first + row, rows, staging, bytes, error));
+        if (step->kind == HIFFT_STEP_FETCH)
+            HIFFT_TRY(hifft_cuda_check(copy_bytes(held, own, pitch, staging, bytes, rows, bytes),
+                                       "uploading", error));
+    }
+    return HIFFT_OK;
+}
+
+typedef struct unpinned_rows {
+    char *data;
+    int64_t pitch;
+    bool are_written;
+} unpinned_rows;
+
+static int copy_unpinned(void *context, int64_t first, int64_t count, void *staged, int64_t bytes) {
+    const unpinned_rows *rows = context;
+    for (int64_t i = 0; i < count; i++) {
+        char *stored = rows->data + (first + i) * rows->pitch, *own = (char *)staged + i * bytes;
+        memcpy(rows->are_written ? stored : own, rows->are_written ? own : stored, (size_t)bytes);
+    }
+    return 0;
+}
+
+static hifft_status copy(const lane_block *held, rectangle to, rectangle from, int64_t rows,
+                         int64_t columns, hifft_error *error) {
     const int64_t bytes = held->value_bytes;
-    if (to.on_host || from.on_host)
-        return copy_bytes(held, to.data, to.pitch * bytes, from.data, from.pitch * bytes, rows,
-                          columns * bytes);
-    return hifft_launch_copy(held->pass->options.precision, to.data, to.pitch, from.data,
-                             from.pitch, rows, columns, held->lane->stream);
+    if (to.unpinned || from.unpinned) {
+        const rectangle host = to.unpinned ? to : from, own = to.unpinned ? from : to;
+        unpinned_rows context = {host.data, host.pitch * bytes, to.unpinned};
+        const hifft_step step = {.kind = to.unpinned ? HIFFT_STEP_EMIT : HIFFT_STEP_FETCH,
+                                 .io = copy_unpinned,
+                                 .context = &context,
+                                 .line_bytes = columns * bytes};
+        return exchange(held, &step, own.data, own.pitch * bytes, 0, rows, error);
+    }
+    const cudaError_t result =
+        to.on_host || from.on_host
+            ? copy_bytes(held, to.data, to.pitch * bytes, from.data, from.pitch * bytes, rows,
+                         columns * bytes)
+            : hifft_launch_copy(held->pass->options.precision, to.data, to.pitch, from.data,
+                                from.pitch, rows, columns, held->lane->stream);
+    return hifft_cuda_check(result, "copying lines", error);
 }
 
 /* A strip crosses the bus as it lies on the host, and waits in the idle work area. */
-static cudaError_t transpose(const lane_block *held, rectangle to, rectangle from, int64_t rows,
-                             int64_t columns) {
-    const rectangle strip = {hifft_lane_buffer(held->gpu, held->worker->index, HIFFT_WORK_AREA),
-                             held->block.line_count, false};
+static hifft_status transpose(const lane_block *held, rectangle to, rectangle from, int64_t rows,
+                              int64_t columns, hifft_error *error) {
+    const rectangle strip = {.data =
+                                 hifft_lane_buffer(held->gpu, held->worker->index, HIFFT_WORK_AREA),
+                             .pitch = held->block.line_count};
     const rectangle source = from.on_host ? strip : from, target = to.on_host ? strip : to;
-    cudaError_t result = from.on_host ? copy(held, strip, from, rows, columns) : cudaSuccess;
-    if (result == cudaSuccess)
-        result =
-            hifft_launch_transpose(held->pass->options.precision, target.data, target.pitch,
-                                   source.data, source.pitch, rows, columns, held->lane->stream);
-    if (result == cudaSuccess && to.on_host)
-        result = copy(held, to, strip, columns, rows);
-    return result;
+    if (from.on_host)
+        HIFFT_TRY(copy(held, strip, from, rows, columns, error));
+    HIFFT_TRY(hifft_cuda_check(hifft_launch_transpose(held->pass->options.precision, target.data,
+                                                      target.pitch, source.data, source.pitch, rows,
+                                                      columns, held->lane->stream),
+                               "transposing", error));
+    // NOLINTNEXTLINE(readability-suspicious-call-argument): the strip is transposed by now
+    return to.on_host ? copy(held, to, strip, columns, rows, error) : HIFFT_OK;
 }
 
 static rectangle in_buffer(const lane_block *held, const hifft_step *step) {
     char *buffer = held->block.buffer[step->buffer];
-    return (rectangle){buffer + step->window.line_start * held->value_bytes, held->block.length,
-                       false};
+    return (rectangle){.data = buffer + step->window.line_start * held->value_bytes,
+                       .pitch = held->block.length};
 }
 
 static rectangle in_matrix(const lane_block *held, const hifft_step *step) {
     const hifft_matrix *matrix = step->window.matrix;
+    const bool on_host = matrix->place == HIFFT_ON_HOST;
     return (rectangle){hifft_window_address(&step->window, held->block.first_line), matrix->width,
-                       matrix->place == HIFFT_ON_HOST};
+                       on_host, on_host && !matrix->pinned};
 }
 
-static cudaError_t move_lines(const lane_block *held, const hifft_step *step) {
+static hifft_status move_lines(const lane_block *held, const hifft_step *step, hifft_error *error) {
     const rectangle own = in_buffer(held, step), stored = in_matrix(held, step);
     const int64_t lines = held->block.line_count, values = step->window.count;
     const bool load = step->kind == HIFFT_STEP_LOAD;
     if (step->window.axis == HIFFT_ROWS)
-        return copy(held, load ? own : stored, load ? stored : own, lines, values);
-    return load ? transpose(held, own, stored, values, lines)
-                : transpose(held, stored, own, lines, values);
+        return copy(held, load ? own : stored, load ? stored : own, lines, values, error);
+    return load ? transpose(held, own, stored, values, lines, error)
+                : transpose(held, stored, own, lines, values, error);
 }
 
 static hifft_status transform(const lane_block *held, const hifft_step *step, void *input,
@@ -93,37 +143,14 @@ static hifft_status transform(const lane_block *held, const hifft_step *step, vo
                              "transforming", error);
 }
 
-static hifft_status exchange_lines(const lane_block *held, const hifft_step *step,
-                                   hifft_error *error) {
-    const hifft_block *block = &held->block;
-    const int64_t pitch = block->length * held->value_bytes, bytes = step->line_bytes;
-    const int64_t most = held->gpu->staging_bytes / bytes;
-    char *staging = held->lane->staging;
-    for (int64_t line = 0; line < block->line_count; line += most) {
-        const int64_t lines = hifft_min(most, block->line_count - line);
-        char *own = (char *)block->buffer[step->buffer] + line * pitch;
-        if (step->kind == HIFFT_STEP_EMIT)
-            HIFFT_TRY(hifft_cuda_check(copy_bytes(held, staging, bytes, own, pitch, lines, bytes),
-                                       "downloading lines", error));
-        HIFFT_TRY(await_lane(held, error));
-        HIFFT_TRY(hifft_step_exchange(step, held->worker, block->first_line + line, lines, staging,
-                                      bytes, error));
-        if (step->kind == HIFFT_STEP_FETCH)
-            HIFFT_TRY(hifft_cuda_check(copy_bytes(held, own, pitch, staging, bytes, lines, bytes),
-                                       "uploading lines", error));
-    }
-    return HIFFT_OK;
-}
-
 static hifft_status run_step(const lane_block *held, const hifft_step *step, hifft_error *error) {
     switch (step->kind) {
     case HIFFT_STEP_LOAD:
     case HIFFT_STEP_STORE:
-        return hifft_cuda_check(move_lines(held, step), "moving lines", error);
+        return move_lines(held, step, error);
     case HIFFT_STEP_CLEAR:
-        return hifft_cuda_check(copy(held, in_buffer(held, step), (rectangle){0},
-                                     held->block.line_count, step->window.count),
-                                "clearing lines", error);
+        return copy(held, in_buffer(held, step), (rectangle){0}, held->block.line_count,
+                    step->window.count, error);
     case HIFFT_STEP_FFT:
         break; /* queue_steps runs it, together with its neighbours */
     case HIFFT_STEP_APPLY: {
@@ -133,7 +160,9 @@ static hifft_status run_step(const lane_block *held, const hifft_step *step, hif
     }
     case HIFFT_STEP_FETCH:
     case HIFFT_STEP_EMIT:
-        return exchange_lines(held, step, error);
+        return exchange(held, step, held->block.buffer[step->buffer],
+                        held->block.length * held->value_bytes, held->block.first_line,
+                        held->block.line_count, error);
     }
     return HIFFT_OK;
 }

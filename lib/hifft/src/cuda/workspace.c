@@ -62,7 +62,9 @@ void hifft_gpu_drop_workspace(hifft_gpu *gpu) {
 static int64_t fair_lines(const hifft_pass *pass) {
     const int64_t shares = (int64_t)HIFFT_GPU_STREAMS * (pass->on_cpu ? 4 : 1);
     int64_t lines = 8;
-    while (lines * shares < pass->options.line_count)
+    /* One row of a strip of columns must fit a staging buffer. */
+    const int64_t most = HIFFT_STAGING_BYTES / hifft_value_bytes(HIFFT_DOUBLE);
+    while (lines * shares < pass->options.line_count && lines < most)
         lines *= 2;
     return lines;
 }
@@ -108,7 +110,7 @@ static hifft_status ensure_buffers(hifft_gpu *gpu, const hifft_pass *pass, hifft
 
 static hifft_status ensure_staging(hifft_gpu *gpu, const hifft_pass *pass, hifft_error *error) {
     const int64_t bytes = hifft_gpu_staging_bytes(gpu->block_bytes, line_bytes(pass));
-    if (!pass->has_io || bytes <= gpu->staging_bytes)
+    if (!pass->needs_staging || bytes <= gpu->staging_bytes)
         return HIFFT_OK;
     drop_staging(gpu);
     gpu->staging_bytes = bytes;
