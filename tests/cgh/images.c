@@ -241,6 +241,12 @@ static void bad_images_are_refused_by_name(void **state) {
     assert_cut_copies_are_refused();
     save_tiff(random_picture(1, 8), (tiff_form){.photometric = PHOTOMETRIC_MINISBLACK});
     assert_cut_copies_are_refused();
+    save_tiff(random_picture(1, 1), (tiff_form){.compression = COMPRESSION_CCITTFAX4});
+    size_t size;
+    char *fax = read_bytes("image", &size);
+    memset(fax + 20, 0, 12); /* libtiff only warns of this */
+    write_bytes("image", fax, size);
+    assert_contains(refusal(), "damaged");
     write_image("image", new_array(9, 9));
     assert_cut_copies_are_refused();
     write_text("image", "\xFF\xD8\xFF\xE0");

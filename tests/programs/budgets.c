@@ -61,6 +61,23 @@ static void the_least_memory_named_is_enough_and_is_kept(void **state) {
     assert_same_levels("tight.tif", expected);
 }
 
+static void large_images_do_not_linger_in_memory(void **state) {
+    enum { SIDE = 2200 };
+    uint32_t *pixels = scratch((int64_t)SIDE * SIDE, sizeof *pixels);
+    memset(pixels, 1, sizeof *pixels * SIDE * SIDE);
+    write_npy("image.npy", "{'descr': '<u4', 'fortran_order': False, 'shape': (2200, 2200), }",
+              pixels, sizeof *pixels * SIDE * SIDE);
+    const char *layer =
+        "{'image': 'image.npy', 'distance': 0, 'width': '2mm', 'values': 'intensity'}";
+    write_scene(format("'size': 3000, 'encoding': 'phase', 'layers': [%s, %s, %s, %s, %s, %s]",
+                       layer, layer, layer, layer, layer, layer),
+                "");
+    expect_exit(0, "cgh-gen scene.json -o h.tif --threads 3 --device %s --report r.json",
+                test_device_name);
+    assert_between(report_number("r.json", "peak_host_bytes"), 1,
+                   report_number("r.json", "plan.host_bytes") + SANITIZER_BYTES);
+}
+
 static void a_file_in_memory_is_the_same_mapped_or_written(void **state) {
     write_point(1, 1, 0, 0);
     write_scene("'size': [4000, 2500], 'encoding': 'phase', 'bits': 16",
@@ -82,5 +99,6 @@ static void a_job_beyond_the_machine_is_refused_before_any_file(void **state) {
 }
 
 RUN_SUITE(TEST(the_least_memory_named_is_enough_and_is_kept),
+          TEST(large_images_do_not_linger_in_memory),
           TEST(a_file_in_memory_is_the_same_mapped_or_written),
           TEST(a_job_beyond_the_machine_is_refused_before_any_file))

@@ -31,7 +31,12 @@ static void bad_usage_is_status_2_with_the_cause(void **state) {
         {"cgh-gen scene.json -o x.tif --set bits=0", "scene.json: bits: found 0"},
         {"cgh-gen scene.json -o image.npy", "one of the job's inputs"},
         {"cgh-gen scene.json -o x.tif --report scene.json", "one of the job's inputs"},
-        {"cgh-gen scene.json -o x.tif --report x.tif", "the output too"},
+        {"cgh-gen scene.json -o x.tif --report ./x.tif", "the output too"},
+        {"cgh-gen scene.json -o x.npy --report x.npy.json", "the output too"},
+        {"cp scene.json s.npy.json && cgh-gen s.npy.json -o s.npy", "one of the job's inputs"},
+        {"cgh-reconstruct h.tif -o x.png --report h.tif.json", "one of the job's inputs"},
+        {"cgh-reconstruct h.tif -o x.png --bits 4", "found the level 255"},
+        {"cgh-reconstruct h.tif --info -z 1mm", "only prints"},
         {"cgh-reconstruct h.tif", "-o view.png"},
         {"cgh-reconstruct h.tif -o h.tif", "one of the job's inputs"},
         {"cgh-reconstruct scene.json -o x.png", "unknown format"},
@@ -92,6 +97,7 @@ static void a_dry_run_prints_the_plan_and_writes_no_hologram(void **state) {
     assert_contains(result.output, "400 x 300");
     assert_contains(result.output, "host memory");
     assert_int_equal(count_files("dry*"), 0);
+    expect_exit(1, "cgh-gen scene.json -o absent/dry.tif --dry-run");
 }
 
 static void the_steps_of_a_report_add_up_to_its_seconds(void **state) {
@@ -140,6 +146,14 @@ static void distances_come_as_lists_and_ranges(void **state) {
                    "-4mm,0,0.4cm -o list.npy");
     assert_int_equal(read_npy("range.npy").pages, 3);
     assert_true(same_bytes("range.npy", "list.npy"));
+    assert_true(report_number("range.npy.json", "distances.2") == 0.004);
+}
+
+static void a_view_does_not_inherit_the_recipe_of_the_file_it_replaces(void **state) {
+    write_small_scene();
+    expect_exit(0, "cgh-gen scene.json -o h.tif && cgh-gen scene.json -o old.npy");
+    expect_exit(0, "cgh-reconstruct h.tif --field -o old.npy");
+    assert_contains(expect_exit(2, "cgh-reconstruct old.npy -o x.png").errors, "no recipe");
 }
 
 RUN_SUITE(TEST(every_program_has_help_and_a_version), TEST(bad_usage_is_status_2_with_the_cause),
@@ -150,4 +164,5 @@ RUN_SUITE(TEST(every_program_has_help_and_a_version), TEST(bad_usage_is_status_2
           TEST(the_steps_of_a_report_add_up_to_its_seconds),
           TEST(a_seed_gives_the_same_bytes_on_any_number_of_threads),
           TEST(info_prints_the_recipe_and_a_newer_one_is_refused),
-          TEST(distances_come_as_lists_and_ranges))
+          TEST(distances_come_as_lists_and_ranges),
+          TEST(a_view_does_not_inherit_the_recipe_of_the_file_it_replaces))

@@ -1,6 +1,7 @@
 #include "console.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -96,6 +97,9 @@ void console_attach(job_flags *flags) {
     flags->options.progress = on_progress;
     flags->options.cache_folder = cache_folder("cgh");
     catch_signals();
+    /* Left to adapt, glibc keeps freed images resident, beyond --memory. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_TRIM_THRESHOLD, 1 << 20);
 }
 
 int console_finish(cgh_status status, const cgh_error *error) {

@@ -20,7 +20,7 @@ enum { MOST_DISTANCES = 9999 };
 typedef struct reconstruct_flags {
     job_flags job;
     cgh_view view;
-    bool info;
+    bool info, shapes_a_view;
     double angle[2], distances[MOST_DISTANCES];
 } reconstruct_flags;
 
@@ -117,6 +117,8 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
     reconstruct_flags *flags = state->input;
     cgh_view *view = &flags->view;
     char *pieces[4];
+    flags->shapes_a_view |=
+        key == 'z' || (key >= KEY_MAX_SIZE && key <= KEY_ANGLE && key != KEY_INFO);
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &flags->job;
@@ -160,8 +162,9 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
         read_angle(state, text, flags);
         break;
     case ARGP_KEY_END:
-        if (flags->info && (flags->job.output || flags->job.options.report_path))
-            argp_error(state, "--info writes no file; expected no -o or --report with it");
+        if (flags->info &&
+            (flags->job.output || flags->job.options.report_path || flags->shapes_a_view))
+            argp_error(state, "--info only prints the recipe; expected no output or view with it");
         if (!flags->job.output && !flags->info && !flags->job.options.dry_run)
             argp_error(state, "expected an output, as in -o view.png");
         break;

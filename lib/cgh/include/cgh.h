@@ -48,7 +48,7 @@ typedef struct cgh_options {
     cgh_schedule schedule;
     int threads;              /* default: one for each processor */
     int dry_run;              /* nonzero: plan, answer with the plan and write no output */
-    int64_t memory;           /* the process's peak resident bytes; default: what is available */
+    int64_t memory;           /* peak resident bytes, less what malloc keeps; default: available */
     int64_t gpu_memory;       /* bytes; default: what is free */
     const char *report_path;  /* where to write times, memory and the plan as JSON */
     const char *cache_folder; /* an existing folder in which to keep FFT plans between runs */

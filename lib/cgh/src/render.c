@@ -5,6 +5,9 @@
 
 #include "job/schedule.h"
 
+/* A layer's keys, steps and part of the recipe. */
+enum { LAYER_RECORD_BYTES = 8 << 10 };
+
 static cgh_status choose_layout(cgh_rendering *rendering) {
     const cgh_scene *scene = rendering->scene;
     cgh_job *job = &rendering->job;
@@ -62,7 +65,7 @@ static cgh_status survey_layer(cgh_rendering *rendering, int index) {
     problem->tallest_source = cgh_max(problem->tallest_source, image->rows.count);
     problem->source_rows += (double)image->rows.count;
     problem->source_pixels += (double)x->covered.count * (double)y->covered.count;
-    problem->held_bytes += (double)image->table_bytes;
+    problem->held_bytes += (double)image->table_bytes + LAYER_RECORD_BYTES;
     problem->uploaded_bytes += (double)image->table_bytes;
     problem->loading_bytes = fmax(problem->loading_bytes, cgh_layer_loading_bytes(image));
     return CGH_OK;

@@ -29,8 +29,8 @@ static cgh_status parse_type(const char *text, cgh_raster *raster, cgh_error *er
         }
     }
     return cgh_fail(error, CGH_INVALID,
-                    "found the dtype '%c%s'; expected little-endian bool, uint8, uint16, uint32, "
-                    "float32, float64, complex64 or complex128",
+                    "found the dtype '%c%s'; expected little-endian floats, or unsigned integers "
+                    "of up to 32 bits, whose full range is white",
                     order ? order : '?', type);
 }
 

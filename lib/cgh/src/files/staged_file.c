@@ -185,9 +185,20 @@ bool cgh_path_is_in_memory(const char *path) {
     return statfs(dirname(copy), &disk) == 0 && disk.f_type == TMPFS_MAGIC;
 }
 
+/* Of the file or, where there is none yet, of its folder; `name` is then its name there. */
+static bool identify(const char *path, struct stat *facts, const char **name) {
+    *name = "";
+    if (stat(path, facts) == 0)
+        return true;
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    return stat(dirname(copy), facts) == 0;
+}
+
 bool cgh_same_file(const char *path, const char *other) {
     struct stat a, b;
-    return path && other &&
-           (strcmp(path, other) == 0 || (stat(path, &a) == 0 && stat(other, &b) == 0 &&
-                                         a.st_dev == b.st_dev && a.st_ino == b.st_ino));
+    const char *a_name, *b_name;
+    return path && other && identify(path, &a, &a_name) && identify(other, &b, &b_name) &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino && strcmp(a_name, b_name) == 0;
 }

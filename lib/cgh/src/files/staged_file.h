@@ -33,7 +33,7 @@ void cgh_staged_close(cgh_staged_file *file);
 
 /* Whether a file at `path` would be kept in memory, as on tmpfs. */
 bool cgh_path_is_in_memory(const char *path);
-/* False if either is NULL. */
+/* The file need not exist yet. False if either is NULL. */
 bool cgh_same_file(const char *path, const char *other);
 
 #endif

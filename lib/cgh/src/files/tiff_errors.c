@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 #include <tiffio.h>
 
 static _Thread_local char first_error[256];
@@ -13,15 +14,28 @@ __attribute__((format(printf, 2, 0))) static void keep_error(const char *module,
         vsnprintf(first_error, sizeof first_error, format, arguments);
 }
 
+/* These codecs only warn of damaged data, and make up the pixels. Other warnings are about tags. */
+__attribute__((format(printf, 2, 0))) static void
+keep_damage(const char *module, const char *format, va_list arguments) {
+    static const char *const codecs[] = {"JPEGLib", "Fax3Decode", "Fax4Decode", "PackBitsDecode"};
+    for (size_t i = 0; module && i < sizeof codecs / sizeof *codecs; i++)
+        if (strncmp(module, codecs[i], strlen(codecs[i])) == 0)
+            keep_error(module, format, arguments);
+}
+
 static void install_handlers(void) {
     TIFFSetErrorHandler(keep_error);
-    TIFFSetWarningHandler(NULL);
+    TIFFSetWarningHandler(keep_damage);
 }
 
 void cgh_tiff_catch_errors(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, install_handlers);
     *first_error = '\0';
+}
+
+bool cgh_tiff_has_error(void) {
+    return *first_error;
 }
 
 const char *cgh_tiff_error(void) {

@@ -3,8 +3,11 @@
 #ifndef CGH_TIFF_ERRORS_H
 #define CGH_TIFF_ERRORS_H
 
-/* Call before opening a file. */
+#include <stdbool.h>
+
+/* Call before opening a file. It forgets earlier errors. */
 void cgh_tiff_catch_errors(void);
+bool cgh_tiff_has_error(void);
 /* The first error on this thread since then. */
 const char *cgh_tiff_error(void);
 

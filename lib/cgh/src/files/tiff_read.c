@@ -178,7 +178,7 @@ static cgh_status read_plane(const tiff_layout *layout, cgh_raster *raster, uint
                 layout->tiled ? TIFFReadTile(tiff, piece, (uint32_t)left, (uint32_t)top, 0, plane)
                               : TIFFReadEncodedStrip(
                                     tiff, TIFFComputeStrip(tiff, (uint32_t)top, plane), piece, -1);
-            if (decoded < rows * pitch)
+            if (decoded < rows * pitch || cgh_tiff_has_error())
                 return damaged(error);
             for (int64_t row = 0; row < rows; row++)
                 unpack_row(layout, raster, piece + row * pitch,
@@ -195,6 +195,7 @@ static cgh_status decode(TIFF *tiff, cgh_read_depth depth, cgh_raster *raster, c
     CGH_TRY(cgh_raster_begin(raster, depth, error));
     if (depth == CGH_HEADER_ONLY)
         return CGH_OK;
+    cgh_tiff_catch_errors(); /* a tag that libtiff could not use does not spoil the pixels */
     uint8_t *piece = malloc((size_t)(layout.tiled ? TIFFTileSize(tiff) : TIFFStripSize(tiff)));
     cgh_status status = piece ? CGH_OK : cgh_out_of_memory(error);
     const int64_t planes = layout.planar ? cgh_min(layout.samples, cgh_raster_channels(raster)) : 1;

@@ -28,16 +28,29 @@ void cgh_job_end(cgh_job *job) {
     json_decref(job->warnings);
 }
 
-cgh_status cgh_job_protect(const cgh_job *job, const char *output_path, const char *input) {
-    const char *report = job->options.report_path;
-    if (cgh_same_file(output_path, report))
+static cgh_status refuse_clash(const cgh_job *job, const char *written, const char *report,
+                               const char *input) {
+    if (report && cgh_same_file(written, report))
         return cgh_fail(job->error, CGH_INVALID, "%s: cannot write a report: it is the output too",
                         report);
-    const char *clash = cgh_same_file(output_path, input) ? output_path : report;
-    if (cgh_same_file(clash, input))
+    if (cgh_same_file(written, input))
         return cgh_fail(job->error, CGH_INVALID, "%s: cannot write: it is one of the job's inputs",
-                        clash);
+                        written);
     return CGH_OK;
+}
+
+cgh_status cgh_job_protect(const cgh_job *job, const char *output_path, const char *input) {
+    const char *report = job->options.report_path;
+    CGH_TRY(refuse_clash(job, report, NULL, input));
+    CGH_TRY(refuse_clash(job, output_path, report, input));
+    cgh_format format = CGH_TIFF;
+    if (!output_path || cgh_format_of(output_path, &format, NULL) != CGH_OK || format != CGH_NPY)
+        return CGH_OK;
+    char *sidecar = cgh_sidecar_path(output_path);
+    const cgh_status status =
+        sidecar ? refuse_clash(job, sidecar, report, input) : cgh_out_of_memory(job->error);
+    free(sidecar);
+    return status;
 }
 
 cgh_status cgh_job_open_output(cgh_job *job, const char *path, const cgh_layout *layout,

@@ -19,10 +19,11 @@ void cgh_pass_stage(cgh_pass *pass, cgh_stage stage) {
 }
 
 void cgh_pass_apply(cgh_pass *pass, cgh_step step, const void *arguments, size_t size) {
-    const hifft_precision precision = pass->job->problem.precision;
-    hifft_step_fn *const *gpu = cgh_gpu_steps(precision);
-    hifft_pass_apply(pass->steps,
-                     cgh_cpu_steps(precision, hifft_engine_info(pass->job->engine)->simd)[step],
+    const cgh_job *job = pass->job;
+    hifft_step_fn *const *cpu =
+        cgh_cpu_steps(job->problem.precision, hifft_engine_info(job->engine)->simd);
+    hifft_step_fn *const *gpu = cgh_gpu_steps(job->problem.precision);
+    hifft_pass_apply(pass->steps, cgh_plan_has_cpu_workers(&job->plan) ? cpu[step] : NULL,
                      gpu ? gpu[step] : NULL, arguments, size);
 }
 

@@ -15,7 +15,7 @@ static const char *const simd_names[] = {"portable", "avx2", "avx512"};
 static const char *device_name(const cgh_plan *plan) {
     if (plan->device == CGH_CPU)
         return "cpu";
-    return plan->device == CGH_GPU || plan->field_place == HIFFT_ON_GPU ? "gpu" : "hybrid";
+    return cgh_plan_has_cpu_workers(plan) ? "hybrid" : "gpu";
 }
 
 static cgh_error device_text(const cgh_job *job) {

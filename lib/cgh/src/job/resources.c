@@ -61,10 +61,22 @@ static cgh_status refuse(const cgh_job *job, const cgh_machine *machine) {
     double room = host ? machine->host_budget : machine->gpu_budget + machine->gpu_overhead;
     const bool limited = limit && (double)limit <= room;
     room = limited ? (double)limit : room;
-    return cgh_fail(job->error, CGH_NO_ROOM, "the job does not fit: it needs %s of %s, and %s %s",
+    return cgh_fail(job->error, CGH_NO_ROOM, "the job does not fit: it needs %s of %s, and %s %s%s",
                     cgh_bytes_text(host ? plan->host_bytes : plan->gpu_bytes).text,
                     host ? "memory" : "GPU memory", limited ? "the limit is" : "the machine has",
-                    cgh_bytes_text(room).text);
+                    cgh_bytes_text(room).text,
+                    job->problem.schedule == CGH_STEPWISE ? "; the fused schedule needs less" : "");
+}
+
+static cgh_status try_output(const cgh_job *job, const char *path, const cgh_layout *layout) {
+    cgh_staged_file *file;
+    CGH_TRY(cgh_staged_open(path, &file, job->error));
+    const cgh_status status =
+        layout->format == CGH_PNG
+            ? CGH_OK
+            : cgh_staged_check_room(file, cgh_layout_bytes(layout), job->error);
+    cgh_staged_close(file);
+    return status;
 }
 
 cgh_status cgh_job_plan(cgh_job *job, const char *output_path, const cgh_layout *layout) {
@@ -84,6 +96,8 @@ cgh_status cgh_job_plan(cgh_job *job, const char *output_path, const cgh_layout 
     CGH_TRY(choose_device(job, &machine));
     if (!job->plan.fits)
         return refuse(job, &machine);
+    if (job->options.dry_run && output_path)
+        CGH_TRY(try_output(job, output_path, layout));
     if (job->options.report_path)
         CGH_TRY(cgh_staged_open(job->options.report_path, &job->report, job->error));
     cgh_announce_plan(job, layout);

@@ -11,7 +11,7 @@ enum { MOST_BANDS = 4, FEWEST_GPU_LINES = 16 };
 
 #define MIB 0x1p20
 /* Resident memory that is not ours to plan: code, stacks and the allocator; CUDA and cuFFT. */
-static const double PROCESS_BYTES = 20 * MIB, THREAD_BYTES = 0.5 * MIB, CUDA_BYTES = 320 * MIB;
+static const double PROCESS_BYTES = 20 * MIB, THREAD_BYTES = 1.5 * MIB, CUDA_BYTES = 320 * MIB;
 /* Work space beside the field is held to half a field, unless it is smaller than this. */
 static const double SMALL_WORK_SPACE = 64 * MIB;
 static const double LARGEST_GPU_BLOCK = 256 * MIB, GPU_BLOCKS_IN_BUDGET = 48;
@@ -47,7 +47,7 @@ static int64_t longest_line(const cgh_problem *problem) {
 /* The engine keeps its buffers from pass to pass, so the larger of the two axes' needs counts. */
 static void add_engine_memory(const cgh_problem *problem, const cgh_machine *machine,
                               cgh_plan *plan) {
-    const bool cpu_works = plan->device != CGH_GPU && plan->field_place == HIFFT_ON_HOST;
+    const bool cpu_works = cgh_plan_has_cpu_workers(plan);
     int64_t most_host = 0, gpu = 0;
     for (int axis = 0; axis < 2; axis++) {
         const hifft_pass_options options = {.struct_size = sizeof options,

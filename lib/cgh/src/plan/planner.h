@@ -69,6 +69,11 @@ static inline hifft_place cgh_plan_place(const cgh_plan *plan, int matrix) {
     return matrix == CGH_FIELD ? plan->field_place : plan->slab_place;
 }
 
+/* Unless both were asked for, CPU threads do more good feeding a GPU that holds the work space. */
+static inline bool cgh_plan_has_cpu_workers(const cgh_plan *plan) {
+    return plan->device == CGH_AUTO ? plan->slab_place == HIFFT_ON_HOST : plan->device != CGH_GPU;
+}
+
 /* With the work space on the GPU, a field on the host is written once and read once. */
 static inline bool cgh_plan_is_unpinned(const cgh_plan *plan, int matrix) {
     return cgh_plan_place(plan, matrix) == HIFFT_ON_HOST && plan->slab_place == HIFFT_ON_GPU;

@@ -124,11 +124,28 @@ cgh_status cgh_hologram_open(const char *path, const cgh_view *view, cgh_hologra
     return replace_optics(hologram, view, error);
 }
 
+/* A level that would wrap round shows that `bits` is wrong for the file. */
+static cgh_status check_levels(const cgh_hologram *hologram, cgh_error *error) {
+    const cgh_raster *raster = &hologram->raster;
+    const int bits = hologram->scene->bits;
+    const int64_t count = bits < raster->bits ? raster->width * raster->height : 0;
+    int highest = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const int level = raster->sample == CGH_UINT8 ? ((const uint8_t *)raster->pixels)[i]
+                                                      : ((const uint16_t *)raster->pixels)[i];
+        highest = level > highest ? level : highest;
+    }
+    if (highest >> bits)
+        return cgh_fail(error, CGH_INVALID, "%s: found the level %d; expected levels of %d bits",
+                        hologram->path, highest, bits);
+    return CGH_OK;
+}
+
 cgh_status cgh_hologram_load(cgh_hologram *hologram, cgh_error *error) {
     CGH_TRY(cgh_raster_read_pixels(hologram->path, &hologram->raster, error));
     const cgh_raster *raster = &hologram->raster;
     if (cgh_sample_is_integer(raster->sample))
-        return CGH_OK;
+        return check_levels(hologram, error);
     /* One NaN would spread to every pixel. */
     const bool doubles = hologram->scene->precision == HIFFT_DOUBLE;
     const int64_t parts = 1 + cgh_sample_is_complex(raster->sample);

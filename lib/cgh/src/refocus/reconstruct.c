@@ -189,9 +189,34 @@ static cgh_status refocus(refocusing *state) {
     return CGH_OK;
 }
 
+/* Says which page is which. It also replaces any recipe left beside an earlier file of that name.
+ */
+static cgh_status open_pages(refocusing *state) {
+    const int64_t *region = state->view.region;
+    const cgh_scene *scene = state->hologram.scene;
+    json_t *distances = json_array();
+    int failures = 0;
+    for (size_t i = 0; i < state->count; i++)
+        failures |= json_array_append_new(distances, json_real(state->distances[i]));
+    json_t *facts = json_pack(
+        "{ss si ss so s[IIII] s[ff] sf}", "format", "cgh-view", "version", CGH_FORMAT_VERSION,
+        "quantity", state->view.field ? "field" : "intensity", "distances", distances, "region",
+        (json_int_t)region[0], (json_int_t)region[1], (json_int_t)region[2], (json_int_t)region[3],
+        "pitch", scene->pitch[CGH_X], scene->pitch[CGH_Y], "wavelength", scene->wavelength);
+    char *text = failures ? NULL : json_dumps(facts, 0);
+    json_decref(facts);
+    cgh_layout layout = state->layout;
+    layout.text = text;
+    const cgh_status status =
+        text ? cgh_job_open_output(&state->job, state->path, &layout, &state->outputs[0])
+             : cgh_out_of_memory(state->job.error);
+    free(text);
+    return status;
+}
+
 static cgh_status make_pages(refocusing *state) {
     cgh_job *job = &state->job;
-    CGH_TRY(cgh_job_open_output(job, state->path, &state->layout, &state->outputs[0]));
+    CGH_TRY(open_pages(state));
     CGH_TRY(cgh_job_allocate(job));
     CGH_TRY(refocus(state));
     CGH_TRY(cgh_output_finish(state->outputs[0], job->error));
@@ -226,11 +251,20 @@ static cgh_status make_pictures(refocusing *state) {
     return CGH_OK;
 }
 
+static cgh_status protect_inputs(const refocusing *state) {
+    CGH_TRY(cgh_job_protect(&state->job, state->path, state->hologram.path));
+    char *recipe = cgh_sidecar_path(state->hologram.path);
+    const cgh_status status = recipe ? cgh_job_protect(&state->job, state->path, recipe)
+                                     : cgh_out_of_memory(state->job.error);
+    free(recipe);
+    return status;
+}
+
 static cgh_status run(refocusing *state, const char *hologram_path, const cgh_view *view) {
     cgh_job *job = &state->job;
     CGH_TRY(cgh_read_sized(&state->view, sizeof state->view, view, job->error));
     CGH_TRY(cgh_hologram_open(hologram_path, &state->view, &state->hologram, job->error));
-    CGH_TRY(cgh_job_protect(job, state->path, hologram_path));
+    CGH_TRY(protect_inputs(state));
     CGH_TRY(choose_distances(state));
     CGH_TRY(choose_region(state));
     CGH_TRY(choose_layout(state));
