@@ -2,7 +2,7 @@
 
 #define SCHEDULES "fused|stepwise"
 
-enum { KEY_SET = 0x200, KEY_SCHEDULE };
+enum { KEY_SET = 0x200, KEY_SCHEDULE, KEY_TILE };
 
 typedef struct generate_flags {
     job_flags job;
@@ -11,9 +11,11 @@ typedef struct generate_flags {
 } generate_flags;
 
 static const struct argp_option options[] = {
-    {"output", 'o', "FILE", 0, "The hologram: .tif, .png or .npy", 0},
+    {"output", 'o', "FILE", 0, "The hologram: .tif, .png, .bmp or .npy", 0},
     {"set", KEY_SET, "KEY=VALUE", 0,
      "Replace a scene value, as in layers.0.distance=12mm. VALUE is JSON or else text", 0},
+    {"tile", KEY_TILE, "N", 0,
+     "Write N x N files for a mask writer, and their positions in FILE.json", 0},
     {"schedule", KEY_SCHEDULE, SCHEDULES, 0,
      "fused, the default, sums layers as spectra; stepwise runs the seven steps in turn", 0},
     {0}};
@@ -43,6 +45,9 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
         break;
     case KEY_SET:
         flags->settings[flags->setting_count++] = text;
+        break;
+    case KEY_TILE:
+        flags->job.options.tile = flag_integer(state, "--tile", text, 1, 1 << 28);
         break;
     case KEY_SCHEDULE:
         flags->job.options.schedule =

@@ -15,6 +15,9 @@ endif()
 target_link_libraries(hifft-bench PRIVATE cli cgh_internals hifft_internals ${FFTW_OMP}
                                           ${FFTWF_OMP} PkgConfig::FFTW)
 
+add_executable(warm-frame bench/warm_frame.c)
+target_link_libraries(warm-frame PRIVATE cgh)
+
 add_executable(draw-examples examples/draw.c)
 target_link_libraries(draw-examples PRIVATE PkgConfig::PNG m)
 

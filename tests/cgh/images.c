@@ -250,7 +250,7 @@ static void bad_images_are_refused_by_name(void **state) {
     write_image("image", new_array(9, 9));
     assert_cut_copies_are_refused();
     write_text("image", "\xFF\xD8\xFF\xE0");
-    assert_contains(refusal(), "found JPEG; expected a PNG, TIFF or .npy");
+    assert_contains(refusal(), "found JPEG; expected a PNG, TIFF, BMP or .npy");
     write_image("image", (array){2, 2, 1, (double complex[]){1, 1, (double)NAN, 1}});
     assert_contains(refusal(), "found nan at row 1, column 0");
     write_image("image", (array){2, 1, 1, (double complex[]){1, -0.5}});

@@ -1,6 +1,6 @@
 /* Random scenes, under every kind of plan, against the model's direct sums. */
+#include "generate/render.h"
 #include "model.h"
-#include "render.h"
 #include "scenes.h"
 
 enum { MOST_LAYERS = 4 };

@@ -63,7 +63,8 @@ static void write_phase_hologram(const char *path, int bits, const char *precisi
 
 static void the_field_matches_the_model_at_any_depth_of_levels(void **state) {
     static const int depths[] = {1, 5, 8, 11, 16};
-    const model optics = {{45, 38}, {90, 76}, {8e-6, 8e-6}, 532e-9, {0, 0}, {1, 1}, true};
+    const model optics = {{45, 38}, {90, 76}, {8e-6, 8e-6},      532e-9,
+                          {0, 0},   {1, 1},   .band_limit = true};
     for (int i = 0; i < COUNT(depths); i++) {
         write_phase_hologram("h.tif", depths[i], i % 2 ? "double" : "single");
         const array decoded = read_tiff("h.tif");

@@ -33,7 +33,7 @@ static void scenes_as_people_write_them_mean_the_same(void **state) {
         cgh_scene *scene = load("\u573A\u666F/s.json", forms[i], NULL, 0);
         assert_true(scene->size[0] == 64 && scene->size[1] == 64);
         assert_true(scene->pitch[0] == 8e-6 && scene->pitch[1] == 8e-6);
-        assert_near(scene->wavelength, 532e-9, 1e-21);
+        assert_near(scene->wavelength[0], 532e-9, 1e-21);
         assert_true(scene->padding == CGH_PAD_AUTO && scene->encoding == CGH_PHASE &&
                     scene->bits == 8);
         assert_true(scene->band_limit && scene->seed == 0 && scene->precision == HIFFT_SINGLE);
@@ -41,7 +41,7 @@ static void scenes_as_people_write_them_mean_the_same(void **state) {
         const cgh_layer *layer = scene->layers;
         assert_true(layer->distance == 0.01 && layer->width == 0 && layer->gain == 1);
         assert_true(layer->fit == CGH_CONTAIN && layer->phase == CGH_RANDOM);
-        assert_string_equal(layer->path, "\u573A\u666F/in/a.png");
+        assert_string_equal(layer->image.path, "\u573A\u666F/in/a.png");
         cgh_scene_destroy(scene);
     }
 }
@@ -110,22 +110,26 @@ static void a_bad_value_is_named_with_what_was_expected(void **state) {
     }
 }
 
-static void what_is_not_built_is_refused_not_ignored(void **state) {
-    static const char *const cases[][2] = {{"'rgbd': {}", ""},
-                                           {"'points': 'a.csv'", ""},
-                                           {"'reference': {}", ""},
-                                           {"'slm': {}", ""},
-                                           {"'optimize': {}", ""},
-                                           {"'scale': 1", ""},
-                                           {"'invert': true", ""},
-                                           {"'occlusion': 'silhouette'", ""},
-                                           {"'dither': 'error-diffusion'", ""},
-                                           {"'encoding': 'binary'", ""},
-                                           {"'wavelength': ['638nm', '520nm', '450nm']", ""},
-                                           {"", "'phase': {'image': 'a.png'}"}};
+static void what_cannot_be_honoured_is_refused_not_ignored(void **state) {
+    static const char *const cases[][2] = {
+        {"'optimize': {}", "this version"},
+        {"'invert': true", "does not apply"},
+        {"'dither': 'error-diffusion'", "does not apply"},
+        {"'slm': {}", "does not apply"},
+        {"'encoding': 'binary', 'slm': {'phase_range': 1}", "only `flip`"},
+        {"'encoding': 'phase', 'slm': {'phase_range': 1, 'lut': 'a'}", "replaces it"},
+        {"'encoding': 'phase', 'slm': {'phase_range': [1, 2]}", "one for each wavelength"},
+        {"'wavelength': ['638nm', '520nm']", "or three"},
+        {"'reference': {'position': [0, 0, 1]}, 'off_axis': {'angle': [0, 1]}",
+         "each is a carrier"},
+        {"'points': {'position': [0, 0, 0]}", "not at z = 0"},
+        {"'rgbd': {'image': 'a', 'depth': 'b', 'near': 1, 'far': 2}",
+         "rgbd.depth_values: found nothing"},
+        {"'rgbd': {'image': 'a', 'depth': 'b', 'near': -1, 'far': -2, 'depth_values': 'depth'}",
+         "more than `near`"}};
     for (int i = 0; i < COUNT(cases); i++) {
-        write_scene(cases[i][0], cases[i][1]);
-        assert_contains(refusal(), "this version");
+        write_scene(cases[i][0], "");
+        assert_contains(refusal(), cases[i][1]);
     }
     write_point(1, 1, 0, 0);
     write_scene("'size': 4, 'bits': 4", "");
@@ -176,5 +180,5 @@ static void damaged_scenes_never_crash_the_parser(void **state) {
 
 RUN_SUITE(TEST(scenes_as_people_write_them_mean_the_same), TEST(settings_replace_and_add_values),
           TEST(a_bad_value_is_named_with_what_was_expected),
-          TEST(what_is_not_built_is_refused_not_ignored), TEST(broken_json_is_shown_with_its_cause),
-          TEST(damaged_scenes_never_crash_the_parser))
+          TEST(what_cannot_be_honoured_is_refused_not_ignored),
+          TEST(broken_json_is_shown_with_its_cause), TEST(damaged_scenes_never_crash_the_parser))

@@ -50,6 +50,65 @@ static void the_modulator_scene_shows_its_letter(void **state) {
     assert_between(likeness(read_png("v.png"), 0, "letter.png", 960, 625), 0.9, 1);
 }
 
+static void the_colour_scene_is_sharp_near_and_far_in_turn(void **state) {
+    expect_exit(0, "cgh-gen %s/scenes/colour-rgbd.json -o h.png --device %s", source_folder,
+                test_device_name);
+    double scores[2][2];
+    for (int far = 0; far < 2; far++) { /* the red ball, and the wall above it */
+        const outcome result = expect_exit(
+            0,
+            "cgh-reconstruct h.png -z -44mm,-5mm --region %s --max-size 120 --compare "
+            "%s/scenes/balls.png --device %s",
+            far ? "200,100,240,160" : "410,620,240,160", source_folder, test_device_name);
+        const char *first = strstr(result.output, "SSIM");
+        assert_contains(result.output, "-5 mm: PSNR");
+        scores[far][0] = strtod(first + 4, NULL);
+        scores[far][1] = strtod(strstr(first + 1, "SSIM") + 4, NULL);
+    }
+    assert_between(scores[0][0], fmax(scores[0][1] + 0.05, 0.8), 1);
+    assert_between(scores[1][1], fmax(scores[1][0] + 0.05, 0.8), 1);
+}
+
+static void the_printed_plate_shows_its_letter_and_cuts_into_tiles(void **state) {
+    const char *command =
+        format("cgh-gen %s/scenes/print.json --device %s", source_folder, test_device_name);
+    assert_null(strstr(expect_exit(0, "%s -o h.tif", command).errors, "warning"));
+    expect_exit(0, "cgh-reconstruct h.tif --max-size 1024 -o v.png --device %s", test_device_name);
+    assert_between(likeness(read_png("v.png"), 0, "letter.png", 512, 500), 0.9, 1);
+    expect_exit(0, "%s -o tile.png --tile 1500", command);
+    assert_int_equal(count_files("tile-*.png"), 9);
+    assert_true(report_number("tile.png.json", "tiles.5.column") == 3000);
+    assert_near(report_number("tile.png.json", "tiles.5.position.1"), -548e-6, 1e-12);
+    const array whole = read_tiff("h.tif"), tile = read_png("tile-r0002-c0003.png");
+    assert_true(tile.width == 1096 && tile.height == 1500);
+    int different = 0;
+    for (int i = 0; i < 1096 * 1500; i++)
+        different += tile.values[i] != *at(whole, 1500 + i / 1096, 3000 + i % 1096);
+    assert_in_range(different, 0, test_device == HIFFT_HYBRID ? 1000 : 0);
+}
+
+static void compare_prints_the_psnr_of_a_known_error(void **state) {
+    const array image = new_array(32, 32), other = new_array(32, 32);
+    for (int i = 0; i < 32 * 32; i++) {
+        image.values[i] = 3;
+        other.values[i] = i % 2 ? 0.6 : 0.4; /* the best flat fit is 0.1 off, which is 20 dB */
+    }
+    write_image("image.npy", image);
+    write_image("other.npy", other);
+    write_scene("'size': 48", "");
+    expect_exit(0, "cgh-gen scene.json -o h.tif");
+    assert_contains(expect_exit(0, "cgh-reconstruct h.tif --compare other.npy").output,
+                    "PSNR 20.00 dB, SSIM 0.08");
+    assert_contains(expect_exit(0, "cgh-reconstruct h.tif --compare image.npy").output,
+                    "SSIM 1.0000");
+}
+
+static void the_parallax_scene_is_valid(void **state) {
+    const outcome result = expect_exit(
+        1, "cgh-gen %s/scenes/parallax.json --dry-run --device cpu --memory 1G", source_folder);
+    assert_contains(result.errors, "it needs 6");
+}
+
 static void the_schedules_give_one_field_with_their_own_counts_of_transforms(void **state) {
     const char *command =
         format("cgh-gen %s/scenes/three-layers.json --set size=[768,256] --set pitch=16um "
@@ -64,7 +123,7 @@ static void the_schedules_give_one_field_with_their_own_counts_of_transforms(voi
 }
 
 static void the_example_images_are_what_our_code_draws(void **state) {
-    static const char *const images[] = {"letter.png", "star.png", "rings.png"};
+    static const char *const images[] = {"letter.png", "star.png", "rings.png", "balls-depth.png"};
     expect_exit(0, "draw-examples .");
     for (int i = 0; i < COUNT(images); i++)
         assert_between(correlation(read_png(images[i]),
@@ -91,6 +150,9 @@ static void every_benchmarked_algorithm_is_right(void **state) {
 
 RUN_SUITE(TEST(each_of_three_layers_is_sharp_only_at_its_own_distance),
           TEST(the_modulator_scene_shows_its_letter),
+          TEST(the_colour_scene_is_sharp_near_and_far_in_turn),
+          TEST(the_printed_plate_shows_its_letter_and_cuts_into_tiles),
+          TEST(compare_prints_the_psnr_of_a_known_error), TEST(the_parallax_scene_is_valid),
           TEST(the_schedules_give_one_field_with_their_own_counts_of_transforms),
           TEST(the_example_images_are_what_our_code_draws),
           TEST(every_benchmarked_algorithm_is_right))

@@ -15,50 +15,90 @@ static double carrier(const model *optics, int axis) {
     return optics->pitch[axis] * sin(optics->angle[axis] * M_PI / 180) / optics->wavelength;
 }
 
-static double complex filter(const model *optics, const int64_t index[2], double distance) {
+static double cycles(const model *optics, int axis, int64_t index) {
+    const int64_t grid = optics->grid[axis];
+    return (double)(index - (2 * index >= grid ? grid : 0)) / (double)grid;
+}
+
+static double complex transfer(const model *optics, const int64_t index[2], double distance,
+                               double path) {
     double frequency[2], fz_squared = pow(optics->wavelength, -2);
     for (int axis = 0; axis < 2; axis++) {
-        const int64_t grid = optics->grid[axis];
-        const double u =
-            (double)(index[axis] - (2 * index[axis] >= grid ? grid : 0)) / (double)grid;
-        const double shifted = u + carrier(optics, axis);
-        if (shifted < -0.5 || shifted >= 0.5 || fabs(u) > optics->bandwidth[axis] / 2)
-            return 0;
-        frequency[axis] = u / optics->pitch[axis];
+        frequency[axis] = cycles(optics, axis, index[axis]) / optics->pitch[axis];
         fz_squared -= frequency[axis] * frequency[axis];
     }
     if (fz_squared <= 0)
         return 0;
     for (int axis = 0; axis < 2 && optics->band_limit; axis++) {
-        const double padding = (double)(optics->grid[axis] - optics->size[axis]);
-        const double half = (double)optics->grid[axis] / 2;
+        const double padding = (double)(optics->grid[axis] - optics->size[axis]),
+                     half = (double)optics->grid[axis] / 2;
         const double reach = (padding > 0 ? fmin(padding, half) : half) * optics->pitch[axis];
-        if (fabs(distance * frequency[axis]) > reach * sqrt(fz_squared))
+        if (fabs(path * frequency[axis]) > reach * sqrt(fz_squared))
             return 0;
     }
     return turn(distance * sqrt(fz_squared));
 }
 
-array model_hologram(const model *optics, const array *layers, const double *distances, int count) {
-    const int64_t width = optics->size[0], height = optics->size[1], *grid = optics->grid;
-    const array sum = new_array(grid[0], grid[1]), field = new_array(width, height);
-    for (int layer = 0; layer < count; layer++) {
-        const array spectrum = new_array(grid[0], grid[1]);
-        for (int64_t y = 0; y < height; y++)
-            for (int64_t x = 0; x < width; x++)
-                *at(spectrum, y, x) = *at(layers[layer], y, x);
-        direct_dft(spectrum.values, grid[0], grid[1], -1);
-        for (int64_t y = 0; y < grid[1]; y++)
-            for (int64_t x = 0; x < grid[0]; x++)
-                *at(sum, y, x) +=
-                    *at(spectrum, y, x) * filter(optics, (int64_t[]){x, y}, distances[layer]);
+static bool passes_filter(const model *optics, const int64_t index[2]) {
+    const int steeper = fabs(carrier(optics, 0)) > fabs(carrier(optics, 1)) ? 0 : 1;
+    for (int axis = 0; axis < 2; axis++) {
+        const double u = cycles(optics, axis, index[axis]), shifted = u + carrier(optics, axis);
+        const double outwards = carrier(optics, axis) < 0 ? -shifted : shifted;
+        if (shifted < -0.5 || shifted >= 0.5 || fabs(u) > optics->bandwidth[axis] / 2 ||
+            (optics->one_sideband && axis == steeper && !(outwards > 0 && outwards < 0.5)))
+            return false;
     }
-    direct_dft(sum.values, grid[0], grid[1], 1);
-    const int64_t centre_x = width / 2, centre_y = height / 2;
-    for (int64_t y = 0; y < height; y++)
-        for (int64_t x = 0; x < width; x++)
-            *at(field, y, x) = *at(sum, y, x) / (double)(grid[0] * grid[1]) *
-                               turn(carrier(optics, 0) * (double)(x - centre_x) +
-                                    carrier(optics, 1) * (double)(y - centre_y));
+    return true;
+}
+
+/* Lays a layer over a field on the grid, and leaves the spectrum that it has after `distance`. */
+static void cover_and_propagate(const model *optics, array field, array layer, const array *opacity,
+                                double distance, double path) {
+    for (int64_t y = 0; y < layer.height; y++)
+        for (int64_t x = 0; x < layer.width; x++)
+            *at(field, y, x) =
+                *at(field, y, x) * (opacity ? 1 - *at(*opacity, y, x) : 1) + *at(layer, y, x);
+    direct_dft(field.values, field.width, field.height, -1);
+    for (int64_t y = 0; y < field.height; y++)
+        for (int64_t x = 0; x < field.width; x++)
+            *at(field, y, x) *= transfer(optics, (int64_t[]){x, y}, distance, path) /
+                                (double)(field.width * field.height);
+}
+
+static array hologram_of(const model *optics, array spectrum) {
+    for (int64_t y = 0; y < spectrum.height; y++)
+        for (int64_t x = 0; x < spectrum.width; x++)
+            *at(spectrum, y, x) *= passes_filter(optics, (int64_t[]){x, y});
+    direct_dft(spectrum.values, spectrum.width, spectrum.height, 1);
+    const array field = new_array(optics->size[0], optics->size[1]);
+    const int64_t centre_x = field.width / 2, centre_y = field.height / 2;
+    for (int64_t y = 0; y < field.height; y++)
+        for (int64_t x = 0; x < field.width; x++)
+            *at(field, y, x) =
+                *at(spectrum, y, x) * turn(carrier(optics, 0) * (double)(x - centre_x) +
+                                           carrier(optics, 1) * (double)(y - centre_y));
     return field;
+}
+
+array model_hologram(const model *optics, const array *layers, const double *distances, int count) {
+    const array sum = new_array(optics->grid[0], optics->grid[1]);
+    for (int layer = 0; layer < count; layer++) {
+        const array own = new_array(sum.width, sum.height);
+        cover_and_propagate(optics, own, layers[layer], NULL, distances[layer], distances[layer]);
+        for (int64_t i = 0; i < sum.width * sum.height; i++)
+            sum.values[i] += own.values[i];
+    }
+    return hologram_of(optics, sum);
+}
+
+array model_silhouette(const model *optics, const array *layers, const array *opacities,
+                       const double *distances, int count) {
+    const array field = new_array(optics->grid[0], optics->grid[1]);
+    for (int layer = 0; layer < count; layer++) {
+        const double step = distances[layer] - (layer + 1 < count ? distances[layer + 1] : 0);
+        direct_dft(field.values, field.width, field.height, 1);
+        cover_and_propagate(optics, field, layers[layer], &opacities[layer], step,
+                            fmax(fabs(step), fabs(distances[layer])));
+    }
+    return hologram_of(optics, field);
 }

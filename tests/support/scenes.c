@@ -1,6 +1,7 @@
 #include "scenes.h"
 
 char warnings[4096];
+cgh_schedule test_schedule;
 
 char *with_double_quotes(const char *text) {
     char *copy = format("%s", text);
@@ -43,6 +44,7 @@ cgh_options test_options(void) {
                          .device = test_device == HIFFT_GPU      ? CGH_GPU
                                    : test_device == HIFFT_HYBRID ? CGH_HYBRID
                                                                  : CGH_CPU,
+                         .schedule = test_schedule,
                          .threads = 3,
                          .report_path = "report.json",
                          .message = keep_warning};

@@ -15,6 +15,7 @@ char *with_double_quotes(const char *text);
 /* The warnings of the last job that used these options are in `warnings`. */
 cgh_options test_options(void);
 extern char warnings[4096];
+extern cgh_schedule test_schedule;
 
 /* Each works on scene.json. */
 cgh_status try_render(const char *output, cgh_error *error);

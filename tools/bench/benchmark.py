@@ -101,6 +101,16 @@ class Bench:
             )
         return result
 
+    def warm_frame(self) -> Result:
+        """The last of several calls in one process: all of it, and its passes alone."""
+        report = self.folder / "report.json"
+        scene = Path(__file__).parents[2] / "scenes/colour-rgbd.json"
+        self.execute([self.programs / "warm-frame", scene, self.output, report], two_cores=False)
+        self.output.unlink()
+        detail = json.loads(report.read_text())
+        passes = sum(v for k, v in detail["steps"].items() if k not in ("start", "read", "save"))
+        return Result(detail["seconds"], {"its passes alone": passes}, detail)
+
     def transform(self, size: int, flags: str, rivals: str, two_cores: bool) -> Result:
         command = [self.programs / "hifft-bench", "--size", size, "--runs", self.runs, "--json"]
         names = ["--algorithms", f"hifft,{rivals}"]
@@ -132,6 +142,8 @@ def gpu_rows(bench: Bench) -> Iterator[Row]:
     yield hologram(", 8G of GPU memory", 80000, flags="--gpu-memory 8G")
     for size in (40000, 80000):
         yield hologram(", default padding", size, flags=DEFAULTS)
+    yield hologram(", occluding", 40000, 32, flags="--set occlusion=silhouette")
+    yield Row("gpu: warm colour RGB-D frame", bench.warm_frame)
     # FFTW's 2D plan takes hours to time at the larger size, and minutes to run untimed.
     for name, size, flags, rivals in (
         ("", 8000, "", "cufft,fftw"),
@@ -184,7 +196,7 @@ def main() -> int:
                 print(f"| {row.name} | failed | {error.stderr.strip()[-200:]} |", flush=True)
                 failed = True
                 continue
-            peers = (f"{k} {v:.2f} ({v / result.seconds:.2f})" for k, v in result.peers.items())
+            peers = (f"{k} {v:.3f} ({v / result.seconds:.2f})" for k, v in result.peers.items())
             print(f"| {row.name} | {result.seconds:.3f} | {', '.join(peers)} |", flush=True)
             results[row.name] = asdict(result)
             if arguments.json:

@@ -31,6 +31,53 @@ static bool rings(double x, double y) {
     return radius < 0.94 && cos(2 * M_PI * (2 * radius + 5.5 * radius * radius)) > 0;
 }
 
+static void save(const char *folder, const char *name, png_uint_32 width, png_uint_32 height,
+                 png_uint_32 format, const void *pixels) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    png_image image = {
+        .version = PNG_IMAGE_VERSION, .width = width, .height = height, .format = format};
+    if (!png_image_write_to_file(&image, path, 0, pixels, 0, NULL))
+        errx(EXIT_FAILURE, "%s: %s", path, image.message);
+}
+
+/* Three striped balls before a chequered wall. Returns the depth, from 0 at the front to 1. */
+static double still_life(double x, double y, png_byte colour[3]) {
+    static const struct {
+        double x, y, depth;
+        png_byte tint[3];
+    } balls[] = {{-0.8, 0.3, 0.1, {255, 70, 50}},
+                 {0, 0.05, 0.4, {70, 230, 80}},
+                 {0.85, -0.2, 0.7, {80, 120, 255}}};
+    for (int i = 0; i < 3; i++) {
+        const double across = (x - balls[i].x) / 0.52, down = (y - balls[i].y) / 0.52;
+        const double bulge = 1 - across * across - down * down;
+        if (bulge <= 0)
+            continue;
+        const double shade =
+            (0.55 + 0.45 * sqrt(bulge)) * (sin(22 * (across + 0.3 * down)) > 0 ? 1 : 0.45);
+        for (int channel = 0; channel < 3; channel++)
+            colour[channel] = (png_byte)(balls[i].tint[channel] * shade);
+        return balls[i].depth - 0.1 * sqrt(bulge);
+    }
+    colour[0] = colour[1] = colour[2] = sin(30 * x) * sin(30 * y) > 0 ? 190 : 70;
+    return 1;
+}
+
+static void draw_still_life(const char *folder) {
+    enum { WIDTH = 960, HEIGHT = 540 };
+    static png_byte colours[HEIGHT][WIDTH][3];
+    static png_uint_16 depths[HEIGHT][WIDTH];
+    for (int row = 0; row < HEIGHT; row++)
+        for (int column = 0; column < WIDTH; column++)
+            depths[row][column] =
+                (png_uint_16)(1000 + 3000 * still_life((2.0 * column + 1 - WIDTH) / HEIGHT,
+                                                       (2.0 * row + 1 - HEIGHT) / HEIGHT,
+                                                       colours[row][column]));
+    save(folder, "balls.png", WIDTH, HEIGHT, PNG_FORMAT_RGB, colours);
+    save(folder, "balls-depth.png", WIDTH, HEIGHT, PNG_FORMAT_LINEAR_Y, depths);
+}
+
 static void draw(const char *folder, const char *name, bool (*shape)(double, double)) {
     static png_byte pixels[SIDE][SIDE];
     for (int row = 0; row < SIDE; row++) {
@@ -43,12 +90,7 @@ static void draw(const char *folder, const char *name, bool (*shape)(double, dou
             pixels[row][column] = (png_byte)(255 * inside / (SUBSAMPLES * SUBSAMPLES));
         }
     }
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    png_image image = {
-        .version = PNG_IMAGE_VERSION, .width = SIDE, .height = SIDE, .format = PNG_FORMAT_GRAY};
-    if (!png_image_write_to_file(&image, path, 0, pixels, 0, NULL))
-        errx(EXIT_FAILURE, "%s: %s", path, image.message);
+    save(folder, name, SIDE, SIDE, PNG_FORMAT_GRAY, pixels);
 }
 
 int main(int argc, char **argv) {
@@ -57,5 +99,6 @@ int main(int argc, char **argv) {
     draw(argv[1], "letter.png", letter);
     draw(argv[1], "star.png", star);
     draw(argv[1], "rings.png", rings);
+    draw_still_life(argv[1]);
     return EXIT_SUCCESS;
 }

@@ -8,6 +8,10 @@ enum {
     KEY_MAX_SIZE = 0x200,
     KEY_REGION,
     KEY_FIELD,
+    KEY_VIEW,
+    KEY_APERTURE,
+    KEY_AS_LIT,
+    KEY_COMPARE,
     KEY_INFO,
     KEY_PITCH,
     KEY_WAVELENGTH,
@@ -21,7 +25,7 @@ typedef struct reconstruct_flags {
     job_flags job;
     cgh_view view;
     bool info, shapes_a_view;
-    double angle[2], distances[MOST_DISTANCES];
+    double angle[2], viewpoint[2], distances[MOST_DISTANCES];
 } reconstruct_flags;
 
 static const struct argp_option options[] = {
@@ -32,11 +36,20 @@ static const struct argp_option options[] = {
     {"max-size", KEY_MAX_SIZE, "N", 0, "The longer side of a picture (default 2048)", 0},
     {"region", KEY_REGION, "X,Y,W,H", 0, "Keep only these hologram pixels", 0},
     {"field", KEY_FIELD, NULL, 0, "Write the complex field in place of the intensity", 0},
+    {"view", KEY_VIEW, "AX,AY", 0, "See only the light that travels at these angles, in degrees",
+     0},
+    {"aperture", KEY_APERTURE, "FRACTION", 0,
+     "How much of the band to keep on each axis (default 1, or 0.25 with --view)", 0},
+    {"as-lit", KEY_AS_LIT, NULL, 0,
+     "Leave in the carrier, the zero order and the twin, as the bench does", 0},
+    {"compare", KEY_COMPARE, "IMAGE", 0, "Print the PSNR and SSIM of each view against an image",
+     0},
     {"info", KEY_INFO, NULL, 0, "Print the hologram's recipe and stop", 0},
     {.doc = "For a file with no recipe, or to replace the recipe's values:"},
     {"pitch", KEY_PITCH, "LENGTH", 0, "Such as 8um, or 8um,4um for x and y", 0},
     {"wavelength", KEY_WAVELENGTH, "LENGTH", 0, "Such as 532nm", 0},
-    {"encoding", KEY_ENCODING, "phase|complex", 0, "Default: by the file's samples", 0},
+    {"encoding", KEY_ENCODING, "NAME", 0,
+     "As in a scene (default: phase, or complex for complex samples)", 0},
     {"bits", KEY_BITS, "N", 0, "2^N phase levels make a turn (default: the file's depth)", 0},
     {"angle", KEY_ANGLE, "AX,AY", 0, "The off-axis carrier to remove, in degrees", 0},
     {0}};
@@ -102,15 +115,21 @@ static void add_distances(const struct argp_state *state, char *text, reconstruc
         add_range(state, strsep(&text, ","), has_units, flags);
 }
 
-static void read_angle(const struct argp_state *state, const char *text, reconstruct_flags *flags) {
-    char *pieces[2], *end;
-    flag_pieces(state, "--angle", text, ',', pieces, 2, 2, "AX,AY in degrees");
-    for (int axis = 0; axis < 2; axis++) {
-        flags->angle[axis] = strtod(pieces[axis], &end);
-        if (end == pieces[axis] || *end || !isfinite(flags->angle[axis]))
-            refuse_flag(state, "--angle", text, "AX,AY in degrees");
-    }
-    flags->view.angle = flags->angle;
+static double flag_number(const struct argp_state *state, const char *flag, const char *text) {
+    char *end;
+    const double number = strtod(text, &end);
+    if (end == text || *end || !isfinite(number))
+        refuse_flag(state, flag, text, "a number");
+    return number;
+}
+
+static const double *flag_angles(const struct argp_state *state, const char *flag, const char *text,
+                                 double angles[2]) {
+    char *pieces[2];
+    flag_pieces(state, flag, text, ',', pieces, 2, 2, "AX,AY in degrees");
+    for (int axis = 0; axis < 2; axis++)
+        angles[axis] = flag_number(state, flag, pieces[axis]);
+    return angles;
 }
 
 static error_t parse_flag(int key, char *text, struct argp_state *state) {
@@ -159,13 +178,27 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
         view->bits = (int)flag_integer(state, "--bits", text, 1, 16);
         break;
     case KEY_ANGLE:
-        read_angle(state, text, flags);
+        view->angle = flag_angles(state, "--angle", text, flags->angle);
+        break;
+    case KEY_VIEW:
+        view->viewpoint = flag_angles(state, "--view", text, flags->viewpoint);
+        break;
+    case KEY_APERTURE:
+        view->aperture = flag_number(state, "--aperture", text);
+        if (!(view->aperture > 0 && view->aperture <= 1))
+            refuse_flag(state, "--aperture", text, "a fraction above 0 and at most 1");
+        break;
+    case KEY_AS_LIT:
+        view->as_lit = 1;
+        break;
+    case KEY_COMPARE:
+        view->compare = text;
         break;
     case ARGP_KEY_END:
         if (flags->info &&
             (flags->job.output || flags->job.options.report_path || flags->shapes_a_view))
             argp_error(state, "--info only prints the recipe; expected no output or view with it");
-        if (!flags->job.output && !flags->info && !flags->job.options.dry_run)
+        if (!flags->job.output && !flags->info && !view->compare && !flags->job.options.dry_run)
             argp_error(state, "expected an output, as in -o view.png");
         break;
     default:

@@ -57,6 +57,7 @@ typedef struct cgh_options {
     void (*message)(void *context, cgh_message_kind kind, const char *text);
     int (*progress)(void *context, double fraction);
     void *context;
+    int64_t tile; /* cgh_render only: write files of this many pixels a side, and a list of them */
 } cgh_options;
 
 /* ---- Generating ---- */
@@ -86,7 +87,11 @@ typedef struct cgh_view {
     int bits;
     const char *encoding;
     double pitch[2], wavelength;
-    const double *angle; /* the carrier's, in x and y */
+    const double *angle;     /* the carrier's, in x and y */
+    const double *viewpoint; /* the direction of the light to look along, in x and y */
+    double aperture;     /* the fraction of the band to keep; default 1, or 1/4 with a viewpoint */
+    int as_lit;          /* nonzero: leave in the carrier, the zero order and the twin image */
+    const char *compare; /* an image; the answer is the PSNR and SSIM of each view against it */
 } cgh_view;
 
 /* `view` and `options` may be NULL. */

@@ -52,6 +52,11 @@ static inline int64_t cgh_max(int64_t a, int64_t b) {
     return a > b ? a : b;
 }
 
+/* Unlike fmin and fmax, this is never a call. */
+static inline double cgh_clamp(double value, double least, double most) {
+    return value < least ? least : value > most ? most : value;
+}
+
 static inline int64_t cgh_divide_up(int64_t a, int64_t b) {
     return (a + b - 1) / b;
 }

@@ -72,17 +72,16 @@ hifft_status hifft_pass_run_lines(hifft_pass *pass, const hifft_worker *worker,
 static int exchange_in_parallel(const hifft_step *step, int64_t first_line, int64_t line_count,
                                 char *bytes, int64_t pitch_bytes) {
     const int64_t share = hifft_divide_up(ASSISTANT_BYTES, pitch_bytes);
-    const int pieces = (int)hifft_divide_up(line_count, share);
     int stop = 0;
-#pragma omp taskloop grainsize(1) shared(stop)
-    for (int piece = 0; piece < pieces; piece++) {
-        const int64_t line = piece * share;
+    for (int64_t line = 0; line < line_count; line += share) {
+#pragma omp task shared(stop)
         if (step->io(step->context, first_line + line, hifft_min(share, line_count - line),
                      bytes + line * pitch_bytes, pitch_bytes)) {
 #pragma omp atomic write
             stop = 1;
         }
     }
+#pragma omp taskwait
     return stop;
 }
 

@@ -37,16 +37,18 @@ static cgh_status parse_type(const char *text, cgh_raster *raster, cgh_error *er
 static cgh_status parse_header(const char *header, cgh_raster *raster, cgh_error *error) {
     CGH_TRY(parse_type(value_of(header, "'descr'"), raster, error));
     const char *shape = value_of(header, "'shape'");
-    int64_t sides[2] = {0};
+    int64_t all[3] = {0};
+    int axes = 0;
     char *next = (char *)shape + (*shape == '(');
-    for (int i = 0; i < 2; i++) {
-        sides[i] = strtoll(next, &next, 10);
-        next += strspn(next, "L, ");
-    }
-    if (*shape != '(' || *next != ')' || sides[1] == 0)
+    for (; axes < 3 && *next >= '0' && *next <= '9'; next += strspn(next, "L, "))
+        all[axes++] = strtoll(next, &next, 10);
+    const bool by_columns = *value_of(header, "'fortran_order'") == 'T';
+    const bool has_pages = axes == 3 && all[0] == 3 && !by_columns;
+    if (*shape != '(' || *next != ')' || (axes != 2 && !has_pages))
         return cgh_fail(error, CGH_INVALID, "found the shape %.*s); expected (height, width)",
                         (int)strcspn(shape, ")"), shape);
-    const bool by_columns = *value_of(header, "'fortran_order'") == 'T';
+    const int64_t *sides = all + has_pages;
+    raster->pages = has_pages ? 3 : 1;
     raster->height = sides[by_columns];
     raster->width = sides[!by_columns];
     raster->orientation = by_columns ? TRANSPOSED : 1;
@@ -65,7 +67,8 @@ cgh_status cgh_read_npy(FILE *file, cgh_read_depth depth, cgh_raster *raster, cg
     CGH_TRY(cgh_raster_begin(raster, depth, error));
     struct stat facts;
     if (fstat(fileno(file), &facts) != 0 ||
-        (double)(facts.st_size - ftello(file)) < cgh_raster_bytes(raster) ||
+        (double)(facts.st_size - ftello(file)) < cgh_raster_bytes(raster) * raster->pages ||
+        fseeko(file, raster->page * raster->height * cgh_raster_row_bytes(raster), SEEK_CUR) != 0 ||
         (raster->pixels && fread(raster->pixels, (size_t)cgh_raster_row_bytes(raster),
                                  (size_t)raster->height, file) != (size_t)raster->height))
         return cgh_fail(error, CGH_INVALID, "a truncated .npy file: its shape needs %s",

@@ -12,6 +12,8 @@ cgh_status cgh_lay_out_npy(cgh_staged_file *file, const cgh_layout *layout, int6
     char pages[32] = "";
     if (layout->pages > 1)
         snprintf(pages, sizeof pages, "%" PRId64 ", ", layout->pages);
+    if (layout->colours > 1)
+        snprintf(pages + strlen(pages), 4, "3, ");
     char header[2 * HEADER_BYTES] = {
         '\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, HEADER_BYTES - PREFIX_BYTES};
     const int length = snprintf(
@@ -24,8 +26,8 @@ cgh_status cgh_lay_out_npy(cgh_staged_file *file, const cgh_layout *layout, int6
     cgh_staged_write(file, 0, header, HEADER_BYTES, 1, 0);
 
     const int64_t page_bytes = layout->height * cgh_stored_row_bytes(layout);
-    for (int64_t page = 0; page < layout->pages; page++)
+    for (int64_t page = 0; page < cgh_stored_pages(layout); page++)
         page_offsets[page] = HEADER_BYTES + page * page_bytes;
-    *file_bytes = HEADER_BYTES + layout->pages * page_bytes;
+    *file_bytes = HEADER_BYTES + cgh_stored_pages(layout) * page_bytes;
     return cgh_staged_check(file, error);
 }

@@ -5,17 +5,27 @@
 #include "sample.h"
 #include "staged_file.h"
 
-typedef enum cgh_format { CGH_TIFF, CGH_PNG, CGH_NPY } cgh_format;
+typedef enum cgh_format { CGH_TIFF, CGH_PNG, CGH_NPY, CGH_BMP } cgh_format;
 
 typedef struct cgh_layout {
     cgh_format format;
     int64_t width, height, pages; /* a PNG has one page; more add a first axis to a .npy */
+    int colours;                  /* 1 or 3, for each page */
     cgh_sample sample;
-    bool bilevel;     /* 8-bit samples of 0 or 1, stored as bits where the format can */
+    bool bilevel;     /* 8-bit samples of 0 or 1, stored as bits */
     bool is_picture;  /* for people to look at: marked as sRGB, and worth compressing */
     double pitch[2];  /* metres a pixel */
     const char *text; /* ASCII; may be NULL */
 } cgh_layout;
+
+/* Other formats keep each colour as a page. */
+static inline bool cgh_interleaves(const cgh_layout *layout) {
+    return layout->format == CGH_PNG || layout->format == CGH_BMP;
+}
+
+static inline bool cgh_has_sidecar(cgh_format format) {
+    return format == CGH_NPY || format == CGH_BMP;
+}
 
 typedef struct cgh_output cgh_output;
 
@@ -30,7 +40,10 @@ cgh_status cgh_output_open(const char *path, const cgh_layout *layout, int mappi
                            cgh_output **output, cgh_error *error);
 /* Otherwise any number of threads may write any rows at once. */
 bool cgh_output_needs_order(const cgh_output *output);
-/* May overwrite `rows`. On failure, cgh_output_check says why. */
+/* Writes a whole file of one page from memory, and finishes it. Pitches are in bytes. */
+cgh_status cgh_output_fill(cgh_output *output, const char *pixels, int64_t pitch,
+                           int64_t colour_pitch, cgh_error *error);
+/* May overwrite `rows`. Colours count as pages. On failure, cgh_output_check says why. */
 bool cgh_output_write(cgh_output *output, int64_t page, cgh_span span, void *rows, int64_t pitch);
 cgh_status cgh_output_check(cgh_output *output, cgh_error *error);
 

@@ -4,6 +4,8 @@
 #include "png_errors.h"
 #include "raster.h"
 
+enum { LARGEST_RECIPE = 256 << 20 };
+
 static cgh_status keep_recipe(png_structp png, png_infop info, cgh_raster *raster,
                               cgh_error *error) {
     png_textp texts;
@@ -17,6 +19,7 @@ static cgh_status keep_recipe(png_structp png, png_infop info, cgh_raster *raste
 static cgh_status decode(png_structp png, png_infop info, cgh_read_depth depth, cgh_raster *raster,
                          cgh_error *error) {
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    png_set_chunk_malloc_max(png, LARGEST_RECIPE);
     png_read_info(png, info);
     raster->width = png_get_image_width(png, info);
     raster->height = png_get_image_height(png, info);

@@ -1,4 +1,4 @@
-#include <math.h>
+
 #include <stdlib.h>
 #include <zlib.h>
 
@@ -27,10 +27,6 @@ static void flush_nothing(png_structp png) {
     (void)png;
 }
 
-static png_uint_32 pixels_per_metre(double pitch) {
-    return (png_uint_32)fmin(round(1 / pitch), PNG_UINT_31_MAX);
-}
-
 static void write_header(cgh_png_writer *writer, const cgh_layout *layout) {
     png_structp png = writer->png;
     png_set_write_fn(png, writer, append, flush_nothing);
@@ -38,10 +34,10 @@ static void write_header(cgh_png_writer *writer, const cgh_layout *layout) {
     png_set_compression_buffer_size(png, CHUNK_BYTES);
     png_set_IHDR(png, writer->info, (png_uint_32)layout->width, (png_uint_32)layout->height,
                  layout->bilevel ? 1 : 8 * (int)cgh_sample_bytes(layout->sample),
-                 PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
-                 PNG_FILTER_TYPE_DEFAULT);
-    png_set_pHYs(png, writer->info, pixels_per_metre(layout->pitch[CGH_X]),
-                 pixels_per_metre(layout->pitch[CGH_Y]), PNG_RESOLUTION_METER);
+                 layout->colours > 1 ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE,
+                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_set_pHYs(png, writer->info, cgh_pixels_per_metre(layout->pitch[CGH_X]),
+                 cgh_pixels_per_metre(layout->pitch[CGH_Y]), PNG_RESOLUTION_METER);
     if (layout->is_picture) {
         png_set_sRGB(png, writer->info, PNG_sRGB_INTENT_PERCEPTUAL);
     } else {

@@ -22,7 +22,7 @@ static const struct {
                {"TIFF", "MM\0+", 4, cgh_read_tiff},
                {".npy", "\x93NUMPY", 6, cgh_read_npy},
                {"JPEG", "\xFF\xD8\xFF", 3, NULL},
-               {"BMP", "BM", 2, NULL},
+               {"BMP", "BM", 2, cgh_read_bmp},
                {"GIF", "GIF8", 4, NULL}};
 
 cgh_status cgh_raster_begin(cgh_raster *raster, cgh_read_depth depth, cgh_error *error) {
@@ -89,12 +89,12 @@ static cgh_status read_by_content(FILE *file, cgh_read_depth depth, cgh_raster *
         }
         found = formats[i].name;
     }
-    return cgh_fail(error, CGH_INVALID, "found %s; expected a PNG, TIFF or .npy image", found);
+    return cgh_fail(error, CGH_INVALID, "found %s; expected a PNG, TIFF, BMP or .npy image", found);
 }
 
-cgh_status cgh_raster_read(const char *path, cgh_read_depth depth, cgh_raster *raster,
-                           cgh_error *error) {
-    *raster = (cgh_raster){.colours = 1, .orientation = 1};
+static cgh_status read_page(const char *path, int page, cgh_read_depth depth, cgh_raster *raster,
+                            cgh_error *error) {
+    *raster = (cgh_raster){.colours = 1, .page = page, .pages = 1, .orientation = 1};
     FILE *file = fopen(path, "rb");
     if (!file)
         return cgh_fail(error, CGH_INVALID, "%s: cannot open: %s", path, strerror(errno));
@@ -105,14 +105,21 @@ cgh_status cgh_raster_read(const char *path, cgh_read_depth depth, cgh_raster *r
     return status;
 }
 
-cgh_status cgh_raster_read_pixels(const char *path, cgh_raster *raster, cgh_error *error) {
+cgh_status cgh_raster_read(const char *path, cgh_read_depth depth, cgh_raster *raster,
+                           cgh_error *error) {
+    return read_page(path, 0, depth, raster, error);
+}
+
+cgh_status cgh_raster_read_pixels(const char *path, int page, cgh_raster *raster,
+                                  cgh_error *error) {
     const cgh_raster header = *raster;
     cgh_raster_free(raster);
-    CGH_TRY(cgh_raster_read(path, CGH_PIXELS_TOO, raster, error));
+    CGH_TRY(read_page(path, page, CGH_PIXELS_TOO, raster, error));
     if (raster->width != header.width || raster->height != header.height ||
         raster->sample != header.sample ||
         cgh_raster_channels(raster) != cgh_raster_channels(&header))
-        return cgh_fail(error, CGH_INVALID, "%s: the file changed while it was being read", path);
+        return cgh_fail(error, CGH_INVALID,
+                        "%s: its pages differ, or it changed while it was being read", path);
     return CGH_OK;
 }
 

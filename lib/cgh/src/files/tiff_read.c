@@ -99,7 +99,7 @@ static cgh_status read_header(tiff_layout *layout, cgh_raster *raster, cgh_error
     raster->width = width;
     raster->height = height;
     raster->orientation = short_tag(tiff, TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
-    raster->has_more_pages = !TIFFLastDirectory(tiff);
+
     layout->bits = short_tag(tiff, TIFFTAG_BITSPERSAMPLE, 1);
     layout->samples = short_tag(tiff, TIFFTAG_SAMPLESPERPIXEL, 1);
     layout->photometric = short_tag(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
@@ -190,6 +190,10 @@ static cgh_status read_plane(const tiff_layout *layout, cgh_raster *raster, uint
 }
 
 static cgh_status decode(TIFF *tiff, cgh_read_depth depth, cgh_raster *raster, cgh_error *error) {
+    while (raster->pages < 4 && !TIFFLastDirectory(tiff) && TIFFReadDirectory(tiff))
+        raster->pages++;
+    if (raster->pages > 1 ? !TIFFSetDirectory(tiff, (uint16_t)raster->page) : raster->page > 0)
+        return damaged(error);
     tiff_layout layout = {.tiff = tiff};
     CGH_TRY(read_header(&layout, raster, error));
     CGH_TRY(cgh_raster_begin(raster, depth, error));

@@ -92,14 +92,15 @@ static bool lay_out_page(TIFF *tiff, skeleton *state, const cgh_layout *layout, 
 
 cgh_status cgh_lay_out_tiff(cgh_staged_file *file, const cgh_layout *layout, int64_t *page_offsets,
                             int64_t *file_bytes, cgh_error *error) {
-    const double most_bytes = cgh_layout_bytes(layout) + (double)layout->pages * PAGE_OVERHEAD +
+    const double most_bytes = cgh_layout_bytes(layout) +
+                              (double)cgh_stored_pages(layout) * PAGE_OVERHEAD +
                               (layout->text ? (double)strlen(layout->text) : 0);
     skeleton state = {.file = file};
     cgh_tiff_catch_errors();
     TIFF *tiff = TIFFClientOpen("TIFF", most_bytes < CLASSIC_LIMIT ? "w" : "w8", &state, read_back,
                                 write_or_skip, seek, leave_open, size_of, NULL, NULL);
     bool written = tiff != NULL;
-    for (int64_t page = 0; written && page < layout->pages; page++)
+    for (int64_t page = 0; written && page < cgh_stored_pages(layout); page++)
         written = lay_out_page(tiff, &state, layout, page, &page_offsets[page]);
     if (tiff)
         TIFFClose(tiff);

@@ -37,7 +37,8 @@ static cgh_status sum_group(cgh_job *job, const cgh_source *sources, cgh_span gr
         cgh_pass_stage(&pass, CGH_STAGE_PROPAGATE);
         cgh_transform_columns(&pass, source, source_slab(job, part_index, i));
         cgh_pass_stage(&pass, CGH_STAGE_ACCUMULATE);
-        cgh_transfer(&pass, &job->geometry, source->distance, part, add);
+        cgh_transfer(&pass, cgh_transfer_over(&job->geometry, source->distance, source->distance),
+                     part, add);
     }
     hifft_pass_limit(pass.steps, 0, part.count);
     if (cgh_end(group) < job->problem.source_count) {

@@ -8,7 +8,10 @@
 #include "report.h"
 
 cgh_status cgh_job_begin(cgh_job *job, const cgh_options *options, cgh_error *error) {
-    *job = (cgh_job){.error = error, .warnings = json_array(), .started = omp_get_wtime()};
+    *job = (cgh_job){.error = error,
+                     .warnings = json_array(),
+                     .inputs = json_array(),
+                     .started = omp_get_wtime()};
     job->stage_started = job->started;
     CGH_TRY(cgh_read_sized(&job->options, sizeof job->options, options, error));
     const cgh_options *own = &job->options;
@@ -17,7 +20,7 @@ cgh_status cgh_job_begin(cgh_job *job, const cgh_options *options, cgh_error *er
         return cgh_fail(error, CGH_INVALID,
                         "expected a known device and schedule, and no negative limit");
     job->problem.schedule = own->schedule;
-    return job->warnings ? CGH_OK : cgh_out_of_memory(error);
+    return job->warnings && job->inputs ? CGH_OK : cgh_out_of_memory(error);
 }
 
 void cgh_job_end(cgh_job *job) {
@@ -26,29 +29,37 @@ void cgh_job_end(cgh_job *job) {
     hifft_engine_destroy(job->engine);
     cgh_staged_close(job->report);
     json_decref(job->warnings);
+    json_decref(job->inputs);
 }
 
-static cgh_status refuse_clash(const cgh_job *job, const char *written, const char *report,
-                               const char *input) {
+cgh_status cgh_job_add_input(cgh_job *job, const char *path) {
+    return json_array_append_new(job->inputs, json_string_nocheck(path))
+               ? cgh_out_of_memory(job->error)
+               : CGH_OK;
+}
+
+static cgh_status refuse_clash(const cgh_job *job, const char *written, const char *report) {
     if (report && cgh_same_file(written, report))
         return cgh_fail(job->error, CGH_INVALID, "%s: cannot write a report: it is the output too",
                         report);
-    if (cgh_same_file(written, input))
-        return cgh_fail(job->error, CGH_INVALID, "%s: cannot write: it is one of the job's inputs",
-                        written);
+    for (size_t i = 0; written && i < json_array_size(job->inputs); i++)
+        if (cgh_same_file(written, json_string_value(json_array_get(job->inputs, i))))
+            return cgh_fail(job->error, CGH_INVALID,
+                            "%s: cannot write: it is one of the job's inputs", written);
     return CGH_OK;
 }
 
-cgh_status cgh_job_protect(const cgh_job *job, const char *output_path, const char *input) {
+cgh_status cgh_job_protect(const cgh_job *job, const char *output_path) {
     const char *report = job->options.report_path;
-    CGH_TRY(refuse_clash(job, report, NULL, input));
-    CGH_TRY(refuse_clash(job, output_path, report, input));
+    CGH_TRY(refuse_clash(job, report, NULL));
+    CGH_TRY(refuse_clash(job, output_path, report));
     cgh_format format = CGH_TIFF;
-    if (!output_path || cgh_format_of(output_path, &format, NULL) != CGH_OK || format != CGH_NPY)
+    if (!output_path || cgh_format_of(output_path, &format, NULL) != CGH_OK ||
+        !cgh_has_sidecar(format))
         return CGH_OK;
     char *sidecar = cgh_sidecar_path(output_path);
     const cgh_status status =
-        sidecar ? refuse_clash(job, sidecar, report, input) : cgh_out_of_memory(job->error);
+        sidecar ? refuse_clash(job, sidecar, report) : cgh_out_of_memory(job->error);
     free(sidecar);
     return status;
 }

@@ -28,8 +28,11 @@ typedef struct cgh_job {
     cgh_plan plan;
     hifft_engine *engine;
     hifft_matrix *matrices[CGH_MATRIX_COUNT];
+    struct {
+        int64_t top, lowest_bin;
+    } delivered; /* where the last rows that went to a sink lie in the field */
     cgh_staged_file *report;
-    json_t *warnings;
+    json_t *warnings, *inputs;
 
     double started, stage_started, seconds[CGH_STAGE_COUNT];
     int64_t transforms;
@@ -42,8 +45,9 @@ typedef struct cgh_job {
 cgh_status cgh_job_begin(cgh_job *job, const cgh_options *options, cgh_error *error);
 void cgh_job_end(cgh_job *job);
 
-/* Refuses an output or report that would replace `input`. */
-cgh_status cgh_job_protect(const cgh_job *job, const char *output_path, const char *input);
+cgh_status cgh_job_add_input(cgh_job *job, const char *path);
+/* Refuses an output, its sidecar or the report if it would replace an input or another of them. */
+cgh_status cgh_job_protect(const cgh_job *job, const char *output_path);
 
 /* Takes the geometry and the problem, starts the engine and plans; or refuses the job.
  * A dry run may have no output path. */

@@ -47,11 +47,13 @@ void cgh_announce_plan(cgh_job *job, const cgh_layout *layout) {
                 "output        %s",
                 geometry->size[CGH_X], geometry->size[CGH_Y], geometry->grid[CGH_X],
                 geometry->grid[CGH_Y], job->problem.lit_columns, device_text(job).message,
-                schedule_names[job->problem.schedule], cgh_precision_names[job->problem.precision],
-                plan->fold, plan->splits, plan->group, job->problem.source_count, plan->bands,
-                plan->bands == 1 ? "" : "s", place_names[plan->field_place],
-                place_names[plan->slab_place], plan->cpu_lines, plan->gpu_block_bytes >> 20,
-                cgh_bytes_text(plan->host_bytes).text, cgh_bytes_text(plan->gpu_bytes).text,
+                job->problem.occludes ? "plane by plane, for occlusion"
+                                      : schedule_names[job->problem.schedule],
+                cgh_precision_names[job->problem.precision], plan->fold, plan->splits, plan->group,
+                job->problem.source_count, plan->bands, plan->bands == 1 ? "" : "s",
+                place_names[plan->field_place], place_names[plan->slab_place], plan->cpu_lines,
+                plan->gpu_block_bytes >> 20, cgh_bytes_text(plan->host_bytes).text,
+                cgh_bytes_text(plan->gpu_bytes).text,
                 cgh_bytes_text(cgh_layout_bytes(layout)).text);
 }
 

@@ -65,7 +65,9 @@ static cgh_status refuse(const cgh_job *job, const cgh_machine *machine) {
                     cgh_bytes_text(host ? plan->host_bytes : plan->gpu_bytes).text,
                     host ? "memory" : "GPU memory", limited ? "the limit is" : "the machine has",
                     cgh_bytes_text(room).text,
-                    job->problem.schedule == CGH_STEPWISE ? "; the fused schedule needs less" : "");
+                    job->problem.schedule == CGH_STEPWISE && !job->problem.occludes
+                        ? "; the fused schedule needs less"
+                        : "");
 }
 
 static cgh_status try_output(const cgh_job *job, const char *path, const cgh_layout *layout) {
@@ -96,7 +98,7 @@ cgh_status cgh_job_plan(cgh_job *job, const char *output_path, const cgh_layout 
     CGH_TRY(choose_device(job, &machine));
     if (!job->plan.fits)
         return refuse(job, &machine);
-    if (job->options.dry_run && output_path)
+    if (output_path) /* some outputs are opened only after the work */
         CGH_TRY(try_output(job, output_path, layout));
     if (job->options.report_path)
         CGH_TRY(cgh_staged_open(job->options.report_path, &job->report, job->error));

@@ -2,18 +2,29 @@
 
 int64_t cgh_lit_columns(const cgh_geometry *geometry, double nearest) {
     const cgh_band band = cgh_lit_band(geometry, CGH_X, nearest);
-    return band.high - band.low + 1;
+    return cgh_max(band.high - band.low + 1, 1);
 }
 
 cgh_status cgh_propagate(cgh_job *job, const cgh_source *sources, const cgh_sink *sink) {
+    if (job->problem.occludes)
+        return cgh_run_occluding(job, sources, sink);
     return (job->problem.schedule == CGH_STEPWISE ? cgh_run_stepwise : cgh_run_fused)(job, sources,
                                                                                       sink);
 }
 
-cgh_status cgh_rehearse(cgh_job *job, const cgh_source *sources, const cgh_sink *sink,
+cgh_status cgh_deliver_again(cgh_job *job, const cgh_source *sources, const cgh_sink *sink) {
+    if (job->plan.bands > 1)
+        return cgh_propagate(job, sources, sink);
+    return cgh_deliver_rows(job, sink, sink->rows, job->delivered.top, job->delivered.lowest_bin,
+                            CGH_STAGE_ENCODE);
+}
+
+cgh_status cgh_rehearse(cgh_job *job, const cgh_source *sources, const cgh_sink *sink, bool again,
                         size_t times) {
     job->rehearsing = true;
-    const cgh_status status = cgh_propagate(job, sources, sink);
+    cgh_status status = cgh_propagate(job, sources, sink);
+    if (status == CGH_OK && again)
+        status = cgh_deliver_again(job, sources, sink);
     job->rehearsing = false;
     job->work_total *= (double)times;
     job->transforms = 0;
@@ -39,8 +50,10 @@ cgh_status cgh_transform_rows(cgh_job *job, const cgh_source *source, cgh_part p
         cgh_pass pass;
         CGH_TRY(cgh_pass_begin(job, source->runs[run], width / part.fold, &pass));
         cgh_pass_stage(&pass, CGH_STAGE_SOURCE);
-        source->add_steps(source->context, &pass, -(double)part.first_bin / (double)width,
-                          part.fold);
+        source->add_steps(
+            source->context, &pass,
+            (cgh_row_request){.turns_per_column = -(double)part.first_bin / (double)width,
+                              .fold = part.fold});
         cgh_pass_stage(&pass, CGH_STAGE_PROPAGATE);
         cgh_pass_fft(&pass, HIFFT_MAIN, HIFFT_FORWARD);
         hifft_pass_store(pass.steps, HIFFT_MAIN,
@@ -69,9 +82,7 @@ void cgh_transform_columns(cgh_pass *pass, const cgh_source *source, cgh_slab sl
     cgh_pass_fft(pass, HIFFT_MAIN, HIFFT_FORWARD);
 }
 
-void cgh_transfer(cgh_pass *pass, const cgh_geometry *geometry, double distance, cgh_part part,
-                  bool add) {
-    cgh_transfer_step step = cgh_transfer_over(geometry, distance);
+void cgh_transfer(cgh_pass *pass, cgh_transfer_step step, cgh_part part, bool add) {
     step.first_bin = part.first_bin;
     step.bin_stride = part.fold;
     step.add = add;
@@ -86,6 +97,25 @@ void cgh_return_columns(cgh_pass *pass, cgh_span rows, cgh_slab slab) {
                                     .line_start = rows.first,
                                     .matrix_start = slab.top,
                                     .count = rows.count});
+}
+
+cgh_status cgh_filter_columns(cgh_job *job, const cgh_source *source, cgh_slab slab,
+                              cgh_transfer_step step, cgh_part part, cgh_stage stage) {
+    cgh_pass pass;
+    CGH_TRY(cgh_pass_begin(job, (cgh_span){0, part.count}, job->geometry.grid[CGH_Y], &pass));
+    cgh_pass_stage(&pass, stage);
+    cgh_transform_columns(&pass, source, slab);
+    cgh_transfer(&pass, step, part, false);
+    cgh_return_columns(&pass, (cgh_span){0, pass.length}, (cgh_slab){slab.matrix, 0});
+    job->transforms += 2;
+    return cgh_pass_run(&pass);
+}
+
+cgh_geometry cgh_unfiltered(const cgh_geometry *geometry) {
+    cgh_geometry unfiltered = *geometry;
+    for (int axis = 0; axis < 2; axis++)
+        unfiltered.band[axis] = cgh_whole_band(geometry->grid[axis]);
+    return unfiltered;
 }
 
 static void gather_parts(cgh_pass *pass, int64_t field_top) {
@@ -116,16 +146,21 @@ cgh_status cgh_deliver_rows(cgh_job *job, const cgh_sink *sink, cgh_span rows, i
     cgh_pass pass;
     CGH_TRY(cgh_pass_begin(job, rows, width, &pass));
     cgh_pass_stage(&pass, stage);
+    job->delivered.top = field_top;
+    job->delivered.lowest_bin = lowest_bin;
     gather_parts(&pass, field_top);
     cgh_pass_fft(&pass, HIFFT_MAIN, HIFFT_INVERSE);
 
     cgh_coding_step coding = sink->coding;
-    coding.tilt.per_column += (double)lowest_bin / (double)width;
+    coding.carrier.tilt.per_column += (double)lowest_bin / (double)width;
     cgh_pass_stage(&pass, CGH_STAGE_ENCODE);
-    cgh_pass_apply(&pass, CGH_STEP_ENCODE, &coding, sizeof coding);
+    cgh_pass_apply(&pass, sink->measures ? CGH_STEP_MEASURE : CGH_STEP_ENCODE, &coding,
+                   sizeof coding);
     cgh_pass_stage(&pass, CGH_STAGE_SAVE);
     (sink->in_order ? hifft_pass_emit_in_order : hifft_pass_emit)(
-        pass.steps, HIFFT_SECOND, coding.width * cgh_sample_bytes(coding.sample), sink->write,
-        sink->context);
+        pass.steps, HIFFT_SECOND,
+        sink->measures ? cgh_value_bytes(job->problem.precision)
+                       : coding.width * cgh_sample_bytes(coding.sample),
+        sink->write, sink->context);
     return cgh_pass_run(&pass);
 }

@@ -1,4 +1,4 @@
-/* The passes and runs of steps that both schedules are made of. */
+/* The passes and runs of steps that the schedules are made of. */
 #ifndef CGH_STAGES_H
 #define CGH_STAGES_H
 
@@ -22,18 +22,24 @@ cgh_status cgh_transform_rows(cgh_job *job, const cgh_source *source, cgh_part p
 /* Appends steps that finish that transform in the main buffer. */
 void cgh_transform_columns(cgh_pass *pass, const cgh_source *source, cgh_slab slab);
 
-/* Appends the step that carries the main buffer's spectrum over `distance`, into the second. */
-void cgh_transfer(cgh_pass *pass, const cgh_geometry *geometry, double distance, cgh_part part,
-                  bool add);
+/* Appends the step that carries the main buffer's spectrum into the second. */
+void cgh_transfer(cgh_pass *pass, cgh_transfer_step step, cgh_part part, bool add);
 
 /* Appends steps that take the second buffer back along its columns and store `rows` of them. */
 void cgh_return_columns(cgh_pass *pass, cgh_span rows, cgh_slab slab);
+
+/* Filters a source whose transformed rows lie in `slab`, and returns whole columns to its matrix.
+ */
+cgh_status cgh_filter_columns(cgh_job *job, const cgh_source *source, cgh_slab slab,
+                              cgh_transfer_step step, cgh_part part, cgh_stage stage);
+cgh_geometry cgh_unfiltered(const cgh_geometry *geometry);
 
 /* Takes `rows`, whose parts lie in the field from `field_top`, back to space and into the sink. */
 cgh_status cgh_deliver_rows(cgh_job *job, const cgh_sink *sink, cgh_span rows, int64_t field_top,
                             int64_t lowest_bin, cgh_stage stage);
 
 cgh_status cgh_run_fused(cgh_job *job, const cgh_source *sources, const cgh_sink *sink);
+cgh_status cgh_run_occluding(cgh_job *job, const cgh_source *sources, const cgh_sink *sink);
 cgh_status cgh_run_stepwise(cgh_job *job, const cgh_source *sources, const cgh_sink *sink);
 
 /* The plan's parts in order of residue and then split, and where the field keeps it. */

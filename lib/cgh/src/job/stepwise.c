@@ -7,21 +7,6 @@ static hifft_window whole_rows(const cgh_job *job, int matrix) {
         .matrix = job->matrices[matrix], .axis = HIFFT_ROWS, .count = job->geometry.grid[CGH_X]};
 }
 
-/* Filters `source`, whose rows are transformed already, and returns along the columns in place. */
-static cgh_status filter_columns(cgh_job *job, const cgh_geometry *geometry,
-                                 const cgh_source *source, cgh_part part, int matrix,
-                                 cgh_stage stage) {
-    const cgh_slab slab = {job->matrices[matrix], 0};
-    cgh_pass pass;
-    CGH_TRY(cgh_pass_begin(job, (cgh_span){0, part.count}, geometry->grid[CGH_Y], &pass));
-    cgh_pass_stage(&pass, stage);
-    cgh_transform_columns(&pass, source, slab);
-    cgh_transfer(&pass, geometry, source->distance, part, false);
-    cgh_return_columns(&pass, (cgh_span){0, pass.length}, slab);
-    job->transforms += 2;
-    return cgh_pass_run(&pass);
-}
-
 static cgh_status accumulate(cgh_job *job, cgh_span rows, bool is_first) {
     cgh_pass pass;
     CGH_TRY(cgh_pass_begin(job, rows, job->geometry.grid[CGH_X], &pass));
@@ -47,20 +32,21 @@ static cgh_status filter_off_axis(cgh_job *job, cgh_span rows, cgh_part part) {
     hifft_pass_store(pass.steps, HIFFT_MAIN, whole_rows(job, CGH_FIELD));
     CGH_TRY(cgh_pass_run(&pass));
     const cgh_source sum = {.rows = rows, .runs = &rows, .run_count = 1};
-    return filter_columns(job, &job->geometry, &sum, part, CGH_FIELD, CGH_STAGE_OFF_AXIS);
+    return cgh_filter_columns(job, &sum, (cgh_slab){job->matrices[CGH_FIELD], 0},
+                              cgh_transfer_over(&job->geometry, 0, 0), part, CGH_STAGE_OFF_AXIS);
 }
 
 cgh_status cgh_run_stepwise(cgh_job *job, const cgh_source *sources, const cgh_sink *sink) {
-    cgh_geometry unfiltered = job->geometry;
-    for (int axis = 0; axis < 2; axis++)
-        unfiltered.band[axis] = cgh_whole_band(unfiltered.grid[axis]);
+    const cgh_geometry unfiltered = cgh_unfiltered(&job->geometry);
+    const cgh_slab work = {job->matrices[CGH_SLABS], 0};
     const cgh_part part = cgh_plan_part(job, unfiltered.band[CGH_X].low, 0);
     const cgh_span rows = {0, unfiltered.grid[CGH_Y]};
     for (int i = 0; i < job->problem.source_count; i++) {
-        CGH_TRY(
-            cgh_transform_rows(job, &sources[i], part, (cgh_slab){job->matrices[CGH_SLABS], 0}));
-        CGH_TRY(
-            filter_columns(job, &unfiltered, &sources[i], part, CGH_SLABS, CGH_STAGE_PROPAGATE));
+        CGH_TRY(cgh_transform_rows(job, &sources[i], part, work));
+        const double distance = sources[i].distance;
+        CGH_TRY(cgh_filter_columns(job, &sources[i], work,
+                                   cgh_transfer_over(&unfiltered, distance, distance), part,
+                                   CGH_STAGE_PROPAGATE));
         CGH_TRY(accumulate(job, rows, i == 0));
     }
     CGH_TRY(filter_off_axis(job, rows, part));

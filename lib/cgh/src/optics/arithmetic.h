@@ -52,6 +52,10 @@ CGH_INLINE real nearest(real x) {
                              : x + (real)0x1.8p23 - (real)0x1.8p23;
 }
 
+CGH_INLINE real root(real x) {
+    return sizeof(real) == 8 ? (real)sqrt((double)x) : (real)sqrtf((float)x);
+}
+
 /* Wraps to [-1/2, 1/2] before narrowing: a metre is millions of turns. */
 CGH_INLINE real wrapped(double turns) {
     return (real)(turns - nearest_double(turns));

@@ -19,7 +19,7 @@ enum { DRAW_LANES = 8 };
 /* A word lies in the low half of each lane. The high half is never read. */
 typedef uint64_t wide_words __attribute__((vector_size(4 * DRAW_LANES)));
 
-CGH_INLINE void draw_lanes(uint64_t seed, uint32_t layer, uint32_t row_group, uint32_t column,
+CGH_INLINE void draw_lanes(const cgh_source_step *step, uint32_t row_group, uint32_t column,
                            uint32_t *words, int64_t pitch) {
     wide_words state[2][4] = {{{0}}}; /* even and odd columns */
     for (uint32_t odd = 0; odd < 2; odd++) {
@@ -27,7 +27,8 @@ CGH_INLINE void draw_lanes(uint64_t seed, uint32_t layer, uint32_t row_group, ui
             state[odd][0][lane] = 2 * lane + odd;
         state[odd][0] += column;
         state[odd][1] += row_group;
-        state[odd][2] += layer;
+        state[odd][2] += step->layer;
+        state[odd][3] += step->colour;
     }
 #pragma GCC unroll 10
     for (uint64_t round = 0; round < PHILOX_ROUNDS; round++) {
@@ -36,9 +37,9 @@ CGH_INLINE void draw_lanes(uint64_t seed, uint32_t layer, uint32_t row_group, ui
             wide_words *own = state[odd];
             const wide_words first = (wide_words)MULTIPLY_LOW_HALVES(own[0], PHILOX_M4x32_0);
             const wide_words second = (wide_words)MULTIPLY_LOW_HALVES(own[2], PHILOX_M4x32_1);
-            own[0] = second >> 32 ^ (own[1] ^ (seed + round * PHILOX_W32_0));
+            own[0] = second >> 32 ^ (own[1] ^ (step->seed + round * PHILOX_W32_0));
             own[1] = second;
-            own[2] = first >> 32 ^ (own[3] ^ ((seed >> 32) + round * PHILOX_W32_1));
+            own[2] = first >> 32 ^ (own[3] ^ ((step->seed >> 32) + round * PHILOX_W32_1));
             own[3] = first;
         }
     }
@@ -52,9 +53,9 @@ CGH_INLINE void draw_lanes(uint64_t seed, uint32_t layer, uint32_t row_group, ui
 
 enum { DRAW_LANES = 1 };
 
-CGH_INLINE void draw_lanes(uint64_t seed, uint32_t layer, uint32_t row_group, uint32_t column,
+CGH_INLINE void draw_lanes(const cgh_source_step *step, uint32_t row_group, uint32_t column,
                            uint32_t *words, int64_t pitch) {
-    const philox4x32_ctr_t draw = draw_phases(seed, layer, row_group, column);
+    const philox4x32_ctr_t draw = draw_phases(step, row_group, column);
     for (int word = 0; word < 4; word++)
         words[word * pitch] = draw.v[word];
 }

@@ -14,12 +14,11 @@ CGH_INLINE real tilt_turns(cgh_tilt tilt, double row, int32_t column) {
 
 enum { PHILOX_ROUNDS = 10 };
 
-/* Saved seeds depend on these two functions: they can never change.
- * The counter's last word is the wavelength's index. */
-CGH_INLINE philox4x32_ctr_t draw_phases(uint64_t seed, uint32_t layer, uint32_t row_group,
+/* Saved seeds depend on these two functions: they can never change. */
+CGH_INLINE philox4x32_ctr_t draw_phases(const cgh_source_step *step, uint32_t row_group,
                                         uint32_t column) {
-    const philox4x32_ctr_t counter = {{column, row_group, layer, 0}};
-    const philox4x32_key_t key = {{(uint32_t)seed, (uint32_t)(seed >> 32)}};
+    const philox4x32_ctr_t counter = {{column, row_group, step->layer, step->colour}};
+    const philox4x32_key_t key = {{(uint32_t)step->seed, (uint32_t)(step->seed >> 32)}};
     return philox4x32_R(PHILOX_ROUNDS, counter, key);
 }
 
@@ -32,11 +31,74 @@ CGH_INLINE real between(real from, real to, real weight) {
     return from + (to - from) * weight;
 }
 
-/* The amplitude of an image row under tap `tap` of the x axis. */
-CGH_INLINE real sample_row(const cgh_placed_image *image, int64_t image_row, int32_t tap) {
-    const real *row = (const real *)image->amplitude + image_row * image->pitch;
+/* A row of one of the image's sheets, under tap `tap` of the x axis. */
+CGH_INLINE real sample_row(const cgh_placed_image *image, const void *sheet, int64_t image_row,
+                           int32_t tap) {
+    const real *row = (const real *)sheet + image_row * image->pitch;
     const int32_t low = image->x.low[tap];
     return between(row[low], row[low + 1], ((const real *)image->x.weight)[tap]);
+}
+
+CGH_INLINE real sample_sheet(const cgh_placed_image *image, const void *sheet, int32_t x,
+                             int32_t y) {
+    const int32_t low = image->y.low[y];
+    return between(sample_row(image, sheet, low, x), sample_row(image, sheet, low + 1, x),
+                   ((const real *)image->y.weight)[y]);
+}
+
+CGH_INLINE real look_up(const cgh_map *map, int32_t x, int32_t y) {
+    return ((const real *)map->values)[map->y[y] * map->pitch + map->x[x]];
+}
+
+CGH_INLINE bool covers(const cgh_source_step *step, const cgh_placed_image *image, int32_t x,
+                       int32_t y) {
+    return x >= 0 && x < image->x.count && y >= 0 && y < image->y.count &&
+           (!image->planes.values || look_up(&image->planes, x, y) == (real)step->plane);
+}
+
+CGH_INLINE real clearness(const cgh_source_step *step, const cgh_placed_image *image, int32_t row,
+                          int32_t column) {
+    const int32_t x = column - image->x.first, y = row - image->y.first;
+    return (real)step->behind *
+           (covers(step, image, x, y) ? 1 - sample_sheet(image, image->opacity, x, y) : 1);
+}
+
+/* Most pixels lie in other planes, so each makes its own draw only when it needs one. */
+CGH_INLINE complex_value mapped_pixel(const cgh_source_step *step, const cgh_placed_image *image,
+                                      int32_t row, int32_t column) {
+    const int32_t x = column - image->x.first, y = row - image->y.first,
+                  in_group = row % CGH_DRAW_ROWS;
+    if (!covers(step, image, x, y))
+        return complex_of(0, 0);
+    real turns = image->phase.values ? look_up(&image->phase, x, y) : 0;
+    if (step->random)
+        turns = drawn_turns(
+            draw_phases(step, (uint32_t)row / CGH_DRAW_ROWS, (uint32_t)column).v[in_group / 2],
+            in_group);
+    return scaled(phasor(turns + tilt_turns(step->tilt, 0, column)),
+                  sample_sheet(image, image->amplitude, x, y));
+}
+
+/* The Rayleigh-Sommerfeld wave of one point, where its fringes stay within half a cycle a pixel. */
+CGH_INLINE complex_value point_wave(const cgh_points_step *step, cgh_emitter point, double row,
+                                    int32_t column) {
+    const double x = column * step->pitch[0] - point.x, y = row * step->pitch[1] - point.y;
+    const double range_squared = x * x + y * y + point.z * point.z, range = sqrt(range_squared);
+    const double limit = range * step->wavelength / 2;
+    double strength = fabs(x) * step->pitch[0] <= limit ? point.strength : 0;
+    strength = fabs(y) * step->pitch[1] <= limit ? strength : 0;
+    return scaled(phasor(wrapped(range * copysign(1 / step->wavelength, point.z) - 0.25)),
+                  (real)strength / (real)range_squared);
+}
+
+CGH_INLINE real carrier_turns(const cgh_carrier *carrier, bool curved, double row, int32_t column) {
+    const double x = column * carrier->pitch[0] - carrier->source[0],
+                 y = row * carrier->pitch[1] - carrier->source[1];
+    const real sphere =
+        curved ? wrapped(sqrt(x * x + y * y + carrier->source[2] * carrier->source[2]) *
+                         carrier->turns_per_metre)
+               : 0;
+    return tilt_turns(carrier->tilt, row, column) + sphere;
 }
 
 /* The angular spectrum's transfer function, with the band limit. It is even in both bins. */
@@ -46,47 +108,85 @@ CGH_INLINE complex_value transfer(const cgh_transfer_step *step, double bin_x, d
     const double fz = sqrt(fz_squared > 0 ? fz_squared : 0);
     /* A grazing wave has fz = 0, whichever way this device rounds. */
     double gain = fz_squared > 4 * DBL_EPSILON * step->wave_number_squared ? step->scale : 0;
-    gain = fabs(step->distance * fx) <= step->reach[0] * fz ? gain : 0;
-    gain = fabs(step->distance * fy) <= step->reach[1] * fz ? gain : 0;
+    gain = fabs(step->path * fx) <= step->reach[0] * fz ? gain : 0;
+    gain = fabs(step->path * fy) <= step->reach[1] * fz ? gain : 0;
     return scaled(phasor(wrapped(step->distance * fz)), (real)gain);
 }
 
-/* `levels` is a power of two. */
-CGH_INLINE int32_t phase_level(complex_value value, real tilt, int32_t levels) {
-    const real turns = value.re != 0 || value.im != 0 ? angle_of(value) + tilt : 0;
-    return (int32_t)nearest(turns * (real)levels) & (levels - 1);
+CGH_INLINE real intensity_of(complex_value value) {
+    return value.re * value.re + value.im * value.im;
 }
 
-/* `quantity` and `sample` are the step's, passed apart so that a loop can hold them constant. */
-CGH_INLINE void encode_pixel(const cgh_coding_step *step, cgh_quantity quantity, cgh_sample sample,
-                             const complex_value *line, double row, int32_t i, void *samples) {
-    const int32_t column = step->first_column + i;
-    const complex_value value = complex_of(line[column].re, line[column].im);
-    const real tilt = tilt_turns(step->tilt, row, column);
-    if (quantity == CGH_AS_INTENSITY) {
-        ((real *)samples)[i] = value.re * value.re + value.im * value.im;
-    } else if (quantity == CGH_AS_FIELD) {
-        const complex_value tilted = times(value, phasor(tilt));
-        ((complex_value *)samples)[i].re = tilted.re;
-        ((complex_value *)samples)[i].im = tilted.im;
-    } else if (sample == CGH_UINT8) {
-        ((uint8_t *)samples)[i] = (uint8_t)phase_level(value, tilt, step->levels);
-    } else {
-        ((uint16_t *)samples)[i] = (uint16_t)phase_level(value, tilt, step->levels);
+/* Turns for the phase encodings, and otherwise a fraction of full. `even` is the chequerboard. */
+CGH_INLINE real code_of(cgh_quantity quantity, complex_value value, real carrier, real gain,
+                        bool even) {
+    if (quantity == CGH_AS_AMPLITUDE || quantity == CGH_AS_SIGN) {
+        const real part = times(value, phasor(carrier)).re, fraction = (1 + part * gain) / 2;
+        return quantity == CGH_AS_SIGN ? (part > 0 ? (real)1 : 0)
+               : fraction < 0          ? 0
+               : fraction > 1          ? 1
+                                       : fraction;
     }
+    const real turns = value.re != 0 || value.im != 0 ? angle_of(value) + carrier : 0;
+    if (quantity == CGH_AS_PHASE)
+        return turns;
+    const real power = intensity_of(scaled(value, gain)), cosine_squared = power < 1 ? power : 1;
+    const real apart = angle_of(complex_of(root(cosine_squared), root(1 - cosine_squared)));
+    return even ? turns + apart : turns - apart;
 }
 
-CGH_INLINE complex_value decode_pixel(const cgh_coding_step *step, cgh_sample sample,
-                                      const void *samples, double row, int32_t column) {
-    const real tilt = tilt_turns(step->tilt, row, column), level_turns = 1 / (real)step->levels;
-    if (sample == CGH_UINT8)
-        return phasor((real)((const uint8_t *)samples)[column] * level_turns + tilt);
-    if (sample == CGH_UINT16)
-        return phasor((real)((const uint16_t *)samples)[column] * level_turns + tilt);
-    if (sample == CGH_FLOAT32 || sample == CGH_FLOAT64)
-        return phasor(wrapped((double)((const real *)samples)[column] / (2 * M_PI)) + tilt);
-    const complex_value *value = (const complex_value *)samples + column;
-    return times(complex_of(value->re, value->im), phasor(tilt));
+/* The step's own choices, passed apart so that a loop can hold them constant. */
+typedef struct coding_kind {
+    cgh_quantity quantity;
+    cgh_sample sample;
+    bool curved;
+} coding_kind;
+
+CGH_INLINE void encode_pixel(const cgh_coding_step *step, coding_kind kind,
+                             const complex_value *line, int32_t row, int32_t i, void *samples) {
+    const int32_t column = step->first_column + i, top = step->levels - 1;
+    const complex_value value = complex_of(line[column].re, line[column].im);
+    const real carrier = carrier_turns(&step->carrier, kind.curved, row, column);
+    if (kind.quantity == CGH_AS_INTENSITY) {
+        ((real *)samples)[i] = intensity_of(value);
+        return;
+    }
+    if (kind.quantity == CGH_AS_FIELD) {
+        const complex_value carried = times(value, phasor(carrier));
+        ((complex_value *)samples)[i].re = carried.re;
+        ((complex_value *)samples)[i].im = carried.im;
+        return;
+    }
+    const real code =
+        code_of(kind.quantity, value, carrier, (real)step->gain, ((row + column) & 1) == 0);
+    const bool wraps = kind.quantity == CGH_AS_PHASE || kind.quantity == CGH_AS_DOUBLE_PHASE;
+    const int32_t level = wraps
+                              ? (int32_t)nearest(code * (real)step->levels) & top
+                              : (int32_t)(code * (real)top + (real)0.5) ^ (step->invert ? top : 0);
+    if (kind.sample == CGH_UINT8)
+        ((uint8_t *)samples)[i] = (uint8_t)level;
+    else if (kind.sample == CGH_UINT16)
+        ((uint16_t *)samples)[i] = (uint16_t)level;
+    else
+        ((real *)samples)[i] = code;
+}
+
+CGH_INLINE complex_value decode_pixel(const cgh_coding_step *step, coding_kind kind,
+                                      const void *samples, int32_t row, int32_t column) {
+    real turns = carrier_turns(&step->carrier, kind.curved, row, column);
+    complex_value value = complex_of(1, 0);
+    if (kind.quantity == CGH_AS_FIELD)
+        value = complex_of(((const complex_value *)samples)[column].re,
+                           ((const complex_value *)samples)[column].im);
+    else if (kind.quantity == CGH_AS_AMPLITUDE)
+        value.re = ((const real *)samples)[column];
+    else if (kind.sample == CGH_UINT8)
+        turns += (real)((const uint8_t *)samples)[column] * (1 / (real)step->levels);
+    else if (kind.sample == CGH_UINT16)
+        turns += (real)((const uint16_t *)samples)[column] * (1 / (real)step->levels);
+    else
+        turns += wrapped((double)((const real *)samples)[column] / (2 * M_PI));
+    return times(scaled(value, (real)step->gain), phasor(turns));
 }
 
 #endif

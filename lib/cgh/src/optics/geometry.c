@@ -6,10 +6,15 @@
 enum { GUARD_PIXELS = 32, GRID_FACTOR = 16 };
 
 double cgh_longest_path(const cgh_scene *scene) {
-    double path = 0;
-    for (int i = 0; i < scene->layer_count; i++)
-        path = fmax(path, fabs(scene->layers[i].distance));
-    return path;
+    double nearest = HUGE_VAL, farthest = -HUGE_VAL;
+    for (int i = 0; i < scene->layer_count; i++) {
+        const cgh_layer *layer = &scene->layers[i];
+        nearest = fmin(nearest, layer->depth.planes ? layer->depth.near : layer->distance);
+        farthest = fmax(farthest, layer->depth.planes ? layer->depth.far : layer->distance);
+    }
+    if (scene->layer_count == 0)
+        return 0;
+    return scene->occludes ? farthest - nearest + fabs(nearest) : fmax(farthest, -nearest);
 }
 
 static int64_t fast_size(int64_t least) {
@@ -28,7 +33,9 @@ static int64_t grid_size(const cgh_scene *scene, int axis, double path) {
     const int64_t size = scene->size[axis];
     if (scene->padding != CGH_PAD_AUTO)
         return scene->padding == CGH_PAD_FULL ? 2 * size : size;
-    const double sine = scene->wavelength / (2 * scene->pitch[axis]);
+    double sine = 0;
+    for (int colour = 0; colour < scene->colours; colour++)
+        sine = fmax(sine, scene->wavelength[colour] / (2 * scene->pitch[axis]));
     const double spread =
         sine < 1 ? ceil(path * sine / sqrt(1 - sine * sine) / scene->pitch[axis]) : (double)size;
     return fast_size(size + (int64_t)fmin((double)size, spread + GUARD_PIXELS));
@@ -38,38 +45,56 @@ cgh_band cgh_whole_band(int64_t length) {
     return (cgh_band){-(length / 2), (length - 1) / 2};
 }
 
-static bool passes_filter(int64_t bin, int64_t length, double carrier, double bandwidth) {
-    const double u = (double)bin / (double)length;
-    return u + carrier >= -0.5 && u + carrier < 0.5 && fabs(u) <= bandwidth / 2;
-}
-
-/* The bins that pass are a range around 0, so its end is found by bisection. */
-static int64_t last_to_pass(int64_t end, int64_t length, double carrier, double bandwidth) {
-    int64_t passing = 0, failing = end + (end < 0 ? -1 : 1);
-    while (failing - passing > 1 || passing - failing > 1) {
-        const int64_t middle = (passing + failing) / 2;
-        *(passes_filter(middle, length, carrier, bandwidth) ? &passing : &failing) = middle;
+/* The first bin whose frequency plus `shift` is above `edge`, or at it too. It is found by
+ * bisection, so that it agrees with that test to the last bit. */
+static int64_t first_bin_past(int64_t length, double shift, double edge, bool or_at) {
+    int64_t before = -length, past = length;
+    while (past - before > 1) {
+        const int64_t middle = (before + past) / 2;
+        const double u = (double)middle / (double)length + shift;
+        *(u > edge || (or_at && u == edge) ? &past : &before) = middle;
     }
-    return passing;
+    return past;
 }
 
-cgh_geometry cgh_geometry_of(const cgh_scene *scene, double path, bool filtered) {
-    cgh_geometry geometry = {.wavelength = scene->wavelength};
+static void narrow(cgh_geometry *geometry, int axis, double shift, double low, bool keeps_low,
+                   double high, bool keeps_high) {
+    cgh_band *band = &geometry->band[axis];
+    band->low = cgh_max(band->low, first_bin_past(geometry->grid[axis], shift, low, keeps_low));
+    band->high =
+        cgh_min(band->high, first_bin_past(geometry->grid[axis], shift, high, !keeps_high) - 1);
+}
+
+void cgh_keep_within(cgh_geometry *geometry, int axis, double centre, double width) {
+    narrow(geometry, axis, -centre, -width / 2, true, width / 2, true);
+}
+
+void cgh_keep_sideband(cgh_geometry *geometry, const double carrier[2]) {
+    const int axis = fabs(carrier[CGH_X]) > fabs(carrier[CGH_Y]) ? CGH_X : CGH_Y;
+    const double low = carrier[axis] < 0 ? -0.5 : 0;
+    narrow(geometry, axis, carrier[axis], low, false, low + 0.5, false);
+}
+
+void cgh_keep_off_axis_band(cgh_geometry *geometry, const cgh_scene *scene, int colour) {
+    double carrier[2];
+    for (int axis = 0; axis < 2; axis++) {
+        carrier[axis] = cgh_carrier_cycles(scene, colour, axis);
+        narrow(geometry, axis, carrier[axis], -0.5, true, 0.5, false);
+        cgh_keep_within(geometry, axis, 0, scene->bandwidth[axis]);
+    }
+    if (cgh_is_real(scene->encoding))
+        cgh_keep_sideband(geometry, carrier);
+}
+
+cgh_geometry cgh_geometry_of(const cgh_scene *scene, int colour, double path) {
+    cgh_geometry geometry = {.wavelength = scene->wavelength[colour]};
     for (int axis = 0; axis < 2; axis++) {
         const int64_t size = geometry.size[axis] = scene->size[axis];
         const int64_t grid = geometry.grid[axis] = grid_size(scene, axis, path);
-        const double pitch = geometry.pitch[axis] = scene->pitch[axis];
-        const double half = (double)grid / 2;
+        const double pitch = geometry.pitch[axis] = scene->pitch[axis], half = (double)grid / 2;
         const double reach = grid > size ? fmin((double)(grid - size), half) : half;
         geometry.reach[axis] = scene->band_limit ? reach * pitch : HUGE_VAL;
-
-        cgh_band *band = &geometry.band[axis];
-        *band = cgh_whole_band(grid);
-        if (!filtered)
-            continue;
-        const double carrier = cgh_carrier_cycles(scene->angle[axis], pitch, scene->wavelength);
-        band->low = last_to_pass(band->low, grid, carrier, scene->bandwidth[axis]);
-        band->high = last_to_pass(band->high, grid, carrier, scene->bandwidth[axis]);
+        geometry.band[axis] = cgh_whole_band(grid);
     }
     return geometry;
 }
@@ -84,27 +109,35 @@ cgh_band cgh_lit_band(const cgh_geometry *geometry, int axis, double distance) {
     return (cgh_band){cgh_max(band.low, -limit), cgh_min(band.high, limit)};
 }
 
-cgh_transfer_step cgh_transfer_over(const cgh_geometry *geometry, double distance) {
+cgh_transfer_step cgh_transfer_over(const cgh_geometry *geometry, double distance, double path) {
     cgh_transfer_step step = {
         .bin_stride = 1,
         .wave_number_squared = 1 / (geometry->wavelength * geometry->wavelength),
         .distance = distance,
+        .path = path,
         .scale = 1 / ((double)geometry->grid[CGH_X] * (double)geometry->grid[CGH_Y])};
     for (int axis = 0; axis < 2; axis++) {
         step.bin_frequency[axis] = 1 / ((double)geometry->grid[axis] * geometry->pitch[axis]);
         step.reach[axis] = geometry->reach[axis];
-        step.band[axis] = cgh_lit_band(geometry, axis, distance);
+        step.band[axis] = cgh_lit_band(geometry, axis, path);
     }
     return step;
 }
 
-cgh_tilt cgh_carrier(const cgh_scene *scene) {
-    double cycles[2], at_origin = 0;
+cgh_carrier cgh_carrier_of(const cgh_scene *scene, int colour) {
+    const double wavelength = scene->wavelength[colour], *place = scene->reference;
+    cgh_carrier carrier = {.turns_per_metre =
+                               place[2] == 0 ? 0 : -copysign(1 / wavelength, place[2]),
+                           .source = {0, 0, place[2]}};
+    double cycles[2];
     for (int axis = 0; axis < 2; axis++) {
         const int64_t centre = scene->size[axis] / 2;
-        cycles[axis] =
-            cgh_carrier_cycles(scene->angle[axis], scene->pitch[axis], scene->wavelength);
-        at_origin -= remainder(cycles[axis] * (double)centre, 1);
+        cycles[axis] = cgh_tilt_cycles(scene->angle[axis], scene->pitch[axis], wavelength);
+        carrier.tilt.at_origin -= remainder(cycles[axis] * (double)centre, 1);
+        carrier.pitch[axis] = scene->pitch[axis];
+        carrier.source[axis] = place[axis] + (double)centre * scene->pitch[axis];
     }
-    return (cgh_tilt){at_origin, cycles[CGH_X], cycles[CGH_Y]};
+    carrier.tilt.per_column = cycles[CGH_X];
+    carrier.tilt.per_row = cycles[CGH_Y];
+    return carrier;
 }

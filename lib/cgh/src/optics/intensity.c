@@ -18,9 +18,8 @@ static double full_range(const cgh_raster *raster) {
     return cgh_sample_is_integer(raster->sample) ? ldexp(1, raster->bits) - 1 : 1;
 }
 
-cgh_status cgh_decoder_init(cgh_decoder *decoder, const cgh_raster *raster, cgh_values values,
-                            cgh_error *error) {
-    *decoder = (cgh_decoder){.raster = raster, .values = values};
+cgh_status cgh_decoder_begin(cgh_decoder *decoder, cgh_error *error) {
+    const cgh_raster *raster = decoder->raster;
     if (raster->sample > CGH_UINT16 || raster->premultiplied)
         return CGH_OK;
     const size_t count = (size_t)1 << 8 * cgh_sample_bytes(raster->sample);
@@ -28,7 +27,7 @@ cgh_status cgh_decoder_init(cgh_decoder *decoder, const cgh_raster *raster, cgh_
     if (!decoder->table)
         return cgh_out_of_memory(error);
     for (size_t sample = 0; sample < count; sample++)
-        decoder->table[sample] = to_linear(values, (double)sample / full_range(raster));
+        decoder->table[sample] = to_linear(decoder->values, (double)sample / full_range(raster));
     return CGH_OK;
 }
 
@@ -36,25 +35,10 @@ void cgh_decoder_free(cgh_decoder *decoder) {
     free(decoder->table);
 }
 
-static double stored(const cgh_raster *raster, int64_t index) {
-    switch (raster->sample) {
-    case CGH_UINT8:
-        return ((const uint8_t *)raster->pixels)[index];
-    case CGH_UINT16:
-        return ((const uint16_t *)raster->pixels)[index];
-    case CGH_UINT32:
-        return ((const uint32_t *)raster->pixels)[index];
-    case CGH_FLOAT32:
-        return (double)((const float *)raster->pixels)[index];
-    default:
-        return ((const double *)raster->pixels)[index];
-    }
-}
-
 static cgh_status check_floats(const cgh_raster *raster, int64_t row, cgh_error *error) {
     const int64_t channels = cgh_raster_channels(raster), count = raster->width * channels;
     for (int64_t i = 0; i < count; i++) {
-        const double value = stored(raster, row * count + i);
+        const double value = cgh_raster_value(raster, row * count + i);
         if (!(value >= 0 && value <= LARGEST_SAMPLE))
             return cgh_fail(error, CGH_INVALID,
                             "found %g at row %" PRId64 ", column %" PRId64
@@ -66,23 +50,31 @@ static cgh_status check_floats(const cgh_raster *raster, int64_t row, cgh_error 
 
 cgh_status cgh_decode_row(const cgh_decoder *decoder, int64_t row, double *intensity,
                           cgh_error *error) {
-    static const double luminance[2][3] = {{1}, {0.2126, 0.7152, 0.0722}};
+
     const cgh_raster *raster = decoder->raster;
     if (!cgh_sample_is_integer(raster->sample))
         CGH_TRY(check_floats(raster, row, error));
-    const double full = full_range(raster), *weights = luminance[raster->colours == 3];
+    const double full = full_range(raster);
     const int channels = cgh_raster_channels(raster), colours = raster->colours == 3 ? 3 : 1;
     for (int64_t column = 0; column < raster->width; column++) {
         const int64_t first = (row * raster->width + column) * channels;
-        const double alpha = raster->has_alpha ? stored(raster, first + colours) / full : 1;
+        const double alpha =
+            raster->has_alpha ? cgh_raster_value(raster, first + colours) / full : 1;
         const double white = raster->premultiplied && alpha > 0 ? full * alpha : full;
-        double light = 0;
+        double light[3];
         for (int colour = 0; colour < colours; colour++) {
-            const double value = stored(raster, first + colour);
-            light += weights[colour] * (decoder->table ? decoder->table[(int32_t)value]
-                                                       : to_linear(decoder->values, value / white));
+            const double value = cgh_raster_value(raster, first + colour);
+            light[colour] = decoder->table ? decoder->table[(int32_t)value]
+                                           : to_linear(decoder->values, value / white);
         }
-        intensity[column] = light * alpha;
+        const double luminance = colours == 3 ? cgh_luminance(light) : light[0];
+        for (int colour = 0; colour < decoder->colours; colour++)
+            intensity[colour * raster->width + column] =
+                alpha * (decoder->colours == 3 && colours == 3 ? light[colour] : luminance);
+        if (decoder->wants_opacity)
+            intensity[decoder->colours * raster->width + column] =
+                raster->has_alpha ? cgh_clamp(alpha, 0, 1)
+                                  : decoder->black_is_opaque || luminance > 0;
     }
     return CGH_OK;
 }

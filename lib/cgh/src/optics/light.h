@@ -14,6 +14,10 @@ static inline double cgh_linear_to_srgb(double light) {
     return light <= 0.04045 / 12.92 ? light * 12.92 : 1.055 * pow(light, 1 / 2.4) - 0.055;
 }
 
+static inline double cgh_luminance(const double linear[3]) {
+    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2];
+}
+
 /* Coarse pixels laid over fine ones: coarse pixel i covers start + [i, i + 1) * step. */
 typedef struct cgh_shrink {
     double start, step;
@@ -23,15 +27,16 @@ typedef struct cgh_shrink {
 /* The fine pixels under a coarse one. */
 static inline cgh_span cgh_shrink_span(cgh_shrink shrink, int64_t coarse) {
     const double from = shrink.start + (double)coarse * shrink.step;
-    const double first = fmin(fmax(floor(from), 0), (double)shrink.fine_count);
-    const double end = fmax(fmin(ceil(from + shrink.step), (double)shrink.fine_count), first);
-    return (cgh_span){(int64_t)first, (int64_t)(end - first)};
+    const double limit = (double)shrink.fine_count, to = cgh_clamp(from + shrink.step, 0, limit);
+    const int64_t first = (int64_t)cgh_clamp(from, 0, limit), whole = (int64_t)to;
+    return (cgh_span){first, whole + ((double)whole < to) - first};
 }
 
 /* The share of a coarse pixel that a fine one covers. */
 static inline double cgh_shrink_weight(cgh_shrink shrink, int64_t coarse, int64_t fine) {
     const double from = shrink.start + (double)coarse * shrink.step;
-    const double covered = fmin((double)fine + 1, from + shrink.step) - fmax((double)fine, from);
+    const double covered =
+        cgh_clamp(from + shrink.step - (double)fine, 0, 1) - cgh_clamp(from - (double)fine, 0, 1);
     return covered > 1e-9 ? covered / shrink.step : 0; /* less is rounding at a shared edge */
 }
 

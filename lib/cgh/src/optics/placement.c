@@ -63,3 +63,11 @@ double cgh_tap_position(const cgh_placement *placement, int64_t index) {
     return fmin(fmax(placement->nearest ? floor(place) : place - 0.5, 0),
                 (double)placement->own - 1);
 }
+
+int64_t cgh_pixel_under(const cgh_placement *placement, int64_t index, int64_t pixels) {
+    cgh_placement map = *placement;
+    map.own = pixels;
+    map.nearest = true;
+    map.shrinks = false;
+    return (int64_t)cgh_tap_position(&map, index);
+}

@@ -19,7 +19,14 @@ typedef struct cgh_tilt {
     double at_origin, per_column, per_row;
 } cgh_tilt;
 
-/* Signed DFT bins, both ends included. It always holds bin 0. */
+/* A plane wave's phase plus, unless `turns_per_metre` is 0, a spherical wave's. */
+typedef struct cgh_carrier {
+    cgh_tilt tilt;
+    double source[3]; /* metres from the first pixel */
+    double pitch[2], turns_per_metre;
+} cgh_carrier;
+
+/* Signed DFT bins, both ends included. It may be empty. */
 typedef struct cgh_band {
     int64_t low, high;
 } cgh_band;
@@ -31,23 +38,47 @@ typedef struct cgh_taps {
     const void *weight;
 } cgh_taps;
 
-/* Reals are in the job's precision. `amplitude` has a spare row and value after its last. */
+/* Gives tap (i, j) the real at row y[j] and column x[i]. `values` is NULL where there is no map. */
+typedef struct cgh_map {
+    const void *values;
+    int64_t pitch;
+    const int32_t *x, *y;
+} cgh_map;
+
+/* Reals are in the job's precision. Each sheet has a spare row and value after its last. */
 typedef struct cgh_placed_image {
-    const void *amplitude;
+    const void *amplitude, *opacity;
     int64_t pitch;
     cgh_taps x, y;
+    cgh_map planes, phase;
 } cgh_placed_image;
 
-/* Makes rows of a layer in the main buffer: amplitude, random phase and tilt. A row is `fold`
- * lines long, and its pieces are summed. */
+/* Puts or adds rows of a layer into the main buffer: amplitude, phase and tilt. A row is `fold`
+ * lines long, and its pieces are summed. As a mask, it instead multiplies the buffer by `behind`
+ * and by how clear the layer is. With a map of planes, only pixels of `plane` count. */
 typedef struct cgh_source_step {
     cgh_placed_image on_host, on_gpu;
     cgh_tilt tilt;
     uint64_t seed;
-    uint32_t layer;
-    int32_t fold;
-    bool random;
+    uint32_t layer, colour;
+    int32_t fold, plane;
+    double behind;
+    bool random, add;
 } cgh_source_step;
+
+/* A point's place in metres from the first pixel, and its wave's factor before 1 / (i d^2). */
+typedef struct cgh_emitter {
+    double x, y, z, strength;
+} cgh_emitter;
+
+/* Puts the points' waves on the hologram's pixels into the main buffer, tilted and folded, over
+ * `behind` times what was there. */
+typedef struct cgh_points_step {
+    const cgh_emitter *on_host, *on_gpu;
+    cgh_tilt tilt;
+    int32_t count, width, fold;
+    double pitch[2], wavelength, behind;
+} cgh_points_step;
 
 /* Multiplies columns of a spectrum in the main buffer by the transfer function, and puts or adds
  * them into the second. Line i is bin first_bin + i * bin_stride in x. */
@@ -57,6 +88,7 @@ typedef struct cgh_transfer_step {
     double bin_frequency[2], reach[2];
     double wave_number_squared; /* 1 / wavelength^2 */
     double distance, scale;
+    double path; /* the distance that the band limit is for */
     bool add;
 } cgh_transfer_step;
 
@@ -66,16 +98,26 @@ typedef struct cgh_interleave_step {
     int32_t fold, run_length;
 } cgh_interleave_step;
 
-typedef enum cgh_quantity { CGH_AS_PHASE, CGH_AS_FIELD, CGH_AS_INTENSITY } cgh_quantity;
+typedef enum cgh_quantity {
+    CGH_AS_PHASE,
+    CGH_AS_FIELD,
+    CGH_AS_INTENSITY,
+    CGH_AS_DOUBLE_PHASE,
+    CGH_AS_AMPLITUDE,
+    CGH_AS_SIGN
+} cgh_quantity;
 
-/* Converts between a tilted field in the main buffer and samples in the second. Encoding takes
- * `width` values from `first_column`; decoding pads `width` samples with zeros. Integer phases
- * have `levels` steps to a turn, and float ones are radians. */
+/* Converts between a field in the main buffer and samples in the second, adding the carrier's
+ * phase and multiplying by `gain`. Encoding takes `width` values from `first_column`; decoding
+ * pads `width` samples with zeros. An integer has `levels` steps. A float is not rounded to them:
+ * it is encoded as turns or a fraction of full, and decoded as radians or an amplitude. */
 typedef struct cgh_coding_step {
-    cgh_tilt tilt;
+    cgh_carrier carrier;
     cgh_quantity quantity;
     cgh_sample sample;
     int32_t levels, first_column, width;
+    double gain;
+    bool invert;
 } cgh_coding_step;
 
 typedef enum cgh_step {
@@ -85,6 +127,10 @@ typedef enum cgh_step {
     CGH_STEP_INTERLEAVE,
     CGH_STEP_ENCODE,
     CGH_STEP_DECODE,
+    CGH_STEP_MAPPED_SOURCE, /* the source step for a layer with maps */
+    CGH_STEP_MASK,
+    CGH_STEP_POINTS,
+    CGH_STEP_MEASURE, /* takes a coding step, and gives a row's greatest and total intensity */
     CGH_STEP_COUNT
 } cgh_step;
 

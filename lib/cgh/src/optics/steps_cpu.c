@@ -36,7 +36,8 @@ static const real *resample(const cgh_placed_image *image, resampled_row cache[2
         const cgh_placed_image own = *image;
 #pragma omp simd
         for (int32_t i = 0; i < count; i++)
-            row->amplitude[i] = sample_row(&own, image_row, column - own.x.first + i);
+            row->amplitude[i] =
+                sample_row(&own, own.amplitude, image_row, column - own.x.first + i);
         row->image_row = image_row;
     }
     return row->amplitude;
@@ -44,10 +45,9 @@ static const real *resample(const cgh_placed_image *image, resampled_row cache[2
 
 static void draw_chunk(const cgh_source_step *step, int64_t group, int32_t column, int32_t count,
                        uint32_t *words) {
-    const uint64_t seed = step->seed;
-    const uint32_t layer = step->layer;
+    const cgh_source_step key = {.seed = step->seed, .layer = step->layer, .colour = step->colour};
     for (int32_t i = 0; i < count; i += DRAW_LANES)
-        draw_lanes(seed, layer, (uint32_t)group, (uint32_t)(column + i), words + i, CHUNK);
+        draw_lanes(&key, (uint32_t)group, (uint32_t)(column + i), words + i, CHUNK);
 }
 
 /* Adds `count` columns of some rows of one group to their sums, from `offset` in the chunk. */
@@ -97,6 +97,7 @@ static void make_chunk(const cgh_source_step *step, const hifft_block *block, cg
     const cgh_span lit_rows = overlap(rows, (cgh_span){y->first, y->count});
     chunk sums[CGH_DRAW_ROWS];
     memset(sums, 0, sizeof sums);
+    const bool adds = step->add;
     for (int64_t piece = 0; piece < step->fold && lit_rows.count > 0; piece++) {
         const cgh_span columns = {positions.first + piece * block->length, positions.count};
         const cgh_span lit = overlap(columns, (cgh_span){x->first, x->count});
@@ -109,8 +110,8 @@ static void make_chunk(const cgh_source_step *step, const hifft_block *block, cg
         const chunk *sum = &sums[row % CGH_DRAW_ROWS];
 #pragma omp simd
         for (int64_t i = 0; i < positions.count; i++) {
-            line[i].re = sum->re[i];
-            line[i].im = sum->im[i];
+            line[i].re = sum->re[i] + (adds ? line[i].re : 0);
+            line[i].im = sum->im[i] + (adds ? line[i].im : 0);
         }
     }
 }
@@ -122,6 +123,74 @@ static int source(const void *arguments, const hifft_block *block) {
         for (int64_t first = 0; first < block->length; first += CHUNK)
             make_chunk(arguments, block, overlap(lines, (cgh_span){top, CGH_DRAW_ROWS}),
                        (cgh_span){first, cgh_min(CHUNK, block->length - first)});
+    return 0;
+}
+
+static int mapped_source(const void *arguments, const hifft_block *block) {
+    const cgh_source_step step = *(const cgh_source_step *)arguments;
+    for (int64_t row = block->first_line; row < block->first_line + block->line_count; row++) {
+        complex_value *line = line_of(block, HIFFT_MAIN, row);
+        if (!step.add)
+            clear(line, block->length);
+        for (int64_t start = 0; start < step.fold * block->length; start += block->length) {
+            const cgh_span lit = overlap((cgh_span){start, block->length},
+                                         (cgh_span){step.on_host.x.first, step.on_host.x.count});
+            for (int64_t x = lit.first; x < cgh_end(lit); x++)
+                line[x - start] = plus(
+                    line[x - start], mapped_pixel(&step, &step.on_host, (int32_t)row, (int32_t)x));
+        }
+    }
+    return 0;
+}
+
+static int mask(const void *arguments, const hifft_block *block) {
+    const cgh_source_step step = *(const cgh_source_step *)arguments;
+    for (int64_t row = block->first_line; row < block->first_line + block->line_count; row++) {
+        complex_value *line = line_of(block, HIFFT_MAIN, row);
+        for (int32_t x = 0; x < block->length; x++)
+            line[x] = scaled(line[x], clearness(&step, &step.on_host, (int32_t)row, x));
+    }
+    return 0;
+}
+
+/* ---- Points ---- */
+
+static void add_points(const cgh_points_step *step, int64_t row, int32_t first, int32_t count,
+                       complex_value *line) {
+    chunk sum = {0};
+    const double left = first * step->pitch[CGH_X],
+                 right = (first + count - 1) * step->pitch[CGH_X];
+    for (const cgh_emitter *next = step->on_host; next < step->on_host + step->count; next++) {
+        const cgh_emitter point = *next;
+        /* Most chunks lie outside a near point's cone. */
+        const double x = cgh_clamp(point.x, left, right) - point.x,
+                     y = (double)row * step->pitch[CGH_Y] - point.y;
+        const double far_x = fabs(x) + right - left, rest = y * y + point.z * point.z;
+        if (fabs(x) * step->pitch[CGH_X] > 0.501 * step->wavelength * sqrt(x * x + rest) ||
+            fabs(y) * step->pitch[CGH_Y] > 0.501 * step->wavelength * sqrt(far_x * far_x + rest))
+            continue;
+        for (int32_t i = 0; i < count; i++) {
+            const complex_value wave = point_wave(step, point, (double)row, first + i);
+            sum.re[i] += wave.re;
+            sum.im[i] += wave.im;
+        }
+    }
+    for (int32_t i = 0; i < count; i++)
+        line[i] = plus(line[i], times(complex_of(sum.re[i], sum.im[i]),
+                                      phasor(tilt_turns(step->tilt, 0, first + i))));
+}
+
+static int points(const void *arguments, const hifft_block *block) {
+    const cgh_points_step step = *(const cgh_points_step *)arguments;
+    for (int64_t row = block->first_line; row < block->first_line + block->line_count; row++) {
+        complex_value *line = line_of(block, HIFFT_MAIN, row);
+        for (int64_t i = 0; i < block->length; i++)
+            line[i] = step.behind != 0 ? scaled(line[i], (real)step.behind) : complex_of(0, 0);
+        for (int64_t x = 0, count; x < step.width; x += count) {
+            count = cgh_min(cgh_min(CHUNK, step.width - x), block->length - x % block->length);
+            add_points(&step, row, (int32_t)x, (int32_t)count, line + x % block->length);
+        }
+    }
     return 0;
 }
 
@@ -144,25 +213,33 @@ CGH_INLINE void multiply(const complex_value *from, complex_value *to, int32_t c
 CGH_INLINE void transfer_line(const cgh_transfer_step *step, double bin_x,
                               const complex_value *from, complex_value *to, int32_t length,
                               bool add) {
-    const int32_t highest = (int32_t)step->band[CGH_Y].high;
-    const int32_t deepest = (int32_t)-step->band[CGH_Y].low;
-    const int32_t end = (int32_t)cgh_max(highest, deepest) + 1;
-    for (int32_t first = 0; first < end; first += CHUNK) {
-        const int32_t count = (int32_t)cgh_min(CHUNK, end - first);
+    const cgh_band band = step->band[CGH_Y];
+    /* By magnitude: the bins from 0 up, and those from -1 down. */
+    const int64_t lowest = cgh_max(band.low, 0), shallowest = cgh_max(-band.high, 1);
+    const cgh_span up = {lowest, band.high + 1 - lowest},
+                   down = {shallowest, 1 - band.low - shallowest};
+    if (!add)
+        clear(to, length);
+    for (int32_t first = 0; first < cgh_max(cgh_end(up), cgh_end(down)); first += CHUNK) {
+        const cgh_span ups = overlap(up, (cgh_span){first, CHUNK}),
+                       downs = overlap(down, (cgh_span){first, CHUNK});
+        const int32_t count = (int32_t)cgh_max(ups.count > 0 ? cgh_end(ups) : 0,
+                                               downs.count > 0 ? cgh_end(downs) : 0) -
+                              first;
         chunk factors;
         for (int32_t i = 0; i < count; i++) {
             const complex_value factor = transfer(step, bin_x, first + i);
             factors.re[i] = factor.re;
             factors.im[i] = factor.im;
         }
-        multiply(from + first, to + first, (int32_t)cgh_min(count, highest + 1 - first), &factors,
-                 0, 1, add);
-        const int32_t last = (int32_t)cgh_min(first + count - 1, deepest);
-        multiply(from + length - last, to + length - last, last - (first ? first : 1) + 1, &factors,
-                 last - first, -1, add);
+        const int32_t last = (int32_t)cgh_end(downs) - 1;
+        if (ups.count > 0)
+            multiply(from + ups.first, to + ups.first, (int32_t)ups.count, &factors,
+                     (int32_t)ups.first - first, 1, add);
+        if (downs.count > 0)
+            multiply(from + length - last, to + length - last, (int32_t)downs.count, &factors,
+                     last - first, -1, add);
     }
-    if (!add)
-        clear(to + highest + 1, length - deepest - highest - 1);
 }
 
 static int apply_transfer(const void *arguments, const hifft_block *block) {
@@ -210,36 +287,36 @@ static int interleave(const void *arguments, const hifft_block *block) {
     return 0;
 }
 
-CGH_INLINE void encode_lines(const cgh_coding_step *step, cgh_quantity quantity, cgh_sample sample,
-                             const hifft_block *block) {
+static int measure(const void *arguments, const hifft_block *block) {
+    const int32_t width = ((const cgh_coding_step *)arguments)->width;
     for (int64_t row = block->first_line; row < block->first_line + block->line_count; row++) {
-        const complex_value *restrict line = line_of(block, HIFFT_MAIN, row);
-        void *restrict samples = line_of(block, HIFFT_SECOND, row);
-        for (int32_t i = 0; i < step->width; i++)
-            encode_pixel(step, quantity, sample, line, (double)row, i, samples);
+        const complex_value *line = line_of(block, HIFFT_MAIN, row);
+        double greatest = 0, total = 0;
+#pragma omp simd reduction(max : greatest) reduction(+ : total)
+        for (int32_t i = 0; i < width; i++) {
+            const double intensity = (double)intensity_of(complex_of(line[i].re, line[i].im));
+            greatest = intensity > greatest ? intensity : greatest;
+            total += intensity;
+        }
+        *line_of(block, HIFFT_SECOND, row) = complex_of((real)greatest, (real)total);
     }
-}
-
-static int encode(const void *arguments, const hifft_block *block) {
-    const cgh_coding_step step = *(const cgh_coding_step *)arguments;
-    if (step.quantity == CGH_AS_INTENSITY)
-        encode_lines(&step, CGH_AS_INTENSITY, step.sample, block);
-    else if (step.quantity == CGH_AS_FIELD)
-        encode_lines(&step, CGH_AS_FIELD, step.sample, block);
-    else if (step.sample == CGH_UINT8)
-        encode_lines(&step, CGH_AS_PHASE, CGH_UINT8, block);
-    else
-        encode_lines(&step, CGH_AS_PHASE, CGH_UINT16, block);
     return 0;
 }
 
-CGH_INLINE void decode_lines(const cgh_coding_step *step, cgh_sample sample,
-                             const hifft_block *block) {
+/* ---- Coding: the functions below make one loop for each kind ---- */
+
+CGH_INLINE void code_lines(const cgh_coding_step *step, coding_kind kind, bool encodes,
+                           const hifft_block *block) {
     for (int64_t row = block->first_line; row < block->first_line + block->line_count; row++) {
-        const void *restrict samples = line_of(block, HIFFT_SECOND, row);
         complex_value *restrict line = line_of(block, HIFFT_MAIN, row);
+        void *restrict samples = line_of(block, HIFFT_SECOND, row);
+        if (encodes) {
+            for (int32_t i = 0; i < step->width; i++)
+                encode_pixel(step, kind, line, (int32_t)row, i, samples);
+            continue;
+        }
         for (int32_t column = 0; column < step->width; column++) {
-            const complex_value value = decode_pixel(step, sample, samples, (double)row, column);
+            const complex_value value = decode_pixel(step, kind, samples, (int32_t)row, column);
             line[column].re = value.re;
             line[column].im = value.im;
         }
@@ -247,18 +324,51 @@ CGH_INLINE void decode_lines(const cgh_coding_step *step, cgh_sample sample,
     }
 }
 
-static int decode(const void *arguments, const hifft_block *block) {
-    const cgh_coding_step step = *(const cgh_coding_step *)arguments;
-    if (step.sample == CGH_UINT8)
-        decode_lines(&step, CGH_UINT8, block);
-    else if (step.sample == CGH_UINT16)
-        decode_lines(&step, CGH_UINT16, block);
-    else if (cgh_sample_is_complex(step.sample))
-        decode_lines(&step, CGH_COMPLEX64, block);
+CGH_INLINE void code_samples(const cgh_coding_step *step, cgh_quantity quantity, cgh_sample sample,
+                             bool encodes, const hifft_block *block) {
+    if (step->carrier.turns_per_metre != 0)
+        code_lines(step, (coding_kind){quantity, sample, true}, encodes, block);
     else
-        decode_lines(&step, CGH_FLOAT32, block);
+        code_lines(step, (coding_kind){quantity, sample, false}, encodes, block);
+}
+
+CGH_INLINE void code_levels(const cgh_coding_step *step, cgh_quantity quantity, bool encodes,
+                            const hifft_block *block) {
+    if (step->sample == CGH_UINT8)
+        code_samples(step, quantity, CGH_UINT8, encodes, block);
+    else if (step->sample == CGH_UINT16)
+        code_samples(step, quantity, CGH_UINT16, encodes, block);
+    else
+        code_samples(step, quantity, CGH_FLOAT32, encodes, block);
+}
+
+static int encode(const void *arguments, const hifft_block *block) {
+    const cgh_coding_step step = *(const cgh_coding_step *)arguments;
+    if (step.quantity == CGH_AS_INTENSITY)
+        code_lines(&step, (coding_kind){CGH_AS_INTENSITY, step.sample, false}, true, block);
+    else if (step.quantity == CGH_AS_FIELD)
+        code_samples(&step, CGH_AS_FIELD, step.sample, true, block);
+    else if (step.quantity == CGH_AS_PHASE)
+        code_levels(&step, CGH_AS_PHASE, true, block);
+    else if (step.quantity == CGH_AS_DOUBLE_PHASE)
+        code_levels(&step, CGH_AS_DOUBLE_PHASE, true, block);
+    else if (step.quantity == CGH_AS_AMPLITUDE)
+        code_levels(&step, CGH_AS_AMPLITUDE, true, block);
+    else
+        code_levels(&step, CGH_AS_SIGN, true, block);
     return 0;
 }
 
-hifft_step_fn *const STEP_TABLE(SIMD_SUFFIX)[CGH_STEP_COUNT] = {source,     apply_transfer, add,
-                                                                interleave, encode,         decode};
+static int decode(const void *arguments, const hifft_block *block) {
+    const cgh_coding_step step = *(const cgh_coding_step *)arguments;
+    if (step.quantity == CGH_AS_FIELD)
+        code_samples(&step, CGH_AS_FIELD, step.sample, false, block);
+    else if (step.quantity == CGH_AS_AMPLITUDE)
+        code_samples(&step, CGH_AS_AMPLITUDE, step.sample, false, block);
+    else
+        code_levels(&step, CGH_AS_PHASE, false, block);
+    return 0;
+}
+
+hifft_step_fn *const STEP_TABLE(SIMD_SUFFIX)[CGH_STEP_COUNT] = {
+    source, apply_transfer, add, interleave, encode, decode, mapped_source, mask, points, measure};

@@ -16,6 +16,9 @@ struct lines {
     __device__ int64_t index() const {
         return blockIdx.x / pieces;
     }
+    __device__ int32_t row() const {
+        return int32_t(first + index());
+    }
     __device__ complex_value *main_line() const {
         return main + index() * main_pitch;
     }
@@ -66,14 +69,14 @@ __global__ void source_kernel(cgh_source_step step, lines block) {
             continue;
         philox4x32_ctr_t draw = {};
         if (step.random)
-            draw = draw_phases(step.seed, step.layer, group, column);
+            draw = draw_phases(&step, group, column);
         const real tilt = tilt_turns(step.tilt, 0, column);
         real upper = 0, lower = 0;
 #pragma unroll
         for (int row = 0; row < CGH_DRAW_ROWS; row++) {
             if (row == 0 || low[row] != low[row - 1]) {
-                upper = sample_row(&image, low[row], tap);
-                lower = sample_row(&image, low[row] + 1, tap);
+                upper = sample_row(&image, image.amplitude, low[row], tap);
+                lower = sample_row(&image, image.amplitude, low[row] + 1, tap);
             }
             sum[row] = plus(sum[row], scaled(phasor(drawn_turns(draw.v[row / 2], row) + tilt),
                                              between(upper, lower, weight[row])));
@@ -83,8 +86,10 @@ __global__ void source_kernel(cgh_source_step step, lines block) {
     for (int row = 0; row < CGH_DRAW_ROWS; row++) {
         const int64_t line = int64_t(group) * CGH_DRAW_ROWS + row - block.first;
         const bool lit = first_tap + row >= 0 && first_tap + row < image.y.count;
-        if (line >= 0 && line < block.count)
-            block.main[line * block.main_pitch + position] = lit ? sum[row] : complex_of(0, 0);
+        if (line < 0 || line >= block.count)
+            continue;
+        complex_value &value = block.main[line * block.main_pitch + position];
+        value = plus(lit ? sum[row] : complex_of(0, 0), step.add ? value : complex_of(0, 0));
     }
 }
 
@@ -104,8 +109,9 @@ __global__ void transfer_kernel(cgh_transfer_step step, lines block) {
         const int32_t bin = block.position(i / 2, BIN_PAIRS);
         const bool negative = i % 2;
         const bool exists = negative ? bin > 0 && 2 * bin <= block.length : 2 * bin < block.length;
+        const int32_t bin_y = negative ? -bin : bin;
         const bool kept =
-            exists && line_kept && bin <= (negative ? -step.band[1].low : step.band[1].high);
+            exists && line_kept && bin_y >= step.band[1].low && bin_y <= step.band[1].high;
         index[i] = negative ? block.length - bin : bin;
         written[i] = step.add ? kept : exists;
         if (kept)
@@ -142,20 +148,87 @@ __global__ void interleave_kernel(cgh_interleave_step step, lines block) {
             block.main_line()[i] = held[value];
 }
 
-__global__ void encode_kernel(cgh_coding_step step, lines block) {
-    const double row = double(block.first + block.index());
-    for (int value = 0; value < VALUES; value++)
-        if (const int32_t i = block.position(value); i < step.width)
-            encode_pixel(&step, step.quantity, step.sample, block.main_line(), row, i,
-                         block.second_line());
+__global__ void mapped_source_kernel(cgh_source_step step, lines block) {
+    for (int value = 0; value < VALUES; value++) {
+        const int32_t i = block.position(value);
+        if (i >= block.length)
+            return;
+        complex_value sum = complex_of(0, 0);
+        for (int32_t piece = 0; piece < step.fold; piece++)
+            sum =
+                plus(sum, mapped_pixel(&step, &step.on_gpu, block.row(), i + piece * block.length));
+        if (!step.add)
+            block.main_line()[i] = sum;
+        else if (sum.re != 0 || sum.im != 0)
+            block.main_line()[i] = plus(block.main_line()[i], sum);
+    }
 }
 
-__global__ void decode_kernel(cgh_coding_step step, lines block) {
-    const double row = double(block.first + block.index());
+__global__ void mask_kernel(cgh_source_step step, lines block) {
     for (int value = 0; value < VALUES; value++)
         if (const int32_t i = block.position(value); i < block.length)
             block.main_line()[i] =
-                i < step.width ? decode_pixel(&step, step.sample, block.second_line(), row, i)
+                scaled(block.main_line()[i], clearness(&step, &step.on_gpu, block.row(), i));
+}
+
+// All threads read the same point at the same time, which the cache broadcasts.
+__global__ void points_kernel(cgh_points_step step, lines block) {
+    const int32_t i = block.position(0, 1);
+    if (i >= block.length)
+        return;
+    complex_value total =
+        step.behind != 0 ? scaled(block.main_line()[i], real(step.behind)) : complex_of(0, 0);
+    for (int32_t column = i; column < step.width; column += block.length) {
+        complex_value sum = complex_of(0, 0);
+        for (int32_t point = 0; point < step.count; point++)
+            sum = plus(sum, point_wave(&step, step.on_gpu[point], block.row(), column));
+        total = plus(total, times(sum, phasor(tilt_turns(step.tilt, 0, column))));
+    }
+    block.main_line()[i] = total;
+}
+
+// One thread block to a line.
+__global__ void measure_kernel(cgh_coding_step step, lines block) {
+    __shared__ double greatest[THREADS], total[THREADS];
+    const int own = threadIdx.x;
+    double most = 0, sum = 0;
+    for (int32_t i = own; i < step.width; i += THREADS) {
+        const double intensity = intensity_of(block.main_line()[i]);
+        most = fmax(most, intensity);
+        sum += intensity;
+    }
+    for (int half = THREADS / 2; half > 0; half /= 2) {
+        if (own >= half && own < 2 * half) {
+            greatest[own] = most;
+            total[own] = sum;
+        }
+        __syncthreads();
+        if (own < half) {
+            most = fmax(most, greatest[own + half]);
+            sum += total[own + half];
+        }
+    }
+    if (own == 0)
+        *block.second_line() = complex_of(real(most), real(sum));
+}
+
+__device__ coding_kind kind_of(const cgh_coding_step &step) {
+    return {step.quantity, step.sample, step.carrier.turns_per_metre != 0};
+}
+
+__global__ void encode_kernel(cgh_coding_step step, lines block) {
+    const int32_t row = block.row();
+    for (int value = 0; value < VALUES; value++)
+        if (const int32_t i = block.position(value); i < step.width)
+            encode_pixel(&step, kind_of(step), block.main_line(), row, i, block.second_line());
+}
+
+__global__ void decode_kernel(cgh_coding_step step, lines block) {
+    const int32_t row = block.row();
+    for (int value = 0; value < VALUES; value++)
+        if (const int32_t i = block.position(value); i < block.length)
+            block.main_line()[i] =
+                i < step.width ? decode_pixel(&step, kind_of(step), block.second_line(), row, i)
                                : complex_of(0, 0);
 }
 
@@ -190,7 +263,26 @@ int decode(const void *arguments, const hifft_block *block) {
                   block->length);
 }
 
+int mapped_source(const void *arguments, const hifft_block *block) {
+    return launch(mapped_source_kernel, *(const cgh_source_step *)arguments, block,
+                  block->line_count, block->length);
+}
+
+int mask(const void *arguments, const hifft_block *block) {
+    return launch(mask_kernel, *(const cgh_source_step *)arguments, block, block->line_count,
+                  block->length);
+}
+
+int points(const void *arguments, const hifft_block *block) {
+    return launch(points_kernel, *(const cgh_points_step *)arguments, block, block->line_count,
+                  block->length, 1);
+}
+
+int measure(const void *arguments, const hifft_block *block) {
+    return launch(measure_kernel, *(const cgh_coding_step *)arguments, block, block->line_count, 1);
+}
+
 } // namespace
 
-hifft_step_fn *const STEP_TABLE(gpu)[CGH_STEP_COUNT] = {source,     apply_transfer, add,
-                                                        interleave, encode,         decode};
+hifft_step_fn *const STEP_TABLE(gpu)[CGH_STEP_COUNT] = {
+    source, apply_transfer, add, interleave, encode, decode, mapped_source, mask, points, measure};

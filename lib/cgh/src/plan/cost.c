@@ -3,11 +3,12 @@
 /* Nanoseconds for one single-precision value, from the profiles in docs/performance.md.
  * Double precision counts twice. */
 typedef struct rates {
-    double source, fft, long_fft, move, transfer, encode, allocate;
+    double source, point, fft, long_fft, move, transfer, encode, allocate;
     double pass; /* for a whole pass, whatever its size */
 } rates;
 
 static const rates ONE_CORE = {.source = 1.5,
+                               .point = 2,
                                .fft = 2.2,
                                .long_fft = 4,
                                .move = 1,
@@ -16,6 +17,7 @@ static const rates ONE_CORE = {.source = 1.5,
                                .allocate = 1,
                                .pass = 2e4};
 static const rates GPU = {.source = 0.0012,
+                          .point = 0.003,
                           .fft = 0.0065,
                           .long_fft = 0.0125,
                           .move = 0.006,
@@ -72,8 +74,10 @@ static double fused_work(const cgh_problem *problem, const cgh_plan *plan, const
 double cgh_plan_seconds(const cgh_problem *problem, const cgh_plan *plan, int threads) {
     const bool on_cpu = plan->device == CGH_CPU;
     const rates *rate = on_cpu ? &ONE_CORE : &GPU;
-    double work = problem->schedule == CGH_STEPWISE ? stepwise_work(problem, plan, rate)
-                                                    : fused_work(problem, plan, rate);
+    double work = cgh_needs_whole_grid(problem) ? stepwise_work(problem, plan, rate)
+                                                : fused_work(problem, plan, rate);
+    work += problem->point_pixels * plan->fold * plan->splits * plan->bands * rate->point;
+    work *= (double)cgh_max(problem->colours, 1);
     for (int matrix = 0; matrix < CGH_MATRIX_COUNT; matrix++) {
         int64_t size[2];
         cgh_plan_matrix(problem, plan, matrix, size);

@@ -20,17 +20,17 @@ static const double GPU_PAGE = 2 * MIB;
 
 void cgh_plan_matrix(const cgh_problem *problem, const cgh_plan *plan, int matrix,
                      int64_t size[2]) {
-    const bool stepwise = problem->schedule == CGH_STEPWISE;
+    const bool whole = cgh_needs_whole_grid(problem);
     size[CGH_X] = plan->part_columns;
     if (matrix == CGH_FIELD) {
         size[CGH_Y] = plan->field_rows * plan->fold * plan->splits;
     } else if (matrix == CGH_SLABS) {
-        size[CGH_Y] = stepwise ? problem->grid[CGH_Y]
-                               : (plan->group - plan->slab_shares_field) * problem->tallest_source;
+        size[CGH_Y] = whole ? problem->grid[CGH_Y] * !problem->occludes
+                            : (plan->group - plan->slab_shares_field) * problem->tallest_source;
     } else {
         /* Only passes over columns use it, so it lies transposed. */
         size[CGH_X] = problem->grid[CGH_Y];
-        size[CGH_Y] = !stepwise && plan->group < problem->source_count ? plan->part_columns : 0;
+        size[CGH_Y] = !whole && plan->group < problem->source_count ? plan->part_columns : 0;
     }
 }
 
@@ -74,7 +74,7 @@ static void count_memory(const cgh_problem *problem, const cgh_machine *machine,
     add_engine_memory(problem, machine, plan);
 
     /* Inputs are read before the matrices exist, so as many as fit in their room load at once. */
-    const double most_loaders = (double)cgh_min(machine->threads, problem->source_count);
+    const double most_loaders = (double)cgh_min(machine->threads, problem->input_files);
     const double steady = PROCESS_BYTES + machine->threads * THREAD_BYTES + problem->held_bytes +
                           (uses_gpu ? CUDA_BYTES : 0);
     const double room = fmin(machine->host_budget - steady, fmax(plan->host_bytes, 256 * MIB));
@@ -90,17 +90,17 @@ static void count_memory(const cgh_problem *problem, const cgh_machine *machine,
 }
 
 bool cgh_plan_complete(const cgh_problem *problem, const cgh_machine *machine, cgh_plan *plan) {
-    const bool stepwise = problem->schedule == CGH_STEPWISE;
+    const bool whole = cgh_needs_whole_grid(problem);
     plan->run_columns =
-        stepwise ? problem->grid[CGH_X] : cgh_divide_up(problem->lit_columns, plan->fold);
+        whole ? problem->grid[CGH_X] : cgh_divide_up(problem->lit_columns, plan->fold);
     plan->part_columns = cgh_divide_up(plan->run_columns, plan->splits);
     if (problem->grid[CGH_X] % plan->fold != 0 ||
         (plan->splits - 1) * plan->part_columns >= plan->run_columns)
         return false;
     plan->band_rows = cgh_divide_up(problem->output_rows, plan->bands);
-    plan->field_rows = stepwise ? problem->grid[CGH_Y] : plan->band_rows;
+    plan->field_rows = whole ? problem->grid[CGH_Y] : plan->band_rows;
     const bool one_part = plan->fold * plan->splits == 1;
-    plan->slab_shares_field = !stepwise && plan->slab_place == plan->field_place &&
+    plan->slab_shares_field = !whole && plan->slab_place == plan->field_place &&
                               (one_part || problem->tallest_source <= plan->field_rows);
     if (plan->slab_shares_field)
         plan->field_rows = cgh_max(plan->field_rows, problem->tallest_source);
@@ -126,8 +126,9 @@ static rank rank_of(const cgh_problem *problem, const cgh_machine *machine, cons
                          (double)cgh_value_bytes(problem->precision);
     const double beside =
         matrix_bytes(problem, plan, CGH_SLABS) + matrix_bytes(problem, plan, CGH_SUM);
-    const bool lean =
-        problem->schedule == CGH_STEPWISE || beside <= fmax(0.51 * field, SMALL_WORK_SPACE);
+    /* Points cost too much to sum again for each part, where memory allows otherwise. */
+    const bool lean = cgh_needs_whole_grid(problem) || problem->point_pixels > 0 ||
+                      beside <= fmax(0.51 * field, SMALL_WORK_SPACE);
     return (rank){!lean, plan->seconds};
 }
 
@@ -152,7 +153,7 @@ static void consider(search *state, cgh_plan plan) {
 static void consider_foldings(search *state, cgh_plan plan) {
     const cgh_problem *problem = state->problem;
     plan.fold = plan.splits = plan.group = 1;
-    if (problem->schedule == CGH_STEPWISE) {
+    if (cgh_needs_whole_grid(problem)) {
         if (plan.bands == 1 && plan.slab_place == plan.field_place)
             consider(state, plan);
         return;

@@ -15,13 +15,20 @@ typedef struct cgh_problem {
     int64_t lit_columns; /* of the spectrum */
     int64_t output_rows;
     int source_count;
-    bool can_fold;                     /* the sources can be made folded */
-    int64_t tallest_source;            /* rows */
+    int colours, input_files; /* 0 counts as 1 */
+    bool occludes;            /* they hide one another, so one whole grid passes through them */
+    double point_pixels;      /* points times the pixels that they shine on */
+    bool can_fold;            /* the sources can be made folded */
+    int64_t tallest_source;   /* rows */
     double source_rows, source_pixels; /* of all sources together */
     double held_bytes, uploaded_bytes; /* inputs and results, on the host and on the GPU */
     double loading_bytes;              /* for a while, for each input being read */
     double mappable_bytes;             /* of an output that is faster mapped */
 } cgh_problem;
+
+static inline bool cgh_needs_whole_grid(const cgh_problem *problem) {
+    return problem->occludes || problem->schedule == CGH_STEPWISE;
+}
 
 typedef struct cgh_machine {
     cgh_device device; /* any but CPU has a GPU */

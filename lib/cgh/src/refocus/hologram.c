@@ -39,30 +39,45 @@ static cgh_status blame(const char *name, double value, cgh_status status, cgh_e
     return status;
 }
 
+static void keep_carriers(cgh_hologram *hologram) {
+    for (int colour = 0; colour < hologram->scene->colours; colour++) {
+        hologram->carriers[colour] = cgh_carrier_of(hologram->scene, colour);
+        for (int axis = 0; axis < 2; axis++)
+            hologram->cycles[colour][axis] = cgh_carrier_cycles(hologram->scene, colour, axis);
+    }
+}
+
 static cgh_status replace_optics(cgh_hologram *hologram, const cgh_view *view, cgh_error *error) {
     cgh_scene *scene = hologram->scene;
     /* The recipe's carrier is in the pixels, whatever light they are shown in. */
-    hologram->carrier = scene->layer_count ? cgh_carrier(scene) : (cgh_tilt){0};
+    if (hologram->recipe)
+        keep_carriers(hologram);
+    if (view->wavelength != 0 && scene->colours > 1)
+        return cgh_fail(error, CGH_INVALID,
+                        "%s: it has three wavelengths; expected no --wavelength", hologram->path);
     if (view->wavelength != 0)
-        scene->wavelength = view->wavelength;
-    CGH_TRY(blame("wavelength", scene->wavelength, cgh_check_wavelength(scene->wavelength, error),
-                  error));
+        scene->wavelength[0] = view->wavelength;
+    const double shortest = cgh_shortest_wavelength(scene);
+    CGH_TRY(blame("wavelength", shortest, cgh_check_wavelength(shortest, error), error));
     for (int axis = 0; axis < 2; axis++) {
         if (view->pitch[CGH_X] != 0)
             scene->pitch[axis] = view->pitch[view->pitch[axis] != 0 ? axis : CGH_X];
         const double pitch = scene->pitch[axis];
         CGH_TRY(blame("pitch", pitch, cgh_check_pitch(pitch, error), error));
-        if (!view->angle)
-            continue;
-        const double angle = scene->angle[axis] = view->angle[axis];
+        const double angle = view->angle ? view->angle[axis] : 0,
+                     viewpoint = view->viewpoint ? view->viewpoint[axis] : 0;
+        CGH_TRY(blame("angle", angle, cgh_check_angle(angle, pitch, shortest, error), error));
         CGH_TRY(
-            blame("angle", angle, cgh_check_angle(angle, pitch, scene->wavelength, error), error));
+            blame("view", viewpoint, cgh_check_angle(viewpoint, pitch, shortest, error), error));
     }
-    if (view->angle)
-        hologram->carrier = cgh_carrier(scene);
+    if (view->angle) {
+        memcpy(scene->angle, view->angle, sizeof scene->angle);
+        scene->reference[2] = 0;
+        keep_carriers(hologram);
+    }
     for (size_t i = 0; i < view->distance_count; i++)
         CGH_TRY(blame("distance", view->distances[i],
-                      cgh_check_distance(view->distances[i], scene->wavelength, error), error));
+                      cgh_check_distance(view->distances[i], shortest, error), error));
     return CGH_OK;
 }
 
@@ -72,7 +87,9 @@ static cgh_status replace_encoding(cgh_hologram *hologram, const cgh_view *view,
     if (view->encoding) {
         const int index = cgh_find_name(cgh_encoding_names, view->encoding);
         if (index < 0)
-            return cgh_fail(error, CGH_INVALID, "encoding: found \"%s\"; expected phase or complex",
+            return cgh_fail(error, CGH_INVALID,
+                            "encoding: found \"%s\"; expected phase, complex, double-phase, "
+                            "amplitude, binary or binary-phase",
                             view->encoding);
         scene->encoding = (cgh_encoding)index;
     }
@@ -91,7 +108,7 @@ static cgh_status replace_encoding(cgh_hologram *hologram, const cgh_view *view,
                                                                 : "float",
                         scene->encoding == CGH_COMPLEX
                             ? "complex ones, for the complex encoding"
-                            : "phases: radians, or levels of up to 16 bits with room for `bits`");
+                            : "floats, or levels of up to 16 bits with room for `bits`");
     /* Floats are used as they are stored. */
     if (!has_levels)
         scene->precision = raster->sample == CGH_FLOAT64 || raster->sample == CGH_COMPLEX128
@@ -104,99 +121,29 @@ cgh_status cgh_hologram_open(const char *path, const cgh_view *view, cgh_hologra
                              cgh_error *error) {
     *hologram = (cgh_hologram){.path = path};
     const cgh_raster *raster = &hologram->raster;
-    json_t *recipe;
-    CGH_TRY(read_header(path, &hologram->raster, &recipe, error));
-    const cgh_status status = recipe ? cgh_recipe_scene(recipe, path, &hologram->scene, error)
-                                     : assume_scene(hologram, view, error);
-    json_decref(recipe);
-    CGH_TRY(status);
-    if (cgh_raster_channels(raster) > 1 || raster->has_more_pages)
+    CGH_TRY(read_header(path, &hologram->raster, &hologram->recipe, error));
+    CGH_TRY(hologram->recipe ? cgh_recipe_scene(hologram->recipe, path, &hologram->scene, error)
+                             : assume_scene(hologram, view, error));
+    const int colours = hologram->scene->colours;
+    if (raster->has_alpha || raster->pages != (raster->colours > 1 ? 1 : colours))
         return cgh_fail(error, CGH_INVALID,
-                        "%s: found colour, alpha or several pages; expected one grey image", path);
+                        "%s: found alpha or the wrong number of pages; expected %s", path,
+                        colours > 1 ? "RGB or three pages" : "one grey image");
     const int64_t *size = hologram->scene->size;
     if (size[CGH_X] != raster->width || size[CGH_Y] != raster->height)
         return cgh_fail(error, CGH_INVALID,
                         "%s: found %" PRId64 " x %" PRId64 " pixels; its recipe expected %" PRId64
                         " x %" PRId64,
                         path, raster->width, raster->height, size[CGH_X], size[CGH_Y]);
-    hologram->rows = (cgh_span){0, raster->height};
+
     CGH_TRY(replace_encoding(hologram, view, error));
     return replace_optics(hologram, view, error);
-}
-
-/* A level that would wrap round shows that `bits` is wrong for the file. */
-static cgh_status check_levels(const cgh_hologram *hologram, cgh_error *error) {
-    const cgh_raster *raster = &hologram->raster;
-    const int bits = hologram->scene->bits;
-    const int64_t count = bits < raster->bits ? raster->width * raster->height : 0;
-    int highest = 0;
-    for (int64_t i = 0; i < count; i++) {
-        const int level = raster->sample == CGH_UINT8 ? ((const uint8_t *)raster->pixels)[i]
-                                                      : ((const uint16_t *)raster->pixels)[i];
-        highest = level > highest ? level : highest;
-    }
-    if (highest >> bits)
-        return cgh_fail(error, CGH_INVALID, "%s: found the level %d; expected levels of %d bits",
-                        hologram->path, highest, bits);
-    return CGH_OK;
-}
-
-cgh_status cgh_hologram_load(cgh_hologram *hologram, cgh_error *error) {
-    CGH_TRY(cgh_raster_read_pixels(hologram->path, &hologram->raster, error));
-    const cgh_raster *raster = &hologram->raster;
-    if (cgh_sample_is_integer(raster->sample))
-        return check_levels(hologram, error);
-    /* One NaN would spread to every pixel. */
-    const bool doubles = hologram->scene->precision == HIFFT_DOUBLE;
-    const int64_t parts = 1 + cgh_sample_is_complex(raster->sample);
-    for (int64_t i = 0; i < raster->width * raster->height * parts; i++) {
-        const double value = doubles ? ((const double *)raster->pixels)[i]
-                                     : (double)((const float *)raster->pixels)[i];
-        if (!isfinite(value))
-            return cgh_fail(
-                error, CGH_INVALID,
-                "%s: found %g at row %" PRId64 ", column %" PRId64 "; expected a finite number",
-                hologram->path, value, i / parts / raster->width, i / parts % raster->width);
-    }
-    return CGH_OK;
 }
 
 void cgh_hologram_free(cgh_hologram *hologram) {
     cgh_raster_free(&hologram->raster);
     cgh_scene_destroy(hologram->scene);
-}
-
-static int fetch_rows(void *context, int64_t first_row, int64_t count, void *rows, int64_t pitch) {
-    const cgh_raster *raster = context;
-    const int64_t bytes = cgh_raster_row_bytes(raster);
-    for (int64_t row = 0; row < count; row++)
-        memcpy((char *)rows + row * pitch, (const char *)raster->pixels + (first_row + row) * bytes,
-               (size_t)bytes);
-    return 0;
-}
-
-static void add_steps(const void *context, cgh_pass *pass, double turns_per_column, int fold) {
-    (void)fold; /* always 1: the problem says that it cannot fold */
-    const cgh_hologram *hologram = context;
-    const cgh_raster *raster = &hologram->raster;
-    const cgh_tilt carrier = hologram->carrier;
-    const cgh_coding_step step = {
-        .tilt = {-carrier.at_origin, turns_per_column - carrier.per_column, -carrier.per_row},
-        .sample = raster->sample,
-        .levels = 1 << hologram->scene->bits,
-        .width = (int32_t)raster->width};
-    hifft_pass_fetch(pass->steps, HIFFT_SECOND, cgh_raster_row_bytes(raster), fetch_rows,
-                     (void *)raster);
-    cgh_pass_apply(pass, CGH_STEP_DECODE, &step, sizeof step);
-}
-
-cgh_source cgh_hologram_source(const cgh_hologram *hologram, double distance) {
-    return (cgh_source){.distance = -distance,
-                        .rows = hologram->rows,
-                        .runs = &hologram->rows,
-                        .run_count = 1,
-                        .add_steps = add_steps,
-                        .context = hologram};
+    json_decref(hologram->recipe);
 }
 
 static cgh_status answer(const json_t *facts, const cgh_options *options, cgh_error *error) {
@@ -220,6 +167,7 @@ cgh_status cgh_describe(const char *hologram_path, const cgh_options *options, c
         facts = json_pack("{sn s[II] ss si}", "recipe", "size", (json_int_t)raster.width,
                           (json_int_t)raster.height, "dtype", cgh_npy_types[raster.sample], "bits",
                           raster.bits);
+    json_object_del(facts, "slm_tables"); /* pages of digits */
     if (status == CGH_OK)
         status = answer(facts, &own, error);
     json_decref(facts);

@@ -18,7 +18,7 @@ struct cgh_pictures {
     pthread_mutex_t lock;
     double *sums; /* of the picture being taken */
     float *taken; /* each scaled to a peak of 1 */
-    size_t taken_count;
+
     double white;
     double peaks[];
 };
@@ -121,9 +121,9 @@ static double white_level(const float *pixels, int64_t count) {
     return exp2(-(double)bin / BINS_AN_OCTAVE);
 }
 
-void cgh_pictures_advance(cgh_pictures *pictures) {
+void cgh_pictures_keep(cgh_pictures *pictures, size_t index) {
     const int64_t count = pictures->width * pictures->height;
-    float *pixels = pictures->taken + (int64_t)pictures->taken_count * count;
+    float *pixels = pictures->taken + (int64_t)index * count;
     double peak = 0;
     for (int64_t i = 0; i < count; i++)
         peak = pictures->sums[i] > peak ? pictures->sums[i] : peak;
@@ -131,19 +131,27 @@ void cgh_pictures_advance(cgh_pictures *pictures) {
         pixels[i] = peak > 0 ? (float)(pictures->sums[i] / peak) : 0;
         pictures->sums[i] = 0;
     }
-    pictures->peaks[pictures->taken_count++] = peak;
+    pictures->peaks[index] = peak;
     pictures->white = fmax(pictures->white, peak * white_level(pixels, count));
 }
 
-cgh_status cgh_pictures_write(cgh_pictures *pictures, size_t index, cgh_output *output,
+double cgh_pictures_intensity(const cgh_pictures *pictures, size_t index, int64_t y, int64_t x) {
+    return pictures->peaks[index] *
+           (double)pictures->taken[((int64_t)index * pictures->height + y) * pictures->width + x];
+}
+
+cgh_status cgh_pictures_write(cgh_pictures *pictures, size_t first, int colours, cgh_output *output,
                               cgh_error *error) {
-    const int64_t width = pictures->width, count = width * pictures->height;
-    const float *pixels = pictures->taken + (int64_t)index * count;
-    const double exposure = pictures->white > 0 ? pictures->peaks[index] / pictures->white : 0;
-    uint8_t *levels = (uint8_t *)pictures->sums; /* idle by now */
-    for (int64_t i = 0; i < count; i++)
-        levels[i] =
-            (uint8_t)(255 * cgh_linear_to_srgb(fmin((double)pixels[i] * exposure, 1)) + 0.5);
-    cgh_output_write(output, 0, (cgh_span){0, pictures->height}, levels, width);
-    return cgh_output_finish(output, error);
+    const double exposure = pictures->white > 0 ? 1 / pictures->white : 0;
+    uint8_t *next = (uint8_t *)pictures->sums; /* idle by now */
+    for (size_t index = first; index < first + (size_t)colours; index++)
+        for (int64_t y = 0; y < pictures->height; y++)
+            for (int64_t x = 0; x < pictures->width; x++)
+                *next++ =
+                    (uint8_t)(255 * cgh_linear_to_srgb(fmin(
+                                        cgh_pictures_intensity(pictures, index, y, x) * exposure,
+                                        1)) +
+                              0.5);
+    return cgh_output_fill(output, (const char *)pictures->sums, pictures->width,
+                           pictures->width * pictures->height, error);
 }

@@ -20,11 +20,12 @@ void cgh_pictures_destroy(cgh_pictures *pictures);
 
 /* Adds rows of the region to the picture being taken, from any thread. False without memory. */
 bool cgh_pictures_add(cgh_pictures *pictures, cgh_span span, const void *rows, int64_t pitch);
-/* Ends that picture and begins the next. */
-void cgh_pictures_advance(cgh_pictures *pictures);
+/* Keeps that picture at `index`, and begins another. */
+void cgh_pictures_keep(cgh_pictures *pictures, size_t index);
+double cgh_pictures_intensity(const cgh_pictures *pictures, size_t index, int64_t y, int64_t x);
 
-/* Writes a picture as 8-bit sRGB, once all have been taken. */
-cgh_status cgh_pictures_write(cgh_pictures *pictures, size_t index, cgh_output *output,
+/* Writes `colours` pictures from `first` as one file of 8-bit sRGB, once all have been taken. */
+cgh_status cgh_pictures_write(cgh_pictures *pictures, size_t first, int colours, cgh_output *output,
                               cgh_error *error);
 
 #endif

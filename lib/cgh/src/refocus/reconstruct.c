@@ -4,38 +4,45 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "hologram.h"
-#include "picture.h"
+#include "compare.h"
+#include "decoding.h"
+#include "scene/recipe.h"
 
 enum { DEFAULT_MAX_SIZE = 2048, MOST_DISTANCES = 9999, OPEN_FILE_BYTES = 16 << 10 };
+
+static const double VIEWPOINT_APERTURE = 0.25;
 
 typedef struct refocusing {
     cgh_job job;
     cgh_view view;
     cgh_hologram hologram;
+    cgh_decoding decoding;
+    double longest_path;
+    int64_t picture_size[2];
     const char *path;
     double *distances;
     size_t count;
     cgh_layout layout;
-    cgh_pictures *pictures; /* for a PNG */
+    cgh_pictures *pictures; /* for a PNG or BMP, and to compare */
     cgh_output **outputs;   /* a PNG for each distance, or one file of pages */
     int64_t page;
 } refocusing;
 
 static cgh_status choose_distances(refocusing *state) {
-    const cgh_scene *scene = state->hologram.scene;
+    const json_t *recorded = json_object_get(state->hologram.recipe, "distances");
     const cgh_view *view = &state->view;
-    const size_t most = view->distance_count ? view->distance_count : (size_t)scene->layer_count;
-    if (most > MOST_DISTANCES)
-        return cgh_fail(state->job.error, CGH_INVALID, "found %zu distances; expected at most %d",
+    const size_t most = view->distance_count ? view->distance_count : json_array_size(recorded);
+    if (most < 1 || most > MOST_DISTANCES)
+        return cgh_fail(state->job.error, CGH_INVALID, "found %zu distances; expected 1 to %d",
                         most, MOST_DISTANCES);
     state->distances = calloc(most, sizeof *state->distances);
     state->outputs = calloc(most, sizeof(cgh_output *));
     if (!state->distances || !state->outputs)
         return cgh_out_of_memory(state->job.error);
     for (size_t i = 0; i < most; i++) {
-        const double distance =
-            view->distance_count ? view->distances[i] : scene->layers[i].distance;
+        const double distance = view->distance_count
+                                    ? view->distances[i]
+                                    : json_number_value(json_array_get(recorded, i));
         bool repeated = false; /* layers may share a plane */
         for (size_t j = 0; j < state->count && !view->distance_count; j++)
             repeated |= state->distances[j] == distance;
@@ -67,41 +74,56 @@ static cgh_sample computed_sample(const refocusing *state) {
     return doubles ? CGH_FLOAT64 : CGH_FLOAT32;
 }
 
-static cgh_status choose_layout(refocusing *state) {
-    const cgh_view *view = &state->view;
-    const double *pitch = state->hologram.scene->pitch;
-    cgh_layout *layout = &state->layout;
+static cgh_status check_view(refocusing *state, bool takes_pictures) {
+    cgh_view *view = &state->view;
     cgh_error *error = state->job.error;
-    *layout = (cgh_layout){.width = view->region[2],
-                           .height = view->region[3],
+    if (!state->path && !view->compare && !state->job.options.dry_run)
+        return cgh_fail(error, CGH_INVALID, "expected the name of an output file");
+    if (view->field && takes_pictures)
+        return cgh_fail(
+            error, CGH_INVALID,
+            "--field is neither a picture nor compared; expected only .npy or .tif with it");
+    if (view->max_size && !takes_pictures)
+        return cgh_fail(error, CGH_INVALID,
+                        "--max-size is for .png pictures; .npy and .tif keep the full resolution");
+    if (view->max_size < 0 || !(view->aperture >= 0 && view->aperture <= 1) ||
+        state->job.options.tile)
+        return cgh_fail(error, CGH_INVALID,
+                        "expected a positive --max-size, an --aperture of at most 1 and no tiles");
+    view->max_size = view->max_size ? view->max_size : DEFAULT_MAX_SIZE;
+    view->aperture = view->viewpoint && view->aperture == 0 ? VIEWPOINT_APERTURE : view->aperture;
+    cgh_raster header = {0};
+    const cgh_status status =
+        view->compare ? cgh_raster_read(view->compare, CGH_HEADER_ONLY, &header, error) : CGH_OK;
+    /* Its samples, and its amplitudes in double. */
+    state->job.problem.held_bytes += header.scratch_bytes + cgh_raster_bytes(&header) +
+                                     24 * (double)header.width * (double)header.height;
+    cgh_raster_free(&header);
+    return status;
+}
+
+static cgh_status choose_layout(refocusing *state) {
+    const int64_t *region = state->view.region;
+    const cgh_scene *scene = state->hologram.scene;
+    cgh_layout *layout = &state->layout;
+    *layout = (cgh_layout){.width = region[2],
+                           .height = region[3],
                            .pages = (int64_t)state->count,
-                           .sample = computed_sample(state),
-                           .pitch = {pitch[CGH_X], pitch[CGH_Y]}};
-    if (!state->path)
-        return state->job.options.dry_run
-                   ? CGH_OK
-                   : cgh_fail(error, CGH_INVALID, "expected the name of an output file");
-    CGH_TRY(cgh_format_of(state->path, &layout->format, error));
-    if (layout->format != CGH_PNG)
-        return view->max_size ? cgh_fail(error, CGH_INVALID,
-                                         "%s: --max-size is for .png pictures; .npy and .tif keep "
-                                         "the full resolution",
-                                         state->path)
-                              : CGH_OK;
-    if (view->field || view->max_size < 0)
-        return cgh_fail(error, CGH_INVALID, "%s: %s", state->path,
-                        view->field ? "a PNG cannot hold --field; expected .npy or .tif"
-                                    : "expected a positive --max-size");
-    int64_t size[2];
-    cgh_picture_size(view->region + 2, view->max_size ? view->max_size : DEFAULT_MAX_SIZE, size);
-    *layout = (cgh_layout){.format = CGH_PNG,
-                           .width = size[CGH_X],
-                           .height = size[CGH_Y],
-                           .pages = 1,
-                           .sample = CGH_UINT8,
-                           .is_picture = true};
-    for (int axis = 0; axis < 2; axis++)
-        layout->pitch[axis] = pitch[axis] * (double)view->region[2 + axis] / (double)size[axis];
+                           .colours = scene->colours,
+                           .sample = computed_sample(state)};
+    if (state->path)
+        CGH_TRY(cgh_format_of(state->path, &layout->format, state->job.error));
+    layout->is_picture = cgh_interleaves(layout);
+    CGH_TRY(check_view(state, layout->is_picture || state->view.compare));
+    cgh_picture_size(region + 2, state->view.max_size, state->picture_size);
+    if (layout->is_picture) {
+        layout->width = state->picture_size[CGH_X];
+        layout->height = state->picture_size[CGH_Y];
+        layout->pages = 1;
+        layout->sample = CGH_UINT8;
+    }
+    layout->pitch[CGH_X] = scene->pitch[CGH_X] * (double)region[2] / (double)layout->width;
+    layout->pitch[CGH_Y] = scene->pitch[CGH_Y] * (double)region[3] / (double)layout->height;
     return CGH_OK;
 }
 
@@ -114,22 +136,29 @@ static cgh_status plan(refocusing *state) {
         nearest = fmin(nearest, fabs(state->distances[i]));
         path = fmax(path, fabs(state->distances[i]));
     }
-    job->geometry = cgh_geometry_of(scene, path, false);
+    state->longest_path = path;
     cgh_problem *problem = &job->problem;
+    for (int colour = 0; colour < scene->colours; colour++) {
+        job->geometry = cgh_decoding_geometry(&state->hologram, &state->view, colour, path);
+        problem->lit_columns =
+            cgh_max(problem->lit_columns, cgh_lit_columns(&job->geometry, nearest));
+    }
+    problem->colours = scene->colours * (int)state->count; /* each is a run of its own */
     problem->precision = scene->precision;
-    problem->lit_columns = cgh_lit_columns(&job->geometry, nearest);
+
     problem->output_rows = state->view.region[3];
     problem->source_count = 1;
     problem->tallest_source = raster->height;
     problem->source_rows = (double)raster->height;
     problem->source_pixels = (double)raster->width * (double)raster->height;
-    problem->held_bytes = cgh_raster_bytes(raster);
-    problem->loading_bytes = raster->scratch_bytes;
-    if (state->layout.is_picture)
+    problem->held_bytes += cgh_raster_bytes(raster) + raster->scratch_bytes +
+                           (scene->slm.present ? cgh_modulator_bytes(scene) : 0);
+    if (state->layout.is_picture || state->view.compare)
         problem->held_bytes +=
             (double)state->count * OPEN_FILE_BYTES +
-            cgh_pictures_bytes(state->view.region + 2,
-                               (int64_t[]){state->layout.width, state->layout.height}, state->count,
+            cgh_pictures_bytes(state->view.region + 2, state->picture_size,
+                               (state->count + (state->view.compare ? 3 : 0)) *
+                                   (size_t)scene->colours,
                                job->options.threads ? job->options.threads : omp_get_max_threads());
     return cgh_job_plan(job, state->path, &state->layout);
 }
@@ -149,7 +178,7 @@ static cgh_status open_picture(refocusing *state, size_t index) {
     char *path = picture_path(state, index);
     if (!path)
         return cgh_out_of_memory(state->job.error);
-    cgh_status status = cgh_job_protect(&state->job, path, state->hologram.path);
+    cgh_status status = cgh_job_protect(&state->job, path);
     if (status == CGH_OK)
         status = cgh_job_open_output(&state->job, path, &state->layout, &state->outputs[index]);
     free(path);
@@ -159,11 +188,14 @@ static cgh_status open_picture(refocusing *state, size_t index) {
 static int take_rows(void *context, int64_t first_row, int64_t count, void *rows, int64_t pitch) {
     refocusing *state = context;
     const cgh_span span = {first_row - state->view.region[1], count};
-    return state->pictures ? !cgh_pictures_add(state->pictures, span, rows, pitch)
-                           : !cgh_output_write(state->outputs[0], state->page, span, rows, pitch);
+    if (state->pictures && !cgh_pictures_add(state->pictures, span, rows, pitch))
+        return 1;
+    return state->path && !state->layout.is_picture &&
+           !cgh_output_write(state->outputs[0], state->page, span, rows, pitch);
 }
 
-static cgh_status refocus(refocusing *state) {
+static cgh_status refocus_colour(refocusing *state, int colour) {
+    const size_t colours = (size_t)state->hologram.scene->colours;
     cgh_job *job = &state->job;
     const int64_t *region = state->view.region;
     const cgh_sink sink = {
@@ -175,18 +207,54 @@ static cgh_status refocus(refocusing *state) {
         .write = take_rows,
         .context = state};
     for (size_t i = 0; i < state->count; i++) {
-        const cgh_source source = cgh_hologram_source(&state->hologram, state->distances[i]);
-        if (i == 0)
-            CGH_TRY(cgh_rehearse(job, &source, &sink, state->count));
-        state->page = (int64_t)i;
+        const cgh_source source = cgh_decoded_source(&state->decoding, state->distances[i]);
+        if (i == 0 && colour == 0)
+            CGH_TRY(cgh_rehearse(job, &source, &sink, false, state->count * colours));
+        state->page = (int64_t)(i * colours) + colour;
         const cgh_status status = cgh_propagate(job, &source, &sink);
-        CGH_TRY(cgh_output_check(state->outputs[0], job->error));
+        if (state->outputs[0])
+            CGH_TRY(cgh_output_check(state->outputs[0], job->error));
         CGH_TRY(status);
         if (state->pictures)
-            cgh_pictures_advance(state->pictures);
+            cgh_pictures_keep(state->pictures, (size_t)state->page);
         cgh_job_charge(job, CGH_STAGE_SAVE);
     }
     return CGH_OK;
+}
+
+static cgh_status compare(refocusing *state) {
+    const cgh_scene *scene = state->hologram.scene;
+    for (size_t i = 0; i < state->count; i++) {
+        cgh_likeness likeness;
+        CGH_TRY(cgh_compare(scene, &state->view, state->distances[i], state->pictures,
+                            i * (size_t)scene->colours, &likeness, state->job.error));
+        cgh_job_say(&state->job, CGH_ANSWER, "%g mm: PSNR %.2f dB, SSIM %.4f",
+                    state->distances[i] * 1e3, likeness.psnr, likeness.ssim);
+    }
+    return CGH_OK;
+}
+
+static cgh_status refocus(refocusing *state) {
+    cgh_job *job = &state->job;
+    const int colours = state->hologram.scene->colours;
+    if (state->layout.is_picture || state->view.compare) {
+        state->pictures =
+            cgh_pictures_create(state->view.region + 2, state->picture_size,
+                                state->count * (size_t)colours, job->problem.precision);
+        if (!state->pictures)
+            return cgh_out_of_memory(job->error);
+    }
+    CGH_TRY(cgh_job_allocate(job));
+    for (int colour = 0; colour < colours; colour++) {
+        cgh_decoding_free(&state->decoding);
+        CGH_TRY(cgh_decoding_load(&state->decoding, &state->hologram, colour, state->view.as_lit,
+                                  job->error));
+        cgh_job_charge(job, CGH_STAGE_READ);
+        job->geometry =
+            cgh_decoding_geometry(&state->hologram, &state->view, colour, state->longest_path);
+        CGH_TRY(refocus_colour(state, colour));
+    }
+    return state->view.compare ? compare(state) : CGH_OK;
 }
 
 /* Says which page is which. It also replaces any recipe left beside an earlier file of that name.
@@ -199,10 +267,11 @@ static cgh_status open_pages(refocusing *state) {
     for (size_t i = 0; i < state->count; i++)
         failures |= json_array_append_new(distances, json_real(state->distances[i]));
     json_t *facts = json_pack(
-        "{ss si ss so s[IIII] s[ff] sf}", "format", "cgh-view", "version", CGH_FORMAT_VERSION,
+        "{ss si ss so s[IIII] s[ff] so}", "format", "cgh-view", "version", CGH_FORMAT_VERSION,
         "quantity", state->view.field ? "field" : "intensity", "distances", distances, "region",
         (json_int_t)region[0], (json_int_t)region[1], (json_int_t)region[2], (json_int_t)region[3],
-        "pitch", scene->pitch[CGH_X], scene->pitch[CGH_Y], "wavelength", scene->wavelength);
+        "pitch", scene->pitch[CGH_X], scene->pitch[CGH_Y], "wavelength",
+        cgh_by_colour_json(scene->wavelength, scene->colours));
     char *text = failures ? NULL : json_dumps(facts, 0);
     json_decref(facts);
     cgh_layout layout = state->layout;
@@ -217,7 +286,6 @@ static cgh_status open_pages(refocusing *state) {
 static cgh_status make_pages(refocusing *state) {
     cgh_job *job = &state->job;
     CGH_TRY(open_pages(state));
-    CGH_TRY(cgh_job_allocate(job));
     CGH_TRY(refocus(state));
     CGH_TRY(cgh_output_finish(state->outputs[0], job->error));
     CGH_TRY(cgh_job_publish(job, state->outputs, 1));
@@ -228,18 +296,12 @@ static cgh_status make_pages(refocusing *state) {
 
 static cgh_status make_pictures(refocusing *state) {
     cgh_job *job = &state->job;
-    state->pictures = cgh_pictures_create(state->view.region + 2,
-                                          (int64_t[]){state->layout.width, state->layout.height},
-                                          state->count, job->problem.precision);
-    if (!state->pictures)
-        return cgh_out_of_memory(job->error);
-    CGH_TRY(open_picture(state, 0)); /* a folder that cannot be written shows before the work */
-    CGH_TRY(cgh_job_allocate(job));
+    const int colours = state->layout.colours;
     CGH_TRY(refocus(state));
     for (size_t i = 0; i < state->count; i++) {
-        if (i > 0)
-            CGH_TRY(open_picture(state, i));
-        CGH_TRY(cgh_pictures_write(state->pictures, i, state->outputs[i], job->error));
+        CGH_TRY(open_picture(state, i));
+        CGH_TRY(cgh_pictures_write(state->pictures, i * (size_t)colours, colours, state->outputs[i],
+                                   job->error));
     }
     CGH_TRY(cgh_job_publish(job, state->outputs, state->count));
     for (size_t i = 0; i < state->count; i++) {
@@ -251,13 +313,17 @@ static cgh_status make_pictures(refocusing *state) {
     return CGH_OK;
 }
 
-static cgh_status protect_inputs(const refocusing *state) {
-    CGH_TRY(cgh_job_protect(&state->job, state->path, state->hologram.path));
+static cgh_status protect_inputs(refocusing *state) {
+    cgh_job *job = &state->job;
     char *recipe = cgh_sidecar_path(state->hologram.path);
-    const cgh_status status = recipe ? cgh_job_protect(&state->job, state->path, recipe)
-                                     : cgh_out_of_memory(state->job.error);
+    const cgh_status status =
+        recipe ? cgh_job_add_input(job, recipe) : cgh_out_of_memory(job->error);
     free(recipe);
-    return status;
+    CGH_TRY(status);
+    CGH_TRY(cgh_job_add_input(job, state->hologram.path));
+    if (state->view.compare)
+        CGH_TRY(cgh_job_add_input(job, state->view.compare));
+    return cgh_job_protect(job, state->path);
 }
 
 static cgh_status run(refocusing *state, const char *hologram_path, const cgh_view *view) {
@@ -271,9 +337,10 @@ static cgh_status run(refocusing *state, const char *hologram_path, const cgh_vi
     CGH_TRY(plan(state));
     if (job->options.dry_run)
         return cgh_job_publish(job, NULL, 0);
-    CGH_TRY(cgh_hologram_load(&state->hologram, job->error));
-    cgh_job_charge(job, CGH_STAGE_READ);
-    return state->layout.is_picture ? make_pictures(state) : make_pages(state);
+    if (state->path)
+        return state->layout.is_picture ? make_pictures(state) : make_pages(state);
+    CGH_TRY(refocus(state));
+    return cgh_job_publish(job, NULL, 0);
 }
 
 cgh_status cgh_reconstruct(const char *hologram_path, const cgh_view *view, const char *output_path,
@@ -287,6 +354,7 @@ cgh_status cgh_reconstruct(const char *hologram_path, const cgh_view *view, cons
     free(state.outputs);
     free(state.distances);
     cgh_pictures_destroy(state.pictures);
+    cgh_decoding_free(&state.decoding);
     cgh_hologram_free(&state.hologram);
     cgh_job_end(&state.job);
     return status;

@@ -7,7 +7,7 @@
 
 #include "scene.h"
 
-enum { LARGEST_FILE = 16 << 20, LONGEST_QUOTED_LINE = 120 };
+enum { LARGEST_FILE = 256 << 20, LONGEST_QUOTED_LINE = 120 };
 
 static cgh_status read_text(const char *path, char *text, size_t *length, cgh_error *error) {
     FILE *file = fopen(path, "rb");

@@ -197,16 +197,13 @@ bool cgh_read_text(const cgh_node *node, const char **result) {
     return true;
 }
 
-int cgh_read_choice(const cgh_node *node, const char *const *names, const char *const *planned,
-                    int otherwise) {
+int cgh_read_choice(const cgh_node *node, const char *const *names, int otherwise) {
     if (!node->value)
         return otherwise;
     const char *name = json_is_string(node->value) ? json_string_value(node->value) : "";
     const int index = cgh_find_name(names, name);
     if (index >= 0)
         return index;
-    cgh_refuse(node, "%sexpected %s",
-               cgh_find_name(planned, name) >= 0 ? "this version does not support it, and " : "",
-               quoted_list(names).message);
+    cgh_refuse(node, "expected %s", quoted_list(names).message);
     return otherwise;
 }

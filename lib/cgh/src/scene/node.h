@@ -40,8 +40,12 @@ bool cgh_read_length(const cgh_node *node, double *metres);
 bool cgh_read_boolean(const cgh_node *node, bool *result);
 bool cgh_read_text(const cgh_node *node, const char **result);
 /* The index of the name, or `otherwise`. */
-int cgh_read_choice(const cgh_node *node, const char *const *names, const char *const *planned,
-                    int otherwise);
+int cgh_read_choice(const cgh_node *node, const char *const *names, int otherwise);
+
+/* How many of a pair's nodes to read: one that stands for both must be refused only once. */
+static inline int cgh_distinct(const cgh_node pair[2]) {
+    return pair[CGH_X].value == pair[CGH_Y].value ? 1 : 2;
+}
 
 /* The index of `name` in any letter case, or -1. */
 int cgh_find_name(const char *const *names, const char *name);

@@ -79,16 +79,78 @@ cgh_status cgh_check_distance(double metres, double wavelength, cgh_error *error
     return CGH_OK;
 }
 
-double cgh_carrier_cycles(double degrees, double pitch, double wavelength) {
+double cgh_tilt_cycles(double degrees, double pitch, double wavelength) {
     return pitch * sin(degrees * DEGREE) / wavelength;
 }
 
 cgh_status cgh_check_angle(double degrees, double pitch, double wavelength, cgh_error *error) {
-    if (fabs(degrees) < 90 && fabs(cgh_carrier_cycles(degrees, pitch, wavelength)) < 0.5)
+    if (fabs(degrees) < 90 && fabs(cgh_tilt_cycles(degrees, pitch, wavelength)) < 0.5)
         return CGH_OK;
     const double largest = asin(fmin(wavelength / (2 * pitch), 1)) / DEGREE;
     return cgh_fail(error, CGH_INVALID,
                     "expected an angle under %.4g\u00B0 either way, the largest that this pitch "
                     "can carry at this wavelength",
                     largest);
+}
+
+cgh_status cgh_check_point(const cgh_point *point, double wavelength, cgh_error *error) {
+    for (int i = 0; i < 3; i++) {
+        CGH_TRY(cgh_check_distance(point->position[i], wavelength, error));
+        if (!(point->amplitude[i] >= 0 && point->amplitude[i] <= 1e9))
+            return cgh_fail(error, CGH_INVALID, "expected an amplitude from 0 to 1e9");
+    }
+    if (fabs(point->position[2]) < SMALLEST_SAMPLE)
+        return cgh_fail(error, CGH_INVALID,
+                        "expected a point off the hologram's plane, not at z = 0");
+    return CGH_OK;
+}
+
+double cgh_carrier_cycles(const cgh_scene *scene, int colour, int axis) {
+    const double *place = scene->reference, wavelength = scene->wavelength[colour];
+    if (place[2] == 0)
+        return cgh_tilt_cycles(scene->angle[axis], scene->pitch[axis], wavelength);
+    return scene->pitch[axis] / wavelength * place[axis] /
+           copysign(hypot(hypot(place[0], place[1]), place[2]), place[2]);
+}
+
+/* The reference wave is steepest along an axis at the pixel farthest from it on that axis and
+ * nearest on the other. */
+static void find_steepest_pixel(const cgh_scene *scene, int axis, double *along, double *across) {
+    double farthest[2], nearest[2];
+    for (int i = 0; i < 2; i++) {
+        const int64_t centre = scene->size[i] / 2;
+        const double low = -(double)centre * scene->pitch[i] - scene->reference[i];
+        const double high = low + (double)(scene->size[i] - 1) * scene->pitch[i];
+        farthest[i] = fmax(-low, high);
+        nearest[i] = fmax(fmax(low, -high), 0);
+    }
+    *along = farthest[axis];
+    *across = nearest[!axis];
+}
+
+double cgh_steepest_reference(const cgh_scene *scene, int axis) {
+    double along, across;
+    find_steepest_pixel(scene, axis, &along, &across);
+    return scene->pitch[axis] / cgh_shortest_wavelength(scene) * along /
+           hypot(hypot(along, across), scene->reference[2]);
+}
+
+cgh_status cgh_check_reference(const cgh_scene *scene, cgh_error *error) {
+    const double *place = scene->reference, wavelength = cgh_shortest_wavelength(scene);
+    CGH_TRY(cgh_check_point(&(cgh_point){.position = {place[0], place[1], place[2]}}, wavelength,
+                            error));
+    double steepest = 0, least = 0;
+    for (int axis = 0; axis < 2; axis++) {
+        double along, across;
+        find_steepest_pixel(scene, axis, &along, &across);
+        const double range = along * 2 * scene->pitch[axis] / wavelength;
+        least = fmax(least, sqrt(fmax(range * range - along * along - across * across, 0)));
+        steepest = fmax(steepest, cgh_steepest_reference(scene, axis));
+    }
+    if (steepest <= 0.5)
+        return CGH_OK;
+    return cgh_fail(error, CGH_INVALID,
+                    "its fringes reach %.3f cycles a pixel at the edge; expected at most 0.5, "
+                    "which a distance of %.4g mm or more gives",
+                    steepest, least * 1.001e3);
 }

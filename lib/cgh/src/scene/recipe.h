@@ -4,18 +4,20 @@
 
 #include "scene.h"
 
-/* What became known about a layer's image once it was read. */
-typedef struct cgh_input {
-    cgh_values values;
-    char sha256[65];
-} cgh_input;
+/* The scene with every default filled in. NULL when there is no memory. */
+json_t *cgh_scene_json(const cgh_scene *scene);
 
-/* ASCII, to be freed by the caller. NULL when there is no memory. */
-char *cgh_recipe_text(const cgh_scene *scene, const int64_t grid[2], const cgh_input *inputs);
+/* Puts the format and the scene around `findings`, which are what only rendering can tell, and
+ * which it takes over. ASCII, to be freed by the caller. NULL when there is no memory. */
+char *cgh_recipe_text(const cgh_scene *scene, json_t *findings);
 
 /* Finds the recipe in `embedded`, which may be NULL, or beside the file. NULL if it has none. */
 cgh_status cgh_recipe_find(const char *path, const char *embedded, json_t **recipe,
                            cgh_error *error);
 cgh_status cgh_recipe_scene(json_t *recipe, const char *path, cgh_scene **scene, cgh_error *error);
+
+/* A list of numbers; and the same, but a bare number where there is one. */
+json_t *cgh_numbers_json(const double *numbers, int64_t count);
+json_t *cgh_by_colour_json(const double *numbers, int colours);
 
 #endif

@@ -1,4 +1,4 @@
-/* A scene, checked and with its defaults filled in. */
+/* A scene, checked and with its defaults filled in. No file that it names has been opened. */
 #ifndef CGH_SCENE_H
 #define CGH_SCENE_H
 
@@ -11,26 +11,56 @@ enum {
     CGH_FORMAT_VERSION = 1,
     CGH_LONGEST_SIDE = 1 << 28, /* so that a column of the padded grid fits 32 bits */
     CGH_MOST_LAYERS = 4096,
-    CGH_MOST_BITS = 16
+    CGH_MOST_POINTS = 1 << 24,
+    CGH_MOST_BITS = 16,
+    CGH_RGB = 3
 };
 
 typedef enum cgh_padding { CGH_PAD_AUTO, CGH_PAD_NONE, CGH_PAD_FULL } cgh_padding;
-typedef enum cgh_encoding { CGH_PHASE, CGH_COMPLEX } cgh_encoding;
+typedef enum cgh_encoding {
+    CGH_PHASE,
+    CGH_COMPLEX,
+    CGH_DOUBLE_PHASE,
+    CGH_AMPLITUDE_ONLY,
+    CGH_BINARY,
+    CGH_BINARY_PHASE
+} cgh_encoding;
 typedef enum cgh_fit { CGH_CONTAIN, CGH_STRETCH, CGH_NATIVE } cgh_fit;
 typedef enum cgh_resample { CGH_LINEAR, CGH_NEAREST } cgh_resample;
 typedef enum cgh_phase { CGH_RANDOM, CGH_ZERO, CGH_MATCHED } cgh_phase;
 typedef enum cgh_values { CGH_SRGB, CGH_INTENSITY, CGH_AMPLITUDE, CGH_BY_IMAGE } cgh_values;
+typedef enum cgh_depth_values { CGH_DEPTH, CGH_INVERTED, CGH_DISPARITY } cgh_depth_values;
 
-/* The spelling of each choice, in the order of its enum, ending in NULL. */
+/* The spelling of each choice, in the order of its enum or from false to true, ending in NULL. */
 extern const char *const cgh_precision_names[],
-    *const cgh_padding_names[], *const cgh_encoding_names[], *const cgh_fit_names[],
-                                                                 *const cgh_resample_names[],
-                                                                     *const cgh_phase_names[],
-                                                                         *const cgh_values_names[];
+    *const cgh_padding_names[], *const cgh_encoding_names[],
+                                    *const cgh_fit_names[],
+                                        *const cgh_resample_names[],
+                                            *const cgh_phase_names[],
+                                                *const cgh_values_names[],
+                                                    *const cgh_depth_names[],
+                                                        *const cgh_occlusion_names[],
+                                                            *const cgh_dither_names[],
+                                                                *const cgh_flip_names[];
 
+/* Both are NULL where the scene names no file. */
+typedef struct cgh_file {
+    char *name; /* as the scene spells it */
+    char *path; /* from the working folder */
+} cgh_file;
+
+typedef struct cgh_depth {
+    cgh_file file;
+    double near, far, range[2], invalid;
+    bool has_range, has_invalid;
+    int planes;
+    cgh_depth_values values;
+} cgh_depth;
+
+/* An image at one distance or, with a depth map, at many. */
 typedef struct cgh_layer {
-    char *image; /* as the scene spells it */
-    char *path;  /* from the working folder */
+    cgh_file image, phase_image;
+    cgh_depth depth;
     double distance, center[2], gain;
     double width; /* 0: as large as fits */
     cgh_fit fit;
@@ -39,35 +69,77 @@ typedef struct cgh_layer {
     cgh_phase phase;
 } cgh_layer;
 
+typedef struct cgh_point {
+    double position[3], amplitude[CGH_RGB];
+} cgh_point;
+
+/* By wavelength. */
+typedef struct cgh_slm {
+    bool present, conjugate;
+    int flips; /* a bit for each axis */
+    double phase_range[CGH_RGB];
+    cgh_file lut[CGH_RGB], correction[CGH_RGB];
+} cgh_slm;
+
 struct cgh_scene {
     char *file;
     char *description; /* may be NULL */
     int64_t size[2], seed;
-    double pitch[2], wavelength, angle[2], bandwidth[2];
+    double pitch[2], angle[2], bandwidth[2];
+    double wavelength[CGH_RGB];
+    int colours;         /* 1 or 3 wavelengths */
+    double reference[3]; /* z is 0 where there is none */
+    double scale;        /* 0: the field's greatest amplitude */
     hifft_precision precision;
     cgh_padding padding;
     cgh_encoding encoding;
-    bool band_limit, bits_given;
-    int bits, layer_count;
+    bool band_limit, occludes, dithers, inverts;
+    int bits, bits_given;
+    cgh_slm slm;
+    int layer_count; /* `rgbd` is the last */
     cgh_layer *layers;
+    cgh_file point_file;
+    int64_t point_count;
+    cgh_point *points;
 };
 
-/* The defaults, with no size, pitch, wavelength or layers. NULL when there is no memory. */
+/* The defaults, with no size, pitch, wavelength or object. NULL when there is no memory. */
 cgh_scene *cgh_scene_create(const char *file);
 
-/* `root` has lower-case keys. Messages name `file`, and image paths are relative to it. */
+/* `root` has lower-case keys. Messages name `file`, and paths are relative to it. */
 cgh_status cgh_scene_from_json(json_t *root, const char *file, cgh_scene **scene, cgh_error *error);
 
 /* Reads a JSON object from a file, and puts its keys in lower case. */
 cgh_status cgh_json_load(const char *path, json_t **root, cgh_error *error);
 
-/* Checks of values that flags can give too. The message says what is expected. */
+/* "layers.2" or "rgbd". */
+cgh_text cgh_layer_key(const cgh_scene *scene, int layer);
+/* The distance of one of a depth map's planes, from the nearest. */
+double cgh_plane_distance(const cgh_depth *depth, int plane);
+double cgh_shortest_wavelength(const cgh_scene *scene);
+
+/* Encodings that keep the field's real part, and so have a twin image. */
+static inline bool cgh_is_real(cgh_encoding encoding) {
+    return encoding >= CGH_AMPLITUDE_ONLY;
+}
+
+static inline bool cgh_uses_scale(const cgh_scene *scene) {
+    return scene->encoding == CGH_DOUBLE_PHASE || scene->encoding == CGH_AMPLITUDE_ONLY ||
+           (cgh_is_real(scene->encoding) && scene->dithers);
+}
+
+/* Checks of values that flags or files can give too. The message says what is expected. */
 cgh_status cgh_check_pitch(double metres, cgh_error *error);
 cgh_status cgh_check_wavelength(double metres, cgh_error *error);
 cgh_status cgh_check_distance(double metres, double wavelength, cgh_error *error);
 cgh_status cgh_check_angle(double degrees, double pitch, double wavelength, cgh_error *error);
+cgh_status cgh_check_point(const cgh_point *point, double wavelength, cgh_error *error);
+cgh_status cgh_check_reference(const cgh_scene *scene, cgh_error *error);
 
-/* The carrier's frequency in cycles a pixel. */
-double cgh_carrier_cycles(double degrees, double pitch, double wavelength);
+/* Frequencies in cycles a pixel: of a tilted wave, and of the scene's carrier at its centre. */
+double cgh_tilt_cycles(double degrees, double pitch, double wavelength);
+double cgh_carrier_cycles(const cgh_scene *scene, int colour, int axis);
+/* The greatest magnitude that the reference wave's frequency reaches on the hologram. */
+double cgh_steepest_reference(const cgh_scene *scene, int axis);
 
 #endif

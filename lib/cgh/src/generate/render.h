@@ -2,22 +2,21 @@
 #ifndef CGH_RENDER_H
 #define CGH_RENDER_H
 
-#include "job/job.h"
-#include "optics/layer.h"
-#include "scene/recipe.h"
+#include "encoder.h"
+#include "objects.h"
 
 typedef struct cgh_rendering {
     cgh_job job;
-    const cgh_scene *scene;
-    const char *path;
-    cgh_layout layout;
-    cgh_layer_image *images;
-    void **gpu_tables;
-    cgh_input *inputs;
-    cgh_output *output;
+    cgh_scene scene; /* a shallow copy but for its layers, whose defaults are filled in */
+    cgh_objects objects;
+    cgh_encoder encoder;
+    cgh_destination destination;
+    const cgh_file **files; /* that the scene names */
+    int file_count;
+    json_t *inputs; /* their names and hashes */
 } cgh_rendering;
 
-/* Checks the scene's images and plans. End the rendering whatever the status. */
+/* Checks the scene's files and plans. End the rendering whatever the status. */
 cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene, const char *path,
                                const cgh_options *options, cgh_error *error);
 cgh_status cgh_rendering_run(cgh_rendering *rendering);

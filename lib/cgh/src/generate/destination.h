@@ -1,0 +1,35 @@
+/* Where a hologram's rows go. They stream to one file where they can. A hologram whose recipe
+ * waits for all its colours, or that is cut into tiles, is put together in memory first. */
+#ifndef CGH_DESTINATION_H
+#define CGH_DESTINATION_H
+
+#include "job/job.h"
+
+typedef struct cgh_destination {
+    cgh_job *job;
+    const char *path;
+    cgh_layout layout;
+    bool is_assembled;
+    char *pixels; /* if it is assembled */
+    cgh_output **outputs;
+    size_t output_count;
+    cgh_staged_file *tile_list;
+} cgh_destination;
+
+/* Chooses the layout, and counts its memory in the job's problem. A dry run may have no path. */
+cgh_status cgh_destination_choose(cgh_destination *destination, cgh_job *job,
+                                  const cgh_scene *scene, const char *path);
+cgh_status cgh_destination_allocate(cgh_destination *destination);
+/* Before the first row or, if it is assembled, after the last. */
+cgh_status cgh_destination_open(cgh_destination *destination, const char *recipe);
+
+bool cgh_destination_needs_order(const cgh_destination *destination);
+/* As cgh_output_write and cgh_output_check. */
+bool cgh_destination_write(cgh_destination *destination, int colour, cgh_span span, void *rows,
+                           int64_t pitch);
+cgh_status cgh_destination_check(const cgh_destination *destination);
+
+cgh_status cgh_destination_publish(cgh_destination *destination);
+void cgh_destination_close(cgh_destination *destination);
+
+#endif

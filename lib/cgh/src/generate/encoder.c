@@ -1,0 +1,189 @@
+#include "encoder.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "scene/recipe.h"
+
+/* Two rows, each with a spare value at both ends. */
+static int64_t error_count(const cgh_scene *scene) {
+    return 2 * (scene->size[CGH_X] + 2);
+}
+
+double cgh_encoder_bytes(const cgh_scene *scene) {
+    return sizeof(double) * (double)(2 * scene->size[CGH_Y] + error_count(scene)) +
+           (scene->slm.present ? cgh_modulator_bytes(scene) : 0);
+}
+
+static bool rounds_on_host(const cgh_scene *scene) {
+    return scene->slm.present || scene->dithers;
+}
+
+cgh_status cgh_encoder_begin(cgh_encoder *encoder, const cgh_scene *scene,
+                             cgh_destination *destination, cgh_error *error) {
+    *encoder = (cgh_encoder){.scene = scene,
+                             .destination = destination,
+                             .measures = calloc(2 * (size_t)scene->size[CGH_Y], sizeof(double)),
+                             .errors = calloc((size_t)error_count(scene), sizeof(double))};
+    if (!encoder->measures || !encoder->errors)
+        return cgh_out_of_memory(error);
+    for (int colour = 0; rounds_on_host(scene) && colour < scene->colours; colour++)
+        CGH_TRY(cgh_modulator_load(scene, colour, &encoder->modulators[colour], error));
+    return CGH_OK;
+}
+
+void cgh_encoder_free(cgh_encoder *encoder) {
+    for (int colour = 0; colour < CGH_RGB; colour++)
+        cgh_modulator_free(&encoder->modulators[colour]);
+    free(encoder->measures);
+    free(encoder->errors);
+}
+
+static double real_at(const cgh_scene *scene, const void *reals, int64_t index) {
+    return scene->precision == HIFFT_DOUBLE ? ((const double *)reals)[index]
+                                            : (double)((const float *)reals)[index];
+}
+
+bool cgh_encoder_measures(const cgh_scene *scene) {
+    return scene->colours > 1 || (cgh_uses_scale(scene) && scene->scale == 0);
+}
+
+static int keep_measures(void *context, int64_t first_row, int64_t count, void *rows,
+                         int64_t pitch) {
+    const cgh_encoder *encoder = context;
+    for (int64_t row = 0; row < count; row++)
+        for (int i = 0; i < 2; i++)
+            encoder->measures[2 * (first_row + row) + i] =
+                real_at(encoder->scene, (char *)rows + row * pitch, i);
+    return 0;
+}
+
+cgh_sink cgh_measuring_sink(cgh_encoder *encoder) {
+    const int64_t *size = encoder->scene->size;
+    return (cgh_sink){.rows = {0, size[CGH_Y]},
+                      .coding = {.width = (int32_t)size[CGH_X]},
+                      .write = keep_measures,
+                      .context = encoder,
+                      .measures = true};
+}
+
+void cgh_encoder_settle(cgh_encoder *encoder, int colour) {
+    const cgh_scene *scene = encoder->scene;
+    double greatest = 0, total = 0;
+    for (int64_t row = 0; row < scene->size[CGH_Y]; row++) {
+        greatest = fmax(greatest, encoder->measures[2 * row]);
+        total += encoder->measures[2 * row + 1];
+    }
+    encoder->colour = colour;
+    encoder->scale[colour] = scene->scale > 0 ? scene->scale : sqrt(greatest);
+    encoder->power[colour] = total / (double)scene->size[CGH_X] / (double)scene->size[CGH_Y];
+    memset(encoder->errors, 0, (size_t)error_count(scene) * sizeof(double));
+}
+
+/* `missed` gets what the level falls short of `wanted` by. */
+static int32_t round_to_level(const cgh_encoder *encoder, double wanted, int64_t pixel,
+                              double *missed) {
+    const cgh_scene *scene = encoder->scene;
+    const cgh_modulator *modulator = &encoder->modulators[encoder->colour];
+    const int32_t top = modulator->levels - 1;
+    if (cgh_is_real(scene->encoding)) {
+        const int32_t level = (int32_t)(cgh_clamp(wanted, 0, 1) * top + 0.5);
+        *missed = wanted - (double)level / top;
+        return scene->inverts ? top - level : level;
+    }
+    const int32_t level = cgh_modulator_level(modulator, wanted, pixel);
+    *missed =
+        scene->dithers ? remainder(wanted - cgh_modulator_turns(modulator, level, pixel), 1) : 0;
+    return level;
+}
+
+/* Errors spread by Floyd and Steinberg's weights, and then rows come in order. */
+static void round_row(const cgh_encoder *encoder, int64_t row, const void *reals, void *levels) {
+    const cgh_scene *scene = encoder->scene;
+    const int64_t width = scene->size[CGH_X], start = cgh_flipped(scene, CGH_Y, row) * width;
+    double *here = encoder->errors + 1 + row % 2 * (width + 2),
+           *below = encoder->errors + 1 + (row + 1) % 2 * (width + 2);
+    if (scene->dithers)
+        memset(below - 1, 0, (size_t)(width + 2) * sizeof *below);
+    for (int64_t x = 0; x < width; x++) {
+        const int64_t column = cgh_flipped(scene, CGH_X, x);
+        double missed;
+        const int32_t level =
+            round_to_level(encoder, real_at(scene, reals, x) + here[x], start + column, &missed);
+        if (scene->bits > 8)
+            ((uint16_t *)levels)[column] = (uint16_t)level;
+        else
+            ((uint8_t *)levels)[column] = (uint8_t)level;
+        if (!scene->dithers)
+            continue;
+        here[x + 1] += missed * 7 / 16;
+        below[x - 1] += missed * 3 / 16;
+        below[x] += missed * 5 / 16;
+        below[x + 1] += missed / 16;
+    }
+}
+
+static int write_rows(void *context, int64_t first_row, int64_t count, void *rows, int64_t pitch) {
+    const cgh_encoder *encoder = context;
+    const cgh_scene *scene = encoder->scene;
+    if (!rounds_on_host(scene))
+        return !cgh_destination_write(encoder->destination, encoder->colour,
+                                      (cgh_span){first_row, count}, rows, pitch);
+    const int64_t level_pitch = scene->size[CGH_X] * (int64_t)sizeof(uint16_t);
+    char *levels = malloc((size_t)(count * level_pitch));
+    if (!levels)
+        return 1;
+    const int64_t top = cgh_min(cgh_flipped(scene, CGH_Y, first_row),
+                                cgh_flipped(scene, CGH_Y, first_row + count - 1));
+    for (int64_t row = first_row; row < first_row + count; row++)
+        round_row(encoder, row, (char *)rows + (row - first_row) * pitch,
+                  levels + (cgh_flipped(scene, CGH_Y, row) - top) * level_pitch);
+    const bool written = cgh_destination_write(encoder->destination, encoder->colour,
+                                               (cgh_span){top, count}, levels, level_pitch);
+    free(levels);
+    return !written;
+}
+
+static cgh_quantity quantity_of(const cgh_scene *scene) {
+    if (cgh_is_real(scene->encoding))
+        return cgh_uses_scale(scene) ? CGH_AS_AMPLITUDE : CGH_AS_SIGN;
+    return scene->encoding == CGH_PHASE     ? CGH_AS_PHASE
+           : scene->encoding == CGH_COMPLEX ? CGH_AS_FIELD
+                                            : CGH_AS_DOUBLE_PHASE;
+}
+
+cgh_sink cgh_encoding_sink(cgh_encoder *encoder) {
+    const cgh_scene *scene = encoder->scene;
+    const cgh_sample real = scene->precision == HIFFT_DOUBLE ? CGH_FLOAT64 : CGH_FLOAT32;
+    const double scale = encoder->scale[encoder->colour];
+    return (cgh_sink){
+        .rows = {0, scene->size[CGH_Y]},
+        .coding = {.carrier = cgh_carrier_of(scene, encoder->colour),
+                   .quantity = quantity_of(scene),
+                   .sample = rounds_on_host(scene) ? real : encoder->destination->layout.sample,
+                   .levels = 1 << scene->bits,
+                   .width = (int32_t)scene->size[CGH_X],
+                   .gain = scale > 0 ? 1 / scale : 0,
+                   .invert = scene->inverts},
+        .write = write_rows,
+        .context = encoder,
+        .in_order = scene->dithers || cgh_destination_needs_order(encoder->destination)};
+}
+
+bool cgh_encoder_record(const cgh_encoder *encoder, json_t *findings) {
+    const cgh_scene *scene = encoder->scene;
+    int failures = 0;
+    if (cgh_uses_scale(scene))
+        failures |= json_object_set_new(findings, "scale",
+                                        cgh_by_colour_json(encoder->scale, scene->colours));
+    if (scene->colours > 1)
+        failures |= json_object_set_new(findings, "power",
+                                        cgh_by_colour_json(encoder->power, scene->colours));
+    if (!scene->slm.present)
+        return !failures;
+    json_t *tables = json_array();
+    for (int colour = 0; colour < scene->colours; colour++)
+        failures |= json_array_append_new(tables, cgh_modulator_json(&encoder->modulators[colour]));
+    return !(failures | json_object_set_new(findings, "slm_tables", tables));
+}

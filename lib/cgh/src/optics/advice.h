@@ -1,0 +1,17 @@
+/* Warnings about scenes that compute correctly and disappoint at the bench. */
+#ifndef CGH_ADVICE_H
+#define CGH_ADVICE_H
+
+#include "geometry.h"
+#include "layer.h"
+
+typedef struct cgh_adviser {
+    const cgh_scene *scene;
+    void (*warn)(void *context, const char *text);
+    void *context;
+} cgh_adviser;
+
+void cgh_advise_on_scene(const cgh_adviser *adviser);
+void cgh_advise_on_layer(const cgh_adviser *adviser, const cgh_layer_image *image, int index);
+
+#endif
