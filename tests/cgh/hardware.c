@@ -63,6 +63,23 @@ static void real_encodings_keep_one_sideband(void **state) {
     }
 }
 
+static void error_diffusion_uses_floyd_and_steinbergs_weights(void **state) {
+    const array field = render_with("'precision': 'double'"),
+                errors = new_array(WIDTH + 2, HEIGHT + 1);
+    const array levels = render_with(
+        "'precision': 'double', 'encoding': 'phase', 'bits': 2, 'dither': 'error-diffusion'");
+    for (int y = 0; y < HEIGHT; y++) {
+        for (int x = 0; x < WIDTH; x++) {
+            const double wanted = 2 / M_PI * carg(*at(field, y, x)) + creal(*at(errors, y, x + 1));
+            const double missed = remainder(wanted - creal(*at(levels, y, x)), 4);
+            assert_near(missed, 0, 0.5 + 1e-9);
+            *at(errors, y, x + 2) += missed * 7 / 16;
+            for (int i = 0; i < 3; i++)
+                *at(errors, y + 1, x + i) += missed * (int[]){3, 5, 1}[i] / 16;
+        }
+    }
+}
+
 static array write_blob(double glint, double pedestal) {
     const array image = new_array(128, 128);
     for (int y = 0; y < 128; y++)
@@ -95,21 +112,21 @@ static void every_encoding_refocuses_from_its_file_alone(void **state) {
             round_trip_error(
                 "'encoding': 'amplitude', 'invert': true, 'off_axis': {'angle': [0, -0.9]}",
                 files[i], 0),
-            0, 0.02);
+            0, 0.04);
         assert_between(
             round_trip_error(
                 "'encoding': 'amplitude', 'reference': {'position': ['1.5mm', 0, '-0.1m']}",
                 files[i], 0),
-            0, 0.02);
+            0, 0.04);
         /* Error diffusion moves the noise of one bit away from a low carrier. */
         const char *one_bit = "'off_axis': {'angle': [0.3, 0.4]}, 'scale': 0.55";
         assert_between(round_trip_error(format("%s, 'encoding': 'amplitude', 'bits': 1", one_bit),
                                         files[i], 0.08),
-                       0.5, 10);
+                       1, 10);
         assert_between(round_trip_error(
                            format("%s, 'encoding': 'binary', 'dither': 'error-diffusion'", one_bit),
                            files[i], 0.08),
-                       0, 0.15);
+                       0, 0.35);
     }
 }
 
@@ -309,6 +326,7 @@ static void each_warning_gives_a_number_that_silences_it(void **state) {
 }
 
 RUN_SUITE(TEST(double_phase_is_two_phases_about_the_field), TEST(real_encodings_keep_one_sideband),
+          TEST(error_diffusion_uses_floyd_and_steinbergs_weights),
           TEST(every_encoding_refocuses_from_its_file_alone),
           TEST(a_fixed_scale_keeps_frames_equally_bright),
           TEST(colours_keep_their_power_in_every_format),

@@ -9,6 +9,7 @@ import json
 import os
 import random
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -104,7 +105,12 @@ class Bench:
     def warm_frame(self) -> Result:
         """The last of several calls in one process: all of it, and its passes alone."""
         report = self.folder / "report.json"
-        scene = Path(__file__).parents[2] / "scenes/colour-rgbd.json"
+        examples, size = Path(__file__).parents[2] / "scenes", (1920, 1080)
+        Image.open(examples / "balls.png").resize(size).save(self.folder / "balls.png")
+        # Every one of the 32 planes has pixels in every row, which is the most work.
+        ramp = Image.linear_gradient("L").rotate(90).resize(size)
+        ramp.save(self.folder / "balls-depth.png")
+        scene = shutil.copy(examples / "colour-rgbd.json", self.folder)
         self.execute([self.programs / "warm-frame", scene, self.output, report], two_cores=False)
         self.output.unlink()
         detail = json.loads(report.read_text())

@@ -239,7 +239,7 @@ static cgh_status load_picture(cgh_layer_image *image, const cgh_raster *raster,
 
 static void find_plane_rows(cgh_layer_image *image, const double *planes, int64_t width) {
     const cgh_placed_image view = cgh_layer_view(image, image->tables, 0);
-    if (view.x.count == 0)
+    if (view.x.count == 0 || !view.planes.x || !view.planes.y)
         return;
     for (int32_t tap = 0, end; tap < view.y.count; tap = end) {
         for (end = tap + 1; end < view.y.count && view.planes.y[end] == view.planes.y[tap];)

@@ -60,7 +60,7 @@ static cgh_status begin(const cgh_scene *scene, int colour, bool has_lut, cgh_mo
 /* A level that a table uses for several steps gives their mean phase. */
 static void find_level_turns(cgh_modulator *modulator) {
     double *cosines = modulator->level_turns, *sines = cosines + modulator->levels;
-    for (int32_t step = 0; step < modulator->lut_count; step++) {
+    for (int32_t step = 0; modulator->lut && step < modulator->lut_count; step++) {
         cosines[modulator->lut[step]] += cos(2 * M_PI * step / modulator->lut_count);
         sines[modulator->lut[step]] += sin(2 * M_PI * step / modulator->lut_count);
     }

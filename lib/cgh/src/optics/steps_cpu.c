@@ -220,13 +220,13 @@ CGH_INLINE void transfer_line(const cgh_transfer_step *step, double bin_x,
                    down = {shallowest, 1 - band.low - shallowest};
     if (!add)
         clear(to, length);
+    chunk factors = {0};
     for (int32_t first = 0; first < cgh_max(cgh_end(up), cgh_end(down)); first += CHUNK) {
         const cgh_span ups = overlap(up, (cgh_span){first, CHUNK}),
                        downs = overlap(down, (cgh_span){first, CHUNK});
         const int32_t count = (int32_t)cgh_max(ups.count > 0 ? cgh_end(ups) : 0,
                                                downs.count > 0 ? cgh_end(downs) : 0) -
                               first;
-        chunk factors;
         for (int32_t i = 0; i < count; i++) {
             const complex_value factor = transfer(step, bin_x, first + i);
             factors.re[i] = factor.re;

@@ -14,26 +14,29 @@ static cgh_status check_samples(const cgh_hologram *hologram, int channel, doubl
         cgh_sample_is_integer(raster->sample) ? 1 << hologram->scene->bits : HUGE_VAL;
     const bool must_be_grey = raster->colours > hologram->scene->colours;
     double total = 0;
+    int64_t first_bad = INT64_MAX;
+#pragma omp parallel for num_threads(hologram->threads) reduction(+ : total) reduction(min : first_bad)
     for (int64_t i = 0; i < count; i++) {
-        total += cgh_raster_value(raster, i * parts + channel);
-        for (int64_t part = 0; part < parts; part++) {
-            const double value = cgh_raster_value(raster, i * parts + part);
-            if (fabs(value) < limit &&
-                !(must_be_grey && value != cgh_raster_value(raster, i * parts)))
-                continue;
-            cgh_error expected;
-            cgh_set_message(&expected, "levels of %d bits", hologram->scene->bits);
-            return cgh_fail(error, CGH_INVALID,
-                            "%s: found the level %g at row %" PRId64 ", column %" PRId64
-                            "; expected %s",
-                            hologram->path, value, i / raster->width, i % raster->width,
-                            fabs(value) < limit ? "grey, for one wavelength"
-                            : isinf(limit)      ? "a finite number"
-                                                : expected.message);
+        const double own = cgh_raster_value(raster, i * parts + channel);
+        total += own;
+        for (int64_t index = i * parts; index < (i + 1) * parts; index++) {
+            const double value = cgh_raster_value(raster, index);
+            if (!(fabs(value) < limit) || (must_be_grey && value != own))
+                first_bad = cgh_min(first_bad, index);
         }
     }
     *mean = total / (double)count;
-    return CGH_OK;
+    if (first_bad == INT64_MAX)
+        return CGH_OK;
+    const double value = cgh_raster_value(raster, first_bad);
+    cgh_error levels;
+    cgh_set_message(&levels, "levels of %d bits", hologram->scene->bits);
+    return cgh_fail(
+        error, CGH_INVALID, "%s: found %g at row %" PRId64 ", column %" PRId64 "; expected %s",
+        hologram->path, value, first_bad / parts / raster->width, first_bad / parts % raster->width,
+        fabs(value) < limit ? "grey, for one wavelength"
+        : isinf(limit)      ? "a finite number"
+                            : levels.message);
 }
 
 static double recorded(const cgh_hologram *hologram, const char *key, int colour) {
@@ -80,7 +83,7 @@ cgh_status cgh_decoding_load(cgh_decoding *decoding, cgh_hologram *hologram, int
         CGH_TRY(cgh_raster_read_pixels(hologram->path, interleaved ? 0 : colour, &hologram->raster,
                                        error));
     double mean = 0;
-    if (decoding->on_host || scene->bits != raster->bits)
+    if (decoding->on_host || scene->bits != raster->bits || !cgh_sample_is_integer(raster->sample))
         CGH_TRY(check_samples(hologram, decoding->channel, &mean, error));
     if (is_real)
         choose_amplitudes(decoding, mean, as_lit);

@@ -245,6 +245,7 @@ static cgh_status refocus(refocusing *state) {
             return cgh_out_of_memory(job->error);
     }
     CGH_TRY(cgh_job_allocate(job));
+    state->hologram.threads = hifft_engine_info(job->engine)->threads;
     for (int colour = 0; colour < colours; colour++) {
         cgh_decoding_free(&state->decoding);
         CGH_TRY(cgh_decoding_load(&state->decoding, &state->hologram, colour, state->view.as_lit,
