@@ -15,7 +15,7 @@ static const struct argp_option options[] = {
     {"set", KEY_SET, "KEY=VALUE", 0,
      "Replace a scene value, as in layers.0.distance=12mm. VALUE is JSON or else text", 0},
     {"tile", KEY_TILE, "N", 0,
-     "Write N x N files for a mask writer, and their positions in FILE.json", 0},
+     "Write N x N files for a mask writer, and their positions in FILE.tiles.json", 0},
     {"schedule", KEY_SCHEDULE, SCHEDULES, 0,
      "fused, the default, sums layers as spectra; stepwise runs the seven steps in turn", 0},
     {0}};

@@ -323,6 +323,10 @@ static void each_warning_gives_a_number_that_silences_it(void **state) {
     write_scene("'encoding': 'amplitude'", "");
     render_to("h.tif");
     assert_contains(warnings, "no carrier and no random phase");
+    write_scene("'points': [{'position': ['5mm', 0, '10mm']}, {'position': [0, 0, '10mm']}]", "");
+    render_to("h.tif");
+    assert_contains(warnings, "1 of 2 lie so far to the side");
+    assert_contains(warnings, "from 88.7 mm");
 }
 
 RUN_SUITE(TEST(double_phase_is_two_phases_about_the_field), TEST(real_encodings_keep_one_sideband),

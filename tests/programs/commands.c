@@ -36,6 +36,7 @@ static void bad_usage_is_status_2_with_the_cause(void **state) {
         {"cp scene.json s.npy.json && cgh-gen s.npy.json -o s.npy", "one of the job's inputs"},
         {"cgh-reconstruct h.tif -o x.png --report h.tif.json", "one of the job's inputs"},
         {"cgh-reconstruct h.tif -o x.png --bits 4", "expected levels of 4 bits"},
+        {"cgh-reconstruct h.tif -o x.png --encoding amplitude --view 0,-1.5", "none of its band"},
         {"cgh-reconstruct h.tif --info -z 1mm", "only prints"},
         {"cgh-reconstruct h.tif", "-o view.png"},
         {"cgh-reconstruct h.tif -o h.tif", "one of the job's inputs"},

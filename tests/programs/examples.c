@@ -77,14 +77,16 @@ static void the_printed_plate_shows_its_letter_and_cuts_into_tiles(void **state)
     assert_between(likeness(read_png("v.png"), 0, "letter.png", 512, 500), 0.9, 1);
     expect_exit(0, "%s -o tile.png --tile 1500", command);
     assert_int_equal(count_files("tile-*.png"), 9);
-    assert_true(report_number("tile.png.json", "tiles.5.column") == 3000);
-    assert_near(report_number("tile.png.json", "tiles.5.position.1"), -548e-6, 1e-12);
+    assert_true(report_number("tile.png.tiles.json", "tiles.5.column") == 3000);
+    assert_near(report_number("tile.png.tiles.json", "tiles.5.position.1"), -548e-6, 1e-12);
     const array whole = read_tiff("h.tif"), tile = read_png("tile-r0002-c0003.png");
     assert_true(tile.width == 1096 && tile.height == 1500);
     int different = 0;
     for (int i = 0; i < 1096 * 1500; i++)
         different += tile.values[i] != *at(whole, 1500 + i / 1096, 3000 + i % 1096);
     assert_in_range(different, 0, test_device == HIFFT_HYBRID ? 1000 : 0);
+    assert_contains(expect_exit(0, "%s -o tile.png --tile 2048", command).errors,
+                    "tile-r0001-c0003.png is left");
 }
 
 static void compare_prints_the_psnr_of_a_known_error(void **state) {

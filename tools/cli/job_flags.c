@@ -16,8 +16,8 @@ static const struct argp_option options[] = {
      "Limit on peak resident memory, such as 800M or 16G (default: what is available)", 0},
     {"gpu-memory", KEY_GPU_MEMORY, "SIZE", 0, "Limit on GPU memory (default: what is free)", 0},
     {.doc = "Reporting:", .group = 9},
-    {"dry-run", KEY_DRY_RUN, NULL, 0, "Check the input, print the plan and its memory, and stop",
-     0},
+    {"dry-run", KEY_DRY_RUN, NULL, 0,
+     "Check the scene and the files' headers, print the plan and its memory, and stop", 0},
     {"report", KEY_REPORT, "FILE.json", 0, "Write the times, the memory and the plan", 0},
     {"quiet", 'q', NULL, 0, "Print only errors", 0},
     {0}};

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_TILES = 1 << 16, TILE_RECORD_BYTES = 16 << 10 };
 
@@ -106,7 +107,26 @@ static cgh_status open_file(cgh_destination *destination, const char *path,
         pitch * destination->layout.height, destination->job->error);
 }
 
-/* "mask.tif" gives "mask-r0001-c0001.tif", and so on. */
+/* "mask.tif" gives "mask-r0001-c0001.tif", and so on. The caller frees it; NULL without memory. */
+static char *tile_path(const char *whole, int64_t row, int64_t column) {
+    const char *extension = strrchr(whole, '.');
+    char *path;
+    const int length = asprintf(&path, "%.*s-r%04d-c%04d%s", (int)(extension - whole), whole,
+                                (int)row + 1, (int)column + 1, extension);
+    return length < 0 ? NULL : path;
+}
+
+/* An earlier run with more tiles leaves some that this one does not replace. */
+static void warn_of_stale_tile(const cgh_destination *destination, int64_t row, int64_t column) {
+    char *path = tile_path(destination->path, row, column);
+    if (path && access(path, F_OK) == 0)
+        cgh_job_say(destination->job, CGH_WARNING,
+                    "%s is left from an earlier run, and others may be; use only the tiles in "
+                    "%s.tiles.json",
+                    path, destination->path);
+    free(path);
+}
+
 static cgh_status write_tile(cgh_destination *destination, int64_t row, int64_t column,
                              json_t *tiles) {
     cgh_job *job = destination->job;
@@ -115,10 +135,8 @@ static cgh_status write_tile(cgh_destination *destination, int64_t row, int64_t 
     cgh_layout layout = *whole;
     layout.width = cgh_min(job->options.tile, whole->width - left);
     layout.height = cgh_min(job->options.tile, whole->height - top);
-    const char *extension = strrchr(destination->path, '.');
-    char *path;
-    if (asprintf(&path, "%.*s-r%04d-c%04d%s", (int)(extension - destination->path),
-                 destination->path, (int)row + 1, (int)column + 1, extension) < 0)
+    char *path = tile_path(destination->path, row, column);
+    if (!path)
         return cgh_out_of_memory(job->error);
     const int64_t from_axis[2] = {left - whole->width / 2, top - whole->height / 2};
     cgh_status status = cgh_job_protect(job, path);
@@ -140,7 +158,9 @@ static cgh_status write_tile_list(cgh_destination *destination, json_t *tiles, c
     cgh_job *job = destination->job;
     json_t *list = json_pack("{ss si sO so}", "format", "cgh-tiles", "version", CGH_FORMAT_VERSION,
                              "tiles", tiles, "recipe", json_loads(recipe, 0, NULL));
-    char *text = json_dumps(list, JSON_INDENT(1)), *path = cgh_sidecar_path(destination->path);
+    char *text = json_dumps(list, JSON_INDENT(1)), *path;
+    if (asprintf(&path, "%s.tiles.json", destination->path) < 0)
+        path = NULL;
     json_decref(list);
     cgh_status status = text && path ? cgh_job_protect(job, path) : cgh_out_of_memory(job->error);
     if (status == CGH_OK)
@@ -159,6 +179,8 @@ cgh_status cgh_destination_open(cgh_destination *destination, const char *recipe
         return open_file(destination, destination->path, &layout, 0, 0);
     const int64_t across = tiles_along(destination, layout.width),
                   count = across * tiles_along(destination, layout.height);
+    warn_of_stale_tile(destination, 0, across);
+    warn_of_stale_tile(destination, count / across, 0);
     json_t *tiles = json_array();
     cgh_status status = CGH_OK;
     for (int64_t i = 0; status == CGH_OK && i < count; i++) {

@@ -79,8 +79,10 @@ cgh_status cgh_objects_survey(cgh_objects *objects, cgh_job *job, cgh_scene *sce
         count_layer(objects, &objects->images[i]);
     }
     CGH_TRY(cgh_points_load(scene, &objects->points, job->error));
-    if (objects->points.count)
+    if (objects->points.count) {
         count_points(objects);
+        cgh_advise_on_points(&adviser, objects->points.items, objects->points.count);
+    }
     cgh_advise_on_scene(&adviser);
     job->problem.occludes = scene->occludes;
     job->problem.can_fold = true;

@@ -145,7 +145,7 @@ cgh_status cgh_rendering_run(cgh_rendering *rendering) {
         CGH_TRY(open_destination(rendering));
     CGH_TRY(cgh_destination_publish(destination));
     cgh_job_say(job, CGH_NOTE, "wrote %s%s, %" PRId64 " x %" PRId64 ", in %.2f s",
-                destination->path, job->options.tile ? ".json and its tiles" : "",
+                destination->path, job->options.tile ? ".tiles.json and its tiles" : "",
                 destination->layout.width, destination->layout.height,
                 job->stage_started - job->started);
     return CGH_OK;

@@ -166,3 +166,24 @@ void cgh_advise_on_layer(const cgh_adviser *adviser, const cgh_layer_image *imag
     if (cgh_is_real(adviser->scene->encoding))
         advise_on_twin(adviser, image, key.text, nearest);
 }
+
+void cgh_advise_on_points(const cgh_adviser *adviser, const cgh_point *points, int64_t count) {
+    const cgh_scene *scene = adviser->scene;
+    int64_t dark = 0;
+    double least_distance = 0;
+    for (const cgh_point *point = points; point < points + count; point++) {
+        double needed = 0;
+        for (int axis = 0; axis < 2; axis++) {
+            const double outside =
+                fabs(point->position[axis]) - (double)scene->size[axis] * scene->pitch[axis] / 2;
+            needed = fmax(needed, outside / steepest_slope(scene, axis, 1));
+        }
+        dark += fabs(point->position[2]) < needed;
+        least_distance = fmax(least_distance, needed);
+    }
+    if (dark)
+        warn(adviser, "points",
+             "%lld of %lld lie so far to the side that their fringes alias, and give no light. "
+             "Bare numbers are metres; all would shine from %.3g mm",
+             (long long)dark, (long long)count, least_distance * 1e3);
+}

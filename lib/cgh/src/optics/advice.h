@@ -14,4 +14,6 @@ typedef struct cgh_adviser {
 void cgh_advise_on_scene(const cgh_adviser *adviser);
 void cgh_advise_on_layer(const cgh_adviser *adviser, const cgh_layer_image *image, int index);
 
+void cgh_advise_on_points(const cgh_adviser *adviser, const cgh_point *points, int64_t count);
+
 #endif
