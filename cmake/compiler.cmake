@@ -18,7 +18,6 @@ if(CGH_SANITIZE)
     set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
     list(APPEND c_options ${sanitizers} -fno-omit-frame-pointer)
     add_link_options(${sanitizers})
-    add_compile_definitions(CGH_SANITIZED)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${c_options}>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")

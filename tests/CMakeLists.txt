@@ -41,7 +41,9 @@ add_suite(cgh/scene.c cpu)
 add_suite(cgh/planner.c cpu)
 add_suite(programs/examples.c ${devices})
 add_suite(programs/commands.c cpu)
-add_suite(programs/budgets.c ${devices})
+if(NOT CGH_SANITIZE) # the sanitizers' own memory is beyond any plan
+    add_suite(programs/budgets.c ${devices})
+endif()
 add_suite(programs/faults.c cpu)
 add_suite(programs/large_holograms.c cpu gpu LABEL large)
 

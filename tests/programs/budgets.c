@@ -3,12 +3,6 @@
 
 #include "program.h"
 
-#ifdef CGH_SANITIZED
-static const double SANITIZER_BYTES = 1e12; /* its own memory is beyond any plan */
-#else
-static const double SANITIZER_BYTES = 0;
-#endif
-
 static void write_deep_scene(void) {
     write_point(1, 1, 0, 0);
     const char *layer = "{'image': 'image.npy', 'distance': '5mm', 'fit': 'stretch'}";
@@ -27,7 +21,7 @@ static double bytes_needed(const char *command, const char *flag) {
 static void run_in_least(const char *command, const char *flag, const char *peak) {
     const double needed = bytes_needed(command, flag);
     expect_exit(0, "%s %s %.0f --report r.json", command, flag, needed);
-    assert_between(report_number("r.json", peak), 1, needed + SANITIZER_BYTES);
+    assert_between(report_number("r.json", peak), 1, needed);
 }
 
 static void assert_same_levels(const char *path, array expected) {
@@ -44,7 +38,7 @@ static void the_least_memory_named_is_enough_and_is_kept(void **state) {
     const char *command = format("cgh-gen scene.json --threads 4 --device %s -o", test_device_name);
     expect_exit(0, "%s roomy.tif --report r.json", command);
     assert_between(report_number("r.json", "peak_host_bytes"), 1,
-                   report_number("r.json", "plan.host_bytes") + SANITIZER_BYTES);
+                   report_number("r.json", "plan.host_bytes"));
     assert_between(report_number("r.json", "peak_gpu_bytes"), 0,
                    report_number("r.json", "plan.gpu_bytes"));
     const array expected = read_tiff("roomy.tif");
@@ -75,7 +69,7 @@ static void large_images_do_not_linger_in_memory(void **state) {
     expect_exit(0, "cgh-gen scene.json -o h.tif --threads 3 --device %s --report r.json",
                 test_device_name);
     assert_between(report_number("r.json", "peak_host_bytes"), 1,
-                   report_number("r.json", "plan.host_bytes") + SANITIZER_BYTES);
+                   report_number("r.json", "plan.host_bytes"));
 }
 
 static void a_file_in_memory_is_the_same_mapped_or_written(void **state) {

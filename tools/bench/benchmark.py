@@ -150,7 +150,7 @@ def gpu_rows(bench: Bench) -> Iterator[Row]:
         yield hologram(", default padding", size, flags=DEFAULTS)
     yield hologram(", occluding", 40000, 32, flags="--set occlusion=silhouette")
     yield Row("gpu: warm colour RGB-D frame", bench.warm_frame)
-    # FFTW's 2D plan takes hours to time at the larger size, and minutes to run untimed.
+    # FFTW's 2D plan would take many minutes at the larger size.
     for name, size, flags, rivals in (
         ("", 8000, "", "cufft,fftw"),
         ("", 80000, "", "cufft,fftw-barrier"),
