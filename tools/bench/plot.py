@@ -15,11 +15,13 @@ LABELS = {"gpu": "GPU host", "two cores": "two cores"}
 
 
 def main(picture: str, paths: list[str]) -> None:
-    rows: list[tuple[str, int, int, Any]] = []
+    results: dict[str, Any] = {}
     for path in paths:
-        for name, result in json.loads(Path(path).read_text()).items():
-            if match := re.fullmatch(r"(.*): (\d+), (\d+) layers", name):
-                rows.append((match[1], int(match[2]), int(match[3]), result))
+        results |= json.loads(Path(path).read_text())
+    rows: list[tuple[str, int, int, Any]] = []
+    for name, result in results.items():
+        if match := re.fullmatch(r"(.*): (\d+), (\d+) layers", name):
+            rows.append((match[1], int(match[2]), int(match[3]), result))
 
     figure = Figure(figsize=(10, 4), layout="constrained")
     by_size, by_layers = figure.subplots(1, 2)

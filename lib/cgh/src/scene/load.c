@@ -4,16 +4,23 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "scene.h"
 
 enum { LARGEST_FILE = 256 << 20, LONGEST_QUOTED_LINE = 120 };
 
-static cgh_status read_text(const char *path, char *text, size_t *length, cgh_error *error) {
+/* The caller frees `text`, whatever the status. */
+static cgh_status read_text(const char *path, char **text, size_t *length, cgh_error *error) {
     FILE *file = fopen(path, "rb");
     if (!file)
         return cgh_fail(error, CGH_INVALID, "%s: cannot open: %s", path, strerror(errno));
-    *length = fread(text, 1, LARGEST_FILE + 1, file);
+    struct stat facts;
+    const bool has_size =
+        fstat(fileno(file), &facts) == 0 && S_ISREG(facts.st_mode); /* a pipe has none */
+    const size_t room = has_size ? (size_t)facts.st_size : LARGEST_FILE;
+    *text = room <= LARGEST_FILE ? calloc(room + 2, 1) : NULL;
+    *length = *text ? fread(*text, 1, room + 1, file) : room;
     const int problem = ferror(file) ? errno : 0;
     fclose(file);
     if (problem)
@@ -21,8 +28,7 @@ static cgh_status read_text(const char *path, char *text, size_t *length, cgh_er
     if (*length > LARGEST_FILE)
         return cgh_fail(error, CGH_INVALID, "%s: expected a JSON file of at most %d MiB", path,
                         LARGEST_FILE >> 20);
-    text[*length] = '\0';
-    return CGH_OK;
+    return *text ? CGH_OK : cgh_out_of_memory(error);
 }
 
 static const char *likely_cause(const char *text, size_t length, const json_error_t *problem) {
@@ -125,11 +131,9 @@ static cgh_status parse_text(const char *path, const char *text, size_t length, 
 
 cgh_status cgh_json_load(const char *path, json_t **root, cgh_error *error) {
     *root = NULL;
-    char *text = malloc(LARGEST_FILE + 1);
-    if (!text)
-        return cgh_out_of_memory(error);
+    char *text = NULL;
     size_t length;
-    cgh_status status = read_text(path, text, &length, error);
+    cgh_status status = read_text(path, &text, &length, error);
     if (status == CGH_OK)
         status = parse_text(path, text, length, root, error);
     free(text);
