@@ -202,6 +202,7 @@ static void point_files_give_the_same_field(void **state) {
         "0.0005,-0.0001,0.012,2\n-0.001,0,-0.02\n",
         "\xEF\xBB\xBF"
         "Foci\r\n\r\nAmplitude;Z (mm);x_mm;y [um];name\r\n2;12;0,5;-100;a\r\n;;;;\r\n1;-20;-1;0;b",
+        "# x (mm),y (mm),z (mm),amplitude\r0.5,-0.1,12,2\r# 1,1,1\r-1,0,-20,1\r",
         "# typed\n0.5mm  -0.1mm 12mm 2\n-1mm 0 -20mm 1\n",
         PLY_HEADER("ascii") "0.0005 -0.0001 0.012 2\n-0.001 0 -0.02 1\n"};
     const array expected = expected_points();
@@ -230,6 +231,7 @@ static void bad_objects_are_refused_with_the_place(void **state) {
         {"0,0,0.01\n0,0,0\n", "line 2: expected a point off the hologram's plane"},
         {"0,0,0.01\n0,x,1\n", "line 2, column 2: found \"x\""},
         {"0,0\n", "line 1, column 3"},
+        {"0,0,1\n#N/A,0,1\n", "line 2, column 1"},
         {"x,y,z\n", "no points"},
         {"x (px),y,z\n1,1,1\n", "a unit"},
         {"a,b,c\n1,1,1\n", "names x, y and z"},

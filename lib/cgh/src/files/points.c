@@ -44,12 +44,13 @@ static cgh_status read_header(const cgh_table *table, csv_columns *columns, cgh_
             continue;
         found.cell[quantity] = cell;
         if (quantity != AMPLITUDE &&
-            cgh_parse_length(unit, &found.unit[quantity], NULL) != CGH_OK && table->count >= 3)
+            cgh_parse_length(unit, &found.unit[quantity], NULL) != CGH_OK && table->count >= 3 &&
+            !table->is_comment)
             return cgh_table_refuse(table, cell, "a unit of nm, um, mm, cm or m", error);
     }
     if (found.cell[0] >= 0 && found.cell[1] >= 0 && found.cell[2] >= 0)
         *columns = found;
-    else if (table->count >= 3)
+    else if (table->count >= 3 && !table->is_comment)
         return cgh_table_refuse(table, 0, "a header that names x, y and z, or three lengths",
                                 error);
     return CGH_OK;
@@ -85,8 +86,10 @@ static cgh_status read_file(cgh_table *table, cgh_points *points, cgh_error *err
     csv_columns columns = {.cell = {0, 1, 2, 3}, .unit = {1, 1, 1, 1}};
     while (table->count > 0) {
         const bool is_header = !points->count && !columns.named && !cgh_table_has_numbers(table);
-        CGH_TRY(is_header ? read_header(table, &columns, error)
-                          : read_row(table, &columns, points, error));
+        if (is_header) /* NumPy writes one as a comment */
+            CGH_TRY(read_header(table, &columns, error));
+        else if (!table->is_comment)
+            CGH_TRY(read_row(table, &columns, points, error));
         CGH_TRY(cgh_table_next(table, error));
     }
     return CGH_OK;
@@ -99,7 +102,7 @@ cgh_status cgh_points_load(const cgh_scene *scene, cgh_points *points, cgh_error
     const char *path = scene->point_file.path;
     if (!path)
         return CGH_OK;
-    cgh_table table = {.file = fopen(path, "rb")};
+    cgh_table table = {.file = fopen(path, "rb"), .keeps_comments = true};
     cgh_status status = table.file
                             ? read_file(&table, points, error)
                             : cgh_fail(error, CGH_INVALID, "cannot open: %s", strerror(errno));

@@ -29,18 +29,37 @@ static void split_line(cgh_table *table, char *rest) {
         table->count--;
 }
 
+/* Lines end in LF, CRLF or CR. Returns what stopped this one. */
+static int read_line(cgh_table *table) {
+    size_t length = 0;
+    int next = getc(table->file);
+    for (; next > 0 && next != '\n' && next != '\r' && length + 1 < sizeof table->line;
+         next = getc(table->file))
+        table->line[length++] = (char)next;
+    table->line[length] = '\0';
+    if (next != '\r')
+        return next;
+    next = getc(table->file);
+    if (next != '\n')
+        ungetc(next, table->file);
+    return '\n';
+}
+
 cgh_status cgh_table_next(cgh_table *table, cgh_error *error) {
     table->count = 0;
-    while (table->count == 0 && fgets(table->line, sizeof table->line, table->file)) {
+    for (int end = 0; table->count == 0 && end != EOF;) {
+        end = read_line(table);
         char *line = table->line;
         if (table->line_number++ == 0 && strncmp(line, "\xEF\xBB\xBF", 3) == 0)
             line += 3;
-        if (!strchr(line, '\n') && !feof(table->file))
+        if (end != '\n' && end != EOF)
             return cgh_fail(error, CGH_INVALID,
                             "line %" PRId64 ": expected UTF-8 text, in lines of under %d bytes",
                             table->line_number, CGH_LONGEST_LINE);
-        if (*line != '#')
-            split_line(table, line);
+        /* A spreadsheet's #N/A or #DIV/0! is a bad value, and no comment. */
+        table->is_comment = *line == '#' && !(line[1] >= 'A' && line[1] <= 'W');
+        if (!table->is_comment || table->keeps_comments)
+            split_line(table, line + table->is_comment);
     }
     return ferror(table->file) ? cgh_fail(error, CGH_INVALID, "cannot read: %s", strerror(errno))
                                : CGH_OK;

@@ -11,7 +11,8 @@ enum { CGH_MOST_CELLS = 32, CGH_LONGEST_LINE = 2048 };
 typedef struct cgh_table {
     FILE *file;
     int64_t line_number;
-    int count; /* 0 at the end of the file */
+    bool keeps_comments, is_comment; /* a comment that is kept comes without its # */
+    int count;                       /* 0 at the end of the file */
     char *cells[CGH_MOST_CELLS];
     char line[CGH_LONGEST_LINE];
 } cgh_table;
