@@ -34,9 +34,7 @@ static void count_layer(cgh_objects *objects, const cgh_layer_image *image) {
     problem->held_bytes += (double)image->table_bytes + (double)planes * SOURCE_RECORD_BYTES;
     problem->uploaded_bytes += (double)image->table_bytes;
     problem->loading_bytes = fmax(problem->loading_bytes, cgh_layer_loading_bytes(image));
-    objects->nearest =
-        fmin(objects->nearest, depth->planes ? fmax(fmax(depth->near, -depth->far), 0)
-                                             : fabs(image->layer->distance));
+    objects->nearest = fmin(objects->nearest, cgh_nearest_distance(image->layer));
 }
 
 static int64_t emitter_bytes(const cgh_objects *objects) {

@@ -157,8 +157,7 @@ void cgh_advise_on_layer(const cgh_adviser *adviser, const cgh_layer_image *imag
             warn(adviser, key.text, "%s has several pages; the first is used",
                  cgh_layer_file(layer, which)->name);
     const cgh_depth *depth = &layer->depth;
-    const double nearest =
-        depth->planes ? fmax(fmax(depth->near, -depth->far), 0) : fabs(layer->distance);
+    const double nearest = cgh_nearest_distance(layer);
     const double farthest = depth->planes ? fmax(-depth->near, depth->far) : nearest;
     for (int axis = 0; axis < 2 && layer->phase == CGH_RANDOM; axis++)
         if (advise_on_aperture(adviser, image, key.text, axis, farthest))

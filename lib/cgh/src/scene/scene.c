@@ -73,6 +73,11 @@ double cgh_plane_distance(const cgh_depth *depth, int plane) {
     return depth->near + (depth->far - depth->near) * plane / (depth->planes - 1);
 }
 
+double cgh_nearest_distance(const cgh_layer *layer) {
+    const cgh_depth *depth = &layer->depth;
+    return depth->planes ? fmax(fmax(depth->near, -depth->far), 0) : fabs(layer->distance);
+}
+
 double cgh_shortest_wavelength(const cgh_scene *scene) {
     double shortest = scene->wavelength[0];
     for (int colour = 1; colour < scene->colours; colour++)

@@ -116,6 +116,8 @@ cgh_status cgh_json_load(const char *path, json_t **root, cgh_error *error);
 cgh_text cgh_layer_key(const cgh_scene *scene, int layer);
 /* The distance of one of a depth map's planes, from the nearest. */
 double cgh_plane_distance(const cgh_depth *depth, int plane);
+/* The least |distance| that any part of the layer can have. */
+double cgh_nearest_distance(const cgh_layer *layer);
 double cgh_shortest_wavelength(const cgh_scene *scene);
 
 /* Encodings that keep the field's real part, and so have a twin image. */
