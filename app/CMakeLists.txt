@@ -1,3 +1,2 @@
 add_executable(cgh-gen main.c)
 target_link_libraries(cgh-gen PRIVATE cli)
-install(TARGETS cgh-gen)

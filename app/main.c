@@ -1,23 +1,43 @@
+#include <string.h>
+#include <sys/stat.h>
+
 #include "console.h"
 
 #define SCHEDULES "fused|stepwise"
 
-enum { KEY_SET = 0x200, KEY_SCHEDULE, KEY_TILE };
+enum {
+    KEY_SET = 0x200,
+    KEY_SCHEDULE,
+    KEY_TILE,
+    KEY_FRAMES,
+    KEY_FORMAT,
+    KEY_SKIP_EXISTING,
+    KEY_SHARD
+};
 
 typedef struct generate_flags {
     job_flags job;
     const char **settings;
     size_t setting_count;
+    cgh_batch batch;
+    bool is_batch;
 } generate_flags;
 
 static const struct argp_option options[] = {
-    {"output", 'o', "FILE", 0, "The hologram: .tif, .png, .bmp or .npy", 0},
+    {"output", 'o', "FILE", 0, "The hologram: .tif, .png, .bmp or .npy. For a batch, a folder", 0},
     {"set", KEY_SET, "KEY=VALUE", 0,
      "Replace a scene value, as in layers.0.distance=12mm. VALUE is JSON or else text", 0},
     {"tile", KEY_TILE, "N", 0,
      "Write N x N files for a mask writer, and their positions in FILE.tiles.json", 0},
     {"schedule", KEY_SCHEDULE, SCHEDULES, 0,
      "fused, the default, sums layers as spectra; stepwise runs the seven steps in turn", 0},
+    {.doc = "Batches, of several scenes, folders of them or frames:"},
+    {"frames", KEY_FRAMES, "FIRST:LAST", 0,
+     "Render a frame for each number, which replaces %04d in the scene's file names", 0},
+    {"format", KEY_FORMAT, "tif|png|bmp|npy", 0, "Of the holograms (default: tif)", 0},
+    {"skip-existing", KEY_SKIP_EXISTING, NULL, 0,
+     "Keep a hologram whose scene and input files have not changed", 0},
+    {"shard", KEY_SHARD, "I/N", 0, "Render every Nth hologram, from number I; the first is 0", 0},
     {0}};
 
 static const char description[] =
@@ -30,15 +50,58 @@ static const char description[] =
     "A positive distance is behind the hologram; a negative one is a real image in front. "
     "docs/scenes.md lists every key.\n\n"
     "  cgh-gen scene.json -o holo.tif\n"
+    "  cgh-gen scenes/ -o holograms/ --skip-existing\n"
     "  cgh-reconstruct holo.tif -o view.png\n\n"
     "Exit status: 0 done; 1 failed, or does not fit the machine; 2 bad usage, scene or image.";
+
+static void read_frames(const struct argp_state *state, const char *text, cgh_batch *batch) {
+    char *pieces[2];
+    const int count = flag_pieces(state, "--frames", text, ':', pieces, 1, 2, "FIRST:LAST");
+    batch->first_frame = flag_integer(state, "--frames", pieces[0], 0, INT32_MAX);
+    batch->frame_count =
+        flag_integer(state, "--frames", pieces[count - 1], batch->first_frame, INT32_MAX) -
+        batch->first_frame + 1;
+}
+
+static void read_shard(const struct argp_state *state, const char *text, cgh_batch *batch) {
+    char *pieces[2];
+    flag_pieces(state, "--shard", text, '/', pieces, 2, 2, "I/N, such as 0/4");
+    batch->shard_count = (int)flag_integer(state, "--shard", pieces[1], 1, INT32_MAX);
+    batch->shard = (int)flag_integer(state, "--shard", pieces[0], 0, batch->shard_count - 1);
+}
+
+static bool is_folder(const char *path) {
+    struct stat facts;
+    return path && *path &&
+           (path[strlen(path) - 1] == '/' || (stat(path, &facts) == 0 && S_ISDIR(facts.st_mode)));
+}
+
+static bool names_an_image(const char *path) {
+    const char *dot = strrchr(path, '.');
+    char extension[16];
+    snprintf(extension, sizeof extension, "%s.", dot ? dot : "none");
+    return dot && strcasestr(".tif.tiff.png.bmp.npy.", extension);
+}
+
+static void check_output(const struct argp_state *state, generate_flags *flags) {
+    const job_flags *job = &flags->job;
+    flags->is_batch |= job->input_count > 1 || is_folder(*job->inputs) || is_folder(job->output);
+    if (!job->output && !job->options.dry_run)
+        argp_error(state, "expected an output, as in -o %s",
+                   flags->is_batch ? "holograms/" : "holo.tif");
+    if (flags->is_batch && job->output && !is_folder(job->output) && names_an_image(job->output))
+        argp_error(state, "-o: found \"%s\"; expected a folder, as in -o holograms/, for a batch",
+                   job->output);
+}
 
 // NOLINTNEXTLINE(readability-non-const-parameter): argp's signature
 static error_t parse_flag(int key, char *text, struct argp_state *state) {
     generate_flags *flags = state->input;
+    flags->is_batch |= key >= KEY_FRAMES && key <= KEY_SHARD;
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &flags->job;
+        flags->settings = word_list(state);
         break;
     case 'o':
         flags->job.output = text;
@@ -53,9 +116,20 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
         flags->job.options.schedule =
             (cgh_schedule)flag_choice(state, "--schedule", text, SCHEDULES);
         break;
+    case KEY_FRAMES:
+        read_frames(state, text, &flags->batch);
+        break;
+    case KEY_FORMAT:
+        flags->batch.format = text;
+        break;
+    case KEY_SKIP_EXISTING:
+        flags->batch.skip_existing = 1;
+        break;
+    case KEY_SHARD:
+        read_shard(state, text, &flags->batch);
+        break;
     case ARGP_KEY_END:
-        if (!flags->job.output && !flags->job.options.dry_run)
-            argp_error(state, "expected an output, as in -o holo.tif");
+        check_output(state, flags);
         break;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -63,24 +137,34 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
     return 0;
 }
 
-int main(int argc, char **argv) {
-    const struct argp_child children[] = {{.argp = &job_parser}, {0}};
-    const struct argp parser = {.options = options,
-                                .parser = parse_flag,
-                                .args_doc = "SCENE.json -o HOLOGRAM",
-                                .doc = description,
-                                .children = children};
-    const char *settings[argc];
-    generate_flags flags = {.settings = settings};
-    parse_command_line(&parser, argc, argv, &flags);
-    console_attach(&flags.job);
-
-    cgh_error error;
+static cgh_status render_one(const generate_flags *flags, cgh_error *error) {
     cgh_scene *scene;
     cgh_status status =
-        cgh_scene_load(flags.job.input, flags.settings, flags.setting_count, &scene, &error);
+        cgh_scene_load(*flags->job.inputs, flags->settings, flags->setting_count, &scene, error);
     if (status == CGH_OK)
-        status = cgh_render(scene, flags.job.output, &flags.job.options, &error);
+        status = cgh_render(scene, flags->job.output, &flags->job.options, error);
     cgh_scene_destroy(scene);
-    return console_finish(status, &error);
+    return status;
+}
+
+static cgh_status render_batch(const generate_flags *flags, cgh_error *error) {
+    cgh_batch batch = flags->batch;
+    batch.struct_size = sizeof batch;
+    batch.inputs = flags->job.inputs;
+    batch.settings = flags->settings;
+    batch.folder = flags->job.output ? flags->job.output : ".";
+    return cgh_render_batch(&batch, &flags->job.options, error);
+}
+
+int main(int argc, char **argv) {
+    const struct argp parser = {.options = options,
+                                .parser = parse_flag,
+                                .args_doc =
+                                    "SCENE.json -o HOLOGRAM\nSCENE.json|FOLDER... -o FOLDER/",
+                                .doc = description};
+    static generate_flags flags;
+    parse_job_command(parser, argc, argv, &flags);
+    console_attach(&flags.job);
+    cgh_error error;
+    return console_finish((flags.is_batch ? render_batch : render_one)(&flags, &error), &error);
 }

@@ -4,7 +4,7 @@ add_library(test_support STATIC support/check.c support/files.c support/model.c 
                                 support/scenes.c)
 target_include_directories(test_support PUBLIC support ${RANDOM123_INCLUDE})
 target_link_libraries(test_support PUBLIC cgh_internals hifft_internals PkgConfig::CMOCKA
-                                          PkgConfig::PNG PkgConfig::TIFF)
+                                          PkgConfig::JPEG PkgConfig::PNG PkgConfig::TIFF)
 
 # A suite runs once for each variant, which check.h explains. One that cannot run is "Skipped".
 function(add_suite source)
@@ -39,10 +39,21 @@ add_suite(cgh/layers.c cpu gpu)
 add_suite(cgh/images.c cpu)
 add_suite(cgh/scene.c cpu)
 add_suite(cgh/planner.c cpu)
+add_suite(cgh/in_memory.c cpu gpu)
+add_suite(cgh/gpu_memory.c gpu LABEL alone)
+add_suite(cgh/allocations.c cpu)
+foreach(function malloc calloc realloc strdup strndup asprintf fopen mmap)
+    target_link_options(test-allocations PRIVATE LINKER:--wrap=${function})
+endforeach()
+add_suite(programs/batches.c ${devices})
+add_suite(programs/limits.c cpu)
 add_suite(programs/examples.c ${devices})
 add_suite(programs/commands.c cpu)
 if(NOT CGH_SANITIZE) # the sanitizers' own memory is beyond any plan
     add_suite(programs/budgets.c ${devices})
+    add_suite(programs/install.c cpu)
+    target_compile_definitions(test-install PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}"
+                               CMAKE_COMMAND="${CMAKE_COMMAND}" CPACK_COMMAND="${CMAKE_CPACK_COMMAND}")
 endif()
 add_suite(programs/faults.c cpu)
 add_suite(programs/large_holograms.c cpu gpu LABEL large)

@@ -16,9 +16,7 @@ target_link_libraries(hifft-bench PRIVATE cli cgh_internals hifft_internals ${FF
                                           ${FFTWF_OMP} PkgConfig::FFTW)
 
 add_executable(warm-frame bench/warm_frame.c)
-target_link_libraries(warm-frame PRIVATE cgh)
+target_link_libraries(warm-frame PRIVATE cgh OpenMP::OpenMP_C)
 
 add_executable(draw-examples examples/draw.c)
 target_link_libraries(draw-examples PRIVATE PkgConfig::PNG m)
-
-install(TARGETS cgh-reconstruct hifft-bench)

@@ -1,23 +1,25 @@
-add_library(cgh STATIC
-    src/base.c
-    src/generate/destination.c src/generate/encoder.c src/generate/objects.c src/generate/render.c
-    src/scene/keys.c src/scene/load.c src/scene/node.c src/scene/quantities.c src/scene/recipe.c
-    src/scene/hardware_keys.c src/scene/object_keys.c src/scene/scene.c src/scene/scene_json.c
-    src/files/raster.c src/files/png_read.c src/files/tiff_read.c src/files/npy_read.c
-    src/files/output.c src/files/png_write.c src/files/tiff_write.c src/files/npy_write.c
-    src/files/staged_file.c src/files/file_pages.c src/files/tiff_errors.c
-    src/files/bmp.c src/files/ply_read.c src/files/points.c src/files/table.c
-    src/optics/geometry.c src/optics/intensity.c src/optics/layer.c src/optics/light.c
-    src/optics/placement.c src/optics/steps.c src/optics/advice.c src/optics/maps.c
-    src/optics/modulator.c
-    src/plan/cost.c src/plan/planner.c src/plan/system_memory.c
-    src/job/job.c src/job/pass.c src/job/report.c src/job/resources.c
-    src/job/stages.c src/job/fused.c src/job/stepwise.c src/job/occluding.c
-    src/refocus/compare.c src/refocus/decoding.c src/refocus/hologram.c
-    src/refocus/picture.c src/refocus/reconstruct.c)
+set(batch attempt.c batch.c check.c entries.c existing.c lanes.c)
+set(files bmp.c digest.c disk.c file_pages.c jpeg_read.c npy_read.c npy_write.c orientation.c
+    output.c ply_read.c png_read.c png_write.c points.c raster.c staged_file.c store.c table.c
+    tiff_errors.c tiff_read.c tiff_write.c)
+set(generate destination.c encoder.c objects.c render.c sources.c)
+set(job fused.c job.c occluding.c pass.c report.c resources.c scratch.c stages.c stepwise.c
+    workspace.c)
+set(optics advice.c geometry.c intensity.c layer.c layer_maps.c layer_picture.c light.c maps.c
+    modulator.c placement.c steps.c)
+set(plan cost.c planner.c system_memory.c)
+set(refocus compare.c decoding.c hologram.c picture.c reconstruct.c)
+set(scene hardware_keys.c keys.c load.c node.c object_keys.c quantities.c recipe.c scene.c
+    scene_json.c)
+
+add_library(cgh STATIC src/base.c src/parallel.c)
+foreach(folder batch files generate job optics plan refocus scene)
+    list(TRANSFORM ${folder} PREPEND src/${folder}/)
+    target_sources(cgh PRIVATE ${${folder}})
+endforeach()
 target_include_directories(cgh PUBLIC include PRIVATE src ${RANDOM123_INCLUDE})
 target_link_libraries(cgh PRIVATE hifft PkgConfig::JANSSON PkgConfig::NETTLE PkgConfig::PNG
-                                  PkgConfig::STB PkgConfig::TIFF PkgConfig::ZLIB
+                                  PkgConfig::JPEG PkgConfig::EXIF PkgConfig::STB PkgConfig::TIFF PkgConfig::ZLIB
                                   OpenMP::OpenMP_C Threads::Threads m)
 
 foreach(precision SINGLE DOUBLE)

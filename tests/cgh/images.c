@@ -1,8 +1,10 @@
-/* Image files in their many layouts, written here by libpng and libtiff. */
+/* Image files in their many layouts, written here by libpng, libtiff and libjpeg. */
 #include <png.h>
 #include <tiffio.h>
 
 #include "scenes.h"
+
+#include <jpeglib.h>
 
 enum { WIDTH = 37, HEIGHT = 21, TILE = 16 };
 
@@ -48,14 +50,31 @@ static array intensity_of(const picture *own) {
 }
 
 /* The name has no extension: formats are known by their content. */
-static void assert_reads_as(array expected) {
+static void assert_reads_near(array expected, double tolerance) {
     write_scene(format("'size': [%d, %d], 'precision': 'double', 'padding': 'none'",
                        (int)expected.width, (int)expected.height),
                 "'image': 'image', 'values': 'intensity'");
-    const array field = render();
-    for (int64_t i = 0; i < expected.width * expected.height; i++)
-        assert_near(power(field.values[i]), creal(expected.values[i]), 1e-12);
+    const array field = render(), spilled = render_spilled();
+    for (int64_t i = 0; i < expected.width * expected.height; i++) {
+        assert_near(power(field.values[i]), creal(expected.values[i]), tolerance);
+        assert_true(spilled.values[i] == field.values[i]);
+    }
 }
+
+static void assert_reads_as(array expected) {
+    assert_reads_near(expected, 1e-12);
+}
+
+enum { EXIF_BYTES = 32, EXIF_PREFIX_BYTES = 6 };
+
+static uint8_t *exif_with(int orientation) {
+    uint8_t *exif = scratch(EXIF_BYTES, 1);
+    memcpy(exif, "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\0\0\0\0\0\0", EXIF_BYTES);
+    exif[25] = (uint8_t)orientation;
+    return exif;
+}
+
+static int png_orientation;
 
 static void save_png(const picture *own, int type, bool interlaced, const png_color *palette,
                      const png_byte *alphas) {
@@ -65,6 +84,9 @@ static void save_png(const picture *own, int type, bool interlaced, const png_co
     png_init_io(png, file);
     png_set_IHDR(png, info, WIDTH, HEIGHT, own->bits, type, interlaced, 0, 0);
     png_set_gAMA(png, info, 0.3); /* the scene decides, not this */
+    if (png_orientation)
+        png_set_eXIf_1(png, info, EXIF_BYTES - EXIF_PREFIX_BYTES,
+                       exif_with(png_orientation) + EXIF_PREFIX_BYTES);
     if (palette) {
         png_set_PLTE(png, info, palette, 1 << own->bits);
         png_set_tRNS(png, info, alphas, 1 << own->bits, NULL);
@@ -200,7 +222,44 @@ static void tiffs_with_other_colour_models(void **state) {
     assert_contains(refusal(), "CMYK");
 }
 
-static void tiffs_in_all_eight_orientations(void **state) {
+static void save_jpeg(const picture *own, J_COLOR_SPACE space, bool progressive, int orientation) {
+    struct jpeg_error_mgr errors;
+    struct jpeg_compress_struct jpeg = {.err = jpeg_std_error(&errors)};
+    FILE *file = fopen("image", "wb");
+    jpeg_create_compress(&jpeg);
+    jpeg_stdio_dest(&jpeg, file);
+    jpeg.image_width = WIDTH;
+    jpeg.image_height = HEIGHT;
+    jpeg.input_components = own->channels;
+    jpeg.in_color_space = space;
+    jpeg_set_defaults(&jpeg);
+    jpeg_set_quality(&jpeg, 100, TRUE);
+    jpeg.comp_info[0].h_samp_factor = jpeg.comp_info[0].v_samp_factor = 1;
+    if (progressive)
+        jpeg_simple_progression(&jpeg);
+    jpeg_start_compress(&jpeg, TRUE);
+    jpeg_write_marker(&jpeg, JPEG_APP0 + 1, exif_with(orientation), EXIF_BYTES);
+    for (int y = 0; y < HEIGHT; y++)
+        jpeg_write_scanlines(&jpeg, (JSAMPROW[]){packed(own, y, 0, WIDTH, -1)}, 1);
+    jpeg_finish_compress(&jpeg);
+    jpeg_destroy_compress(&jpeg);
+    fclose(file);
+}
+
+/* At its best quality, JPEG rounds each sample by a level or two. */
+static const double JPEG_ERROR = 3 / 255.0;
+
+static void jpegs_in_grey_and_colour(void **state) {
+    for (int i = 0; i < 4; i++) {
+        const picture *own = random_picture(i % 2 ? 3 : 1, 8);
+        save_jpeg(own, i % 2 ? JCS_RGB : JCS_GRAYSCALE, i / 2, 1);
+        assert_reads_near(intensity_of(own), JPEG_ERROR);
+    }
+    save_jpeg(random_picture(4, 8), JCS_CMYK, false, 1);
+    assert_contains(refusal(), "CMYK");
+}
+
+static void tiffs_jpegs_and_pngs_in_all_eight_orientations(void **state) {
     /* Where the standard puts the stored first row, and the first column. */
     static const char *const sides[] = {"TL", "TR", "BR", "BL", "LT", "RT", "RB", "LB"};
     const picture *own = random_picture(1, 8);
@@ -217,10 +276,19 @@ static void tiffs_in_all_eight_orientations(void **state) {
         save_tiff(own,
                   (tiff_form){.photometric = PHOTOMETRIC_MINISBLACK, .orientation = orientation});
         assert_reads_as(shown);
+        save_jpeg(own, JCS_GRAYSCALE, false, orientation);
+        assert_reads_near(shown, JPEG_ERROR);
+        png_orientation = orientation;
+        save_png(own, PNG_COLOR_TYPE_GRAY, false, NULL, NULL);
+        png_orientation = 0;
+        assert_reads_as(shown);
     }
 }
 
-static void a_npy_in_column_order(void **state) {
+static void a_npy_in_column_order_or_with_channels(void **state) {
+    write_npy("image", "{'descr': '|u1', 'fortran_order': False, 'shape': (1, 2, 4), }",
+              (uint8_t[]){255, 0, 0, 255, 0, 255, 0, 51}, 8);
+    assert_reads_as((array){2, 1, 1, (double complex[]){0.2126, 0.7152 / 5}});
     write_npy("image", "{'descr': '<f4', 'fortran_order': True, 'shape': (2, 3), }",
               (float[]){1, 4, 2, 5, 3, 6}, 24);
     assert_reads_as((array){3, 2, 1, (double complex[]){1, 2, 3, 4, 5, 6}});
@@ -249,8 +317,10 @@ static void bad_images_are_refused_by_name(void **state) {
     assert_contains(refusal(), "damaged");
     write_image("image", new_array(9, 9));
     assert_cut_copies_are_refused();
-    write_text("image", "\xFF\xD8\xFF\xE0");
-    assert_contains(refusal(), "found JPEG; expected a PNG, TIFF, BMP or .npy");
+    save_jpeg(random_picture(3, 8), JCS_RGB, false, 1);
+    assert_cut_copies_are_refused();
+    write_text("image", "RIFF....WEBPVP8 ");
+    assert_contains(refusal(), "found a WebP; expected a PNG, TIFF, JPEG, BMP or .npy");
     write_image("image", (array){2, 2, 1, (double complex[]){1, 1, (double)NAN, 1}});
     assert_contains(refusal(), "found nan at row 1, column 0");
     write_image("image", (array){2, 1, 1, (double complex[]){1, -0.5}});
@@ -258,13 +328,14 @@ static void bad_images_are_refused_by_name(void **state) {
     write_npy("image", "{'descr': '<i8', 'fortran_order': False, 'shape': (1, 1), }", "12345678",
               8);
     assert_contains(refusal(), "'<i8'");
-    write_npy("image", "{'descr': '|u1', 'fortran_order': False, 'shape': (1, 1, 3), }", "123", 3);
-    assert_contains(refusal(), "(1, 1, 3)");
+    write_npy("image", "{'descr': '|u1', 'fortran_order': False, 'shape': (1, 1, 5), }", "12345",
+              5);
+    assert_contains(refusal(), "(1, 1, 5)");
     write_scene("", "'image': 'missing.png'");
     assert_contains(refusal(), "missing.png: cannot open");
 }
 
 RUN_SUITE(TEST(pngs_of_every_type_and_depth), TEST(a_png_palette_with_transparency),
           TEST(tiffs_of_every_depth_and_layout), TEST(tiffs_with_other_colour_models),
-          TEST(tiffs_in_all_eight_orientations), TEST(a_npy_in_column_order),
-          TEST(bad_images_are_refused_by_name))
+          TEST(jpegs_in_grey_and_colour), TEST(tiffs_jpegs_and_pngs_in_all_eight_orientations),
+          TEST(a_npy_in_column_order_or_with_channels), TEST(bad_images_are_refused_by_name))

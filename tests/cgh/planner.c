@@ -19,7 +19,12 @@ static cgh_problem square(int64_t side, int layers) {
 }
 
 static cgh_plan plan_on(cgh_problem problem, cgh_device device, double host, double gpu) {
-    const cgh_machine machine = {device, 16, host, host, gpu, 0.75 * GIB};
+    const cgh_machine machine = {.device = device,
+                                 .threads = 16,
+                                 .host_budget = host,
+                                 .resident_limit = host,
+                                 .gpu_budget = gpu,
+                                 .gpu_overhead = 0.75 * GIB};
     return cgh_plan_job(&problem, &machine);
 }
 
@@ -49,8 +54,9 @@ static void memory_does_not_grow_with_the_layers(void **state) {
 static void a_small_job_does_not_start_the_gpu(void **state) {
     const cgh_plan small = plan_on(square(2048, 3), CGH_CPU, 8 * GIB, 0);
     const cgh_plan large = plan_on(square(20000, 3), CGH_CPU, 8 * GIB, 0);
-    assert_true(cgh_plan_beats_gpu_start(&small));
-    assert_false(cgh_plan_beats_gpu_start(&large));
+    assert_true(cgh_plan_beats_gpu_start(&small, 1));
+    assert_false(cgh_plan_beats_gpu_start(&small, 600));
+    assert_false(cgh_plan_beats_gpu_start(&large, 1));
 }
 
 static void a_plan_keeps_its_budgets_and_a_refusal_names_enough(void **state) {

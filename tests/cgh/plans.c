@@ -82,7 +82,7 @@ static trial write_random_scene(int64_t width, int64_t height, bool doubles) {
 }
 
 static void force_random_plan(cgh_job *job) {
-    const cgh_machine machine = {job->plan.device, 3, 1e12, 1e12, 1e12, 0};
+
     const bool fused = job->problem.schedule == CGH_FUSED, gpu = test_device != HIFFT_CPU;
     cgh_plan *plan = &job->plan;
     do {
@@ -92,29 +92,19 @@ static void force_random_plan(cgh_job *job) {
         plan->group = 1 + (int)random_below(job->problem.source_count);
         plan->slab_place = (hifft_place)(gpu && random_below(2));
         plan->field_place = (hifft_place)(gpu && random_below(2));
+        plan->spills = random_below(3) == 0;
         plan->cpu_lines = 1 + random_below(20);
         plan->gpu_block_bytes = gpu ? (int64_t)(64 << 10) << random_below(3) : 0;
-    } while (!cgh_plan_complete(&job->problem, &machine, plan));
+    } while (!cgh_plan_complete(&job->problem, &job->machine, plan));
 }
 
 static array render_with_random_plan(cgh_schedule schedule, int64_t grid[2]) {
-    cgh_scene *scene;
-    cgh_rendering rendering;
-    cgh_error error;
-    cgh_options options = test_options();
-    options.schedule = schedule;
-    if (cgh_scene_load("scene.json", NULL, 0, &scene, &error) ||
-        cgh_rendering_begin(&rendering, scene, "field.npy", &options, &error)) {
-        fail_msg("%s", error.message);
-        abort();
-    }
-    force_random_plan(&rendering.job);
-    if (cgh_rendering_run(&rendering))
-        fail_msg("%s", error.message);
-    memcpy(grid, rendering.job.geometry.grid, 2 * sizeof *grid);
-    cgh_rendering_end(&rendering);
-    cgh_scene_destroy(scene);
-    return read_npy("field.npy");
+    test_schedule = schedule;
+    const array field = render_changed(force_random_plan);
+    test_schedule = CGH_FUSED;
+    for (int axis = 0; axis < 2; axis++)
+        grid[axis] = (int64_t)report_number("report.json", format("working_size.%d", axis));
+    return field;
 }
 
 static void check_scene(int64_t width, int64_t height) {

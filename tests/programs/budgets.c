@@ -72,6 +72,21 @@ static void large_images_do_not_linger_in_memory(void **state) {
                    report_number("r.json", "plan.host_bytes"));
 }
 
+static void an_image_as_large_as_the_hologram_is_read_in_bands(void **state) {
+    write_point(1, 1, 0, 0);
+    write_scene("'size': [4096, 3072], 'encoding': 'phase', 'bits': 16",
+                "'fit': 'stretch', 'phase': 'random'");
+    render_to("large.png");
+    write_scene("'size': [4096, 3072], 'encoding': 'phase', 'off_axis': {'bandwidth': [0.05, 1]}",
+                "'image': 'large.png', 'phase': {'image': 'large.png'}, 'distance': '1mm'");
+    const char *command = format("cgh-gen scene.json --threads 2 --device %s -o", test_device_name);
+    expect_exit(0, "%s roomy.tif --report r.json", command);
+    const double roomy = report_number("r.json", "plan.host_bytes");
+    run_in_least(format("%s tight.tif", command), "--memory", "peak_host_bytes");
+    assert_between(report_number("r.json", "plan.host_bytes"), 1, roomy - 100e6);
+    assert_same_levels("tight.tif", read_tiff("roomy.tif"));
+}
+
 static void a_file_in_memory_is_the_same_mapped_or_written(void **state) {
     write_point(1, 1, 0, 0);
     write_scene("'size': [4000, 2500], 'encoding': 'phase', 'bits': 16",
@@ -94,5 +109,6 @@ static void a_job_beyond_the_machine_is_refused_before_any_file(void **state) {
 
 RUN_SUITE(TEST(the_least_memory_named_is_enough_and_is_kept),
           TEST(large_images_do_not_linger_in_memory),
+          TEST(an_image_as_large_as_the_hologram_is_read_in_bands),
           TEST(a_file_in_memory_is_the_same_mapped_or_written),
           TEST(a_job_beyond_the_machine_is_refused_before_any_file))

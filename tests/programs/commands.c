@@ -21,7 +21,7 @@ static void bad_usage_is_status_2_with_the_cause(void **state) {
     static const char *const cases[][2] = {
         {"cgh-gen", "expected an"},
         {"cgh-gen scene.json", "-o holo.tif"},
-        {"cgh-gen scene.json scene.json -o x.tif", "second input"},
+        {"cgh-gen scene.json scene.json -o x.tif", "expected a folder"},
         {"cgh-gen absent.json -o x.tif", "absent.json: cannot open"},
         {"cgh-gen scene.json -o x.jpg", ".tif, .png, .bmp or .npy"},
         {"cgh-gen scene.json -o x.tif --resume", "--resume"},

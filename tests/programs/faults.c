@@ -1,4 +1,6 @@
 /* A failure never damages an earlier output, and leaves nothing under the output's name. */
+#include <unistd.h>
+
 #include "program.h"
 
 static void write_earlier_outputs(void) {
@@ -57,8 +59,21 @@ static const char *signalled(const char *name) {
         name);
 }
 
+static void a_read_only_folder_is_refused(void **state) {
+    write_earlier_outputs();
+    const char *as_user = geteuid() ? "" : "setpriv --bounding-set=-dac_override";
+    expect_exit(0, "mkdir -p locked && cp h.tif locked && chmod a-w locked");
+    const outcome result = run("%s cgh-gen scene.json -o locked/h.tif", as_user);
+    expect_exit(0, "chmod u+w locked && cmp h.tif locked/h.tif");
+    assert_int_equal(result.status, 1);
+    assert_contains(result.errors, "locked/h.tif: cannot write: Permission denied");
+    assert_int_equal(count_files("locked/*"), 1);
+}
+
 static void a_signal_stops_the_job_and_keeps_the_earlier_file(void **state) {
     write_earlier_outputs();
+    expect_exit(128 + 2, "env --default-signal=INT %s", signalled("INT"));
+    assert_earlier_outputs_stand();
     expect_exit(128 + 15, "%s", signalled("TERM"));
     assert_earlier_outputs_stand();
     expect_exit(128 + 9, "%s", signalled("KILL"));
@@ -95,4 +110,4 @@ static void an_output_behind_a_link_is_replaced_there(void **state) {
 RUN_SUITE(TEST(a_write_that_fails_keeps_the_earlier_file), TEST(a_full_disk_gives_no_file),
           TEST(an_output_larger_than_the_disk_is_refused_at_once),
           TEST(a_signal_stops_the_job_and_keeps_the_earlier_file), TEST(a_caller_can_cancel),
-          TEST(an_output_behind_a_link_is_replaced_there))
+          TEST(a_read_only_folder_is_refused), TEST(an_output_behind_a_link_is_replaced_there))

@@ -100,6 +100,13 @@ static double complex sample_at(const void *data, int64_t index, char kind, int6
                       : ((const double complex *)data)[index];
 }
 
+void write_noise(const char *path, int64_t width, int64_t height, double least, double most) {
+    const array image = new_array(width, height);
+    for (int64_t i = 0; i < width * height; i++)
+        image.values[i] = least + (most - least) * random_fraction();
+    write_image(path, image);
+}
+
 array read_npy(const char *path) {
     size_t size;
     char *file = read_bytes(path, &size), *header = file + 10;

@@ -37,6 +37,8 @@ double report_number(const char *path, const char *key);
 void write_npy(const char *path, const char *dictionary, const void *bytes, size_t count);
 /* The real parts, as float64. */
 void write_image(const char *path, array image);
+/* Of random values from `least` to `most`. */
+void write_noise(const char *path, int64_t width, int64_t height, double least, double most);
 /* A .npy of any type that we write. */
 array read_npy(const char *path);
 /* One sample a pixel, unscaled; all pages. */

@@ -1,5 +1,7 @@
 #include "scenes.h"
 
+#include "generate/render.h"
+
 char warnings[4096];
 cgh_schedule test_schedule;
 
@@ -69,6 +71,33 @@ void render_to(const char *output) {
 array render(void) {
     render_to("hologram.npy");
     return read_npy("hologram.npy");
+}
+
+array render_changed(void (*change)(cgh_job *job)) {
+    cgh_scene *scene;
+    cgh_rendering rendering;
+    cgh_error error;
+    const cgh_options options = test_options();
+    if (cgh_scene_load("scene.json", NULL, 0, &scene, &error) ||
+        cgh_rendering_begin(&rendering, scene, (cgh_target){.path = "hologram.npy"}, &options,
+                            &error)) {
+        fail_msg("%s", error.message);
+        abort();
+    }
+    change(&rendering.job);
+    if (cgh_rendering_run(&rendering))
+        fail_msg("%s", error.message);
+    cgh_rendering_end(&rendering);
+    cgh_scene_destroy(scene);
+    return read_npy("hologram.npy");
+}
+
+static void spill(cgh_job *job) {
+    job->plan.spills = true;
+}
+
+array render_spilled(void) {
+    return render_changed(spill);
 }
 
 const char *refusal(void) {

@@ -21,6 +21,11 @@ extern cgh_schedule test_schedule;
 cgh_status try_render(const char *output, cgh_error *error);
 void render_to(const char *output);
 array render(void);
+/* The same, with the plan changed before it runs. */
+struct cgh_job;
+array render_changed(void (*change)(struct cgh_job *job));
+/* With its images in scratch files. */
+array render_spilled(void);
 /* The message with which loading or rendering refuses it as invalid. */
 const char *refusal(void);
 

@@ -12,7 +12,7 @@
 #include "plan/system_memory.h"
 
 #define PRECISIONS "single|double"
-#define DEVICES "auto|cpu|gpu|hybrid"
+
 #define NAMES "hifft|hifft-overlap|hifft-strips|fftw|fftw-barrier|cufft|ogata|chen"
 
 /* In the order of NAMES. */
@@ -43,7 +43,8 @@ typedef struct bench_flags {
     bool json;
 } bench_flags;
 
-const char *argp_program_version = "hifft-bench " CGH_VERSION;
+__attribute__((visibility("default"))) const char *argp_program_version =
+    "hifft-bench " CGH_VERSION;
 
 static const struct argp_option options[] = {
     {"size", KEY_SIZE, "N", 0, "The matrix is N x N (default 4096)", 0},

@@ -70,7 +70,7 @@ static void on_message(void *context, cgh_message_kind kind, const char *text) {
     (void)context;
     if (kind == CGH_ANSWER)
         puts(text);
-    else if (!console.quiet)
+    else if (!console.quiet || kind == CGH_ERROR)
         print_lines(kind == CGH_WARNING ? "warning: " : "", text);
 }
 

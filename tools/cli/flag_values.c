@@ -83,3 +83,13 @@ int split_text(char *text, char separator, char **pieces, int most) {
     }
     return count;
 }
+
+int flag_pieces(const struct argp_state *state, const char *flag, const char *text, char separator,
+                char **pieces, int least, int most, const char *expected) {
+    static char copy[256];
+    snprintf(copy, sizeof copy, "%s", text);
+    const int count = split_text(copy, separator, pieces, most);
+    if (count < least || count > most || strlen(text) >= sizeof copy)
+        refuse_flag(state, flag, text, expected);
+    return count;
+}

@@ -5,6 +5,8 @@
 #include <argp.h>
 #include <stdint.h>
 
+#define DEVICES "auto|cpu|gpu|hybrid"
+
 enum { EXIT_USAGE = 2 };
 
 /* argp_parse, with -h for help and status 2 for bad usage. */
@@ -23,5 +25,9 @@ int flag_choice(const struct argp_state *state, const char *flag, const char *te
 
 /* Cuts `text` at each separator. Returns the number of pieces, even if that is above `most`. */
 int split_text(char *text, char separator, char **pieces, int most);
+
+/* Cuts a copy of `text` into `least` to `most` pieces, which last until the next call. */
+int flag_pieces(const struct argp_state *state, const char *flag, const char *text, char separator,
+                char **pieces, int least, int most, const char *expected);
 
 #endif

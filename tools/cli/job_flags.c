@@ -1,10 +1,18 @@
 #include "job_flags.h"
 
+#include <err.h>
 #include <errno.h>
+#include <stdlib.h>
 
-#define DEVICES "auto|cpu|gpu|hybrid"
-
-enum { KEY_DEVICE = 0x100, KEY_THREADS, KEY_MEMORY, KEY_GPU_MEMORY, KEY_DRY_RUN, KEY_REPORT };
+enum {
+    KEY_DEVICE = 0x100,
+    KEY_THREADS,
+    KEY_MEMORY,
+    KEY_GPU_MEMORY,
+    KEY_SCRATCH,
+    KEY_DRY_RUN,
+    KEY_REPORT
+};
 enum { MOST_THREADS = 4096 };
 
 static const struct argp_option options[] = {
@@ -15,6 +23,10 @@ static const struct argp_option options[] = {
     {"memory", KEY_MEMORY, "SIZE", 0,
      "Limit on peak resident memory, such as 800M or 16G (default: what is available)", 0},
     {"gpu-memory", KEY_GPU_MEMORY, "SIZE", 0, "Limit on GPU memory (default: what is free)", 0},
+    {"scratch", KEY_SCRATCH, "FOLDER", 0,
+     "Where to keep what does not fit in memory (default: the output's folder). Give several to "
+     "stripe over disks",
+     0},
     {.doc = "Reporting:", .group = 9},
     {"dry-run", KEY_DRY_RUN, NULL, 0,
      "Check the scene and the files' headers, print the plan and its memory, and stop", 0},
@@ -27,13 +39,26 @@ static void print_version(FILE *stream, struct argp_state *state) {
     fprintf(stream, "%s %s\n", program_invocation_short_name, cgh_version());
 }
 
-void (*argp_program_version_hook)(FILE *, struct argp_state *) = print_version;
+__attribute__((visibility("default"))) void (*argp_program_version_hook)(
+    FILE *, struct argp_state *) = print_version;
+
+const char **word_list(const struct argp_state *state) {
+    const char **words = calloc((size_t)state->argc + 1, sizeof *words);
+    if (!words)
+        errx(EXIT_FAILURE, "out of memory");
+    return words;
+}
 
 static error_t parse_flag(int key, char *text, struct argp_state *state) {
     job_flags *flags = state->input;
     switch (key) {
     case ARGP_KEY_INIT:
         flags->options.struct_size = sizeof flags->options;
+        flags->inputs = word_list(state);
+        flags->options.scratch = flags->scratch = word_list(state);
+        break;
+    case KEY_SCRATCH:
+        flags->scratch[flags->scratch_count++] = text;
         break;
     case KEY_DEVICE:
         flags->options.device = (cgh_device)flag_choice(state, "--device", text, DEVICES);
@@ -57,12 +82,10 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
         flags->quiet = true;
         break;
     case ARGP_KEY_ARG:
-        if (flags->input)
-            argp_error(state, "found a second input, \"%s\"; expected one", text);
-        flags->input = text;
+        flags->inputs[flags->input_count++] = text;
         break;
     case ARGP_KEY_END:
-        if (!flags->input)
+        if (!flags->input_count)
             argp_error(state, "expected an input file");
         break;
     default:
@@ -71,4 +94,8 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
     return 0;
 }
 
-const struct argp job_parser = {.options = options, .parser = parse_flag};
+void parse_job_command(struct argp parser, int argc, char **argv, void *own) {
+    const struct argp shared = {.options = options, .parser = parse_flag};
+    parser.children = (const struct argp_child[]){{.argp = &shared}, {0}};
+    parse_command_line(&parser, argc, argv, own);
+}

@@ -75,17 +75,6 @@ static double flag_positive_length(const struct argp_state *state, const char *f
     return metres;
 }
 
-/* Cuts a copy of `text` into `least` to `most` pieces, which last until the next call. */
-static int flag_pieces(const struct argp_state *state, const char *flag, const char *text,
-                       char separator, char **pieces, int least, int most, const char *expected) {
-    static char copy[256];
-    snprintf(copy, sizeof copy, "%s", text);
-    const int count = split_text(copy, separator, pieces, most);
-    if (count < least || count > most || strlen(text) >= sizeof copy)
-        refuse_flag(state, flag, text, expected);
-    return count;
-}
-
 /* Among distances with units, a bare number is a slip: "10,5mm" does not mean 10 metres. */
 static double flag_distance(const struct argp_state *state, const char *text, bool has_units) {
     const double metres = flag_length(state, "-z", text);
@@ -195,6 +184,8 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
         view->compare = text;
         break;
     case ARGP_KEY_END:
+        if (flags->job.input_count > 1)
+            argp_error(state, "found a second input, \"%s\"; expected one", flags->job.inputs[1]);
         if (flags->info &&
             (flags->job.output || flags->job.options.report_path || flags->shapes_a_view))
             argp_error(state, "--info only prints the recipe; expected no output or view with it");
@@ -208,21 +199,20 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
 }
 
 int main(int argc, char **argv) {
-    const struct argp_child children[] = {{.argp = &job_parser}, {0}};
+
     const struct argp parser = {.options = options,
                                 .parser = parse_flag,
                                 .args_doc = "HOLOGRAM -o VIEW\nHOLOGRAM --info",
-                                .doc = description,
-                                .children = children};
+                                .doc = description};
     static reconstruct_flags flags;
     flags.view = (cgh_view){.struct_size = sizeof flags.view, .distances = flags.distances};
-    parse_command_line(&parser, argc, argv, &flags);
+    parse_job_command(parser, argc, argv, &flags);
     console_attach(&flags.job);
 
     const job_flags *job = &flags.job;
     cgh_error error;
     const cgh_status status =
-        flags.info ? cgh_describe(job->input, &job->options, &error)
-                   : cgh_reconstruct(job->input, &flags.view, job->output, &job->options, &error);
+        flags.info ? cgh_describe(*job->inputs, &job->options, &error)
+                   : cgh_reconstruct(*job->inputs, &flags.view, job->output, &job->options, &error);
     return console_finish(status, &error);
 }

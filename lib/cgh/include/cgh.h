@@ -13,6 +13,9 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#ifdef __GNUC__
+#pragma GCC visibility push(default)
+#endif
 
 typedef enum cgh_status {
     CGH_OK,
@@ -38,9 +41,17 @@ typedef enum cgh_schedule { CGH_FUSED, CGH_STEPWISE } cgh_schedule;
 
 typedef enum cgh_message_kind {
     CGH_WARNING,
-    CGH_NOTE,  /* what the job chose or wrote */
-    CGH_ANSWER /* what was asked for: a dry run's plan, a hologram's recipe */
+    CGH_NOTE,   /* what the job chose or wrote */
+    CGH_ANSWER, /* what was asked for: a dry run's plan, a hologram's recipe */
+    CGH_ERROR   /* why one scene of a batch failed */
 } cgh_message_kind;
+
+/* Keeps the GPU, FFT plans and buffers from one job to the next. Jobs that share one take turns. */
+typedef struct cgh_workspace cgh_workspace;
+
+cgh_status cgh_workspace_create(cgh_workspace **workspace, cgh_error *error);
+/* Accepts NULL. */
+void cgh_workspace_destroy(cgh_workspace *workspace);
 
 typedef struct cgh_options {
     size_t struct_size;
@@ -58,6 +69,9 @@ typedef struct cgh_options {
     int (*progress)(void *context, double fraction);
     void *context;
     int64_t tile; /* cgh_render only: write files of this many pixels a side, and a list of them */
+    cgh_workspace *workspace; /* default: one for this call alone */
+    /* Folders, ending in NULL, for what does not fit in memory; default: the output's. */
+    const char *const *scratch;
 } cgh_options;
 
 /* ---- Generating ---- */
@@ -67,12 +81,65 @@ typedef struct cgh_scene cgh_scene;
 /* Each setting is "KEY=VALUE", with a dotted key, and replaces what the file says. */
 cgh_status cgh_scene_load(const char *path, const char *const *settings, size_t setting_count,
                           cgh_scene **scene, cgh_error *error);
+/* The same from JSON text, whose paths start from the working folder. */
+cgh_status cgh_scene_parse(const char *json, cgh_scene **scene, cgh_error *error);
 /* Accepts NULL. */
 void cgh_scene_destroy(cgh_scene *scene);
 
 /* The extension of `output_path` picks the format; a dry run may pass NULL. So may `options`. */
 cgh_status cgh_render(const cgh_scene *scene, const char *output_path, const cgh_options *options,
                       cgh_error *error);
+
+/* ---- Images in memory ---- */
+
+typedef enum cgh_sample {
+    CGH_UINT8,
+    CGH_UINT16,
+    CGH_UINT32,
+    CGH_FLOAT32,
+    CGH_FLOAT64,
+    CGH_COMPLEX64, /* in holograms only */
+    CGH_COMPLEX128
+} cgh_sample;
+
+typedef struct cgh_image {
+    size_t struct_size;
+    const void *pixels;
+    int64_t width, height;
+    int channels; /* interleaved: 1 grey (the default), 2 with alpha, 3 RGB, 4 RGBA */
+    cgh_sample sample;
+    int64_t row_bytes; /* from one row to the next; default: no gap */
+} cgh_image;
+
+/* Uses the image wherever the scene names the image file `name`. Its pixels are read by each
+ * rendering, and not before. */
+cgh_status cgh_scene_bind(cgh_scene *scene, const char *name, const cgh_image *image,
+                          cgh_error *error);
+
+/* Of the hologram in memory: each wavelength's rows in turn, with no gaps, as in a .npy. Levels are
+ * uint8_t, or uint16_t above 8 bits; a complex field is two floats or doubles a pixel. */
+int64_t cgh_scene_bytes(const cgh_scene *scene);
+/* Answers with the recipe, less its `inputs`. After a failure the buffer's contents are undefined.
+ */
+cgh_status cgh_render_to_memory(const cgh_scene *scene, void *buffer, int64_t buffer_bytes,
+                                const cgh_options *options, cgh_error *error);
+
+/* ---- Batches ---- */
+
+typedef struct cgh_batch {
+    size_t struct_size;
+    const char *const *inputs;        /* scene files and folders of them, ending in NULL */
+    const char *const *settings;      /* for every scene, ending in NULL */
+    const char *folder;               /* for the holograms; it is made if it is missing */
+    const char *format;               /* "tif", the default, "png", "bmp" or "npy" */
+    int64_t first_frame, frame_count; /* numbers for the %04d in file names; default: none */
+    int shard, shard_count;           /* render only that share, counted from 0 */
+    int skip_existing;                /* nonzero: keep an output whose recipe matches */
+} cgh_batch;
+
+/* Checks every scene, and then renders the good ones. Each bad one is a CGH_ERROR message. The
+ * status is CGH_INVALID if all that failed were invalid, and `error` holds the summary. */
+cgh_status cgh_render_batch(const cgh_batch *batch, const cgh_options *options, cgh_error *error);
 
 /* ---- Refocusing ---- */
 
@@ -100,6 +167,9 @@ cgh_status cgh_reconstruct(const char *hologram_path, const cgh_view *view, cons
 /* Answers with the hologram's recipe as JSON, or with its size if it has none. */
 cgh_status cgh_describe(const char *hologram_path, const cgh_options *options, cgh_error *error);
 
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
 #ifdef __cplusplus
 }
 #endif

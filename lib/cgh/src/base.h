@@ -2,6 +2,7 @@
 #ifndef CGH_BASE_H
 #define CGH_BASE_H
 
+#include <errno.h>
 #include <stdbool.h>
 
 #include "cgh.h"
@@ -23,6 +24,11 @@ __attribute__((format(printf, 2, 3))) void cgh_set_message(cgh_error *error, con
 /* Puts "CONTEXT: " before the message. */
 __attribute__((format(printf, 2, 3))) void cgh_add_context(cgh_error *error, const char *format,
                                                            ...);
+
+/* For an input that the system would not open or read. */
+static inline cgh_status cgh_input_status(int problem) {
+    return problem == ENOMEM ? CGH_NO_ROOM : CGH_INVALID;
+}
 
 /* Copies a caller's struct over a zeroed one, whichever release the caller was built against. */
 cgh_status cgh_read_sized(void *own, size_t own_size, const void *given, cgh_error *error);

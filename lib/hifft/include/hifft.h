@@ -16,6 +16,9 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#ifdef __GNUC__
+#pragma GCC visibility push(default)
+#endif
 
 typedef enum hifft_status {
     HIFFT_OK,
@@ -73,8 +76,12 @@ hifft_status hifft_engine_create(const hifft_options *options, hifft_engine **en
 const hifft_info *hifft_engine_info(const hifft_engine *engine);
 void hifft_engine_destroy(hifft_engine *engine);
 
-/* Copies data that steps read to the GPU. Give the copy and its size back to hifft_release. */
+/* Copies data that steps read to the GPU; with NULL data it only makes room. Give the copy and its
+ * size back to hifft_release, which keeps the room for an upload of the same size. */
 hifft_status hifft_upload(hifft_engine *engine, const void *data, int64_t bytes, void **copy,
+                          hifft_error *error);
+/* Replaces the bytes of a copy from `place`, which points into it. */
+hifft_status hifft_update(hifft_engine *engine, const void *data, int64_t bytes, void *place,
                           hifft_error *error);
 void hifft_release(hifft_engine *engine, void *copy, int64_t bytes);
 
@@ -192,6 +199,9 @@ void hifft_pass_destroy(hifft_pass *pass);
 void hifft_pass_memory(const hifft_pass_options *options, int cpu_threads, int64_t *host_bytes,
                        int64_t *gpu_bytes);
 
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
 #ifdef __cplusplus
 }
 #endif

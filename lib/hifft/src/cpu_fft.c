@@ -44,6 +44,7 @@ static void *plan_with_wisdom(const hifft_cpu_fft *fft, char *lines, int64_t pit
     const bool is_double = fft->precision == HIFFT_DOUBLE;
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/fftw-%s.wisdom", folder, is_double ? "double" : "single");
+    char *earlier = (is_double ? fftw_export_wisdom_to_string : fftwf_export_wisdom_to_string)();
     (is_double ? fftw_import_wisdom_from_filename : fftwf_import_wisdom_from_filename)(path);
     void (*const set_time_limit)(double) = is_double ? fftw_set_timelimit : fftwf_set_timelimit;
     set_time_limit(MOST_PLANNING_SECONDS);
@@ -53,6 +54,13 @@ static void *plan_with_wisdom(const hifft_cpu_fft *fft, char *lines, int64_t pit
         save_wisdom(fft->precision, path);
     }
     set_time_limit(FFTW_NO_TIMELIMIT);
+    /* Wisdom is the process's. Left there, it would change the rounding of later estimated plans.
+     */
+    if (earlier) {
+        (is_double ? fftw_forget_wisdom : fftwf_forget_wisdom)();
+        (is_double ? fftw_import_wisdom_from_string : fftwf_import_wisdom_from_string)(earlier);
+    }
+    free(earlier);
     return plan;
 }
 

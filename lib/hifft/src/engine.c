@@ -90,12 +90,25 @@ hifft_status hifft_upload(hifft_engine *engine, const void *data, int64_t bytes,
     *copy = NULL;
     if (!engine->gpu)
         return hifft_fail(error, HIFFT_NO_GPU, "the engine has no GPU to upload to");
-    if (!data || bytes < 1)
+    if (bytes < 1)
         return hifft_fail(error, HIFFT_INVALID, "nothing to upload");
-    return hifft_gpu_allocate(engine->gpu, bytes, data, copy, error);
+    HIFFT_TRY(hifft_gpu_allocate(engine->gpu, bytes, copy, error));
+    const hifft_status status = data ? hifft_update(engine, data, bytes, *copy, error) : HIFFT_OK;
+    if (status != HIFFT_OK) {
+        hifft_gpu_free(engine->gpu, *copy, bytes);
+        *copy = NULL;
+    }
+    return status;
+}
+
+hifft_status hifft_update(hifft_engine *engine, const void *data, int64_t bytes, void *place,
+                          hifft_error *error) {
+    if (!engine->gpu || !data || !place || bytes < 0)
+        return hifft_fail(error, HIFFT_INVALID, "expected data, and a copy on the GPU to update");
+    return hifft_gpu_fill(engine->gpu, place, data, bytes, error);
 }
 
 void hifft_release(hifft_engine *engine, void *copy, int64_t bytes) {
     if (copy)
-        hifft_gpu_free(engine->gpu, copy, bytes);
+        hifft_gpu_set_aside(engine->gpu, copy, bytes);
 }

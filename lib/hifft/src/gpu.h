@@ -16,9 +16,12 @@ hifft_status hifft_gpu_create(int64_t memory_limit, hifft_info *info, hifft_gpu 
                               hifft_error *error);
 void hifft_gpu_destroy(hifft_gpu *gpu);
 
-/* Device memory out of the budget, filled from `contents` unless that is NULL. */
-hifft_status hifft_gpu_allocate(hifft_gpu *gpu, int64_t bytes, const void *contents, void **memory,
-                                hifft_error *error);
+/* Device memory out of the budget. */
+hifft_status hifft_gpu_allocate(hifft_gpu *gpu, int64_t bytes, void **memory, hifft_error *error);
+hifft_status hifft_gpu_fill(hifft_gpu *gpu, void *memory, const void *contents, int64_t bytes,
+                            hifft_error *error);
+/* Freeing stalls every stream, so this keeps the memory until a request that it cannot meet. */
+void hifft_gpu_set_aside(hifft_gpu *gpu, void *memory, int64_t bytes);
 void hifft_gpu_free(hifft_gpu *gpu, void *memory, int64_t bytes);
 int64_t hifft_gpu_unused(const hifft_gpu *gpu);
 

@@ -16,8 +16,15 @@ hifft_status hifft_gpu_create(int64_t memory_limit, hifft_info *info, hifft_gpu 
 void hifft_gpu_destroy(hifft_gpu *gpu) {
 }
 
-hifft_status hifft_gpu_allocate(hifft_gpu *gpu, int64_t bytes, const void *contents, void **memory,
-                                hifft_error *error) {
+hifft_status hifft_gpu_allocate(hifft_gpu *gpu, int64_t bytes, void **memory, hifft_error *error) {
+    return no_cuda(error);
+}
+
+void hifft_gpu_set_aside(hifft_gpu *gpu, void *memory, int64_t bytes) {
+}
+
+hifft_status hifft_gpu_fill(hifft_gpu *gpu, void *memory, const void *contents, int64_t bytes,
+                            hifft_error *error) {
     return no_cuda(error);
 }
 

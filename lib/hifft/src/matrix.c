@@ -32,7 +32,7 @@ static hifft_status allocate_data(hifft_matrix *matrix, hifft_error *error) {
     if (matrix->place == HIFFT_ON_GPU) {
         if (!gpu)
             return hifft_fail(error, HIFFT_NO_GPU, "the engine has no GPU to hold a matrix");
-        return hifft_gpu_allocate(gpu, matrix->bytes, NULL, (void **)&matrix->data, error);
+        return hifft_gpu_allocate(gpu, matrix->bytes, (void **)&matrix->data, error);
     }
     matrix->data = hifft_host_allocate(matrix->bytes);
     if (!matrix->data)

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "raster.h"
+#include "readers.h"
 #include "writers.h"
 
 typedef struct __attribute__((packed)) bmp_header {
@@ -51,8 +51,7 @@ cgh_status cgh_lay_out_bmp(cgh_staged_file *file, const cgh_layout *layout, int6
 }
 
 /* A black-and-white file holds levels of one bit. */
-static void narrow_if_bilevel(cgh_raster *raster) {
-    uint8_t *samples = raster->pixels;
+static void narrow_if_bilevel(cgh_raster *raster, uint8_t *samples) {
     const int64_t count = raster->height * cgh_raster_row_bytes(raster);
     for (int64_t i = 0; i < count; i++)
         if (samples[i] != 0 && samples[i] != 255)
@@ -62,7 +61,10 @@ static void narrow_if_bilevel(cgh_raster *raster) {
     raster->bits = 1;
 }
 
-cgh_status cgh_read_bmp(FILE *file, cgh_read_depth depth, cgh_raster *raster, cgh_error *error) {
+cgh_status cgh_read_bmp(cgh_reading *reading) {
+    FILE *file = reading->file;
+    cgh_raster *raster = reading->raster;
+    cgh_error *error = reading->error;
     bmp_header header = {0};
     struct stat facts;
     int width, height, channels;
@@ -76,22 +78,22 @@ cgh_status cgh_read_bmp(FILE *file, cgh_read_depth depth, cgh_raster *raster, cg
     raster->colours = 3;
     raster->has_alpha = channels == 4;
     raster->bits = 8;
-    raster->scratch_bytes = cgh_raster_bytes(raster);
-    CGH_TRY(cgh_raster_begin(raster, depth, error));
+    raster->decoder_bytes = cgh_raster_bytes(raster);
+    CGH_TRY(cgh_reading_begin(reading));
     /* stb_image would make up what is missing. */
     const int64_t pitch = cgh_bmp_pitch(cgh_divide_up(raster->width * header.bits, 8));
     if (fstat(fileno(file), &facts) != 0 ||
         facts.st_size < header.pixels_offset + pitch * raster->height)
         return cgh_fail(error, CGH_INVALID, "a truncated BMP");
-    if (depth == CGH_HEADER_ONLY)
+    if (!reading->wants_pixels)
         return CGH_OK;
     stbi_uc *pixels =
         stbi_load_from_file(file, &width, &height, &channels, cgh_raster_channels(raster));
     if (!pixels)
         return cgh_fail(error, CGH_INVALID, "cannot read this BMP: %s", stbi_failure_reason());
-    memcpy(raster->pixels, pixels, (size_t)cgh_raster_bytes(raster));
-    stbi_image_free(pixels);
     if (header.bits == 1)
-        narrow_if_bilevel(raster);
+        narrow_if_bilevel(raster, pixels);
+    cgh_store_write(&raster->pixels, 0, raster->height * raster->pitch, pixels);
+    stbi_image_free(pixels);
     return CGH_OK;
 }

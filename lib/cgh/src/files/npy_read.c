@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "npy.h"
-#include "raster.h"
+#include "readers.h"
 
 enum { LONGEST_HEADER = 4096, TRANSPOSED = 5 };
 
@@ -44,34 +44,49 @@ static cgh_status parse_header(const char *header, cgh_raster *raster, cgh_error
         all[axes++] = strtoll(next, &next, 10);
     const bool by_columns = *value_of(header, "'fortran_order'") == 'T';
     const bool has_pages = axes == 3 && all[0] == 3 && !by_columns;
-    if (*shape != '(' || *next != ')' || (axes != 2 && !has_pages))
-        return cgh_fail(error, CGH_INVALID, "found the shape %.*s); expected (height, width)",
+    const bool has_channels = axes == 3 && !has_pages && all[2] >= 1 && all[2] <= 4 && !by_columns;
+    if (*shape != '(' || *next != ')' || (axes != 2 && !has_pages && !has_channels))
+        return cgh_fail(error, CGH_INVALID,
+                        "found the shape %.*s); expected (height, width), or (height, width, "
+                        "channels) in C order",
                         (int)strcspn(shape, ")"), shape);
     const int64_t *sides = all + has_pages;
     raster->pages = has_pages ? 3 : 1;
+    raster->colours = has_channels && all[2] >= 3 ? 3 : 1;
+    raster->has_alpha = has_channels && all[2] % 2 == 0;
     raster->height = sides[by_columns];
     raster->width = sides[!by_columns];
     raster->orientation = by_columns ? TRANSPOSED : 1;
     return CGH_OK;
 }
 
-cgh_status cgh_read_npy(FILE *file, cgh_read_depth depth, cgh_raster *raster, cgh_error *error) {
+static cgh_status truncated(const cgh_reading *reading) {
+    return cgh_fail(reading->error, CGH_INVALID, "a truncated .npy file: its shape needs %s",
+                    cgh_bytes_text(cgh_raster_bytes(reading->raster)).text);
+}
+
+cgh_status cgh_read_npy(cgh_reading *reading) {
+    FILE *file = reading->file;
+    cgh_raster *raster = reading->raster;
     uint8_t start[8];
     uint32_t length = 0;
     char header[LONGEST_HEADER + 1] = "";
     if (fread(start, sizeof start, 1, file) != 1 ||
         fread(&length, start[6] == 1 ? 2 : 4, 1, file) != 1 || length > LONGEST_HEADER ||
         fread(header, length, 1, file) != 1)
-        return cgh_fail(error, CGH_INVALID, "a damaged or truncated .npy header");
-    CGH_TRY(parse_header(header, raster, error));
-    CGH_TRY(cgh_raster_begin(raster, depth, error));
+        return cgh_fail(reading->error, CGH_INVALID, "a damaged or truncated .npy header");
+    CGH_TRY(parse_header(header, raster, reading->error));
+    if (cgh_check_pixels(raster->width, raster->height, NULL) != CGH_OK)
+        return cgh_reading_begin(reading); /* which refuses it */
     struct stat facts;
     if (fstat(fileno(file), &facts) != 0 ||
-        (double)(facts.st_size - ftello(file)) < cgh_raster_bytes(raster) * raster->pages ||
-        fseeko(file, raster->page * raster->height * cgh_raster_row_bytes(raster), SEEK_CUR) != 0 ||
-        (raster->pixels && fread(raster->pixels, (size_t)cgh_raster_row_bytes(raster),
-                                 (size_t)raster->height, file) != (size_t)raster->height))
-        return cgh_fail(error, CGH_INVALID, "a truncated .npy file: its shape needs %s",
-                        cgh_bytes_text(cgh_raster_bytes(raster)).text);
+        (double)(facts.st_size - ftello(file)) < cgh_raster_bytes(raster) * raster->pages)
+        return truncated(reading);
+    raster->pitch = cgh_raster_row_bytes(raster);
+    raster->plain_offset = ftello(file) + raster->page * raster->height * raster->pitch;
+    CGH_TRY(cgh_reading_begin(reading));
+    if (reading->wants_pixels && cgh_read_at(fileno(file), raster->plain_offset,
+                                             raster->pixels.memory, raster->height * raster->pitch))
+        return truncated(reading);
     return CGH_OK;
 }

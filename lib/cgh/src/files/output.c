@@ -6,6 +6,8 @@
 
 #include "writers.h"
 
+enum { FILL_BAND_BYTES = 512 << 10 };
+
 struct cgh_output {
     cgh_layout layout;
     cgh_staged_file *file, *sidecar;
@@ -85,10 +87,6 @@ cgh_status cgh_output_open(const char *path, const cgh_layout *layout, int mappi
     return status;
 }
 
-bool cgh_output_needs_order(const cgh_output *output) {
-    return output->png != NULL;
-}
-
 /* In place, with the leftmost pixel in the high bit. */
 static void pack_bits(uint8_t *row, int64_t width) {
     for (int64_t first = 0; first < width; first += 8) {
@@ -124,31 +122,45 @@ bool cgh_output_write(cgh_output *output, int64_t page, cgh_span span, void *row
                             row_bytes, span.count, pitch);
 }
 
-cgh_status cgh_output_fill(cgh_output *output, const char *pixels, int64_t pitch,
-                           int64_t colour_pitch, cgh_error *error) {
+/* Fills `line`, which is followed by room for one channel of it, with a row of the page. */
+static void gather_row(const cgh_layout *layout, const cgh_assembly *from, int64_t page,
+                       int64_t row, char *line) {
+    const int64_t bytes = cgh_sample_bytes(layout->sample), length = layout->width * bytes,
+                  offset = from->offset + row * from->pitch;
+    if (!cgh_interleaves(layout) || layout->colours == 1) {
+        memmove(line, cgh_store_read(from->store, offset + page * from->colour_pitch, length, line),
+                (size_t)length);
+        return;
+    }
+    for (int64_t channel = 0; channel < 3; channel++) {
+        const int64_t colour = layout->format == CGH_BMP ? 2 - channel : channel;
+        const char *own = cgh_store_read(from->store, offset + colour * from->colour_pitch, length,
+                                         line + 3 * length);
+        for (int64_t byte = 0; byte < bytes; byte++)
+            for (int64_t x = 0; x < layout->width; x++)
+                line[(x * 3 + channel) * bytes + byte] = own[x * bytes + byte];
+    }
+}
+
+cgh_status cgh_output_fill(cgh_output *output, const cgh_assembly *from, cgh_error *error) {
     const cgh_layout *layout = &output->layout;
-    const int64_t bytes = cgh_sample_bytes(layout->sample),
-                  channels = cgh_interleaves(layout) ? layout->colours : 1;
-    char *line = malloc((size_t)(layout->width * channels * bytes));
-    if (!line)
+    const int64_t pitch = layout->width * cgh_sample_bytes(layout->sample) *
+                          (cgh_interleaves(layout) ? layout->colours : 1),
+                  band = cgh_min(cgh_divide_up(FILL_BAND_BYTES, pitch), layout->height);
+    char *lines = malloc((size_t)((band + 1) * pitch));
+    if (!lines)
         return cgh_out_of_memory(error);
     bool written = true;
-    for (int64_t page = 0; page < layout->colours / channels; page++) {
-        for (int64_t row = 0; written && row < layout->height; row++) {
-            const char *from = pixels + page * colour_pitch + row * pitch;
-            if (channels == 1)
-                memcpy(line, from, (size_t)(layout->width * bytes));
-            for (int64_t channel = 0; channels > 1 && channel < channels; channel++) {
-                const char *own =
-                    from + (layout->format == CGH_BMP ? 2 - channel : channel) * colour_pitch;
-                for (int64_t byte = 0; byte < bytes; byte++)
-                    for (int64_t x = 0; x < layout->width; x++)
-                        line[(x * channels + channel) * bytes + byte] = own[x * bytes + byte];
-            }
-            written = cgh_output_write(output, page, (cgh_span){row, 1}, line, 0);
+    for (int64_t page = 0; page < cgh_stored_pages(layout); page++) {
+        for (int64_t top = 0; written && top < layout->height; top += band) {
+            const cgh_span span = {top, cgh_min(band, layout->height - top)};
+            for (int64_t i = 0; i < span.count; i++)
+                gather_row(layout, from, page, top + i, lines + i * pitch);
+            written = cgh_output_write(output, page, span, lines, pitch);
         }
     }
-    free(line);
+    free(lines);
+    CGH_TRY(cgh_store_check(from->store, error));
     return cgh_output_finish(output, error);
 }
 

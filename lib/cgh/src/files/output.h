@@ -4,6 +4,7 @@
 
 #include "sample.h"
 #include "staged_file.h"
+#include "store.h"
 
 typedef enum cgh_format { CGH_TIFF, CGH_PNG, CGH_NPY, CGH_BMP } cgh_format;
 
@@ -38,12 +39,17 @@ double cgh_layout_bytes(const cgh_layout *layout);
 /* `mapping_threads` is as for cgh_staged_reserve. */
 cgh_status cgh_output_open(const char *path, const cgh_layout *layout, int mapping_threads,
                            cgh_output **output, cgh_error *error);
-/* Otherwise any number of threads may write any rows at once. */
-bool cgh_output_needs_order(const cgh_output *output);
-/* Writes a whole file of one page from memory, and finishes it. Pitches are in bytes. */
-cgh_status cgh_output_fill(cgh_output *output, const char *pixels, int64_t pitch,
-                           int64_t colour_pitch, cgh_error *error);
-/* May overwrite `rows`. Colours count as pages. On failure, cgh_output_check says why. */
+
+/* Samples that wait in a store. Offset and pitches are in bytes. */
+typedef struct cgh_assembly {
+    cgh_store *store;
+    int64_t offset, pitch, colour_pitch;
+} cgh_assembly;
+
+/* Writes a whole file of one page, and finishes it. */
+cgh_status cgh_output_fill(cgh_output *output, const cgh_assembly *from, cgh_error *error);
+/* Any threads may write any rows at once, except that a PNG needs them in order. It may overwrite
+ * `rows`. Colours count as pages. On failure, cgh_output_check says why. */
 bool cgh_output_write(cgh_output *output, int64_t page, cgh_span span, void *rows, int64_t pitch);
 cgh_status cgh_output_check(cgh_output *output, cgh_error *error);
 

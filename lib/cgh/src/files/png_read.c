@@ -1,10 +1,9 @@
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "png_errors.h"
-#include "raster.h"
-
-enum { LARGEST_RECIPE = 256 << 20 };
+#include "readers.h"
 
 static cgh_status keep_recipe(png_structp png, png_infop info, cgh_raster *raster,
                               cgh_error *error) {
@@ -16,10 +15,33 @@ static cgh_status keep_recipe(png_structp png, png_infop info, cgh_raster *raste
     return CGH_OK;
 }
 
-static cgh_status decode(png_structp png, png_infop info, cgh_read_depth depth, cgh_raster *raster,
-                         cgh_error *error) {
+static cgh_status find_orientation(png_structp png, png_infop info, cgh_reading *reading) {
+    static const char prefix[] = "Exif\0";
+    png_uint_32 bytes = 0;
+    png_bytep exif;
+    if (!png_get_eXIf_1(png, info, &bytes, &exif))
+        return CGH_OK;
+    char *as_in_jpeg = malloc(sizeof prefix + bytes);
+    if (!as_in_jpeg)
+        return cgh_out_of_memory(reading->error);
+    memcpy(mempcpy(as_in_jpeg, prefix, sizeof prefix), exif, bytes);
+    reading->raster->orientation = cgh_exif_orientation(as_in_jpeg, sizeof prefix + bytes);
+    free(as_in_jpeg);
+    return CGH_OK;
+}
+
+static bool has_last_chunk(FILE *file) {
+    struct stat facts;
+    char end[8];
+    return fstat(fileno(file), &facts) == 0 &&
+           cgh_read_at(fileno(file), facts.st_size - (int64_t)sizeof end, end, sizeof end) == 0 &&
+           memcmp(end, "IEND", 4) == 0;
+}
+
+static cgh_status decode(png_structp png, png_infop info, cgh_reading *reading) {
+    cgh_raster *raster = reading->raster;
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-    png_set_chunk_malloc_max(png, LARGEST_RECIPE);
+    png_set_chunk_malloc_max(png, (size_t)CGH_LARGEST_RECIPE_MIB << 20);
     png_read_info(png, info);
     raster->width = png_get_image_width(png, info);
     raster->height = png_get_image_height(png, info);
@@ -33,10 +55,12 @@ static cgh_status decode(png_structp png, png_infop info, cgh_read_depth depth, 
     raster->colours = type & PNG_COLOR_MASK_COLOR ? 3 : 1;
     raster->has_alpha = keyed || (type & PNG_COLOR_MASK_ALPHA);
     raster->sample = raster->bits == 16 ? CGH_UINT16 : CGH_UINT8;
-    raster->scratch_bytes = 2 * (double)cgh_raster_row_bytes(raster);
-    CGH_TRY(keep_recipe(png, info, raster, error));
-    CGH_TRY(cgh_raster_begin(raster, depth, error));
-    if (depth == CGH_HEADER_ONLY)
+    raster->decoder_bytes = 2 * (double)cgh_raster_row_bytes(raster);
+    CGH_TRY(keep_recipe(png, info, raster, reading->error));
+    raster->is_cut_short = !has_last_chunk(reading->file);
+    CGH_TRY(find_orientation(png, info, reading));
+    CGH_TRY(cgh_reading_begin(reading));
+    if (!reading->wants_pixels)
         return CGH_OK;
 
     png_set_packing(png);
@@ -46,29 +70,36 @@ static cgh_status decode(png_structp png, png_infop info, cgh_read_depth depth, 
     const int64_t row_bytes = cgh_raster_row_bytes(raster);
     if (png_get_rowbytes(png, info) != (size_t)row_bytes)
         png_error(png, "its rows do not match its header");
-    for (int pass = 0; pass < passes; pass++)
-        for (int64_t row = 0; row < raster->height; row++)
-            png_read_row(png, (png_bytep)raster->pixels + row * row_bytes, NULL);
+    for (int pass = 0; pass < passes; pass++) {
+        for (int64_t row = 0; row < raster->height; row++) {
+            /* A pass of an interlaced file adds to the rows of the one before. */
+            png_read_row(
+                png,
+                pass ? cgh_store_read(&raster->pixels, row * row_bytes, row_bytes, reading->row)
+                     : cgh_reading_row(reading, row),
+                NULL);
+            cgh_reading_keep_row(reading, row);
+        }
+    }
     png_read_end(png, NULL);
     return CGH_OK;
 }
 
-static cgh_status decode_or_explain(png_structp png, png_infop info, cgh_read_depth depth,
-                                    cgh_raster *raster, cgh_error *error) {
+static cgh_status decode_or_explain(png_structp png, png_infop info, cgh_reading *reading) {
     if (setjmp(png_jmpbuf(png))) {
-        cgh_add_context(error, "a damaged or truncated PNG");
+        cgh_add_context(reading->error, "a damaged or truncated PNG");
         return CGH_INVALID;
     }
-    return decode(png, info, depth, raster, error);
+    return decode(png, info, reading);
 }
 
-cgh_status cgh_read_png(FILE *file, cgh_read_depth depth, cgh_raster *raster, cgh_error *error) {
-    png_structp png =
-        png_create_read_struct(PNG_LIBPNG_VER_STRING, error, cgh_png_error, cgh_png_warning);
+cgh_status cgh_read_png(cgh_reading *reading) {
+    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, reading->error, cgh_png_error,
+                                             cgh_png_warning);
     png_infop info = png_create_info_struct(png);
-    png_init_io(png, file);
+    png_init_io(png, reading->file);
     const cgh_status status =
-        info ? decode_or_explain(png, info, depth, raster, error) : cgh_out_of_memory(error);
+        info ? decode_or_explain(png, info, reading) : cgh_out_of_memory(reading->error);
     png_destroy_read_struct(&png, &info, NULL);
     return status;
 }

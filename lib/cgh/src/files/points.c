@@ -4,10 +4,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
+#include "disk.h"
 #include "scene/node.h"
 
 enum { AMPLITUDE = 3, QUANTITIES };
+enum { LARGEST_FILE_GIB = 2, SPARE_LINES = 1024 };
 
 /* Which cell holds each of x, y, z and the amplitude, and what a bare number there is in metres. */
 typedef struct csv_columns {
@@ -79,10 +82,31 @@ static cgh_status read_row(const cgh_table *table, const csv_columns *columns, c
     return status;
 }
 
+/* Reading too many points would take many seconds, and counting their lines takes a fraction. */
+static cgh_status check_line_count(int descriptor, int64_t bytes, cgh_error *error) {
+    char chunk[1 << 16];
+    int64_t lines = 0;
+    for (int64_t at = 0; bytes > CGH_MOST_POINTS && at < bytes; at += (int64_t)sizeof chunk) {
+        const char *end = chunk + cgh_min(sizeof chunk, bytes - at);
+        if (cgh_read_at(descriptor, at, chunk, end - chunk) != 0)
+            break;
+        for (const char *next = chunk; (next = memchr(next, '\n', (size_t)(end - next))); next++)
+            lines++;
+        if (lines > CGH_MOST_POINTS + SPARE_LINES)
+            return cgh_fail(error, CGH_INVALID, "expected at most %d points, one a line",
+                            CGH_MOST_POINTS);
+    }
+    return CGH_OK;
+}
+
 static cgh_status read_file(cgh_table *table, cgh_points *points, cgh_error *error) {
+    struct stat facts = {0};
+    if (fstat(fileno(table->file), &facts) == 0 && facts.st_size > (int64_t)LARGEST_FILE_GIB << 30)
+        return cgh_fail(error, CGH_INVALID, "expected a file of at most %d GiB", LARGEST_FILE_GIB);
     CGH_TRY(cgh_table_next(table, error));
     if (table->count == 1 && strcmp(table->cells[0], "ply") == 0)
         return cgh_read_ply(table, points, error);
+    CGH_TRY(check_line_count(fileno(table->file), facts.st_size, error));
     csv_columns columns = {.cell = {0, 1, 2, 3}, .unit = {1, 1, 1, 1}};
     while (table->count > 0) {
         const bool is_header = !points->count && !columns.named && !cgh_table_has_numbers(table);
@@ -103,9 +127,9 @@ cgh_status cgh_points_load(const cgh_scene *scene, cgh_points *points, cgh_error
     if (!path)
         return CGH_OK;
     cgh_table table = {.file = fopen(path, "rb"), .keeps_comments = true};
-    cgh_status status = table.file
-                            ? read_file(&table, points, error)
-                            : cgh_fail(error, CGH_INVALID, "cannot open: %s", strerror(errno));
+    cgh_status status =
+        table.file ? read_file(&table, points, error)
+                   : cgh_fail(error, cgh_input_status(errno), "cannot open: %s", strerror(errno));
     if (table.file)
         fclose(table.file);
     if (status == CGH_OK && points->count == 0)

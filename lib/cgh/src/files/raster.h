@@ -1,11 +1,10 @@
-/* Image files, read as they are stored: upright, with no scaling and no gamma. */
+/* Images, read as they are stored: upright, with no scaling and no gamma. */
 #ifndef CGH_RASTER_H
 #define CGH_RASTER_H
 
-#include <stdio.h>
-
-#include "base.h"
 #include "sample.h"
+#include "scene/scene.h"
+#include "store.h"
 
 #define CGH_PNG_RECIPE_KEY "cgh-recipe"
 
@@ -16,20 +15,30 @@ typedef struct cgh_raster {
     int page, pages; /* the one that is read, and how many there are; counted up to 4 */
     cgh_sample sample;
     int bits;             /* of an integer sample; its full range is 2^bits - 1 */
-    int orientation;      /* as in TIFF and EXIF; 1 once read */
-    double scratch_bytes; /* what reading takes beside the pixels */
+    int orientation;      /* of the file, as in TIFF and EXIF */
+    double decoder_bytes; /* what reading takes beside the pixels */
+    int64_t plain_offset; /* where rows that need no decoding lie in the file; otherwise 0 */
+    bool is_cut_short;    /* the header is whole, and the end of the file is plainly missing */
+    bool is_bound;        /* the pixels are the caller's */
     char *text;           /* where a recipe would be; may be NULL */
-    void *pixels;         /* interleaved, in this machine's byte order */
+    cgh_store pixels;     /* interleaved, in this machine's byte order */
+    int64_t pitch;        /* of their rows; less than a row's bytes if they are packed as bits */
 } cgh_raster;
 
-typedef enum cgh_read_depth { CGH_HEADER_ONLY, CGH_PIXELS_TOO } cgh_read_depth;
-
-/* The format is known by the content. Free the raster whatever the status. */
-cgh_status cgh_raster_read(const char *path, cgh_read_depth depth, cgh_raster *raster,
+/* Reads the header. The format is known by the content. Free the raster whatever the status. */
+cgh_status cgh_raster_survey(const cgh_file *file, cgh_raster *raster, cgh_error *error);
+/* Adds a page's pixels to a surveyed raster, and refuses any that differ from its header. With a
+ * `scratch` folder they stay out of memory: in the file itself, or else decoded into one there. */
+cgh_status cgh_raster_load(const cgh_file *file, int page, const char *scratch, cgh_raster *raster,
                            cgh_error *error);
-/* Adds a page's pixels to a raster whose header was read, and refuses any that differ from it. */
-cgh_status cgh_raster_read_pixels(const char *path, int page, cgh_raster *raster, cgh_error *error);
 void cgh_raster_free(cgh_raster *raster);
+
+/* The row where it lies in memory, or else in `buffer`. cgh_store_check tells of a failure. */
+const void *cgh_raster_row(cgh_raster *raster, int64_t row, void *buffer);
+
+/* The most memory and scratch space that loading takes, with a scratch folder or without. */
+double cgh_raster_memory(const cgh_raster *raster, bool spills);
+double cgh_raster_scratch(const cgh_raster *raster);
 
 static inline int cgh_raster_channels(const cgh_raster *raster) {
     return raster->colours + raster->has_alpha;
@@ -42,34 +51,5 @@ static inline int64_t cgh_raster_row_bytes(const cgh_raster *raster) {
 static inline double cgh_raster_bytes(const cgh_raster *raster) {
     return (double)cgh_raster_row_bytes(raster) * (double)raster->height;
 }
-
-/* A real sample, counted along the rows and through the channels. */
-static inline double cgh_raster_value(const cgh_raster *raster, int64_t index) {
-    switch (raster->sample) {
-    case CGH_UINT8:
-        return ((const uint8_t *)raster->pixels)[index];
-    case CGH_UINT16:
-        return ((const uint16_t *)raster->pixels)[index];
-    case CGH_UINT32:
-        return ((const uint32_t *)raster->pixels)[index];
-    case CGH_FLOAT32:
-    case CGH_COMPLEX64:
-        return (double)((const float *)raster->pixels)[index];
-    default:
-        return ((const double *)raster->pixels)[index];
-    }
-}
-
-/* 64 hexadecimal digits and a terminator. */
-cgh_status cgh_file_sha256(const char *path, char digest[65], cgh_error *error);
-
-/* ---- For the formats' readers, whose messages leave out the file's name ---- */
-
-/* Checks the size once the header is known, and allocates the pixels if they are wanted. */
-cgh_status cgh_raster_begin(cgh_raster *raster, cgh_read_depth depth, cgh_error *error);
-
-typedef cgh_status cgh_raster_reader(FILE *file, cgh_read_depth depth, cgh_raster *raster,
-                                     cgh_error *error);
-cgh_raster_reader cgh_read_png, cgh_read_tiff, cgh_read_npy, cgh_read_bmp;
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef CGH_STAGED_FILE_H
 #define CGH_STAGED_FILE_H
 
-#include "base.h"
+#include "disk.h"
 
 typedef struct cgh_staged_file cgh_staged_file;
 
@@ -30,10 +30,5 @@ cgh_status cgh_staged_publish(cgh_staged_file *file, cgh_error *error);
 
 /* Removes the file unless it was published. Accepts NULL. */
 void cgh_staged_close(cgh_staged_file *file);
-
-/* Whether a file at `path` would be kept in memory, as on tmpfs. */
-bool cgh_path_is_in_memory(const char *path);
-/* The file need not exist yet. False if either is NULL. */
-bool cgh_same_file(const char *path, const char *other);
 
 #endif

@@ -3,7 +3,7 @@
 #include <tiffio.h>
 #include <unistd.h>
 
-#include "raster.h"
+#include "readers.h"
 #include "tiff_errors.h"
 
 /* A piece is a strip or a tile, of all samples or of one plane. */
@@ -91,6 +91,31 @@ static cgh_status read_colour_model(tiff_layout *layout, cgh_raster *raster, cgh
     return CGH_OK;
 }
 
+/* Rows need no decoding if they are uncompressed, as the raster wants them, and one after another.
+ */
+static void find_plain_rows(const tiff_layout *layout, cgh_raster *raster) {
+    TIFF *tiff = layout->tiff;
+    const bool is_bilevel =
+        layout->bits == 1 && layout->samples == 1 && raster->orientation == 1 && raster->width > 1;
+    if (layout->tiled || (layout->planar && layout->samples > 1) ||
+        short_tag(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE) != COMPRESSION_NONE ||
+        short_tag(tiff, TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) != FILLORDER_MSB2LSB ||
+        layout->photometric == PHOTOMETRIC_MINISWHITE || layout->palette[0] ||
+        layout->samples != cgh_raster_channels(raster) ||
+        (!is_bilevel && layout->bits != 8 * cgh_sample_bytes(raster->sample)) ||
+        (layout->bits > 8 && TIFFIsByteSwapped(tiff)))
+        return;
+    const uint64_t first = TIFFGetStrileOffset(tiff, 0), pitch = TIFFScanlineSize64(tiff),
+                   size = TIFFGetSizeProc(tiff)(TIFFClientdata(tiff));
+    if (first > size || (size - first) / pitch < (uint64_t)raster->height)
+        return;
+    for (uint32_t strip = 1; strip < TIFFNumberOfStrips(tiff); strip++)
+        if (TIFFGetStrileOffset(tiff, strip) != first + pitch * strip * layout->piece_height)
+            return;
+    raster->plain_offset = (int64_t)first;
+    raster->pitch = (int64_t)pitch;
+}
+
 static cgh_status read_header(tiff_layout *layout, cgh_raster *raster, cgh_error *error) {
     TIFF *tiff = layout->tiff;
     uint32_t width = 0, height = 0;
@@ -116,7 +141,10 @@ static cgh_status read_header(tiff_layout *layout, cgh_raster *raster, cgh_error
     const uint64_t piece_bytes = layout->tiled ? TIFFTileSize64(tiff) : TIFFStripSize64(tiff);
     if (!layout->piece_width || !layout->piece_height || !piece_bytes)
         return damaged(error);
-    raster->scratch_bytes = 2 * (double)piece_bytes; /* coded and decoded */
+    /* A piece, coded and decoded, and a row of it unpacked. */
+    raster->decoder_bytes = 2 * (double)piece_bytes + (double)cgh_raster_row_bytes(raster);
+
+    find_plain_rows(layout, raster);
 
     const char *description;
     if (TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description) &&
@@ -166,8 +194,9 @@ static void unpack_row(const tiff_layout *layout, const cgh_raster *raster, cons
     }
 }
 
-static cgh_status read_plane(const tiff_layout *layout, cgh_raster *raster, uint16_t plane,
-                             uint8_t *piece, cgh_error *error) {
+static cgh_status read_plane(const tiff_layout *layout, const cgh_reading *reading, uint16_t plane,
+                             uint8_t *piece) {
+    cgh_raster *raster = reading->raster;
     TIFF *tiff = layout->tiff;
     const int64_t pitch = layout->tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff);
     const int64_t row_bytes = cgh_raster_row_bytes(raster), pixel_bytes = row_bytes / raster->width;
@@ -179,44 +208,51 @@ static cgh_status read_plane(const tiff_layout *layout, cgh_raster *raster, uint
                               : TIFFReadEncodedStrip(
                                     tiff, TIFFComputeStrip(tiff, (uint32_t)top, plane), piece, -1);
             if (decoded < rows * pitch || cgh_tiff_has_error())
-                return damaged(error);
-            for (int64_t row = 0; row < rows; row++)
-                unpack_row(layout, raster, piece + row * pitch,
-                           cgh_min(layout->piece_width, raster->width - left), plane,
-                           (char *)raster->pixels + (top + row) * row_bytes + left * pixel_bytes);
+                return damaged(reading->error);
+            const int64_t pixels = cgh_min(layout->piece_width, raster->width - left);
+            for (int64_t row = 0; row < rows; row++) {
+                const int64_t offset = (top + row) * row_bytes + left * pixel_bytes;
+                char *to = plane ? cgh_store_read(&raster->pixels, offset, pixels * pixel_bytes,
+                                                  reading->row)
+                                 : cgh_store_place(&raster->pixels, offset, reading->row);
+                unpack_row(layout, raster, piece + row * pitch, pixels, plane, to);
+                cgh_store_write(&raster->pixels, offset, pixels * pixel_bytes, to);
+            }
         }
     }
     return CGH_OK;
 }
 
-static cgh_status decode(TIFF *tiff, cgh_read_depth depth, cgh_raster *raster, cgh_error *error) {
+static cgh_status decode(TIFF *tiff, cgh_reading *reading) {
+    cgh_raster *raster = reading->raster;
+    cgh_error *error = reading->error;
     while (raster->pages < 4 && !TIFFLastDirectory(tiff) && TIFFReadDirectory(tiff))
         raster->pages++;
     if (raster->pages > 1 ? !TIFFSetDirectory(tiff, (uint16_t)raster->page) : raster->page > 0)
         return damaged(error);
     tiff_layout layout = {.tiff = tiff};
     CGH_TRY(read_header(&layout, raster, error));
-    CGH_TRY(cgh_raster_begin(raster, depth, error));
-    if (depth == CGH_HEADER_ONLY)
+    CGH_TRY(cgh_reading_begin(reading));
+    if (!reading->wants_pixels)
         return CGH_OK;
     cgh_tiff_catch_errors(); /* a tag that libtiff could not use does not spoil the pixels */
     uint8_t *piece = malloc((size_t)(layout.tiled ? TIFFTileSize(tiff) : TIFFStripSize(tiff)));
     cgh_status status = piece ? CGH_OK : cgh_out_of_memory(error);
     const int64_t planes = layout.planar ? cgh_min(layout.samples, cgh_raster_channels(raster)) : 1;
     for (int64_t plane = 0; status == CGH_OK && plane < planes; plane++)
-        status = read_plane(&layout, raster, (uint16_t)plane, piece, error);
+        status = read_plane(&layout, reading, (uint16_t)plane, piece);
     free(piece);
     return status;
 }
 
-cgh_status cgh_read_tiff(FILE *file, cgh_read_depth depth, cgh_raster *raster, cgh_error *error) {
+cgh_status cgh_read_tiff(cgh_reading *reading) {
     cgh_tiff_catch_errors();
-    lseek(fileno(file), 0, SEEK_SET);
+    lseek(fileno(reading->file), 0, SEEK_SET);
     /* "m": a mapped file would count as resident memory. */
-    TIFF *tiff = TIFFFdOpen(fileno(file), "TIFF", "rm");
+    TIFF *tiff = TIFFFdOpen(fileno(reading->file), "TIFF", "rm");
     if (!tiff)
-        return damaged(error);
-    const cgh_status status = decode(tiff, depth, raster, error);
+        return damaged(reading->error);
+    const cgh_status status = decode(tiff, reading);
     TIFFCleanup(tiff);
     return status;
 }

@@ -5,10 +5,16 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_TILES = 1 << 16, TILE_RECORD_BYTES = 16 << 10 };
+#include "scene/recipe.h"
+
+enum { MOST_TILES = 1 << 16, TILE_RECORD_BYTES = 16 << 10, FILLING_BYTES = 1 << 20 };
 
 static int64_t row_bytes(const cgh_layout *layout) {
     return layout->width * cgh_sample_bytes(layout->sample);
+}
+
+static int64_t assembled_bytes(const cgh_layout *layout) {
+    return row_bytes(layout) * layout->height * layout->colours;
 }
 
 static int64_t tiles_along(const cgh_destination *destination, int64_t pixels) {
@@ -41,9 +47,8 @@ static cgh_status check_format(const cgh_destination *destination, const cgh_sce
 }
 
 cgh_status cgh_destination_choose(cgh_destination *destination, cgh_job *job,
-                                  const cgh_scene *scene, const char *path) {
-    const cgh_sample complex_sample =
-        scene->precision == HIFFT_DOUBLE ? CGH_COMPLEX128 : CGH_COMPLEX64;
+                                  const cgh_scene *scene, cgh_target target) {
+    const char *path = target.path;
     *destination =
         (cgh_destination){.job = job,
                           .path = path,
@@ -51,11 +56,15 @@ cgh_status cgh_destination_choose(cgh_destination *destination, cgh_job *job,
                                      .height = scene->size[CGH_Y],
                                      .pages = 1,
                                      .colours = scene->colours,
-                                     .sample = scene->encoding == CGH_COMPLEX ? complex_sample
-                                               : scene->bits > 8              ? CGH_UINT16
-                                                                              : CGH_UINT8,
+                                     .sample = cgh_hologram_sample(scene),
                                      .pitch = {scene->pitch[CGH_X], scene->pitch[CGH_Y]}}};
     cgh_layout *layout = &destination->layout;
+    if (target.buffer) {
+        destination->is_assembled = true;
+        destination->pixels.memory = target.buffer;
+        return job->options.tile ? cgh_fail(job->error, CGH_INVALID, "expected no tiles in memory")
+                                 : CGH_OK;
+    }
     if (path)
         CGH_TRY(cgh_format_of(path, &layout->format, job->error));
     else if (!job->options.dry_run)
@@ -78,20 +87,20 @@ cgh_status cgh_destination_choose(cgh_destination *destination, cgh_job *job,
     const int64_t files =
         tiles_along(destination, layout->width) * tiles_along(destination, layout->height);
     destination->outputs = calloc((size_t)files, sizeof(cgh_output *));
-    if (destination->is_assembled)
+    if (destination->is_assembled) {
         job->problem.held_bytes +=
-            (double)row_bytes(layout) * (double)layout->height * layout->colours +
-            (double)files * TILE_RECORD_BYTES;
+            (double)files * TILE_RECORD_BYTES + FILLING_BYTES + 8 * (double)row_bytes(layout);
+        job->problem.bulk[CGH_IN_MEMORY].held += (double)assembled_bytes(layout);
+        job->problem.spilled_bytes += (double)assembled_bytes(layout);
+    }
     return destination->outputs ? CGH_OK : cgh_out_of_memory(job->error);
 }
 
 cgh_status cgh_destination_allocate(cgh_destination *destination) {
-    const cgh_layout *layout = &destination->layout;
-    if (destination->is_assembled &&
-        !(destination->pixels =
-              calloc((size_t)(layout->height * layout->colours), (size_t)row_bytes(layout))))
-        return cgh_out_of_memory(destination->job->error);
-    return CGH_OK;
+    if (!destination->is_assembled || !destination->path)
+        return CGH_OK;
+    return cgh_store_create(&destination->pixels, assembled_bytes(&destination->layout),
+                            cgh_job_spill_folder(destination->job), destination->job->error);
 }
 
 /* Opens the next file and, if the hologram is assembled, fills it from that row and column. */
@@ -102,9 +111,10 @@ static cgh_status open_file(cgh_destination *destination, const char *path,
     if (!destination->is_assembled)
         return CGH_OK;
     const int64_t pitch = row_bytes(&destination->layout);
-    return cgh_output_fill(
-        *output, destination->pixels + top * pitch + left * cgh_sample_bytes(layout->sample), pitch,
-        pitch * destination->layout.height, destination->job->error);
+    const cgh_assembly from = {&destination->pixels,
+                               top * pitch + left * cgh_sample_bytes(layout->sample), pitch,
+                               pitch * destination->layout.height};
+    return cgh_output_fill(*output, &from, destination->job->error);
 }
 
 /* "mask.tif" gives "mask-r0001-c0001.tif", and so on. The caller frees it; NULL without memory. */
@@ -156,9 +166,10 @@ static cgh_status write_tile(cgh_destination *destination, int64_t row, int64_t 
 
 static cgh_status write_tile_list(cgh_destination *destination, json_t *tiles, const char *recipe) {
     cgh_job *job = destination->job;
-    json_t *list = json_pack("{ss si sO so}", "format", "cgh-tiles", "version", CGH_FORMAT_VERSION,
-                             "tiles", tiles, "recipe", json_loads(recipe, 0, NULL));
-    char *text = json_dumps(list, JSON_INDENT(1)), *path;
+    json_t *list = json_pack("{ss si sI sO so}", "format", "cgh-tiles", "version",
+                             CGH_FORMAT_VERSION, "tile", (json_int_t)job->options.tile, "tiles",
+                             tiles, "recipe", json_loads(recipe, 0, NULL));
+    char *text = cgh_json_dump(list, JSON_INDENT(1)), *path;
     if (asprintf(&path, "%s.tiles.json", destination->path) < 0)
         path = NULL;
     json_decref(list);
@@ -175,7 +186,13 @@ static cgh_status write_tile_list(cgh_destination *destination, json_t *tiles, c
 cgh_status cgh_destination_open(cgh_destination *destination, const char *recipe) {
     cgh_layout layout = destination->layout;
     layout.text = recipe;
-    if (!destination->job->options.tile)
+    const cgh_options *options = &destination->job->options;
+    if (!destination->path) {
+        if (options->message)
+            options->message(options->context, CGH_ANSWER, recipe);
+        return CGH_OK;
+    }
+    if (!options->tile)
         return open_file(destination, destination->path, &layout, 0, 0);
     const int64_t across = tiles_along(destination, layout.width),
                   count = across * tiles_along(destination, layout.height);
@@ -205,14 +222,17 @@ bool cgh_destination_write(cgh_destination *destination, int colour, cgh_span sp
     const int64_t bytes = row_bytes(&destination->layout),
                   first = colour * destination->layout.height + span.first;
     for (int64_t row = 0; row < span.count; row++)
-        memcpy(destination->pixels + (first + row) * bytes, (char *)rows + row * pitch,
-               (size_t)bytes);
-    return true;
+        cgh_store_write(&destination->pixels, (first + row) * bytes, bytes,
+                        (char *)rows + row * pitch);
+    return !destination->pixels.problem;
 }
 
 cgh_status cgh_destination_check(const cgh_destination *destination) {
-    return *destination->outputs ? cgh_output_check(*destination->outputs, destination->job->error)
-                                 : CGH_OK;
+    cgh_error *error = destination->job->error;
+    CGH_TRY(cgh_store_check(&destination->pixels, error));
+    return destination->output_count && *destination->outputs
+               ? cgh_output_check(*destination->outputs, error)
+               : CGH_OK;
 }
 
 cgh_status cgh_destination_publish(cgh_destination *destination) {
@@ -228,5 +248,5 @@ void cgh_destination_close(cgh_destination *destination) {
         cgh_output_close(destination->outputs[i]);
     cgh_staged_close(destination->tile_list);
     free(destination->outputs);
-    free(destination->pixels);
+    cgh_store_free(&destination->pixels);
 }

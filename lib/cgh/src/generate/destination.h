@@ -1,5 +1,6 @@
 /* Where a hologram's rows go. They stream to one file where they can. A hologram whose recipe
- * waits for all its colours, or that is cut into tiles, is put together in memory first. */
+ * waits for all its colours, or that is cut into tiles, is put together in a store first. So is one
+ * for the caller's buffer, which is then that store. */
 #ifndef CGH_DESTINATION_H
 #define CGH_DESTINATION_H
 
@@ -7,18 +8,23 @@
 
 typedef struct cgh_destination {
     cgh_job *job;
-    const char *path;
+    const char *path; /* NULL for a buffer, and perhaps in a dry run */
     cgh_layout layout;
     bool is_assembled;
-    char *pixels; /* if it is assembled */
+    cgh_store pixels; /* if it is assembled */
     cgh_output **outputs;
     size_t output_count;
     cgh_staged_file *tile_list;
 } cgh_destination;
 
-/* Chooses the layout, and counts its memory in the job's problem. A dry run may have no path. */
+typedef struct cgh_target {
+    const char *path;
+    void *buffer;
+} cgh_target;
+
+/* Chooses the layout, and counts its memory in the job's problem. */
 cgh_status cgh_destination_choose(cgh_destination *destination, cgh_job *job,
-                                  const cgh_scene *scene, const char *path);
+                                  const cgh_scene *scene, cgh_target target);
 cgh_status cgh_destination_allocate(cgh_destination *destination);
 /* Before the first row or, if it is assembled, after the last. */
 cgh_status cgh_destination_open(cgh_destination *destination, const char *recipe);

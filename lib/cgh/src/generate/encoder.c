@@ -40,11 +40,6 @@ void cgh_encoder_free(cgh_encoder *encoder) {
     free(encoder->errors);
 }
 
-static double real_at(const cgh_scene *scene, const void *reals, int64_t index) {
-    return scene->precision == HIFFT_DOUBLE ? ((const double *)reals)[index]
-                                            : (double)((const float *)reals)[index];
-}
-
 bool cgh_encoder_measures(const cgh_scene *scene) {
     return scene->colours > 1 || (cgh_uses_scale(scene) && scene->scale == 0);
 }
@@ -55,7 +50,7 @@ static int keep_measures(void *context, int64_t first_row, int64_t count, void *
     for (int64_t row = 0; row < count; row++)
         for (int i = 0; i < 2; i++)
             encoder->measures[2 * (first_row + row) + i] =
-                real_at(encoder->scene, (char *)rows + row * pitch, i);
+                cgh_sample_at(cgh_real_sample(encoder->scene), (char *)rows + row * pitch, i);
     return 0;
 }
 
@@ -110,7 +105,8 @@ static void round_row(const cgh_encoder *encoder, int64_t row, const void *reals
         const int64_t column = cgh_flipped(scene, CGH_X, x);
         double missed;
         const int32_t level =
-            round_to_level(encoder, real_at(scene, reals, x) + here[x], start + column, &missed);
+            round_to_level(encoder, cgh_sample_at(cgh_real_sample(scene), reals, x) + here[x],
+                           start + column, &missed);
         if (scene->bits > 8)
             ((uint16_t *)levels)[column] = (uint16_t)level;
         else
@@ -155,13 +151,14 @@ static cgh_quantity quantity_of(const cgh_scene *scene) {
 
 cgh_sink cgh_encoding_sink(cgh_encoder *encoder) {
     const cgh_scene *scene = encoder->scene;
-    const cgh_sample real = scene->precision == HIFFT_DOUBLE ? CGH_FLOAT64 : CGH_FLOAT32;
+
     const double scale = encoder->scale[encoder->colour];
     return (cgh_sink){
         .rows = {0, scene->size[CGH_Y]},
         .coding = {.carrier = cgh_carrier_of(scene, encoder->colour),
                    .quantity = quantity_of(scene),
-                   .sample = rounds_on_host(scene) ? real : encoder->destination->layout.sample,
+                   .sample = rounds_on_host(scene) ? cgh_real_sample(scene)
+                                                   : encoder->destination->layout.sample,
                    .levels = 1 << scene->bits,
                    .width = (int32_t)scene->size[CGH_X],
                    .gain = scale > 0 ? 1 / scale : 0,

@@ -25,7 +25,14 @@ typedef struct cgh_objects {
 /* Reads the images' headers and the points, and describes them in the job's problem.
  * Free the objects whatever the status. */
 cgh_status cgh_objects_survey(cgh_objects *objects, cgh_job *job, cgh_scene *scene);
-cgh_status cgh_objects_load(cgh_objects *objects);
+cgh_status cgh_objects_allocate(cgh_objects *objects);
+/* Each layer has CGH_LAYER_FILES indices. Several threads may load files at once. */
+cgh_status cgh_objects_load_file(cgh_objects *objects, int index, cgh_error *error);
+/* Uploads them to the job's engine. Stop them whatever the status, before the job stops. */
+cgh_status cgh_objects_start(cgh_objects *objects);
+void cgh_objects_stop(cgh_objects *objects);
+/* Whether all that was spilled could be read back. */
+cgh_status cgh_objects_check(const cgh_objects *objects);
 /* Makes `sources` for one wavelength, in the schedule's order, and counts them in the problem. */
 void cgh_objects_choose_colour(cgh_objects *objects, int colour);
 /* The distances at which something is in focus. */

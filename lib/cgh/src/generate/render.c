@@ -4,28 +4,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "parallel.h"
 #include "scene/recipe.h"
 
-static cgh_status add_file(cgh_rendering *rendering, const cgh_file *file) {
-    if (!file->path)
-        return CGH_OK;
-    rendering->files[rendering->file_count++] = file;
-    return cgh_job_add_input(&rendering->job, file->path);
-}
-
 static cgh_status list_files(cgh_rendering *rendering) {
-    const cgh_scene *scene = &rendering->scene;
-    rendering->files = calloc(
-        (size_t)scene->layer_count * CGH_LAYER_FILES + 1 + 2 * (size_t)CGH_RGB, sizeof(cgh_file *));
-    if (!rendering->files)
+    cgh_scene *scene = &rendering->scene;
+    const int most = cgh_scene_file_count(scene);
+    rendering->files = calloc((size_t)most, sizeof(cgh_file *));
+    rendering->digests = calloc((size_t)most, sizeof(cgh_digest));
+    if (!rendering->files || !rendering->digests)
         return cgh_out_of_memory(rendering->job.error);
-    for (int i = 0; i < scene->layer_count; i++)
-        for (int which = CGH_PICTURE; which >= 0; which--)
-            CGH_TRY(add_file(rendering, cgh_layer_file(&scene->layers[i], which)));
-    CGH_TRY(add_file(rendering, &scene->point_file));
-    for (int colour = 0; colour < scene->colours; colour++) {
-        CGH_TRY(add_file(rendering, &scene->slm.lut[colour]));
-        CGH_TRY(add_file(rendering, &scene->slm.correction[colour]));
+    for (int i = 0; i < most; i++) {
+        const cgh_file *file = cgh_scene_file(scene, i);
+        if (file->path)
+            rendering->files[rendering->file_count++] = file;
+        if (file->path && !file->bound.pixels)
+            CGH_TRY(cgh_job_add_input(&rendering->job, file->path));
     }
     return cgh_job_add_input(&rendering->job, scene->file);
 }
@@ -36,7 +30,7 @@ static void choose_geometry(cgh_rendering *rendering, int colour) {
     cgh_keep_off_axis_band(&rendering->job.geometry, scene, colour);
 }
 
-cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene, const char *path,
+cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene, cgh_target target,
                                const cgh_options *options, cgh_error *error) {
     *rendering = (cgh_rendering){.scene = *scene};
     cgh_layer *layers = rendering->scene.layers =
@@ -47,9 +41,9 @@ cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene,
         return cgh_out_of_memory(error);
     for (int i = 0; i < scene->layer_count; i++)
         layers[i] = scene->layers[i];
-    CGH_TRY(cgh_destination_choose(&rendering->destination, job, scene, path));
+    CGH_TRY(cgh_destination_choose(&rendering->destination, job, scene, target));
     CGH_TRY(list_files(rendering));
-    CGH_TRY(cgh_job_protect(job, path));
+    CGH_TRY(cgh_job_protect(job, target.path));
     CGH_TRY(cgh_objects_survey(&rendering->objects, job, &rendering->scene));
     cgh_job_charge(job, CGH_STAGE_READ);
 
@@ -64,39 +58,47 @@ cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene,
     problem->colours = scene->colours;
     problem->input_files = rendering->file_count;
     problem->held_bytes += cgh_encoder_bytes(scene);
-    CGH_TRY(cgh_job_plan(job, path, &rendering->destination.layout));
+    CGH_TRY(cgh_job_plan(job, target.path, &rendering->destination.layout));
     return cgh_encoder_begin(&rendering->encoder, &rendering->scene, &rendering->destination,
                              error);
 }
 
-static cgh_status hash_files(cgh_rendering *rendering) {
+/* Images are decoded first, since they take longer than hashing. A buffer's recipe has no hashes.
+ */
+static cgh_status read_input(void *context, int64_t index, cgh_error *error) {
+    cgh_rendering *rendering = context;
+    const int64_t file = index - (int64_t)rendering->scene.layer_count * CGH_LAYER_FILES;
+    if (file < 0)
+        return cgh_objects_load_file(&rendering->objects, (int)index, error);
+    return rendering->destination.path
+               ? cgh_file_digest(rendering->files[file], &rendering->digests[file], error)
+               : CGH_OK;
+}
+
+static cgh_status read_inputs(cgh_rendering *rendering) {
     cgh_job *job = &rendering->job;
-    char(*digests)[65] = calloc((size_t)rendering->file_count + 1, sizeof *digests);
-    if (!digests)
-        return cgh_out_of_memory(job->error);
-#pragma omp parallel for schedule(dynamic) num_threads(job->plan.loaders)
-    for (int i = 0; i < rendering->file_count; i++)
-        cgh_file_sha256(rendering->files[i]->path, digests[i], NULL);
-    rendering->inputs = json_array();
-    cgh_status status = CGH_OK;
-    for (int i = 0; status == CGH_OK && i < rendering->file_count; i++) {
-        if (!*digests[i]) /* again, for the reason */
-            status = cgh_file_sha256(rendering->files[i]->path, digests[i], job->error);
-        if (status == CGH_OK &&
-            json_array_append_new(
-                rendering->inputs,
-                json_pack("{ss ss}", "file", rendering->files[i]->name, "sha256", digests[i])))
-            status = cgh_out_of_memory(job->error);
-    }
-    free(digests);
-    return status;
+    CGH_TRY(cgh_objects_allocate(&rendering->objects));
+    CGH_TRY(cgh_for_each(job->machine.threads, job->plan.loaders,
+                         rendering->scene.layer_count * CGH_LAYER_FILES + rendering->file_count,
+                         read_input, rendering, job->error));
+    cgh_job_charge(job, CGH_STAGE_READ);
+    return cgh_job_progress(job, 0);
+}
+
+json_t *cgh_rendering_inputs(const cgh_rendering *rendering) {
+    json_t *inputs = json_array();
+    for (int i = 0; rendering->destination.path && i < rendering->file_count; i++)
+        inputs = cgh_appended(inputs, json_pack("{ss ss}", "file", rendering->files[i]->name,
+                                                "sha256", rendering->digests[i].text));
+    return inputs;
 }
 
 static cgh_status open_destination(cgh_rendering *rendering) {
     const int64_t *grid = rendering->job.geometry.grid;
-    json_t *findings = json_pack(
-        "{s[II] so sO}", "working_size", (json_int_t)grid[CGH_X], (json_int_t)grid[CGH_Y],
-        "distances", cgh_objects_distances(&rendering->objects), "inputs", rendering->inputs);
+    json_t *findings =
+        json_pack("{s[II] so so}", "working_size", (json_int_t)grid[CGH_X], (json_int_t)grid[CGH_Y],
+                  "distances", cgh_objects_distances(&rendering->objects), "inputs",
+                  cgh_rendering_inputs(rendering));
     const bool recorded = cgh_encoder_record(&rendering->encoder, findings);
     char *recipe = cgh_recipe_text(&rendering->scene, findings);
     const cgh_status status = recorded && recipe
@@ -114,10 +116,8 @@ static cgh_status render_colour(cgh_rendering *rendering, int colour) {
     const cgh_source *sources = rendering->objects.sources;
     const cgh_sink measuring = cgh_measuring_sink(encoder);
     const bool measures = cgh_encoder_measures(&rendering->scene);
-    if (colour == 0) {
-        CGH_TRY(cgh_job_allocate(job));
+    if (colour == 0)
         CGH_TRY(cgh_rehearse(job, sources, &measuring, measures, (size_t)rendering->scene.colours));
-    }
     if (measures)
         CGH_TRY(cgh_propagate(job, sources, &measuring));
     cgh_encoder_settle(encoder, colour);
@@ -129,25 +129,32 @@ static cgh_status render_colour(cgh_rendering *rendering, int colour) {
     return status;
 }
 
+static cgh_status compute(cgh_rendering *rendering) {
+    CGH_TRY(cgh_job_start(&rendering->job));
+    cgh_status status = cgh_objects_start(&rendering->objects);
+    for (int colour = 0; status == CGH_OK && colour < rendering->scene.colours; colour++)
+        status = render_colour(rendering, colour);
+    cgh_objects_stop(&rendering->objects);
+    cgh_job_stop(&rendering->job, status);
+    return status == CGH_OK ? cgh_objects_check(&rendering->objects) : status;
+}
+
 cgh_status cgh_rendering_run(cgh_rendering *rendering) {
     cgh_job *job = &rendering->job;
     cgh_destination *destination = &rendering->destination;
     if (job->options.dry_run)
         return cgh_job_publish(job, NULL, 0);
-    CGH_TRY(cgh_objects_load(&rendering->objects));
-    CGH_TRY(hash_files(rendering));
-    cgh_job_charge(job, CGH_STAGE_READ);
-    CGH_TRY(cgh_job_progress(job, 0));
+    CGH_TRY(read_inputs(rendering));
     CGH_TRY(cgh_destination_allocate(destination));
-    for (int colour = 0; colour < rendering->scene.colours; colour++)
-        CGH_TRY(render_colour(rendering, colour));
+    CGH_TRY(compute(rendering));
     if (destination->is_assembled)
         CGH_TRY(open_destination(rendering));
     CGH_TRY(cgh_destination_publish(destination));
-    cgh_job_say(job, CGH_NOTE, "wrote %s%s, %" PRId64 " x %" PRId64 ", in %.2f s",
-                destination->path, job->options.tile ? ".tiles.json and its tiles" : "",
-                destination->layout.width, destination->layout.height,
-                job->stage_started - job->started);
+    if (destination->path)
+        cgh_job_say(job, CGH_NOTE, "wrote %s%s, %" PRId64 " x %" PRId64 ", in %.2f s",
+                    destination->path, job->options.tile ? ".tiles.json and its tiles" : "",
+                    destination->layout.width, destination->layout.height,
+                    job->stage_started - job->started);
     return CGH_OK;
 }
 
@@ -155,18 +162,36 @@ void cgh_rendering_end(cgh_rendering *rendering) {
     cgh_destination_close(&rendering->destination);
     cgh_encoder_free(&rendering->encoder);
     cgh_objects_free(&rendering->objects);
-    json_decref(rendering->inputs);
+    free(rendering->digests);
     free(rendering->files);
     free(rendering->scene.layers);
     cgh_job_end(&rendering->job);
 }
 
-cgh_status cgh_render(const cgh_scene *scene, const char *output_path, const cgh_options *options,
-                      cgh_error *error) {
+static cgh_status render(const cgh_scene *scene, cgh_target target, const cgh_options *options,
+                         cgh_error *error) {
     cgh_rendering rendering;
-    cgh_status status = cgh_rendering_begin(&rendering, scene, output_path, options, error);
+    cgh_status status = cgh_rendering_begin(&rendering, scene, target, options, error);
     if (status == CGH_OK)
         status = cgh_rendering_run(&rendering);
     cgh_rendering_end(&rendering);
     return status;
+}
+
+cgh_status cgh_render(const cgh_scene *scene, const char *output_path, const cgh_options *options,
+                      cgh_error *error) {
+    return render(scene, (cgh_target){.path = output_path}, options, error);
+}
+
+int64_t cgh_scene_bytes(const cgh_scene *scene) {
+    return scene->size[CGH_X] * scene->size[CGH_Y] * scene->colours *
+           cgh_sample_bytes(cgh_hologram_sample(scene));
+}
+
+cgh_status cgh_render_to_memory(const cgh_scene *scene, void *buffer, int64_t buffer_bytes,
+                                const cgh_options *options, cgh_error *error) {
+    if (!buffer || buffer_bytes < cgh_scene_bytes(scene))
+        return cgh_fail(error, CGH_INVALID, "expected a buffer of %" PRId64 " bytes or more",
+                        cgh_scene_bytes(scene));
+    return render(scene, (cgh_target){.buffer = buffer}, options, error);
 }

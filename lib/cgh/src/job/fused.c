@@ -59,7 +59,7 @@ static cgh_status make_band(cgh_job *job, const cgh_source *sources, const cgh_s
         for (int first = 0; first < count; first += plan->group)
             CGH_TRY(sum_group(job, sources, (cgh_span){first, cgh_min(plan->group, count - first)},
                               cgh_plan_part(job, lowest_bin, index), index, rows));
-    job->transforms += count + 1;
+    job->usage.transforms += count + 1;
     return cgh_deliver_rows(job, sink, rows, 0, lowest_bin, CGH_STAGE_PROPAGATE);
 }
 

@@ -11,6 +11,7 @@ cgh_status cgh_job_begin(cgh_job *job, const cgh_options *options, cgh_error *er
     *job = (cgh_job){.error = error,
                      .warnings = json_array(),
                      .inputs = json_array(),
+                     .more_to_report = json_object(),
                      .started = omp_get_wtime()};
     job->stage_started = job->started;
     CGH_TRY(cgh_read_sized(&job->options, sizeof job->options, options, error));
@@ -20,16 +21,21 @@ cgh_status cgh_job_begin(cgh_job *job, const cgh_options *options, cgh_error *er
         return cgh_fail(error, CGH_INVALID,
                         "expected a known device and schedule, and no negative limit");
     job->problem.schedule = own->schedule;
-    return job->warnings && job->inputs ? CGH_OK : cgh_out_of_memory(error);
+    if (!own->workspace) {
+        CGH_TRY(cgh_workspace_create(&job->own_workspace, error));
+        cgh_workspace_expect(job->own_workspace, 1, 1);
+        job->options.workspace = job->own_workspace;
+    }
+    return job->warnings && job->inputs && job->more_to_report ? CGH_OK : cgh_out_of_memory(error);
 }
 
 void cgh_job_end(cgh_job *job) {
-    for (int i = 0; i < CGH_MATRIX_COUNT; i++)
-        hifft_matrix_destroy(job->matrices[i]);
-    hifft_engine_destroy(job->engine);
+    cgh_job_stop(job, CGH_FAILED);
+    cgh_workspace_destroy(job->own_workspace);
     cgh_staged_close(job->report);
     json_decref(job->warnings);
     json_decref(job->inputs);
+    json_decref(job->more_to_report);
 }
 
 cgh_status cgh_job_add_input(cgh_job *job, const char *path) {
@@ -66,29 +72,11 @@ cgh_status cgh_job_protect(const cgh_job *job, const char *output_path) {
 
 cgh_status cgh_job_open_output(cgh_job *job, const char *path, const cgh_layout *layout,
                                cgh_output **output) {
-    const int threads = hifft_engine_info(job->engine)->threads;
+    const int threads = job->machine.threads;
     const cgh_status status =
         cgh_output_open(path, layout, job->plan.maps_output ? threads : 0, output, job->error);
     cgh_job_charge(job, CGH_STAGE_SAVE);
     return status;
-}
-
-cgh_status cgh_job_allocate(cgh_job *job) {
-    for (int i = 0; i < CGH_MATRIX_COUNT; i++) {
-        int64_t size[2];
-        cgh_plan_matrix(&job->problem, &job->plan, i, size);
-        if (size[CGH_Y] == 0)
-            continue;
-        hifft_error cause;
-        const hifft_status status =
-            hifft_matrix_create(job->engine, job->problem.precision, size[CGH_X], size[CGH_Y],
-                                cgh_plan_is_unpinned(&job->plan, i) ? HIFFT_ON_HOST_UNPINNED
-                                                                    : cgh_plan_place(&job->plan, i),
-                                &job->matrices[i], &cause);
-        CGH_TRY(cgh_job_status(job, status, &cause));
-    }
-    cgh_job_charge(job, CGH_STAGE_START);
-    return CGH_OK;
 }
 
 cgh_status cgh_job_publish(cgh_job *job, cgh_output *const *outputs, size_t count) {
@@ -102,7 +90,7 @@ cgh_status cgh_job_publish(cgh_job *job, cgh_output *const *outputs, size_t coun
 
 void cgh_job_charge(cgh_job *job, cgh_stage stage) {
     const double now = omp_get_wtime();
-    job->seconds[stage] += now - job->stage_started;
+    job->usage.seconds[stage] += now - job->stage_started;
     job->stage_started = now;
 }
 
@@ -121,7 +109,7 @@ void cgh_job_say(cgh_job *job, cgh_message_kind kind, const char *format, ...) {
     vsnprintf(line.message, sizeof line.message, format, arguments);
     va_end(arguments);
     if (kind == CGH_WARNING)
-        json_array_append_new(job->warnings, json_string(line.message));
+        json_array_append_new(job->warnings, cgh_text_json(line.message));
     if (job->options.message)
         job->options.message(job->options.context, kind, line.message);
 }

@@ -6,7 +6,8 @@
 
 #include "files/output.h"
 #include "optics/geometry.h"
-#include "plan/planner.h"
+#include "scratch.h"
+#include "workspace.h"
 
 typedef enum cgh_stage {
     CGH_STAGE_START,
@@ -20,12 +21,27 @@ typedef enum cgh_stage {
     CGH_STAGE_COUNT
 } cgh_stage;
 
+/* What a job, or a batch of them, has used. */
+typedef struct cgh_usage {
+    double seconds[CGH_STAGE_COUNT], fft_seconds, move_seconds, gpu_bytes;
+    int64_t transforms, cpu_lines, gpu_lines;
+} cgh_usage;
+
 typedef struct cgh_job {
     cgh_options options;
     cgh_error *error;
     cgh_geometry geometry;
     cgh_problem problem;
+    cgh_machine machine;
     cgh_plan plan;
+    cgh_gpu gpu; /* if the plan uses one */
+    hifft_simd simd;
+    cgh_scratch scratch;
+    cgh_workspace *own_workspace;
+
+    /* From cgh_job_start to cgh_job_stop. */
+    cgh_slot *slot;
+    hifft_info at_start;
     hifft_engine *engine;
     hifft_matrix *matrices[CGH_MATRIX_COUNT];
     struct {
@@ -33,9 +49,10 @@ typedef struct cgh_job {
     } delivered; /* where the last rows that went to a sink lie in the field */
     cgh_staged_file *report;
     json_t *warnings, *inputs;
+    json_t *more_to_report; /* keys beyond those of every job */
 
-    double started, stage_started, seconds[CGH_STAGE_COUNT];
-    int64_t transforms;
+    double started, stage_started;
+    cgh_usage usage;
     /* A rehearsal builds every pass and runs none, to learn how much work there is. */
     bool rehearsing, cancelled;
     double work_total, work_done;
@@ -49,12 +66,21 @@ cgh_status cgh_job_add_input(cgh_job *job, const char *path);
 /* Refuses an output, its sidecar or the report if it would replace an input or another of them. */
 cgh_status cgh_job_protect(const cgh_job *job, const char *output_path);
 
-/* Takes the geometry and the problem, starts the engine and plans; or refuses the job.
- * A dry run may have no output path. */
+/* Finds the scratch folders, the threads, and the GPU if one is asked for. */
+cgh_status cgh_job_survey_machine(cgh_job *job, const char *output_path);
+/* Takes the geometry and the problem, and plans; or refuses the job. The path may be NULL. */
 cgh_status cgh_job_plan(cgh_job *job, const char *output_path, const cgh_layout *layout);
 cgh_status cgh_job_open_output(cgh_job *job, const char *path, const cgh_layout *layout,
                                cgh_output **output);
-cgh_status cgh_job_allocate(cgh_job *job);
+/* Borrows an engine and the plan's matrices, and waits if other jobs have them all. */
+cgh_status cgh_job_start(cgh_job *job);
+/* Gives them back, if it has them. */
+void cgh_job_stop(cgh_job *job, cgh_status status);
+
+/* The folder for images and results, or NULL if they stay in memory. */
+static inline const char *cgh_job_spill_folder(const cgh_job *job) {
+    return job->plan.spills ? job->scratch.folders[0] : NULL;
+}
 
 /* Writes the report, and then gives it and the outputs their names. */
 cgh_status cgh_job_publish(cgh_job *job, cgh_output *const *outputs, size_t count);

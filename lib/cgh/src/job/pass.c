@@ -15,16 +15,22 @@ cgh_status cgh_pass_begin(cgh_job *job, cgh_span lines, int64_t length, cgh_pass
 }
 
 void cgh_pass_stage(cgh_pass *pass, cgh_stage stage) {
-    hifft_pass_account(pass->steps, &pass->job->seconds[stage]);
+    hifft_pass_account(pass->steps, &pass->job->usage.seconds[stage]);
+}
+
+hifft_step_fn *cgh_pass_cpu_step(const cgh_pass *pass, cgh_step step) {
+    return cgh_cpu_steps(pass->job->problem.precision, pass->job->simd)[step];
+}
+
+void cgh_pass_apply_with(cgh_pass *pass, hifft_step_fn *on_cpu, cgh_step on_gpu,
+                         const void *arguments, size_t size) {
+    hifft_step_fn *const *gpu = cgh_gpu_steps(pass->job->problem.precision);
+    hifft_pass_apply(pass->steps, cgh_plan_has_cpu_workers(&pass->job->plan) ? on_cpu : NULL,
+                     gpu ? gpu[on_gpu] : NULL, arguments, size);
 }
 
 void cgh_pass_apply(cgh_pass *pass, cgh_step step, const void *arguments, size_t size) {
-    const cgh_job *job = pass->job;
-    hifft_step_fn *const *cpu =
-        cgh_cpu_steps(job->problem.precision, hifft_engine_info(job->engine)->simd);
-    hifft_step_fn *const *gpu = cgh_gpu_steps(job->problem.precision);
-    hifft_pass_apply(pass->steps, cgh_plan_has_cpu_workers(&job->plan) ? cpu[step] : NULL,
-                     gpu ? gpu[step] : NULL, arguments, size);
+    cgh_pass_apply_with(pass, cgh_pass_cpu_step(pass, step), step, arguments, size);
 }
 
 void cgh_pass_fft(cgh_pass *pass, hifft_buffer buffer, hifft_direction direction) {
@@ -41,7 +47,7 @@ static int on_progress(void *context, int64_t lines_done) {
 static double total_seconds(const cgh_job *job) {
     double total = 0;
     for (int stage = 0; stage < CGH_STAGE_COUNT; stage++)
-        total += job->seconds[stage];
+        total += job->usage.seconds[stage];
     return total;
 }
 

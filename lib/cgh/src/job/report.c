@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "plan/system_memory.h"
+#include "scene/recipe.h"
 
 static const char *const stage_names[CGH_STAGE_COUNT] = {
     "start", "read", "source", "propagate", "accumulate", "off_axis", "encode", "save"};
@@ -18,12 +19,13 @@ static const char *device_name(const cgh_plan *plan) {
     return cgh_plan_has_cpu_workers(plan) ? "hybrid" : "gpu";
 }
 
-static cgh_error device_text(const cgh_job *job) {
-    const hifft_info *info = hifft_engine_info(job->engine);
+cgh_error cgh_device_text(const cgh_job *job) {
+    const bool has_gpu = job->plan.device != CGH_CPU;
+    const int threads = job->machine.threads;
     cgh_error text;
     cgh_set_message(&text, "%s (%s%s%d thread%s, %s)", device_name(&job->plan),
-                    info->gpu_name ? info->gpu_name : "", info->gpu_name ? ", " : "", info->threads,
-                    info->threads == 1 ? "" : "s", simd_names[info->simd]);
+                    has_gpu ? job->gpu.name : "", has_gpu ? ", " : "", threads,
+                    threads == 1 ? "" : "s", simd_names[job->simd]);
     return text;
 }
 
@@ -31,7 +33,7 @@ void cgh_announce_plan(cgh_job *job, const cgh_layout *layout) {
     const cgh_plan *plan = &job->plan;
     const cgh_geometry *geometry = &job->geometry;
     if (!job->options.dry_run) {
-        cgh_job_say(job, CGH_NOTE, "device: %s", device_text(job).message);
+        cgh_job_say(job, CGH_NOTE, "device: %s", cgh_device_text(job).message);
         return;
     }
     cgh_job_say(job, CGH_ANSWER,
@@ -44,33 +46,46 @@ void cgh_announce_plan(cgh_job *job, const cgh_layout *layout) {
                 "blocks        %" PRId64 " lines on the CPU, %" PRId64 " MiB on the GPU\n"
                 "host memory   %s\n"
                 "GPU memory    %s\n"
+                "scratch       %s\n"
                 "output        %s",
                 geometry->size[CGH_X], geometry->size[CGH_Y], geometry->grid[CGH_X],
-                geometry->grid[CGH_Y], job->problem.lit_columns, device_text(job).message,
+                geometry->grid[CGH_Y], job->problem.lit_columns, cgh_device_text(job).message,
                 job->problem.occludes ? "plane by plane, for occlusion"
                                       : schedule_names[job->problem.schedule],
                 cgh_precision_names[job->problem.precision], plan->fold, plan->splits, plan->group,
                 job->problem.source_count, plan->bands, plan->bands == 1 ? "" : "s",
                 place_names[plan->field_place], place_names[plan->slab_place], plan->cpu_lines,
                 plan->gpu_block_bytes >> 20, cgh_bytes_text(plan->host_bytes).text,
-                cgh_bytes_text(plan->gpu_bytes).text,
+                cgh_bytes_text(plan->gpu_bytes).text, cgh_bytes_text(plan->scratch_bytes).text,
                 cgh_bytes_text(cgh_layout_bytes(layout)).text);
 }
 
+json_t *cgh_text_json(const char *text) {
+    json_t *as_it_is = json_string(text);
+    if (as_it_is)
+        return as_it_is;
+    cgh_path copy = cgh_path_in("", text);
+    for (char *byte = copy.text; *byte; byte++)
+        *byte = (char)(*byte & 0x80 ? '?' : *byte);
+    return json_string(copy.text);
+}
+
 static json_t *plan_json(const cgh_plan *plan) {
-    return json_pack(
-        "{si si si si ss ss sI sI sb sI sI}", "fold", plan->fold, "splits", plan->splits, "group",
-        plan->group, "bands", plan->bands, "field", place_names[plan->field_place], "work_space",
-        place_names[plan->slab_place], "cpu_lines", (json_int_t)plan->cpu_lines, "gpu_block_bytes",
-        (json_int_t)plan->gpu_block_bytes, "maps_output", plan->maps_output, "host_bytes",
-        (json_int_t)plan->host_bytes, "gpu_bytes", (json_int_t)plan->gpu_bytes);
+    return json_pack("{si si si si ss ss sI sI sb sI sI sI}", "fold", plan->fold, "splits",
+                     plan->splits, "group", plan->group, "bands", plan->bands, "field",
+                     place_names[plan->field_place], "work_space", place_names[plan->slab_place],
+                     "cpu_lines", (json_int_t)plan->cpu_lines, "gpu_block_bytes",
+                     (json_int_t)plan->gpu_block_bytes, "maps_output", plan->maps_output,
+                     "host_bytes", (json_int_t)plan->host_bytes, "gpu_bytes",
+                     (json_int_t)plan->gpu_bytes, "scratch_bytes", (json_int_t)plan->scratch_bytes);
 }
 
 static json_t *steps_json(const cgh_job *job) {
     json_t *steps = json_object();
     int failures = 0;
     for (int stage = 0; stage < CGH_STAGE_COUNT; stage++)
-        failures |= json_object_set_new(steps, stage_names[stage], json_real(job->seconds[stage]));
+        failures |=
+            json_object_set_new(steps, stage_names[stage], json_real(job->usage.seconds[stage]));
     if (!failures)
         return steps;
     json_decref(steps);
@@ -78,24 +93,28 @@ static json_t *steps_json(const cgh_job *job) {
 }
 
 static json_t *report_json(const cgh_job *job) {
-    const hifft_info *info = hifft_engine_info(job->engine);
-    const int64_t lines = info->cpu_lines + info->gpu_lines, *grid = job->geometry.grid;
-    return json_pack("{sf ss ss? si ss ss sb s[II] sI sf sI sI so sf sf so sO}", "seconds",
-                     job->stage_started - job->started, "device", device_name(&job->plan), "gpu",
-                     info->gpu_name, "threads", info->threads, "simd", simd_names[info->simd],
-                     "schedule", schedule_names[job->problem.schedule], "dry_run",
-                     job->options.dry_run, "working_size", (json_int_t)grid[CGH_X],
-                     (json_int_t)grid[CGH_Y], "fft_count", (json_int_t)job->transforms, "gpu_share",
-                     lines ? (double)info->gpu_lines / (double)lines : 0.0, "peak_host_bytes",
-                     (json_int_t)cgh_peak_resident_memory(), "peak_gpu_bytes",
-                     (json_int_t)info->gpu_peak + info->gpu_overhead, "steps", steps_json(job),
-                     "fft_seconds", info->fft_seconds, "move_seconds", info->move_seconds, "plan",
-                     plan_json(&job->plan), "warnings", job->warnings);
+    const cgh_usage *usage = &job->usage;
+    const int64_t lines = usage->cpu_lines + usage->gpu_lines, *grid = job->geometry.grid;
+    return json_pack(
+        "{sf ss ss? si ss ss sb s[II] sI sf sI sI so sf sf so sO}", "seconds",
+        job->stage_started - job->started, "device", device_name(&job->plan), "gpu",
+        job->plan.device == CGH_CPU ? NULL : job->gpu.name, "threads", job->machine.threads, "simd",
+        simd_names[job->simd], "schedule", schedule_names[job->problem.schedule], "dry_run",
+        job->options.dry_run, "working_size", (json_int_t)grid[CGH_X], (json_int_t)grid[CGH_Y],
+        "fft_count", (json_int_t)usage->transforms, "gpu_share",
+        lines ? (double)usage->gpu_lines / (double)lines : 0.0, "peak_host_bytes",
+        (json_int_t)cgh_peak_resident_memory(), "peak_gpu_bytes", (json_int_t)usage->gpu_bytes,
+        "steps", steps_json(job), "fft_seconds", usage->fft_seconds, "move_seconds",
+        usage->move_seconds, "plan", plan_json(&job->plan), "warnings", job->warnings);
 }
 
 cgh_status cgh_write_report(cgh_job *job) {
     json_t *report = report_json(job);
-    char *text = json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+    if (json_object_update(report, job->more_to_report) != 0) {
+        json_decref(report);
+        return cgh_out_of_memory(job->error);
+    }
+    char *text = cgh_json_dump(report, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
     json_decref(report);
     if (!text)
         return cgh_out_of_memory(job->error);

@@ -27,7 +27,7 @@ cgh_status cgh_rehearse(cgh_job *job, const cgh_source *sources, const cgh_sink 
         status = cgh_deliver_again(job, sources, sink);
     job->rehearsing = false;
     job->work_total *= (double)times;
-    job->transforms = 0;
+    job->usage.transforms = 0;
     return status;
 }
 
@@ -107,7 +107,7 @@ cgh_status cgh_filter_columns(cgh_job *job, const cgh_source *source, cgh_slab s
     cgh_transform_columns(&pass, source, slab);
     cgh_transfer(&pass, step, part, false);
     cgh_return_columns(&pass, (cgh_span){0, pass.length}, (cgh_slab){slab.matrix, 0});
-    job->transforms += 2;
+    job->usage.transforms += 2;
     return cgh_pass_run(&pass);
 }
 

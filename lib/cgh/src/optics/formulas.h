@@ -34,7 +34,7 @@ CGH_INLINE real between(real from, real to, real weight) {
 /* A row of one of the image's sheets, under tap `tap` of the x axis. */
 CGH_INLINE real sample_row(const cgh_placed_image *image, const void *sheet, int64_t image_row,
                            int32_t tap) {
-    const real *row = (const real *)sheet + image_row * image->pitch;
+    const real *row = (const real *)sheet + (image_row - image->top) * image->pitch;
     const int32_t low = image->x.low[tap];
     return between(row[low], row[low + 1], ((const real *)image->x.weight)[tap]);
 }
@@ -47,7 +47,7 @@ CGH_INLINE real sample_sheet(const cgh_placed_image *image, const void *sheet, i
 }
 
 CGH_INLINE real look_up(const cgh_map *map, int32_t x, int32_t y) {
-    return ((const real *)map->values)[map->y[y] * map->pitch + map->x[x]];
+    return ((const real *)map->values)[(map->y[y] - map->top) * map->pitch + map->x[x]];
 }
 
 CGH_INLINE bool covers(const cgh_source_step *step, const cgh_placed_image *image, int32_t x,

@@ -23,6 +23,7 @@ cgh_status cgh_decoder_begin(cgh_decoder *decoder, cgh_error *error) {
     if (raster->sample > CGH_UINT16 || raster->premultiplied)
         return CGH_OK;
     const size_t count = (size_t)1 << 8 * cgh_sample_bytes(raster->sample);
+    decoder->table_count = (int32_t)count;
     decoder->table = malloc(count * sizeof(double));
     if (!decoder->table)
         return cgh_out_of_memory(error);
@@ -35,10 +36,11 @@ void cgh_decoder_free(cgh_decoder *decoder) {
     free(decoder->table);
 }
 
-static cgh_status check_floats(const cgh_raster *raster, int64_t row, cgh_error *error) {
+static cgh_status check_floats(const cgh_raster *raster, int64_t row, const void *samples,
+                               cgh_error *error) {
     const int64_t channels = cgh_raster_channels(raster), count = raster->width * channels;
     for (int64_t i = 0; i < count; i++) {
-        const double value = cgh_raster_value(raster, row * count + i);
+        const double value = cgh_sample_at(raster->sample, samples, i);
         if (!(value >= 0 && value <= LARGEST_SAMPLE))
             return cgh_fail(error, CGH_INVALID,
                             "found %g at row %" PRId64 ", column %" PRId64
@@ -48,22 +50,21 @@ static cgh_status check_floats(const cgh_raster *raster, int64_t row, cgh_error 
     return CGH_OK;
 }
 
-cgh_status cgh_decode_row(const cgh_decoder *decoder, int64_t row, double *intensity,
-                          cgh_error *error) {
-
+cgh_status cgh_decode_row(const cgh_decoder *decoder, int64_t row, const void *samples,
+                          double *intensity, cgh_error *error) {
     const cgh_raster *raster = decoder->raster;
     if (!cgh_sample_is_integer(raster->sample))
-        CGH_TRY(check_floats(raster, row, error));
+        CGH_TRY(check_floats(raster, row, samples, error));
     const double full = full_range(raster);
     const int channels = cgh_raster_channels(raster), colours = raster->colours == 3 ? 3 : 1;
     for (int64_t column = 0; column < raster->width; column++) {
-        const int64_t first = (row * raster->width + column) * channels;
+        const int64_t first = column * channels;
         const double alpha =
-            raster->has_alpha ? cgh_raster_value(raster, first + colours) / full : 1;
+            raster->has_alpha ? cgh_sample_at(raster->sample, samples, first + colours) / full : 1;
         const double white = raster->premultiplied && alpha > 0 ? full * alpha : full;
         double light[3];
         for (int colour = 0; colour < colours; colour++) {
-            const double value = cgh_raster_value(raster, first + colour);
+            const double value = cgh_sample_at(raster->sample, samples, first + colour);
             light[colour] = decoder->table ? decoder->table[(int32_t)value]
                                            : to_linear(decoder->values, value / white);
         }

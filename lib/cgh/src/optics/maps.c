@@ -2,24 +2,105 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "parallel.h"
+
+double *cgh_allocate_map_row(const cgh_raster *raster) {
+    return malloc((size_t)(raster->width * (int64_t)sizeof(double) + cgh_raster_row_bytes(raster)));
+}
 
 /* A transparent pixel has no value. */
-static cgh_status read_grey(const cgh_raster *raster, double *values, cgh_error *error) {
-    if (cgh_sample_is_complex(raster->sample))
+static cgh_status read_grey(cgh_raster *raster, int64_t row, double *values, cgh_error *error) {
+    const cgh_sample sample = raster->sample;
+    if (cgh_sample_is_complex(sample))
         return cgh_fail(error, CGH_INVALID, "found complex samples; expected real ones");
+    const void *samples = cgh_raster_row(raster, row, values + raster->width);
     const int channels = cgh_raster_channels(raster);
-    for (int64_t i = 0; i < raster->width * raster->height; i++) {
-        values[i] = cgh_raster_value(raster, i * channels);
+    for (int64_t i = 0; i < raster->width; i++) {
+        values[i] = cgh_sample_at(sample, samples, i * channels);
         for (int colour = 1; colour < raster->colours && !isnan(values[i]); colour++)
-            if (cgh_raster_value(raster, i * channels + colour) != values[i])
+            if (cgh_sample_at(sample, samples, i * channels + colour) != values[i])
                 return cgh_fail(
                     error, CGH_INVALID,
                     "found colour at row %" PRId64 ", column %" PRId64
                     "; expected the values themselves in grey, not a false-colour picture of them",
-                    i / raster->width, i % raster->width);
-        if (raster->has_alpha && cgh_raster_value(raster, (i + 1) * channels - 1) == 0)
+                    row, i);
+        if (raster->has_alpha && cgh_sample_at(sample, samples, (i + 1) * channels - 1) == 0)
             values[i] = (double)NAN;
     }
+    return cgh_store_check(&raster->pixels, error);
+}
+
+static cgh_status read_depths(cgh_raster *raster, int64_t row, const cgh_depth *depth,
+                              double *values, cgh_error *error) {
+    CGH_TRY(read_grey(raster, row, values, error));
+    const double invalid =
+        raster->sample == CGH_FLOAT32 ? (double)(float)depth->invalid : depth->invalid;
+    for (int64_t i = 0; i < raster->width; i++)
+        if (!isfinite(values[i]) || (depth->has_invalid && values[i] == invalid))
+            values[i] = (double)NAN;
+    return CGH_OK;
+}
+
+typedef struct depth_scan {
+    cgh_raster *raster;
+    const cgh_depth *depth;
+    pthread_mutex_t lock;
+    double *extent;
+} depth_scan;
+
+static cgh_status scan_depths(void *context, cgh_span rows, cgh_error *error) {
+    depth_scan *scan = context;
+    double *values = cgh_allocate_map_row(scan->raster), least = HUGE_VAL, greatest = -HUGE_VAL;
+    cgh_status status = values ? CGH_OK : cgh_out_of_memory(error);
+    for (int64_t row = rows.first; status == CGH_OK && row < cgh_end(rows); row++) {
+        status = read_depths(scan->raster, row, scan->depth, values, error);
+        for (int64_t i = 0; status == CGH_OK && i < scan->raster->width; i++) {
+            least = values[i] < least ? values[i] : least;
+            greatest = values[i] > greatest ? values[i] : greatest;
+        }
+    }
+    free(values);
+    pthread_mutex_lock(&scan->lock);
+    scan->extent[0] = fmin(scan->extent[0], least);
+    scan->extent[1] = fmax(scan->extent[1], greatest);
+    pthread_mutex_unlock(&scan->lock);
+    return status;
+}
+
+cgh_status cgh_depth_extent(cgh_raster *raster, const cgh_depth *depth, int threads,
+                            double extent[2], cgh_error *error) {
+    extent[0] = HUGE_VAL;
+    extent[1] = -HUGE_VAL;
+    depth_scan scan = {raster, depth, PTHREAD_MUTEX_INITIALIZER, extent};
+    return cgh_for_rows(threads, raster->height, scan_depths, &scan, error);
+}
+
+cgh_status cgh_read_depth_extent(const cgh_depth *depth, const char *scratch, double spills_above,
+                                 double extent[2], cgh_error *error) {
+    cgh_raster raster;
+    cgh_status status = cgh_raster_survey(&depth->file, &raster, error);
+    if (status == CGH_OK)
+        status = cgh_raster_load(&depth->file, 0,
+                                 cgh_raster_memory(&raster, false) > spills_above ? scratch : NULL,
+                                 &raster, error);
+    if (status == CGH_OK)
+        status = cgh_depth_extent(&raster, depth, 1, extent, error);
+    cgh_raster_free(&raster);
+    return status;
+}
+
+cgh_status cgh_set_depth_range(cgh_depth *depth, const double extent[2], cgh_error *error) {
+    if (!(extent[0] < extent[1] && isfinite(extent[1] - extent[0])))
+        return cgh_fail(
+            error, CGH_INVALID,
+            "found %s; expected depths that differ, or a `depth_range` that places them",
+            extent[0] > extent[1] ? "no valid depth" : "one depth throughout");
+    depth->range[0] = extent[0];
+    depth->range[1] = extent[1];
+    depth->has_range = true;
     return CGH_OK;
 }
 
@@ -31,27 +112,11 @@ static double farness(const cgh_depth *depth, double along) {
     return (distance - depth->near) / (depth->far - depth->near);
 }
 
-cgh_status cgh_planes_of(const cgh_raster *raster, const cgh_depth *depth, double *values,
-                         double range[2], cgh_error *error) {
-    CGH_TRY(read_grey(raster, values, error));
-    const int64_t count = raster->width * raster->height;
-    const double invalid =
-        raster->sample == CGH_FLOAT32 ? (double)(float)depth->invalid : depth->invalid;
-    double least = HUGE_VAL, greatest = -HUGE_VAL;
-    for (int64_t i = 0; i < count; i++) {
-        if (!isfinite(values[i]) || (depth->has_invalid && values[i] == invalid))
-            values[i] = (double)NAN;
-        least = values[i] < least ? values[i] : least;
-        greatest = values[i] > greatest ? values[i] : greatest;
-    }
-    range[0] = depth->has_range ? depth->range[0] : least;
-    range[1] = depth->has_range ? depth->range[1] : greatest;
-    if (!(range[0] < range[1] && isfinite(range[1] - range[0])))
-        return cgh_fail(
-            error, CGH_INVALID,
-            "found %s; expected depths that differ, or a `depth_range` that places them",
-            least > greatest ? "no valid depth" : "one depth throughout");
-    for (int64_t i = 0; i < count; i++) {
+cgh_status cgh_planes_of(cgh_raster *raster, int64_t row, const cgh_depth *depth, double *values,
+                         cgh_error *error) {
+    CGH_TRY(read_depths(raster, row, depth, values, error));
+    const double *range = depth->range;
+    for (int64_t i = 0; i < raster->width; i++) {
         const double along = (values[i] - range[0]) / (range[1] - range[0]);
         const double place = isnan(along) ? 1 : farness(depth, cgh_clamp(along, 0, 1));
         values[i] = (int)(place * (depth->planes - 1) + 0.5);
@@ -59,15 +124,15 @@ cgh_status cgh_planes_of(const cgh_raster *raster, const cgh_depth *depth, doubl
     return CGH_OK;
 }
 
-cgh_status cgh_turns_of(const cgh_raster *raster, double *values, cgh_error *error) {
-    CGH_TRY(read_grey(raster, values, error));
+cgh_status cgh_turns_of(cgh_raster *raster, int64_t row, double *values, cgh_error *error) {
+    CGH_TRY(read_grey(raster, row, values, error));
     const double turn = cgh_sample_is_integer(raster->sample) ? ldexp(1, raster->bits) : 2 * M_PI;
-    for (int64_t i = 0; i < raster->width * raster->height; i++) {
+    for (int64_t i = 0; i < raster->width; i++) {
         if (!isfinite(values[i]))
             return cgh_fail(error, CGH_INVALID,
                             "found no value at row %" PRId64 ", column %" PRId64
                             "; expected a finite, opaque phase",
-                            i / raster->width, i % raster->width);
+                            row, i);
         values[i] = values[i] / turn - floor(values[i] / turn);
     }
     return CGH_OK;

@@ -111,7 +111,7 @@ static cgh_status read_lut(const char *path, cgh_modulator *modulator, cgh_error
     cgh_table table = {.file = fopen(path, "rb")};
     const cgh_status status =
         table.file ? read_lut_rows(&table, modulator, error)
-                   : cgh_fail(error, CGH_INVALID, "cannot open: %s", strerror(errno));
+                   : cgh_fail(error, cgh_input_status(errno), "cannot open: %s", strerror(errno));
     if (table.file)
         fclose(table.file);
     if (status != CGH_OK)
@@ -123,21 +123,24 @@ static size_t pixel_count(const cgh_modulator *modulator) {
     return (size_t)(modulator->scene->size[CGH_X] * modulator->scene->size[CGH_Y]);
 }
 
-static cgh_status convert_correction(const char *path, cgh_raster *raster, cgh_modulator *modulator,
-                                     cgh_error *error) {
+static cgh_status convert_correction(const cgh_file *file, cgh_raster *raster,
+                                     cgh_modulator *modulator, cgh_error *error) {
     const int64_t *size = modulator->scene->size;
-    CGH_TRY(cgh_raster_read(path, CGH_HEADER_ONLY, raster, error));
+    const char *path = file->path;
+    CGH_TRY(cgh_raster_survey(file, raster, error));
     if (raster->width != size[CGH_X] || raster->height != size[CGH_Y])
         return cgh_fail(
             error, CGH_INVALID, "%s: found %d x %d pixels; expected the hologram's %d x %d", path,
             (int)raster->width, (int)raster->height, (int)size[CGH_X], (int)size[CGH_Y]);
-    CGH_TRY(cgh_raster_read_pixels(path, 0, raster, error));
-    double *turns = calloc(pixel_count(modulator), sizeof *turns);
-    modulator->correction = calloc(pixel_count(modulator), sizeof(uint16_t));
-    const cgh_status status = turns && modulator->correction ? cgh_turns_of(raster, turns, error)
-                                                             : cgh_out_of_memory(error);
-    for (size_t i = 0; status == CGH_OK && i < pixel_count(modulator); i++)
-        modulator->correction[i] = (uint16_t)(uint32_t)(turns[i] * STEPS + 0.5);
+    CGH_TRY(cgh_raster_load(file, 0, NULL, raster, error));
+    double *turns = cgh_allocate_map_row(raster);
+    uint16_t *next = modulator->correction = calloc(pixel_count(modulator), sizeof(uint16_t));
+    cgh_status status = turns && next ? CGH_OK : cgh_out_of_memory(error);
+    for (int64_t row = 0; status == CGH_OK && row < raster->height; row++) {
+        status = cgh_turns_of(raster, row, turns, error);
+        for (int64_t i = 0; status == CGH_OK && i < raster->width; i++)
+            *next++ = (uint16_t)(uint32_t)(turns[i] * STEPS + 0.5);
+    }
     free(turns);
     if (status != CGH_OK)
         cgh_add_context(error, "%s", path);
@@ -146,12 +149,13 @@ static cgh_status convert_correction(const char *path, cgh_raster *raster, cgh_m
 
 cgh_status cgh_modulator_load(const cgh_scene *scene, int colour, cgh_modulator *modulator,
                               cgh_error *error) {
-    const char *lut = scene->slm.lut[colour].path, *correction = scene->slm.correction[colour].path;
+    const char *lut = scene->slm.lut[colour].path;
+    const cgh_file *correction = &scene->slm.correction[colour];
     CGH_TRY(begin(scene, colour, lut, modulator, error));
     if (lut)
         CGH_TRY(read_lut(lut, modulator, error));
     find_level_turns(modulator);
-    if (!correction)
+    if (!correction->path)
         return CGH_OK;
     cgh_raster raster;
     const cgh_status status = convert_correction(correction, &raster, modulator, error);

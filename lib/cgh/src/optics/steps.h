@@ -41,14 +41,14 @@ typedef struct cgh_taps {
 /* Gives tap (i, j) the real at row y[j] and column x[i]. `values` is NULL where there is no map. */
 typedef struct cgh_map {
     const void *values;
-    int64_t pitch;
+    int64_t pitch, top; /* `values` begin at row `top` */
     const int32_t *x, *y;
 } cgh_map;
 
 /* Reals are in the job's precision. Each sheet has a spare row and value after its last. */
 typedef struct cgh_placed_image {
     const void *amplitude, *opacity;
-    int64_t pitch;
+    int64_t pitch, top; /* the sheets begin at row `top` */
     cgh_taps x, y;
     cgh_map planes, phase;
 } cgh_placed_image;
@@ -64,6 +64,7 @@ typedef struct cgh_source_step {
     int32_t fold, plane;
     double behind;
     bool random, add;
+    struct cgh_layer_image *spilled; /* the layer, if the host has its sheets only in a file */
 } cgh_source_step;
 
 /* A point's place in metres from the first pixel, and its wave's factor before 1 / (i d^2). */

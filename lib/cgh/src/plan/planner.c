@@ -75,14 +75,18 @@ static void count_memory(const cgh_problem *problem, const cgh_machine *machine,
 
     /* Inputs are read before the matrices exist, so as many as fit in their room load at once. */
     const double most_loaders = (double)cgh_min(machine->threads, problem->input_files);
-    const double steady = PROCESS_BYTES + machine->threads * THREAD_BYTES + problem->held_bytes +
-                          (uses_gpu ? CUDA_BYTES : 0);
+    const cgh_bulk bulk = problem->bulk[plan->spills];
+    plan->process_bytes = PROCESS_BYTES + (uses_gpu ? CUDA_BYTES : 0);
+    const double steady = plan->process_bytes + problem->held_bytes + bulk.held +
+                          machine->threads * (THREAD_BYTES + bulk.per_thread);
     const double room = fmin(machine->host_budget - steady, fmax(plan->host_bytes, 256 * MIB));
-    plan->loaders = (int)fmax(1, fmin(most_loaders, room / fmax(problem->loading_bytes, 1)));
-    plan->host_bytes = steady + fmax(plan->host_bytes, plan->loaders * problem->loading_bytes);
+    plan->loaders = (int)fmax(1, fmin(most_loaders, room / fmax(bulk.loading, 1)));
+    plan->host_bytes = steady + fmax(plan->host_bytes, plan->loaders * bulk.loading);
+    plan->scratch_bytes = plan->spills ? problem->spilled_bytes : 0;
 
     plan->fits = plan->host_bytes <= machine->host_budget &&
-                 (!uses_gpu || plan->gpu_bytes <= machine->gpu_budget);
+                 (!uses_gpu || plan->gpu_bytes <= machine->gpu_budget) &&
+                 plan->scratch_bytes <= machine->scratch_room;
     plan->gpu_bytes += uses_gpu ? machine->gpu_overhead : 0;
     plan->maps_output = plan->fits && problem->mappable_bytes > 0 &&
                         plan->host_bytes + problem->mappable_bytes <= machine->resident_limit;
@@ -202,12 +206,15 @@ cgh_plan cgh_plan_job(const cgh_problem *problem, const cgh_machine *machine) {
     /* Sixteen columns are two cache lines of each row. Fewer are slower, and only save memory. */
     for (plan.cpu_lines = 2 * (int64_t)CGH_DRAW_ROWS; plan.cpu_lines > 0 && !state.best.fits;
          plan.cpu_lines /= 2)
-        consider_storage(&state, plan);
+        for (int spills = 0; spills <= CGH_SPILLED && !state.best.fits; spills++) {
+            plan.spills = spills;
+            consider_storage(&state, plan);
+        }
     return state.best;
 }
 
-bool cgh_plan_beats_gpu_start(const cgh_plan *plan) {
-    return plan->fits && plan->seconds < CGH_GPU_START_SECONDS;
+bool cgh_plan_beats_gpu_start(const cgh_plan *plan, double repeats) {
+    return plan->fits && plan->seconds * repeats < CGH_GPU_START_SECONDS;
 }
 
 bool cgh_plan_could_start_gpu(const cgh_machine *machine) {

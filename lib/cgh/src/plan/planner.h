@@ -6,6 +6,13 @@
 
 #include "base.h"
 
+/* The memory of images and results: throughout, for each one being read, and for each thread. */
+typedef struct cgh_bulk {
+    double held, loading, per_thread;
+} cgh_bulk;
+
+enum { CGH_IN_MEMORY, CGH_SPILLED };
+
 /* The planes that are propagated and summed are "sources". Bytes are doubles: they can pass 2^63.
  */
 typedef struct cgh_problem {
@@ -21,8 +28,9 @@ typedef struct cgh_problem {
     bool can_fold;            /* the sources can be made folded */
     int64_t tallest_source;   /* rows */
     double source_rows, source_pixels; /* of all sources together */
-    double held_bytes, uploaded_bytes; /* inputs and results, on the host and on the GPU */
-    double loading_bytes;              /* for a while, for each input being read */
+    double held_bytes, uploaded_bytes; /* whatever the plan, on the host and on the GPU */
+    cgh_bulk bulk[2];                  /* in memory, and spilled to scratch files */
+    double spilled_bytes;              /* of those files */
     double mappable_bytes;             /* of an output that is faster mapped */
 } cgh_problem;
 
@@ -36,6 +44,8 @@ typedef struct cgh_machine {
     double host_budget;    /* for the process's own memory */
     double resident_limit; /* for that and a mapped output together */
     double gpu_budget, gpu_overhead;
+    int scratch_folders;
+    double scratch_room; /* in each */
 } cgh_machine;
 
 /* The spectrum's columns are computed in fold * splits parts. Part (p, s) holds the bins
@@ -53,7 +63,9 @@ typedef struct cgh_plan {
     int64_t cpu_lines, gpu_block_bytes;
     int loaders; /* inputs read at once */
     bool maps_output;
-    double host_bytes, gpu_bytes, seconds;
+    bool spills; /* images and results lie in scratch files */
+    double host_bytes, gpu_bytes, scratch_bytes, seconds;
+    double process_bytes; /* the part of `host_bytes` that jobs in one process share */
 } cgh_plan;
 
 /* The quickest plan that fits. If none does, the one that comes nearest, with `fits` false. */
@@ -63,8 +75,8 @@ cgh_plan cgh_plan_job(const cgh_problem *problem, const cgh_machine *machine);
  * bands, places and blocks. False if those cannot divide the problem. */
 bool cgh_plan_complete(const cgh_problem *problem, const cgh_machine *machine, cgh_plan *plan);
 
-/* Whether a plan for the CPU ends before a GPU would have started. */
-bool cgh_plan_beats_gpu_start(const cgh_plan *plan);
+/* Whether `repeats` runs of a plan for the CPU end before a GPU would have started. */
+bool cgh_plan_beats_gpu_start(const cgh_plan *plan, double repeats);
 /* Whether the host has memory for CUDA itself. */
 bool cgh_plan_could_start_gpu(const cgh_machine *machine);
 

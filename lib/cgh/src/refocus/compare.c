@@ -27,7 +27,7 @@ static cgh_layer layer_like(const cgh_scene *scene, double distance, const char 
             layer = *own;
         }
     }
-    layer.image = (cgh_file){(char *)path, (char *)path};
+    layer.image = (cgh_file){.name = (char *)path, .path = (char *)path};
     layer.phase_image = (cgh_file){0};
     layer.depth = (cgh_depth){0};
     layer.gain = 1;
@@ -120,8 +120,8 @@ static cgh_status compare_image(cgh_layer_image *image, const cgh_view *view, co
                             "%s: expected at least %d x %d of its pixels in the view",
                             view->compare, WINDOW, WINDOW);
     }
-    CGH_TRY(cgh_layer_allocate(image, error));
-    CGH_TRY(cgh_layer_load(image, CGH_PICTURE, error));
+    CGH_TRY(cgh_layer_allocate(image, NULL, error));
+    CGH_TRY(cgh_layer_load(image, CGH_PICTURE, 1, error));
     const int colours = image->scene->colours;
     cgh_pictures *wanted =
         cgh_pictures_create(view->region + 2, size, (size_t)colours, HIFFT_DOUBLE);

@@ -2,41 +2,71 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "parallel.h"
+
+typedef struct sample_scan {
+    const cgh_decoding *decoding;
+    double *row_sums;
+} sample_scan;
+
 /* One NaN would spread to every pixel, and a level that wraps shows that `bits` is wrong. */
-static cgh_status check_samples(const cgh_hologram *hologram, int channel, double *mean,
-                                cgh_error *error) {
-    const cgh_raster *raster = &hologram->raster;
-    const int64_t parts = cgh_sample_is_complex(raster->sample) ? 2 : cgh_raster_channels(raster),
-                  count = raster->width * raster->height;
+static cgh_status scan_row(const sample_scan *scan, int64_t row, void *buffer, cgh_error *error) {
+    cgh_hologram *hologram = scan->decoding->hologram;
+    cgh_raster *raster = &hologram->raster;
+    const int64_t parts = cgh_sample_is_complex(raster->sample) ? 2 : cgh_raster_channels(raster);
     const double limit =
         cgh_sample_is_integer(raster->sample) ? 1 << hologram->scene->bits : HUGE_VAL;
     const bool must_be_grey = raster->colours > hologram->scene->colours;
-    double total = 0;
-    int64_t first_bad = INT64_MAX;
-#pragma omp parallel for num_threads(hologram->threads) reduction(+ : total) reduction(min : first_bad)
-    for (int64_t i = 0; i < count; i++) {
-        const double own = cgh_raster_value(raster, i * parts + channel);
-        total += own;
-        for (int64_t index = i * parts; index < (i + 1) * parts; index++) {
-            const double value = cgh_raster_value(raster, index);
-            if (!(fabs(value) < limit) || (must_be_grey && value != own))
-                first_bad = cgh_min(first_bad, index);
+    const void *samples = cgh_raster_row(raster, row, buffer);
+    double sum = 0;
+    for (int64_t x = 0; x < raster->width; x++) {
+        const double own =
+            cgh_sample_at(raster->sample, samples, x * parts + scan->decoding->channel);
+        sum += own;
+        for (int64_t index = x * parts; index < (x + 1) * parts; index++) {
+            const double value = cgh_sample_at(raster->sample, samples, index);
+            if (fabs(value) < limit && (!must_be_grey || value == own))
+                continue;
+            cgh_text levels;
+            snprintf(levels.text, sizeof levels.text, "levels of %d bits", hologram->scene->bits);
+            return cgh_fail(error, CGH_INVALID,
+                            "%s: found %g at row %" PRId64 ", column %" PRId64 "; expected %s",
+                            hologram->path, value, row, x,
+                            fabs(value) < limit ? "grey, for one wavelength"
+                            : isinf(limit)      ? "a finite number"
+                                                : levels.text);
         }
     }
-    *mean = total / (double)count;
-    if (first_bad == INT64_MAX)
-        return CGH_OK;
-    const double value = cgh_raster_value(raster, first_bad);
-    cgh_error levels;
-    cgh_set_message(&levels, "levels of %d bits", hologram->scene->bits);
-    return cgh_fail(
-        error, CGH_INVALID, "%s: found %g at row %" PRId64 ", column %" PRId64 "; expected %s",
-        hologram->path, value, first_bad / parts / raster->width, first_bad / parts % raster->width,
-        fabs(value) < limit ? "grey, for one wavelength"
-        : isinf(limit)      ? "a finite number"
-                            : levels.message);
+    scan->row_sums[row] = sum;
+    return CGH_OK;
+}
+
+static cgh_status scan_rows(void *context, cgh_span rows, cgh_error *error) {
+    const sample_scan *scan = context;
+    void *buffer = malloc((size_t)cgh_raster_row_bytes(&scan->decoding->hologram->raster));
+    cgh_status status = buffer ? CGH_OK : cgh_out_of_memory(error);
+    for (int64_t row = rows.first; status == CGH_OK && row < cgh_end(rows); row++)
+        status = scan_row(scan, row, buffer, error);
+    free(buffer);
+    return status;
+}
+
+static cgh_status check_samples(const cgh_decoding *decoding, const cgh_job *job, double *mean) {
+    const cgh_raster *raster = &decoding->hologram->raster;
+    sample_scan scan = {decoding, calloc((size_t)raster->height, sizeof(double))};
+    if (!scan.row_sums)
+        return cgh_out_of_memory(job->error);
+    const cgh_status status =
+        cgh_for_rows(job->machine.threads, raster->height, scan_rows, &scan, job->error);
+    for (int64_t row = 0; row < raster->height; row++)
+        *mean += scan.row_sums[row];
+    *mean /= (double)raster->width * (double)raster->height;
+    free(scan.row_sums);
+    return status;
 }
 
 static double recorded(const cgh_hologram *hologram, const char *key, int colour) {
@@ -71,7 +101,7 @@ static cgh_carrier removed(cgh_carrier carrier, bool as_lit) {
 }
 
 cgh_status cgh_decoding_load(cgh_decoding *decoding, cgh_hologram *hologram, int colour,
-                             bool as_lit, cgh_error *error) {
+                             bool as_lit, const cgh_job *job) {
     const cgh_scene *scene = hologram->scene;
     const cgh_raster *raster = &hologram->raster;
     const bool interleaved = raster->colours > 1, is_real = cgh_is_real(scene->encoding);
@@ -79,21 +109,22 @@ cgh_status cgh_decoding_load(cgh_decoding *decoding, cgh_hologram *hologram, int
                                .channel = interleaved ? colour : 0,
                                .on_host = interleaved || is_real || scene->slm.present,
                                .rows = {0, raster->height}};
-    if (!raster->pixels || !interleaved)
-        CGH_TRY(cgh_raster_read_pixels(hologram->path, interleaved ? 0 : colour, &hologram->raster,
-                                       error));
+    if (colour == 0 || !interleaved)
+        CGH_TRY(cgh_raster_load(&(cgh_file){.path = (char *)hologram->path},
+                                interleaved ? 0 : colour, cgh_job_spill_folder(job),
+                                &hologram->raster, job->error));
     double mean = 0;
     if (decoding->on_host || scene->bits != raster->bits || !cgh_sample_is_integer(raster->sample))
-        CGH_TRY(check_samples(hologram, decoding->channel, &mean, error));
+        CGH_TRY(check_samples(decoding, job, &mean));
     if (is_real)
         choose_amplitudes(decoding, mean, as_lit);
-    const cgh_sample real = scene->precision == HIFFT_DOUBLE ? CGH_FLOAT64 : CGH_FLOAT32;
+
     decoding->coding = (cgh_coding_step){
         .carrier = removed(hologram->carriers[colour], as_lit),
         .quantity = is_real                          ? CGH_AS_AMPLITUDE
                     : scene->encoding == CGH_COMPLEX ? CGH_AS_FIELD
                                                      : CGH_AS_PHASE,
-        .sample = decoding->on_host ? real : raster->sample,
+        .sample = decoding->on_host ? cgh_real_sample(scene) : raster->sample,
         .levels = 1 << scene->bits,
         .width = (int32_t)raster->width,
         .gain = scene->encoding == CGH_COMPLEX ? 1
@@ -101,7 +132,7 @@ cgh_status cgh_decoding_load(cgh_decoding *decoding, cgh_hologram *hologram, int
                                                : sqrt(recorded(hologram, "power", colour))};
     const json_t *tables =
         json_array_get(json_object_get(hologram->recipe, "slm_tables"), (size_t)colour);
-    return cgh_modulator_from_json(scene, colour, tables, &decoding->modulator, error);
+    return cgh_modulator_from_json(scene, colour, tables, &decoding->modulator, job->error);
 }
 
 void cgh_decoding_free(cgh_decoding *decoding) {
@@ -126,36 +157,42 @@ cgh_geometry cgh_decoding_geometry(const cgh_hologram *hologram, const cgh_view 
     return geometry;
 }
 
-static void convert_row(const cgh_decoding *decoding, int64_t row, void *reals) {
+static void convert_row(const cgh_decoding *decoding, int64_t row, void *buffer, void *reals) {
     const cgh_scene *scene = decoding->hologram->scene;
-    const cgh_raster *raster = &decoding->hologram->raster;
-    const int64_t start = cgh_flipped(scene, CGH_Y, row) * raster->width,
-                  channels = cgh_raster_channels(raster);
+    cgh_raster *raster = &decoding->hologram->raster;
+    const int64_t own_row = cgh_flipped(scene, CGH_Y, row), channels = cgh_raster_channels(raster);
+    const void *samples = cgh_raster_row(raster, own_row, buffer);
     for (int64_t x = 0; x < raster->width; x++) {
-        const int64_t pixel = start + cgh_flipped(scene, CGH_X, x);
-        double value = cgh_raster_value(raster, pixel * channels + decoding->channel);
+        const int64_t column = cgh_flipped(scene, CGH_X, x);
+        double value =
+            cgh_sample_at(raster->sample, samples, column * channels + decoding->channel);
         if (cgh_is_real(scene->encoding))
             value = (value - decoding->zero) * decoding->per_level;
         else if (cgh_sample_is_integer(raster->sample))
-            value = 2 * M_PI * cgh_modulator_turns(&decoding->modulator, (int32_t)value, pixel);
-        if (scene->precision == HIFFT_DOUBLE)
-            ((double *)reals)[x] = value;
-        else
-            ((float *)reals)[x] = (float)value;
+            value = 2 * M_PI *
+                    cgh_modulator_turns(&decoding->modulator,
+                                        (int32_t)value & (decoding->coding.levels - 1),
+                                        own_row * raster->width + column);
+        cgh_set_real(cgh_real_sample(scene), reals, x, value);
     }
 }
 
 static int fetch_rows(void *context, int64_t first_row, int64_t count, void *rows, int64_t pitch) {
     const cgh_decoding *decoding = context;
-    const cgh_raster *raster = &decoding->hologram->raster;
-    const int64_t bytes = cgh_raster_row_bytes(raster);
-    for (int64_t row = 0; row < count; row++)
+    cgh_raster *raster = &decoding->hologram->raster;
+    const size_t bytes = (size_t)cgh_raster_row_bytes(raster);
+    void *buffer = decoding->on_host ? malloc(bytes) : NULL;
+    if (decoding->on_host && !buffer)
+        return 1;
+    for (int64_t row = 0; row < count; row++) {
+        char *line = (char *)rows + row * pitch;
         if (decoding->on_host)
-            convert_row(decoding, first_row + row, (char *)rows + row * pitch);
+            convert_row(decoding, first_row + row, buffer, line);
         else
-            memcpy((char *)rows + row * pitch,
-                   (const char *)raster->pixels + (first_row + row) * bytes, (size_t)bytes);
-    return 0;
+            memmove(line, cgh_raster_row(raster, first_row + row, line), bytes);
+    }
+    free(buffer);
+    return raster->pixels.problem;
 }
 
 /* The problem says that this source neither folds nor occludes. */

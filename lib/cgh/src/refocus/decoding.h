@@ -7,7 +7,7 @@
 #include "optics/modulator.h"
 
 typedef struct cgh_decoding {
-    const cgh_hologram *hologram;
+    cgh_hologram *hologram;
     cgh_modulator modulator;
     cgh_coding_step coding;
     int channel;
@@ -18,7 +18,7 @@ typedef struct cgh_decoding {
 
 /* Reads the colour's pixels into the hologram. Free the decoding whatever the status. */
 cgh_status cgh_decoding_load(cgh_decoding *decoding, cgh_hologram *hologram, int colour,
-                             bool as_lit, cgh_error *error);
+                             bool as_lit, const cgh_job *job);
 void cgh_decoding_free(cgh_decoding *decoding);
 
 /* The grid for `path`, and the part of the band that the view keeps. */

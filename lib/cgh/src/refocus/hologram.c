@@ -12,7 +12,7 @@
 static cgh_status read_header(const char *path, cgh_raster *raster, json_t **recipe,
                               cgh_error *error) {
     *recipe = NULL;
-    CGH_TRY(cgh_raster_read(path, CGH_HEADER_ONLY, raster, error));
+    CGH_TRY(cgh_raster_survey(&(cgh_file){.path = (char *)path}, raster, error));
     return cgh_recipe_find(path, raster->text, recipe, error);
 }
 
@@ -148,7 +148,7 @@ void cgh_hologram_free(cgh_hologram *hologram) {
 
 static cgh_status answer(const json_t *facts, const cgh_options *options, cgh_error *error) {
     /* Fifteen digits show 5.32e-07 as it was typed. */
-    char *text = json_dumps(facts, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    char *text = cgh_json_dump(facts, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
     if (!text)
         return cgh_out_of_memory(error);
     if (options->message)

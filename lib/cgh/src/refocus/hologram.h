@@ -8,7 +8,7 @@
 typedef struct cgh_hologram {
     const char *path;
     cgh_raster raster;
-    int threads;      /* that may scan its samples */
+
     cgh_scene *scene; /* the recipe's or the defaults, with the view's replacements */
     json_t *recipe;   /* NULL if it has none */
     cgh_carrier carriers[CGH_RGB];

@@ -152,6 +152,8 @@ cgh_status cgh_pictures_write(cgh_pictures *pictures, size_t first, int colours,
                                         cgh_pictures_intensity(pictures, index, y, x) * exposure,
                                         1)) +
                               0.5);
-    return cgh_output_fill(output, (const char *)pictures->sums, pictures->width,
-                           pictures->width * pictures->height, error);
+    cgh_store store = {.memory = (char *)pictures->sums};
+    return cgh_output_fill(
+        output, &(cgh_assembly){&store, 0, pictures->width, pictures->width * pictures->height},
+        error);
 }

@@ -68,10 +68,7 @@ static cgh_status choose_region(refocusing *state) {
 }
 
 static cgh_sample computed_sample(const refocusing *state) {
-    const bool doubles = state->hologram.scene->precision == HIFFT_DOUBLE;
-    if (state->view.field)
-        return doubles ? CGH_COMPLEX128 : CGH_COMPLEX64;
-    return doubles ? CGH_FLOAT64 : CGH_FLOAT32;
+    return (state->view.field ? cgh_complex_sample : cgh_real_sample)(state->hologram.scene);
 }
 
 static cgh_status check_view(refocusing *state, bool takes_pictures) {
@@ -94,10 +91,12 @@ static cgh_status check_view(refocusing *state, bool takes_pictures) {
     view->aperture = view->viewpoint && view->aperture == 0 ? VIEWPOINT_APERTURE : view->aperture;
     cgh_raster header = {0};
     const cgh_status status =
-        view->compare ? cgh_raster_read(view->compare, CGH_HEADER_ONLY, &header, error) : CGH_OK;
+        view->compare
+            ? cgh_raster_survey(&(cgh_file){.path = (char *)view->compare}, &header, error)
+            : CGH_OK;
     /* Its samples, and its amplitudes in double. */
-    state->job.problem.held_bytes += header.scratch_bytes + cgh_raster_bytes(&header) +
-                                     24 * (double)header.width * (double)header.height;
+    state->job.problem.held_bytes +=
+        cgh_raster_memory(&header, false) + 24 * (double)header.width * (double)header.height;
     cgh_raster_free(&header);
     return status;
 }
@@ -156,7 +155,11 @@ static cgh_status plan(refocusing *state) {
     problem->tallest_source = raster->height;
     problem->source_rows = (double)raster->height;
     problem->source_pixels = (double)raster->width * (double)raster->height;
-    problem->held_bytes += cgh_raster_bytes(raster) + raster->scratch_bytes +
+    for (int spills = CGH_IN_MEMORY; spills <= CGH_SPILLED; spills++)
+        problem->bulk[spills] = (cgh_bulk){.held = cgh_raster_memory(raster, spills),
+                                           .per_thread = (double)cgh_raster_row_bytes(raster)};
+    problem->spilled_bytes = cgh_raster_scratch(raster);
+    problem->held_bytes += (double)raster->height * sizeof(double) +
                            (scene->slm.present ? cgh_modulator_bytes(scene) : 0);
     if (state->layout.is_picture || state->view.compare)
         problem->held_bytes +=
@@ -219,6 +222,7 @@ static cgh_status refocus_colour(refocusing *state, int colour) {
         const cgh_status status = cgh_propagate(job, &source, &sink);
         if (state->outputs[0])
             CGH_TRY(cgh_output_check(state->outputs[0], job->error));
+        CGH_TRY(cgh_store_check(&state->hologram.raster.pixels, job->error));
         CGH_TRY(status);
         if (state->pictures)
             cgh_pictures_keep(state->pictures, (size_t)state->page);
@@ -249,17 +253,17 @@ static cgh_status refocus(refocusing *state) {
         if (!state->pictures)
             return cgh_out_of_memory(job->error);
     }
-    CGH_TRY(cgh_job_allocate(job));
-    state->hologram.threads = hifft_engine_info(job->engine)->threads;
+    CGH_TRY(cgh_job_start(job));
     for (int colour = 0; colour < colours; colour++) {
         cgh_decoding_free(&state->decoding);
-        CGH_TRY(cgh_decoding_load(&state->decoding, &state->hologram, colour, state->view.as_lit,
-                                  job->error));
+        CGH_TRY(
+            cgh_decoding_load(&state->decoding, &state->hologram, colour, state->view.as_lit, job));
         cgh_job_charge(job, CGH_STAGE_READ);
         job->geometry =
             cgh_decoding_geometry(&state->hologram, &state->view, colour, state->longest_path);
         CGH_TRY(refocus_colour(state, colour));
     }
+    cgh_job_stop(job, CGH_OK);
     return state->view.compare ? compare(state) : CGH_OK;
 }
 
@@ -278,7 +282,7 @@ static cgh_status open_pages(refocusing *state) {
         (json_int_t)region[0], (json_int_t)region[1], (json_int_t)region[2], (json_int_t)region[3],
         "pitch", scene->pitch[CGH_X], scene->pitch[CGH_Y], "wavelength",
         cgh_by_colour_json(scene->wavelength, scene->colours));
-    char *text = failures ? NULL : json_dumps(facts, 0);
+    char *text = failures ? NULL : cgh_json_dump(facts, 0);
     json_decref(facts);
     cgh_layout layout = state->layout;
     layout.text = text;

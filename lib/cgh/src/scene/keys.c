@@ -1,6 +1,7 @@
 /* A scene's own keys, and readers of values that several keys have. */
 #include "keys.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,14 +11,36 @@ int cgh_choice(const cgh_node *object, const char *key, const char *const *names
     return cgh_read_choice(&node, names, 0);
 }
 
+/* Puts the frame's number for each %d or %04d. The caller frees the result. */
+// NOLINTNEXTLINE(misc-no-recursion): a path's length limits the depth
+static char *numbered(const char *name, int64_t frame, bool *is_numbered) {
+    for (const char *mark = name; frame != CGH_NO_FRAME && (mark = strchr(mark, '%')); mark++) {
+        const size_t digits = strspn(mark + 1, "0123456789");
+        if (digits > 2 || mark[1 + digits] != 'd')
+            continue;
+        char *rest = numbered(mark + 2 + digits, frame, is_numbered), *whole = NULL;
+        if (rest && asprintf(&whole, "%.*s%0*lld%s", (int)(mark - name), name,
+                             (int)strtol(mark + 1, NULL, 10), (long long)frame, rest) < 0)
+            whole = NULL;
+        free(rest);
+        *is_numbered = true;
+        return whole;
+    }
+    return strdup(name);
+}
+
 bool cgh_read_file(const cgh_node *node, cgh_file *file) {
     const char *name;
     if (!cgh_read_text(node, &name))
         return false;
+    if (!*name || strlen(name) >= PATH_MAX) {
+        cgh_refuse(node, "expected the name of a file, of under %d bytes", PATH_MAX);
+        return false;
+    }
     const char *scene = node->reader->file, *slash = strrchr(scene, '/');
     const int folder_length = slash && *name != '/' ? (int)(slash - scene + 1) : 0;
-    file->name = strdup(name);
-    if (!file->name || asprintf(&file->path, "%.*s%s", folder_length, scene, name) < 0) {
+    file->name = numbered(name, node->reader->frame, &file->is_numbered);
+    if (!file->name || asprintf(&file->path, "%.*s%s", folder_length, scene, file->name) < 0) {
         file->path = NULL;
         cgh_refuse(node, "there is no memory to hold it");
         return false;
@@ -48,6 +71,8 @@ static void read_sampling(const cgh_node *root, cgh_scene *scene) {
         for (int axis = 0; axis < cgh_distinct(pair); axis++)
             if (cgh_read_integer(&pair[axis], 1, CGH_LONGEST_SIDE, &scene->size[axis]))
                 scene->size[CGH_Y] = scene->size[axis];
+    if (scene->size[CGH_X])
+        cgh_passes(&size, cgh_check_pixels(scene->size[CGH_X], scene->size[CGH_Y], &error), &error);
 
     const cgh_node pitch = cgh_member(root, "pitch");
     if (cgh_require(&pitch, "the pixel pitch, such as \"8um\"") &&
@@ -110,12 +135,12 @@ static void read_scene(const cgh_node *root, cgh_scene *scene) {
         cgh_refuse(&description, "there is no memory to hold it");
 }
 
-cgh_status cgh_scene_from_json(json_t *root, const char *file, cgh_scene **scene,
+cgh_status cgh_scene_from_json(json_t *root, const char *file, int64_t frame, cgh_scene **scene,
                                cgh_error *error) {
     *scene = cgh_scene_create(file);
     if (!*scene)
         return cgh_out_of_memory(error);
-    cgh_reader reader = {.file = file};
+    cgh_reader reader = {.file = file, .frame = frame};
     read_scene(&(cgh_node){.reader = &reader, .value = root}, *scene);
     if (reader.problem_count == 0)
         return CGH_OK;

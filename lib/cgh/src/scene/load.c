@@ -8,26 +8,29 @@
 
 #include "scene.h"
 
-enum { LARGEST_FILE = 256 << 20, LONGEST_QUOTED_LINE = 120 };
+enum { LONGEST_QUOTED_LINE = 120 };
 
 /* The caller frees `text`, whatever the status. */
-static cgh_status read_text(const char *path, char **text, size_t *length, cgh_error *error) {
+static cgh_status read_text(const char *path, int most_mib, char **text, size_t *length,
+                            cgh_error *error) {
+    const size_t most = (size_t)most_mib << 20;
     FILE *file = fopen(path, "rb");
     if (!file)
-        return cgh_fail(error, CGH_INVALID, "%s: cannot open: %s", path, strerror(errno));
+        return cgh_fail(error, cgh_input_status(errno), "%s: cannot open: %s", path,
+                        strerror(errno));
     struct stat facts;
     const bool has_size =
         fstat(fileno(file), &facts) == 0 && S_ISREG(facts.st_mode); /* a pipe has none */
-    const size_t room = has_size ? (size_t)facts.st_size : LARGEST_FILE;
-    *text = room <= LARGEST_FILE ? calloc(room + 2, 1) : NULL;
+    const size_t room = has_size ? (size_t)facts.st_size : most;
+    *text = room <= most ? calloc(room + 2, 1) : NULL;
     *length = *text ? fread(*text, 1, room + 1, file) : room;
     const int problem = ferror(file) ? errno : 0;
     fclose(file);
     if (problem)
         return cgh_fail(error, CGH_INVALID, "%s: cannot read: %s", path, strerror(problem));
-    if (*length > LARGEST_FILE)
+    if (*length > most)
         return cgh_fail(error, CGH_INVALID, "%s: expected a JSON file of at most %d MiB", path,
-                        LARGEST_FILE >> 20);
+                        most_mib);
     return *text ? CGH_OK : cgh_out_of_memory(error);
 }
 
@@ -35,6 +38,8 @@ static const char *likely_cause(const char *text, size_t length, const json_erro
     const enum json_error_code code = json_error_code(problem);
     if (code == json_error_invalid_utf8 || memchr(text, '\0', length))
         return ": save the file as UTF-8, not UTF-16 or a legacy encoding";
+    if (code == json_error_stack_overflow)
+        return ": expected at most 2048 levels of nesting";
     if (strstr(problem->text, "invalid escape"))
         return ": write a backslash as \\\\, or use /";
     if (code != json_error_invalid_syntax || problem->position < 1)
@@ -115,6 +120,8 @@ static cgh_status parse_text(const char *path, const char *text, size_t length, 
     }
     json_error_t problem;
     *root = json_loadb(text, length, JSON_REJECT_DUPLICATES, &problem);
+    if (!*root && (json_error_code(&problem) == json_error_out_of_memory || !*problem.text))
+        return cgh_out_of_memory(error);
     if (!*root)
         return refuse_syntax(path, text, length, &problem, error);
     const cgh_status status =
@@ -129,11 +136,11 @@ static cgh_status parse_text(const char *path, const char *text, size_t length, 
     return status;
 }
 
-cgh_status cgh_json_load(const char *path, json_t **root, cgh_error *error) {
+cgh_status cgh_json_load(const char *path, int most_mib, json_t **root, cgh_error *error) {
     *root = NULL;
     char *text = NULL;
     size_t length;
-    cgh_status status = read_text(path, &text, &length, error);
+    cgh_status status = read_text(path, most_mib, &text, &length, error);
     if (status == CGH_OK)
         status = parse_text(path, text, length, root, error);
     free(text);
@@ -188,18 +195,33 @@ static cgh_status apply_setting(json_t *root, const char *setting, cgh_error *er
     return status;
 }
 
-cgh_status cgh_scene_load(const char *path, const char *const *settings, size_t setting_count,
-                          cgh_scene **scene, cgh_error *error) {
+cgh_status cgh_scene_load_frame(const char *path, const char *const *settings, size_t setting_count,
+                                int64_t frame, cgh_scene **scene, cgh_error *error) {
     *scene = NULL;
     json_t *root;
-    cgh_status status = cgh_json_load(path, &root, error);
+    cgh_status status = cgh_json_load(path, CGH_LARGEST_SCENE_MIB, &root, error);
     for (size_t i = 0; status == CGH_OK && i < setting_count; i++) {
         status = apply_setting(root, settings[i], error);
         if (status != CGH_OK)
             cgh_add_context(error, "%s: setting \"%s\"", path, settings[i]);
     }
     if (status == CGH_OK)
-        status = cgh_scene_from_json(root, path, scene, error);
+        status = cgh_scene_from_json(root, path, frame, scene, error);
+    json_decref(root);
+    return status;
+}
+
+cgh_status cgh_scene_load(const char *path, const char *const *settings, size_t setting_count,
+                          cgh_scene **scene, cgh_error *error) {
+    return cgh_scene_load_frame(path, settings, setting_count, CGH_NO_FRAME, scene, error);
+}
+
+cgh_status cgh_scene_parse(const char *json, cgh_scene **scene, cgh_error *error) {
+    static const char name[] = "scene";
+    *scene = NULL;
+    json_t *root;
+    CGH_TRY(parse_text(name, json, strlen(json), &root, error));
+    const cgh_status status = cgh_scene_from_json(root, name, CGH_NO_FRAME, scene, error);
     json_decref(root);
     return status;
 }

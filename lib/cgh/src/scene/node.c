@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "recipe.h"
+
 enum { MOST_PROBLEMS = 6, LONGEST_QUOTE = 60, LONGEST_KEY = 32 };
 
 static cgh_node child(const cgh_node *parent, const char *name, json_t *value) {
@@ -43,7 +45,7 @@ void cgh_refuse(const cgh_node *node, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(reason.message, sizeof reason.message, format, arguments);
     va_end(arguments);
-    char *found = json_dumps(node->value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    char *found = cgh_json_dump(node->value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
     int shown = found ? (int)strnlen(found, LONGEST_QUOTE) : 0;
     while (shown > 0 && (found[shown] & 0xC0) == 0x80) /* never cut a character in two */
         shown--;

@@ -9,6 +9,7 @@
 
 typedef struct cgh_reader {
     const char *file;
+    int64_t frame;
     cgh_error problems;
     int problem_count;
 } cgh_reader;

@@ -8,6 +8,15 @@
 
 static const char FORMAT[] = "cgh-hologram";
 
+char *cgh_json_dump(const json_t *value, size_t flags) {
+    const size_t length = json_dumpb(value, NULL, 0, flags);
+    char *text = length ? calloc(length + 1, 1) : NULL;
+    if (text && json_dumpb(value, text, length, flags) == length)
+        return text;
+    free(text);
+    return NULL;
+}
+
 char *cgh_recipe_text(const cgh_scene *scene, json_t *findings) {
     static const char *const headlines[] = {"size", "pitch",    "wavelength", "encoding",
                                             "bits", "off_axis", "seed"};
@@ -20,7 +29,7 @@ char *cgh_recipe_text(const cgh_scene *scene, json_t *findings) {
             failures |= json_object_set(recipe, headlines[i], json_object_get(whole, headlines[i]));
     failures |= json_object_update_new(recipe, findings);
     failures |= json_object_set_new(recipe, "scene", whole);
-    char *text = failures ? NULL : json_dumps(recipe, JSON_ENSURE_ASCII);
+    char *text = failures ? NULL : cgh_json_dump(recipe, JSON_ENSURE_ASCII);
     json_decref(recipe);
     return text;
 }
@@ -44,8 +53,9 @@ cgh_status cgh_recipe_find(const char *path, const char *embedded, json_t **reci
     char *beside = cgh_sidecar_path(path);
     if (!beside)
         return cgh_out_of_memory(error);
-    const cgh_status status =
-        access(beside, F_OK) == 0 ? cgh_json_load(beside, recipe, error) : CGH_OK;
+    const cgh_status status = access(beside, F_OK) == 0
+                                  ? cgh_json_load(beside, CGH_LARGEST_RECIPE_MIB, recipe, error)
+                                  : CGH_OK;
     free(beside);
     *recipe = only_if_ours(*recipe);
     return status;
@@ -57,5 +67,5 @@ cgh_status cgh_recipe_scene(json_t *recipe, const char *path, cgh_scene **scene,
         return cgh_fail(error, CGH_INVALID,
                         "%s: its recipe has format version %g, and release %s reads version %d",
                         path, version, cgh_version(), CGH_FORMAT_VERSION);
-    return cgh_scene_from_json(json_object_get(recipe, "scene"), path, scene, error);
+    return cgh_scene_from_json(json_object_get(recipe, "scene"), path, CGH_NO_FRAME, scene, error);
 }

@@ -16,6 +16,11 @@ cgh_status cgh_recipe_find(const char *path, const char *embedded, json_t **reci
                            cgh_error *error);
 cgh_status cgh_recipe_scene(json_t *recipe, const char *path, cgh_scene **scene, cgh_error *error);
 
+/* json_dumps, which can drop a key when memory runs out. The caller frees it; NULL without memory.
+ */
+char *cgh_json_dump(const json_t *value, size_t flags);
+/* Takes over both, and is NULL if either is or there is no memory. */
+json_t *cgh_appended(json_t *list, json_t *item);
 /* A list of numbers; and the same, but a bare number where there is one. */
 json_t *cgh_numbers_json(const double *numbers, int64_t count);
 json_t *cgh_by_colour_json(const double *numbers, int colours);

@@ -35,24 +35,59 @@ cgh_scene *cgh_scene_create(const char *file) {
     return scene;
 }
 
-static void free_file(const cgh_file *file) {
-    free(file->name);
-    free(file->path);
+enum { FILES_A_LAYER = 3, FILES_A_COLOUR = 2 };
+
+int cgh_scene_file_count(const cgh_scene *scene) {
+    return FILES_A_LAYER * scene->layer_count + 1 + FILES_A_COLOUR * CGH_RGB;
+}
+
+cgh_file *cgh_scene_file(cgh_scene *scene, int index) {
+    const int past_layers = index - FILES_A_LAYER * scene->layer_count;
+    if (past_layers == 0)
+        return &scene->point_file;
+    if (past_layers > 0)
+        return &(past_layers % FILES_A_COLOUR
+                     ? scene->slm.lut
+                     : scene->slm.correction)[(past_layers - 1) / FILES_A_COLOUR];
+    cgh_layer *layer = &scene->layers[index / FILES_A_LAYER];
+    return (cgh_file *[]){&layer->image, &layer->phase_image,
+                          &layer->depth.file}[index % FILES_A_LAYER];
+}
+
+static bool is_image(const cgh_scene *scene, const cgh_file *file) {
+    for (int colour = 0; colour < CGH_RGB; colour++)
+        if (file == &scene->slm.lut[colour])
+            return false;
+    return file != &scene->point_file;
+}
+
+cgh_status cgh_scene_bind(cgh_scene *scene, const char *name, const cgh_image *image,
+                          cgh_error *error) {
+    cgh_image own;
+    CGH_TRY(cgh_read_sized(&own, sizeof own, image, error));
+    if (!own.pixels || own.channels < 0 || own.channels > 4 || (unsigned)own.sample > CGH_FLOAT64)
+        return cgh_fail(error, CGH_INVALID,
+                        "%s: expected pixels, in 1 to 4 channels of real samples", name);
+    bool is_named = false;
+    for (int i = 0; i < cgh_scene_file_count(scene); i++) {
+        cgh_file *file = cgh_scene_file(scene, i);
+        if (file->name && strcmp(file->name, name) == 0 && is_image(scene, file)) {
+            file->bound = own;
+            is_named = true;
+        }
+    }
+    return is_named
+               ? CGH_OK
+               : cgh_fail(error, CGH_INVALID, "%s: it names no image \"%s\"", scene->file, name);
 }
 
 void cgh_scene_destroy(cgh_scene *scene) {
     if (!scene)
         return;
-    for (int i = 0; i < scene->layer_count; i++) {
-        free_file(&scene->layers[i].image);
-        free_file(&scene->layers[i].phase_image);
-        free_file(&scene->layers[i].depth.file);
+    for (int i = 0; i < cgh_scene_file_count(scene); i++) {
+        free(cgh_scene_file(scene, i)->name);
+        free(cgh_scene_file(scene, i)->path);
     }
-    for (int colour = 0; colour < CGH_RGB; colour++) {
-        free_file(&scene->slm.lut[colour]);
-        free_file(&scene->slm.correction[colour]);
-    }
-    free_file(&scene->point_file);
     free(scene->points);
     free(scene->layers);
     free(scene->description);

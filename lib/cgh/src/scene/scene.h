@@ -10,6 +10,9 @@
 enum {
     CGH_FORMAT_VERSION = 1,
     CGH_LONGEST_SIDE = 1 << 28, /* so that a column of the padded grid fits 32 bits */
+    CGH_MOST_PIXELS_LOG2 = 44,
+    CGH_LARGEST_SCENE_MIB = 16,
+    CGH_LARGEST_RECIPE_MIB = 256,
     CGH_MOST_LAYERS = 4096,
     CGH_MOST_POINTS = 1 << 24,
     CGH_MOST_BITS = 16,
@@ -45,8 +48,10 @@ extern const char *const cgh_precision_names[],
 
 /* Both are NULL where the scene names no file. */
 typedef struct cgh_file {
-    char *name; /* as the scene spells it */
-    char *path; /* from the working folder */
+    char *name;       /* as the scene spells it */
+    char *path;       /* from the working folder */
+    bool is_numbered; /* by the frame */
+    cgh_image bound;  /* stands in for the file, if it has pixels */
 } cgh_file;
 
 typedef struct cgh_depth {
@@ -106,11 +111,22 @@ struct cgh_scene {
 /* The defaults, with no size, pitch, wavelength or object. NULL when there is no memory. */
 cgh_scene *cgh_scene_create(const char *file);
 
-/* `root` has lower-case keys. Messages name `file`, and paths are relative to it. */
-cgh_status cgh_scene_from_json(json_t *root, const char *file, cgh_scene **scene, cgh_error *error);
+enum { CGH_NO_FRAME = -1 };
 
-/* Reads a JSON object from a file, and puts its keys in lower case. */
-cgh_status cgh_json_load(const char *path, json_t **root, cgh_error *error);
+/* `root` has lower-case keys. Messages name `file`, and paths are relative to it. A `frame` takes
+ * the place of %d or %04d in the names of files. */
+cgh_status cgh_scene_from_json(json_t *root, const char *file, int64_t frame, cgh_scene **scene,
+                               cgh_error *error);
+/* cgh_scene_load, for one frame. */
+cgh_status cgh_scene_load_frame(const char *path, const char *const *settings, size_t setting_count,
+                                int64_t frame, cgh_scene **scene, cgh_error *error);
+
+/* Reads a JSON object from a file of up to `most_mib`, and puts its keys in lower case. */
+cgh_status cgh_json_load(const char *path, int most_mib, json_t **root, cgh_error *error);
+
+/* Every place where the scene can name a file, in the order of a recipe's `inputs`. */
+int cgh_scene_file_count(const cgh_scene *scene);
+cgh_file *cgh_scene_file(cgh_scene *scene, int index);
 
 /* "layers.2" or "rgbd". */
 cgh_text cgh_layer_key(const cgh_scene *scene, int layer);
@@ -119,6 +135,27 @@ double cgh_plane_distance(const cgh_depth *depth, int plane);
 /* The least |distance| that any part of the layer can have. */
 double cgh_nearest_distance(const cgh_layer *layer);
 double cgh_shortest_wavelength(const cgh_scene *scene);
+
+static inline cgh_sample cgh_real_sample(const cgh_scene *scene) {
+    return scene->precision == HIFFT_DOUBLE ? CGH_FLOAT64 : CGH_FLOAT32;
+}
+
+static inline cgh_sample cgh_complex_sample(const cgh_scene *scene) {
+    return scene->precision == HIFFT_DOUBLE ? CGH_COMPLEX128 : CGH_COMPLEX64;
+}
+
+/* As the hologram is saved. */
+static inline cgh_sample cgh_hologram_sample(const cgh_scene *scene) {
+    return scene->encoding == CGH_COMPLEX ? cgh_complex_sample(scene)
+           : scene->bits > 8              ? CGH_UINT16
+                                          : CGH_UINT8;
+}
+
+/* That of `rgbd`, or NULL. */
+static inline cgh_depth *cgh_scene_depth(const cgh_scene *scene) {
+    cgh_depth *last = scene->layer_count ? &scene->layers[scene->layer_count - 1].depth : NULL;
+    return last && last->planes ? last : NULL;
+}
 
 /* Encodings that keep the field's real part, and so have a twin image. */
 static inline bool cgh_is_real(cgh_encoding encoding) {
@@ -131,6 +168,7 @@ static inline bool cgh_uses_scale(const cgh_scene *scene) {
 }
 
 /* Checks of values that flags or files can give too. The message says what is expected. */
+cgh_status cgh_check_pixels(int64_t width, int64_t height, cgh_error *error);
 cgh_status cgh_check_pitch(double metres, cgh_error *error);
 cgh_status cgh_check_wavelength(double metres, cgh_error *error);
 cgh_status cgh_check_distance(double metres, double wavelength, cgh_error *error);

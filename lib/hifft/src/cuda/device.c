@@ -75,9 +75,15 @@ hifft_status hifft_gpu_create(int64_t memory_limit, hifft_info *info, hifft_gpu 
     return status;
 }
 
+static void free_spares(hifft_gpu *gpu) {
+    while (gpu->spare_count > 0)
+        cudaFree(gpu->spares[--gpu->spare_count].memory);
+}
+
 void hifft_gpu_destroy(hifft_gpu *gpu) {
     if (!gpu)
         return;
+    free_spares(gpu);
     hifft_gpu_drop_workspace(gpu);
     for (hifft_lane *lane = gpu->lanes; lane < gpu->lanes + HIFFT_GPU_STREAMS; lane++) {
         if (lane->sleeper)
@@ -92,30 +98,52 @@ int64_t hifft_gpu_unused(const hifft_gpu *gpu) {
     return gpu->info->gpu_budget - gpu->used;
 }
 
-static cudaError_t fill(const hifft_gpu *gpu, void *memory, const void *contents, int64_t bytes) {
+hifft_status hifft_gpu_fill(hifft_gpu *gpu, void *memory, const void *contents, int64_t bytes,
+                            hifft_error *error) {
     cudaStream_t stream = gpu->lanes[0].stream;
+    HIFFT_TRY(hifft_cuda_check(cudaSetDevice(gpu->ordinal), "being selected", error));
     const cudaError_t result =
         cudaMemcpyAsync(memory, contents, (size_t)bytes, cudaMemcpyHostToDevice, stream);
-    return result == cudaSuccess ? cudaStreamSynchronize(stream) : result;
+    return hifft_cuda_check(result == cudaSuccess ? cudaStreamSynchronize(stream) : result,
+                            "uploading", error);
 }
 
-hifft_status hifft_gpu_allocate(hifft_gpu *gpu, int64_t bytes, const void *contents, void **memory,
-                                hifft_error *error) {
-    *memory = NULL;
-    if (bytes > hifft_gpu_unused(gpu))
-        return hifft_fail(error, HIFFT_NO_MEMORY,
-                          "%" PRId64 " bytes of GPU memory are needed, and %" PRId64 " are left",
-                          bytes, hifft_gpu_unused(gpu));
-    HIFFT_TRY(hifft_cuda_check(cudaSetDevice(gpu->ordinal), "being selected", error));
-    HIFFT_TRY(hifft_cuda_check(cudaMalloc(memory, (size_t)bytes), "allocating memory", error));
+static void *take_spare(hifft_gpu *gpu, int64_t bytes) {
+    for (int i = 0; i < gpu->spare_count; i++) {
+        void *memory = gpu->spares[i].memory;
+        if (gpu->spares[i].bytes == bytes) {
+            gpu->spares[i] = gpu->spares[--gpu->spare_count];
+            return memory;
+        }
+    }
+    return NULL;
+}
+
+hifft_status hifft_gpu_allocate(hifft_gpu *gpu, int64_t bytes, void **memory, hifft_error *error) {
+    *memory = take_spare(gpu, bytes);
+    if (!*memory) {
+        if (bytes > hifft_gpu_unused(gpu))
+            return hifft_fail(error, HIFFT_NO_MEMORY,
+                              "%" PRId64 " bytes of GPU memory are needed, and %" PRId64
+                              " are left",
+                              bytes, hifft_gpu_unused(gpu));
+        HIFFT_TRY(hifft_cuda_check(cudaSetDevice(gpu->ordinal), "being selected", error));
+        free_spares(gpu);
+        HIFFT_TRY(hifft_cuda_check(cudaMalloc(memory, (size_t)bytes), "allocating memory", error));
+    }
     gpu->used += bytes;
     gpu->info->gpu_peak = hifft_max(gpu->info->gpu_peak, gpu->used);
-    const cudaError_t result = contents ? fill(gpu, *memory, contents, bytes) : cudaSuccess;
-    if (result != cudaSuccess) {
-        hifft_gpu_free(gpu, *memory, bytes);
-        *memory = NULL;
+    return HIFFT_OK;
+}
+
+void hifft_gpu_set_aside(hifft_gpu *gpu, void *memory, int64_t bytes) {
+    if (gpu->spare_count == HIFFT_MOST_SPARES) {
+        hifft_gpu_free(gpu, memory, bytes);
+        return;
     }
-    return hifft_cuda_check(result, "uploading", error);
+    gpu->spares[gpu->spare_count].memory = memory;
+    gpu->spares[gpu->spare_count++].bytes = bytes;
+    gpu->used -= bytes;
 }
 
 void hifft_gpu_free(hifft_gpu *gpu, void *memory, int64_t bytes) {

@@ -7,6 +7,7 @@
 #include "cufft_loader.h"
 #include "gpu.h"
 
+enum { HIFFT_MOST_SPARES = 64 };
 enum { HIFFT_WORK_AREA = 2 }; /* after the two hifft_buffers */
 
 /* One stream, and all that only its host thread uses. */
@@ -33,7 +34,12 @@ struct hifft_gpu {
     hifft_info *info;
     int ordinal;
     char name[256];
-    int64_t used;
+    int64_t used; /* not counting the spares */
+    struct {
+        void *memory;
+        int64_t bytes;
+    } spares[HIFFT_MOST_SPARES];
+    int spare_count;
     hifft_cufft cufft;
     hifft_lane lanes[HIFFT_GPU_STREAMS];
     char *buffers[HIFFT_GPU_BUFFERS]; /* each holds one block for each lane */

@@ -97,7 +97,7 @@ static hifft_status ensure_buffers(hifft_gpu *gpu, const hifft_pass *pass, hifft
     for (int i = 0; i < HIFFT_GPU_BUFFERS; i++) {
         if (gpu->buffers[i] || (i == HIFFT_SECOND && pass->buffer_count == 1))
             continue;
-        HIFFT_TRY(hifft_gpu_allocate(gpu, bytes, NULL, (void **)&gpu->buffers[i], error));
+        HIFFT_TRY(hifft_gpu_allocate(gpu, bytes, (void **)&gpu->buffers[i], error));
         /* A short block is transformed as a full one, which reads the rest of the buffer. */
         for (int lane = 0; lane < HIFFT_GPU_STREAMS; lane++)
             HIFFT_TRY(

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.22)
+project(frames C)
+find_package(cgh REQUIRED)
+add_executable(frames frames.c)
+target_link_libraries(frames PRIVATE cgh::cgh)

@@ -1,0 +1,157 @@
+/* All that a batch does before it renders anything. */
+#include <math.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "existing.h"
+#include "optics/maps.h"
+#include "runner.h"
+
+static const double LARGEST_DEPTH_IN_MEMORY = 0x1p26;
+
+/* No plan bounds the memory yet. */
+static int checking_lanes(const cgh_runner *runner) {
+    return runner->options.memory ? 1 : runner->options.threads;
+}
+
+typedef struct depth_survey {
+    cgh_runner *runner;
+    cgh_scene_source *source;
+    double extent[2];
+} depth_survey;
+
+/* A frame that cannot be read is refused later, on its own. */
+static bool survey_depth(void *context, int lane, int64_t index) {
+    (void)lane;
+    depth_survey *survey = context;
+    cgh_runner *runner = survey->runner;
+    const cgh_entry entry = {survey->source, .frame = runner->entries.batch.first_frame + index};
+    cgh_scene *scene;
+    const cgh_depth *depth = cgh_entry_load(&runner->entries, &entry, &scene, NULL) == CGH_OK
+                                 ? cgh_scene_depth(scene)
+                                 : NULL;
+    const bool is_needed = depth && depth->file.is_numbered && !depth->has_range;
+    double extent[2];
+    const bool is_read = is_needed && cgh_read_depth_extent(depth, runner->job.scratch.folders[0],
+                                                            runner->options.memory
+                                                                ? (double)runner->options.memory / 4
+                                                                : LARGEST_DEPTH_IN_MEMORY,
+                                                            extent, NULL) == CGH_OK;
+    cgh_scene_destroy(scene);
+    pthread_mutex_lock(&runner->lock);
+    if (is_read) {
+        survey->extent[0] = fmin(survey->extent[0], extent[0]);
+        survey->extent[1] = fmax(survey->extent[1], extent[1]);
+    }
+    const bool goes_on = cgh_report_progress(runner);
+    pthread_mutex_unlock(&runner->lock);
+    return is_needed && goes_on;
+}
+
+/* Over the frames of every shard, so that all shards agree. */
+static void find_depth_extents(cgh_runner *runner) {
+    for (int64_t i = 0; i < runner->entries.source_count; i++) {
+        cgh_scene_source *source = &runner->entries.sources[i];
+        depth_survey survey = {runner, source, {HUGE_VAL, -HUGE_VAL}};
+        cgh_run_lanes(checking_lanes(runner), runner->entries.batch.frame_count, survey_depth,
+                      &survey);
+        source->shares_depth = survey.extent[0] < survey.extent[1];
+        source->depth_extent[0] = survey.extent[0];
+        source->depth_extent[1] = survey.extent[1];
+    }
+}
+
+static bool identify(const char *path, cgh_file_identity *identity) {
+    struct stat facts;
+    if (!path || stat(path, &facts) != 0)
+        return false;
+    *identity = (cgh_file_identity){facts.st_dev, facts.st_ino};
+    return true;
+}
+
+static bool remember_input(cgh_runner *runner, const char *path) {
+    const size_t count = runner->input_count;
+    if ((count & (count - 1)) == 0) {
+        cgh_file_identity *grown = realloc(runner->inputs, (2 * count + 1) * sizeof *grown);
+        if (!grown)
+            return false;
+        runner->inputs = grown;
+    }
+    runner->input_count += identify(path, &runner->inputs[count]);
+    return true;
+}
+
+static void learn_needs(cgh_runner *runner, const cgh_rendering *rendering) {
+    const cgh_job *job = &rendering->job;
+    const cgh_plan *plan = &job->plan;
+    cgh_needs *needs = &runner->needs;
+    const double values = (double)job->geometry.grid[CGH_X] * (double)job->geometry.grid[CGH_Y];
+    const bool uses_gpu = plan->device != CGH_CPU;
+    if (uses_gpu > needs->uses_gpu ||
+        (uses_gpu == needs->uses_gpu && values > needs->grid_values)) {
+        runner->job.geometry = job->geometry;
+        runner->job.machine = job->machine;
+        runner->job.plan = *plan;
+        runner->job.gpu = job->gpu;
+        runner->job.simd = job->simd;
+    }
+    needs->uses_gpu |= uses_gpu;
+    needs->grid_values = fmax(needs->grid_values, values);
+    needs->host_bytes = fmax(needs->host_bytes, plan->host_bytes - plan->process_bytes);
+    needs->process_bytes = fmax(needs->process_bytes, plan->process_bytes);
+    needs->gpu_bytes = fmax(needs->gpu_bytes, plan->gpu_bytes - (uses_gpu ? job->gpu.overhead : 0));
+    needs->scratch_bytes = fmax(needs->scratch_bytes, plan->scratch_bytes);
+    if (rendering->destination.layout.format != CGH_PNG)
+        runner->output_bytes += cgh_layout_bytes(&rendering->destination.layout);
+}
+
+static bool check_entry(void *context, int lane, int64_t index) {
+    cgh_runner *runner = context;
+    cgh_attempt attempt;
+    cgh_status status = cgh_attempt_begin(&attempt, runner, index, lane);
+    const bool is_current = status == CGH_OK && runner->entries.batch.skip_existing &&
+                            cgh_output_is_current(&attempt.rendering);
+    pthread_mutex_lock(&runner->lock);
+    bool is_remembered = remember_input(runner, attempt.entry->source->path);
+    for (int i = 0; attempt.scene && i < cgh_scene_file_count(attempt.scene); i++)
+        is_remembered &= remember_input(runner, cgh_scene_file(attempt.scene, i)->path);
+    if (!is_remembered)
+        status = cgh_out_of_memory(&attempt.error);
+    if (status != CGH_OK || is_current)
+        cgh_settle_entry(runner, attempt.entry, status == CGH_OK ? CGH_SKIPPED : CGH_REFUSED,
+                         status, attempt.error.message);
+    else
+        learn_needs(runner, &attempt.rendering);
+    const bool goes_on = cgh_report_progress(runner);
+    pthread_mutex_unlock(&runner->lock);
+    cgh_attempt_end(&attempt);
+    return goes_on;
+}
+
+static int by_identity(const void *left, const void *right) {
+    const cgh_file_identity *a = left, *b = right;
+    return a->device != b->device ? (a->device > b->device) - (a->device < b->device)
+                                  : (a->inode > b->inode) - (a->inode < b->inode);
+}
+
+bool cgh_is_batch_input(const cgh_runner *runner, const char *path) {
+    cgh_file_identity identity;
+    return runner->input_count && identify(path, &identity) &&
+           bsearch(&identity, runner->inputs, runner->input_count, sizeof identity, by_identity);
+}
+
+void cgh_check_entries(cgh_runner *runner) {
+    find_depth_extents(runner);
+    cgh_run_lanes(checking_lanes(runner), runner->entries.count, check_entry, runner);
+    if (runner->input_count)
+        qsort(runner->inputs, runner->input_count, sizeof *runner->inputs, by_identity);
+    for (int64_t i = 0; i < runner->entries.count; i++) {
+        cgh_entry *entry = &runner->entries.items[i];
+        const cgh_path output = cgh_entry_output(&runner->entries, entry, runner->folder.text);
+        if (entry->outcome != CGH_PENDING || !cgh_is_batch_input(runner, output.text))
+            continue;
+        cgh_error error;
+        cgh_set_message(&error, "%s: cannot write: it is an input of another scene", output.text);
+        cgh_settle_entry(runner, entry, CGH_REFUSED, CGH_INVALID, error.message);
+    }
+}

@@ -1,0 +1,183 @@
+#include "entries.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "optics/maps.h"
+#include "scene/node.h"
+
+enum { MOST_ENTRIES = 1 << 22, LAST_FRAME = 999999999 };
+
+static cgh_status check_batch(cgh_batch *batch, cgh_error *error) {
+    static const char *const formats[] = {"tif", "png", "bmp", "npy", "tiff", NULL};
+    const int format = cgh_find_name(formats, batch->format ? batch->format : "tif");
+    if (format < 0)
+        return cgh_fail(error, CGH_INVALID, "--format: found \"%s\"; expected tif, png, bmp or npy",
+                        batch->format);
+    batch->format = formats[format];
+    if (!batch->inputs || !*batch->inputs || !batch->folder || !*batch->folder)
+        return cgh_fail(error, CGH_INVALID, "expected scenes, and a folder for their holograms");
+    if (batch->first_frame < 0 || batch->frame_count < 0 || batch->frame_count > MOST_ENTRIES ||
+        batch->first_frame > LAST_FRAME + 1 - batch->frame_count)
+        return cgh_fail(error, CGH_INVALID, "--frames: expected at most %d frames, from 0 to %d",
+                        MOST_ENTRIES, LAST_FRAME);
+    batch->shard_count = batch->shard_count ? batch->shard_count : 1;
+    if (batch->shard < 0 || batch->shard >= batch->shard_count)
+        return cgh_fail(error, CGH_INVALID,
+                        "--shard: found %d/%d; expected I/N, with I from 0 to N - 1", batch->shard,
+                        batch->shard_count);
+    return CGH_OK;
+}
+
+static cgh_status add_source(cgh_entries *entries, const char *path, cgh_error *error) {
+    const int64_t count = entries->source_count;
+    if ((count & (count - 1)) == 0) {
+        cgh_scene_source *grown =
+            realloc(entries->sources, (size_t)(2 * count + 1) * sizeof *grown);
+        if (!grown)
+            return cgh_out_of_memory(error);
+        entries->sources = grown;
+    }
+    entries->sources[entries->source_count++] = (cgh_scene_source){.path = strdup(path)};
+    return entries->sources[count].path ? CGH_OK : cgh_out_of_memory(error);
+}
+
+static bool ends_in(const char *name, const char *end) {
+    return strlen(name) >= strlen(end) && strcasecmp(name + strlen(name) - strlen(end), end) == 0;
+}
+
+/* Hidden files include the "._" twins that macOS leaves. The others here are our own outputs. */
+static int is_scene(const struct dirent *file) {
+    const char *name = file->d_name;
+    return *name != '.' && ends_in(name, ".json") && !ends_in(name, ".npy.json") &&
+           !ends_in(name, ".bmp.json") && !ends_in(name, ".tiles.json");
+}
+
+static cgh_status add_folder(cgh_entries *entries, const char *folder, const char *report,
+                             cgh_error *error) {
+    struct dirent **files;
+    const int count = scandir(folder, &files, is_scene, NULL);
+    if (count < 0)
+        return cgh_fail(error, cgh_input_status(errno), "%s: cannot read: %s", folder,
+                        strerror(errno));
+    cgh_status status =
+        count ? CGH_OK : cgh_fail(error, CGH_INVALID, "%s: found no .json scenes in it", folder);
+    for (int i = 0; i < count; i++) {
+        const cgh_path path = cgh_path_in(folder, files[i]->d_name);
+        if (status == CGH_OK && !cgh_same_file(path.text, report))
+            status = add_source(entries, path.text, error);
+        free(files[i]);
+    }
+    free(files);
+    return status;
+}
+
+static cgh_path stem_of(const char *path) {
+    const char *name = basename(path), *dot = strrchr(name, '.');
+    cgh_path stem;
+    snprintf(stem.text, sizeof stem.text, "%.*s",
+             (int)(dot > name ? dot - name : (int)strlen(name)), name);
+    return stem;
+}
+
+static int by_path(const void *a, const void *b) {
+    return strcmp(((const cgh_scene_source *)a)->path, ((const cgh_scene_source *)b)->path);
+}
+
+/* A scene that is named twice is rendered once. */
+static cgh_status find_rivals(cgh_entries *entries, cgh_error *error) {
+    json_t *firsts = json_object();
+    int failures = 0;
+    int64_t kept = 0;
+    for (int64_t i = 0; i < entries->source_count; i++) {
+        cgh_scene_source source = entries->sources[i];
+        const cgh_path stem = stem_of(source.path);
+        const json_t *first = json_object_get(firsts, stem.text);
+        if (first)
+            source.rival = entries->sources[json_integer_value(first)].path;
+        else
+            failures |= json_object_set_new_nocheck(firsts, stem.text, json_integer(kept));
+        if (cgh_same_file(source.path, source.rival))
+            free(source.path);
+        else
+            entries->sources[kept++] = source;
+    }
+    entries->source_count = kept;
+    json_decref(firsts);
+    return failures ? cgh_out_of_memory(error) : CGH_OK;
+}
+
+cgh_status cgh_entries_list(const cgh_batch *given, const char *report, cgh_entries *entries,
+                            cgh_error *error) {
+    *entries = (cgh_entries){0};
+    const cgh_batch *batch = &entries->batch;
+    CGH_TRY(cgh_read_sized(&entries->batch, sizeof *batch, given, error));
+    CGH_TRY(check_batch(&entries->batch, error));
+    for (const char *const *input = batch->inputs; *input; input++) {
+        struct stat facts;
+        CGH_TRY(stat(*input, &facts) == 0 && S_ISDIR(facts.st_mode)
+                    ? add_folder(entries, *input, report, error)
+                    : add_source(entries, *input, error));
+    }
+    if (entries->source_count > 1)
+        qsort(entries->sources, (size_t)entries->source_count, sizeof *entries->sources, by_path);
+    CGH_TRY(find_rivals(entries, error));
+    const int64_t frames = cgh_max(batch->frame_count, 1), total = entries->source_count * frames;
+    if (total > MOST_ENTRIES)
+        return cgh_fail(error, CGH_INVALID,
+                        "found %" PRId64 " holograms; expected at most %d in a batch", total,
+                        MOST_ENTRIES);
+    entries->items = calloc((size_t)(total / batch->shard_count + 1), sizeof(cgh_entry));
+    if (!entries->items)
+        return cgh_out_of_memory(error);
+    for (int64_t i = batch->shard; i < total; i += batch->shard_count)
+        entries->items[entries->count++] = (cgh_entry){
+            .source = &entries->sources[i / frames],
+            .frame = batch->frame_count ? batch->first_frame + i % frames : CGH_NO_FRAME};
+    return CGH_OK;
+}
+
+void cgh_entries_free(cgh_entries *entries) {
+    for (int64_t i = 0; i < entries->source_count; i++)
+        free(entries->sources[i].path);
+    for (int64_t i = 0; i < entries->count; i++)
+        free(entries->items[i].message);
+    free(entries->sources);
+    free(entries->items);
+}
+
+cgh_path cgh_entry_output(const cgh_entries *entries, const cgh_entry *entry, const char *folder) {
+    cgh_text number = {""};
+    if (entry->frame != CGH_NO_FRAME)
+        snprintf(number.text, sizeof number.text, "-%04" PRId64, entry->frame);
+    cgh_path name;
+    snprintf(name.text, sizeof name.text, "%.1000s%s.%s", stem_of(entry->source->path).text,
+             number.text, entries->batch.format);
+    return cgh_path_in(folder, name.text);
+}
+
+cgh_status cgh_entry_load(const cgh_entries *entries, const cgh_entry *entry, cgh_scene **scene,
+                          cgh_error *error) {
+    const cgh_scene_source *source = entry->source;
+    size_t settings = 0;
+    while (entries->batch.settings && entries->batch.settings[settings])
+        settings++;
+    CGH_TRY(cgh_scene_load_frame(source->path, entries->batch.settings, settings, entry->frame,
+                                 scene, error));
+    cgh_depth *depth = cgh_scene_depth(*scene);
+    /* With no usable extent, each frame is refused in its own words. */
+    if (depth && source->shares_depth)
+        cgh_set_depth_range(depth, source->depth_extent, NULL);
+    bool is_numbered = entry->frame == CGH_NO_FRAME;
+    for (int i = 0; i < cgh_scene_file_count(*scene); i++)
+        is_numbered |= cgh_scene_file(*scene, i)->is_numbered;
+    if (!is_numbered)
+        return cgh_fail(error, CGH_INVALID,
+                        "%s: expected %%04d in the name of a file, for --frames", source->path);
+    return CGH_OK;
+}

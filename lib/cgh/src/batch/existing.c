@@ -1,0 +1,64 @@
+#include "existing.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "optics/maps.h"
+#include "scene/recipe.h"
+
+static json_t *recipe_of_tiles(const char *path, int64_t tile) {
+    cgh_path list_path;
+    snprintf(list_path.text, sizeof list_path.text, "%s.tiles.json", path);
+    json_t *list;
+    cgh_json_load(list_path.text, CGH_LARGEST_RECIPE_MIB, &list, NULL);
+    const json_t *tiles = json_object_get(list, "tiles");
+    bool is_whole = json_integer_value(json_object_get(list, "tile")) == tile;
+    for (size_t i = 0; is_whole && i < json_array_size(tiles); i++) {
+        const char *name = json_string_value(json_object_get(json_array_get(tiles, i), "file"));
+        is_whole = name && access(cgh_path_in(cgh_folder_of(path).text, name).text, F_OK) == 0;
+    }
+    json_t *recipe = is_whole ? json_incref(json_object_get(list, "recipe")) : NULL;
+    json_decref(list);
+    return recipe;
+}
+
+static json_t *recipe_of_file(const char *path) {
+    cgh_raster raster;
+    json_t *recipe = NULL;
+    if (cgh_raster_survey(&(cgh_file){.path = (char *)path}, &raster, NULL) == CGH_OK &&
+        !raster.is_cut_short)
+        cgh_recipe_find(path, raster.text, &recipe, NULL);
+    cgh_raster_free(&raster);
+    return recipe;
+}
+
+static bool has_member(const json_t *recipe, const char *key, json_t *expected) {
+    const bool is_equal = json_equal(json_object_get(recipe, key), expected);
+    json_decref(expected);
+    return is_equal;
+}
+
+static bool matches(const json_t *recipe, cgh_rendering *rendering) {
+    const cgh_job *job = &rendering->job;
+    cgh_depth *depth = cgh_scene_depth(&rendering->scene);
+    double extent[2];
+    if (depth && !depth->has_range &&
+        (cgh_read_depth_extent(depth, cgh_job_spill_folder(job), 0, extent, NULL) != CGH_OK ||
+         cgh_set_depth_range(depth, extent, NULL) != CGH_OK))
+        return false;
+    if (!has_member(recipe, "scene", cgh_scene_json(&rendering->scene)))
+        return false;
+    for (int i = 0; i < rendering->file_count; i++)
+        if (cgh_file_digest(rendering->files[i], &rendering->digests[i], NULL) != CGH_OK)
+            return false;
+    return has_member(recipe, "inputs", cgh_rendering_inputs(rendering));
+}
+
+bool cgh_output_is_current(cgh_rendering *rendering) {
+    const char *path = rendering->destination.path;
+    const int64_t tile = rendering->job.options.tile;
+    json_t *recipe = tile ? recipe_of_tiles(path, tile) : recipe_of_file(path);
+    const bool is_current = recipe && matches(recipe, rendering);
+    json_decref(recipe);
+    return is_current;
+}

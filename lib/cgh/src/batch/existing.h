@@ -1,0 +1,10 @@
+#ifndef CGH_EXISTING_H
+#define CGH_EXISTING_H
+
+#include "generate/render.h"
+
+/* Whether the output of a rendering that has begun is there already, from the same scene and files.
+ */
+bool cgh_output_is_current(cgh_rendering *rendering);
+
+#endif

@@ -1,0 +1,58 @@
+#include "lanes.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+/* Up to a padded 4K frame, a job to each thread beats all threads on each job. */
+static const double SMALL_GRID_VALUES = 0x1p25;
+/* Enough for one job's copies and launches to hide behind another's kernels. */
+enum { GPU_SLOTS = 4 };
+
+cgh_arrangement cgh_arrange(const cgh_needs *needs, const cgh_machine *machine, int64_t jobs) {
+    const bool is_small = needs->grid_values <= SMALL_GRID_VALUES;
+    /* Lanes and slots each hold up to a job's memory. Within half the budget, no job's plan differs
+     * from the one that it would have alone. */
+    const double shares = (machine->host_budget / 2 - needs->process_bytes) / needs->host_bytes;
+    const double most_lanes =
+        needs->scratch_bytes > 0 ? 1 : fmin(fmin(shares / 2, (double)jobs), CGH_MOST_SLOTS);
+    const int lanes =
+        (int)fmax(fmin(is_small ? machine->threads + needs->uses_gpu : 2, most_lanes), 1);
+    if (!is_small)
+        return (cgh_arrangement){lanes, 1, machine->threads};
+    const int gpu_slots = getenv("X_SLOTS") ? atoi(getenv("X_SLOTS")) : GPU_SLOTS;
+    const double most_slots =
+        needs->uses_gpu ? fmin(gpu_slots, machine->gpu_budget / 2 / needs->gpu_bytes) : lanes;
+    return (cgh_arrangement){lanes, (int)fmax(fmin(lanes, most_slots), 1),
+                             (int)cgh_max(machine->threads / lanes, 1)};
+}
+
+typedef struct lane_queue {
+    cgh_lane_fn *run;
+    void *context;
+    int64_t count;
+    _Atomic int64_t next;
+    atomic_int lanes;
+} lane_queue;
+
+static void *run_lane(void *context) {
+    lane_queue *queue = context;
+    const int lane = queue->lanes++;
+    for (int64_t index; (index = queue->next++) < queue->count;)
+        if (!queue->run(queue->context, lane, index))
+            queue->next = queue->count;
+    return NULL;
+}
+
+void cgh_run_lanes(int lanes, int64_t count, cgh_lane_fn *run, void *context) {
+    lane_queue queue = {.run = run, .context = context, .count = count};
+    pthread_t threads[CGH_MOST_SLOTS];
+    int started = 0;
+    while (started + 1 < cgh_min(cgh_min(lanes, CGH_MOST_SLOTS), count) &&
+           pthread_create(&threads[started], NULL, run_lane, &queue) == 0)
+        started++;
+    run_lane(&queue);
+    while (started > 0)
+        pthread_join(threads[--started], NULL);
+}

@@ -1,0 +1,56 @@
+/* What the stages of a batch share. */
+#ifndef CGH_RUNNER_H
+#define CGH_RUNNER_H
+
+#include <pthread.h>
+
+#include "entries.h"
+#include "generate/render.h"
+#include "lanes.h"
+
+typedef struct cgh_file_identity {
+    uint64_t device, inode;
+} cgh_file_identity;
+
+typedef struct cgh_runner {
+    cgh_job job; /* the caller's options, the totals, and the plan of the largest job */
+    cgh_entries entries;
+    cgh_path folder;      /* in a dry run, the nearest that exists */
+    cgh_options options;  /* for each job */
+    pthread_mutex_t lock; /* for the job and all below */
+    cgh_needs needs;
+    double output_bytes;
+    cgh_file_identity *inputs;
+    size_t input_count;
+    json_t *warned;
+    double fractions[CGH_MOST_SLOTS]; /* by lane */
+    int64_t counts[CGH_OUTCOME_COUNT];
+} cgh_runner;
+
+/* Finds the frames' depth ranges, refuses bad scenes, skips what exists and learns the needs. */
+void cgh_check_entries(cgh_runner *runner);
+
+bool cgh_is_batch_input(const cgh_runner *runner, const char *path);
+
+/* One entry on its way through a lane. */
+typedef struct cgh_attempt {
+    cgh_runner *runner;
+    cgh_entry *entry;
+    int lane;
+    cgh_path output;
+    cgh_scene *scene;
+    cgh_rendering rendering;
+    bool has_begun;
+    cgh_error error;
+} cgh_attempt;
+
+/* Loads the scene and plans. End the attempt whatever the status. */
+cgh_status cgh_attempt_begin(cgh_attempt *attempt, cgh_runner *runner, int64_t index, int lane);
+void cgh_attempt_end(cgh_attempt *attempt);
+
+/* These need the lock. The second returns false once the batch is cancelled. */
+void cgh_settle_entry(cgh_runner *runner, cgh_entry *entry, cgh_outcome outcome, cgh_status status,
+                      const char *message);
+bool cgh_report_progress(cgh_runner *runner);
+
+#endif

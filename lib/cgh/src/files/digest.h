@@ -1,0 +1,15 @@
+/* SHA-256, as 64 hexadecimal digits. */
+#ifndef CGH_DIGEST_H
+#define CGH_DIGEST_H
+
+#include "scene/scene.h"
+
+typedef struct cgh_digest {
+    char text[65];
+} cgh_digest;
+
+cgh_digest cgh_text_digest(const char *text);
+/* Of a file's bytes, or of the samples of the image that is bound in its place. */
+cgh_status cgh_file_digest(const cgh_file *file, cgh_digest *digest, cgh_error *error);
+
+#endif

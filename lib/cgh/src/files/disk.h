@@ -1,0 +1,37 @@
+/* Whole reads and writes, and what the file system says about a path. */
+#ifndef CGH_DISK_H
+#define CGH_DISK_H
+
+#include "base.h"
+
+/* Each returns 0 or an errno. A file that ends early is EIO. */
+int cgh_read_at(int descriptor, int64_t offset, void *data, int64_t bytes);
+int cgh_write_at(int descriptor, int64_t offset, const void *data, int64_t bytes);
+/* Sets the size and, on a disk that can, claims the space. */
+int cgh_set_file_size(int descriptor, int64_t bytes);
+
+/* "PATH: cannot write: CAUSE", as CGH_NO_ROOM where the cause is a full disk. */
+cgh_status cgh_write_failure(const char *path, int problem, cgh_error *error);
+
+typedef struct cgh_disk {
+    uint64_t device;
+    double free_bytes;
+    bool is_in_memory; /* as tmpfs is */
+} cgh_disk;
+
+/* False, with errno set, if the folder cannot be reached. */
+bool cgh_disk_of(const char *folder, cgh_disk *disk);
+bool cgh_is_in_memory(int descriptor);
+
+typedef struct cgh_path {
+    char text[4096];
+} cgh_path;
+
+cgh_path cgh_folder_of(const char *path);
+cgh_path cgh_path_in(const char *folder, const char *name);
+/* With any parents that are missing. */
+cgh_status cgh_make_folder(const char *path, cgh_error *error);
+/* The file need not exist yet. False if either is NULL. */
+bool cgh_same_file(const char *path, const char *other);
+
+#endif

@@ -1,0 +1,39 @@
+/* Bulky bytes, in memory or, where they would not fit there, in a file. Any number of threads may
+ * read and write. A failure is kept for cgh_store_check, and a read that fails gives zeros. */
+#ifndef CGH_STORE_H
+#define CGH_STORE_H
+
+#include <stdatomic.h>
+
+#include "disk.h"
+
+/* All zeros is an empty store. */
+typedef struct cgh_store {
+    char *memory; /* NULL in a file */
+    bool owns_memory, is_open;
+    int descriptor;
+    int64_t start;    /* in the file */
+    const char *name; /* for messages; it must outlive the store */
+    atomic_int problem;
+} cgh_store;
+
+/* Zeroed memory, on huge pages where it spans any. The caller frees it. */
+void *cgh_allocate_bulk(int64_t bytes);
+
+/* Zeroed. With a `folder` it lies there, in a file that has no name and so never outlives us. */
+cgh_status cgh_store_create(cgh_store *store, int64_t bytes, const char *folder, cgh_error *error);
+/* A file that stays, from `start`. With `bytes` above 0 it is made or sized, and can be written. */
+cgh_status cgh_store_open(cgh_store *store, const char *path, int64_t start, int64_t bytes,
+                          cgh_error *error);
+void cgh_store_free(cgh_store *store);
+
+/* Returns the bytes where they lie in memory, or else in `buffer`. */
+void *cgh_store_read(cgh_store *store, int64_t offset, int64_t bytes, void *buffer);
+/* Where to put bytes so that writing them costs least: their own place, or `buffer`. */
+static inline void *cgh_store_place(const cgh_store *store, int64_t offset, void *buffer) {
+    return store->memory ? store->memory + offset : buffer;
+}
+void cgh_store_write(cgh_store *store, int64_t offset, int64_t bytes, const void *data);
+cgh_status cgh_store_check(const cgh_store *store, cgh_error *error);
+
+#endif

@@ -1,0 +1,115 @@
+/* The loaded objects as the sources that a schedule propagates. */
+#include <stdlib.h>
+
+#include "objects.h"
+
+/* The GPU reads only the first member. */
+typedef struct spilled_step {
+    cgh_source_step step;
+    hifft_step_fn *run;
+} spilled_step;
+
+static int run_on_window(const void *arguments, const hifft_block *block) {
+    spilled_step own = *(const spilled_step *)arguments;
+    void *window =
+        cgh_layer_window(own.step.spilled, (int)own.step.colour,
+                         (cgh_span){block->first_line, block->line_count}, &own.step.on_host);
+    const int stop = !window || own.run(&own.step, block);
+    free(window);
+    return stop;
+}
+
+static void apply_layer(cgh_pass *pass, cgh_step kind, cgh_source_step step) {
+    const spilled_step own = {step, cgh_pass_cpu_step(pass, kind)};
+    cgh_pass_apply_with(pass, step.spilled ? run_on_window : own.run, kind, &own, sizeof own);
+}
+
+static void add_layer_steps(const void *context, cgh_pass *pass, cgh_row_request request) {
+    cgh_source_step step = *(const cgh_source_step *)context;
+    step.tilt.per_column = request.turns_per_column;
+    step.fold = request.fold;
+    step.behind = request.behind;
+    step.add = request.behind != 0;
+    if (step.add)
+        apply_layer(pass, CGH_STEP_MASK, step);
+    const bool has_maps = step.on_host.planes.values || step.on_host.phase.values;
+    apply_layer(pass, has_maps ? CGH_STEP_MAPPED_SOURCE : CGH_STEP_SOURCE, step);
+}
+
+static void add_point_steps(const void *context, cgh_pass *pass, cgh_row_request request) {
+    cgh_points_step step = *(const cgh_points_step *)context;
+    step.tilt.per_column = request.turns_per_column;
+    step.fold = request.fold;
+    step.behind = request.behind;
+    cgh_pass_apply(pass, CGH_STEP_POINTS, &step, sizeof step);
+}
+
+static cgh_source layer_source(const cgh_objects *objects, int index, int plane, int colour,
+                               cgh_source_step *step) {
+    cgh_layer_image *image = &objects->images[index];
+    const double distance = cgh_distance_of(image->layer, plane);
+    *step = (cgh_source_step){.on_host = cgh_layer_view(image, image->tables, colour),
+                              .seed = (uint64_t)objects->scene->seed,
+                              .layer = (uint32_t)index,
+                              .colour = (uint32_t)colour,
+                              .plane = plane,
+                              .random = image->layer->phase == CGH_RANDOM,
+                              .spilled = image->scratch ? image : NULL};
+    if (objects->gpu_tables[index])
+        step->on_gpu = cgh_layer_view(image, objects->gpu_tables[index], colour);
+    if (image->layer->phase == CGH_MATCHED)
+        step->tilt.at_origin = remainder(-distance / objects->scene->wavelength[colour], 1);
+    const bool has_own_rows = image->plane_rows[plane].count > 0;
+    return (cgh_source){.distance = distance,
+                        .rows = image->rows,
+                        .runs = has_own_rows ? &image->plane_rows[plane] : image->runs,
+                        .run_count = has_own_rows ? 1 : image->run_count,
+                        .add_steps = add_layer_steps,
+                        .context = step};
+}
+
+static cgh_source point_source(cgh_objects *objects, int colour) {
+    const cgh_scene *scene = objects->scene;
+    const int64_t first = colour * objects->points.count;
+    const cgh_emitter *on_gpu = objects->gpu_emitters;
+    objects->points_step = (cgh_points_step){.on_host = objects->emitters + first,
+                                             .on_gpu = on_gpu ? on_gpu + first : NULL,
+                                             .count = (int32_t)objects->points.count,
+                                             .width = (int32_t)scene->size[CGH_X],
+                                             .pitch = {scene->pitch[CGH_X], scene->pitch[CGH_Y]},
+                                             .wavelength = scene->wavelength[colour]};
+    return (cgh_source){.rows = objects->all_rows,
+                        .runs = &objects->all_rows,
+                        .run_count = 1,
+                        .add_steps = add_point_steps,
+                        .context = &objects->points_step};
+}
+
+/* Ties keep the scene's order. */
+static int in_schedule_order(const void *left, const void *right, void *scene) {
+    const cgh_source *a = left, *b = right;
+    const double ahead = ((cgh_scene *)scene)->occludes ? b->distance - a->distance
+                                                        : fabs(a->distance) - fabs(b->distance);
+    return ahead != 0 ? (ahead > 0) - (ahead < 0)
+                      : (a->context > b->context) - (a->context < b->context);
+}
+
+void cgh_objects_choose_colour(cgh_objects *objects, int colour) {
+    cgh_scene *scene = objects->scene;
+    const bool has_points = objects->points.count > 0;
+    cgh_source *layers = objects->sources + (has_points && !scene->occludes);
+    int count = 0;
+    for (int i = 0; i < scene->layer_count; i++) {
+        for (int plane = 0; plane < cgh_max(scene->layers[i].depth.planes, 1); plane++) {
+            if (!cgh_plane_is_used(&objects->images[i], plane))
+                continue;
+            layers[count] = layer_source(objects, i, plane, colour, &objects->steps[count]);
+            count++;
+        }
+    }
+    qsort_r(layers, (size_t)count, sizeof *layers, in_schedule_order, scene);
+    /* They are nearest of all, and nothing hides them. */
+    if (has_points)
+        objects->sources[scene->occludes ? count : 0] = point_source(objects, colour);
+    objects->job->problem.source_count = count + has_points;
+}

@@ -1,0 +1,49 @@
+#include "scratch.h"
+
+#include <errno.h>
+#include <math.h>
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+cgh_status cgh_scratch_choose(cgh_scratch *scratch, const char *const *given,
+                              const char *output_path, cgh_error *error) {
+    for (scratch->count = 0; given && *given; given++) {
+        if (scratch->count == CGH_MOST_SCRATCH_FOLDERS)
+            return cgh_fail(error, CGH_INVALID, "--scratch: expected at most %d folders",
+                            CGH_MOST_SCRATCH_FOLDERS);
+        if (!**given || access(cgh_path_in(*given, ".").text, W_OK) != 0)
+            return cgh_fail(error, CGH_INVALID, "--scratch: %s: %s; expected a folder to write in",
+                            *given, strerror(**given ? errno : ENOENT));
+        scratch->folders[scratch->count++] = *given;
+    }
+    if (scratch->count > 0)
+        return CGH_OK;
+    /* /tmp is often in memory. */
+    const char *temporary = getenv("TMPDIR");
+    if (output_path)
+        scratch->default_folder = cgh_folder_of(output_path);
+    scratch->folders[scratch->count++] = output_path               ? scratch->default_folder.text
+                                         : temporary && *temporary ? temporary
+                                                                   : "/var/tmp";
+    return CGH_OK;
+}
+
+double cgh_scratch_room(const cgh_scratch *scratch, const char *output_path, double output_bytes,
+                        double spare_memory) {
+    cgh_disk disks[CGH_MOST_SCRATCH_FOLDERS], output = {0};
+    if (output_path)
+        cgh_disk_of(cgh_folder_of(output_path).text, &output);
+    for (int i = 0; i < scratch->count; i++)
+        cgh_disk_of(scratch->folders[i], &disks[i]);
+    double least = HUGE_VAL;
+    for (const cgh_disk *disk = disks; disk < disks + scratch->count; disk++) {
+        int sharing = 0;
+        for (int i = 0; i < scratch->count; i++)
+            sharing += disks[i].device == disk->device;
+        const double room = disk->free_bytes - (disk->device == output.device ? output_bytes : 0);
+        least = fmin(least, (disk->is_in_memory ? fmin(room, spare_memory) : room) / sharing);
+    }
+    return fmax(least, 0);
+}
