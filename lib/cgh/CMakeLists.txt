@@ -1,6 +1,6 @@
 set(batch attempt.c batch.c check.c entries.c existing.c lanes.c)
 set(files bmp.c digest.c disk.c file_pages.c jpeg_read.c npy_read.c npy_write.c orientation.c
-    output.c ply_read.c png_read.c png_write.c points.c raster.c staged_file.c store.c table.c
+    output.c ply_read.c png_quick.c png_read.c png_write.c points.c raster.c staged_file.c store.c table.c
     tiff_errors.c tiff_read.c tiff_write.c)
 set(generate destination.c encoder.c objects.c render.c sources.c)
 set(job fused.c job.c occluding.c pass.c report.c resources.c scratch.c stages.c stepwise.c
@@ -19,7 +19,7 @@ foreach(folder batch files generate job optics plan refocus scene)
 endforeach()
 target_include_directories(cgh PUBLIC include PRIVATE src ${RANDOM123_INCLUDE})
 target_link_libraries(cgh PRIVATE hifft PkgConfig::JANSSON PkgConfig::NETTLE PkgConfig::PNG
-                                  PkgConfig::JPEG PkgConfig::EXIF PkgConfig::STB PkgConfig::TIFF PkgConfig::ZLIB
+                                  PkgConfig::JPEG PkgConfig::EXIF PkgConfig::DEFLATE PkgConfig::STB PkgConfig::TIFF PkgConfig::ZLIB
                                   OpenMP::OpenMP_C Threads::Threads m)
 
 foreach(precision SINGLE DOUBLE)

@@ -74,7 +74,7 @@ static uint8_t *exif_with(int orientation) {
     return exif;
 }
 
-static int png_orientation;
+static int png_orientation, png_filters = PNG_ALL_FILTERS;
 
 static void save_png(const picture *own, int type, bool interlaced, const png_color *palette,
                      const png_byte *alphas) {
@@ -83,7 +83,9 @@ static void save_png(const picture *own, int type, bool interlaced, const png_co
     png_infop info = png_create_info_struct(png);
     png_init_io(png, file);
     png_set_IHDR(png, info, WIDTH, HEIGHT, own->bits, type, interlaced, 0, 0);
-    png_set_gAMA(png, info, 0.3); /* the scene decides, not this */
+    png_set_filter(png, 0, png_filters);
+    png_set_compression_buffer_size(png, 100); /* for many chunks */
+    png_set_gAMA(png, info, 0.3);              /* the scene decides, not this */
     if (png_orientation)
         png_set_eXIf_1(png, info, EXIF_BYTES - EXIF_PREFIX_BYTES,
                        exif_with(png_orientation) + EXIF_PREFIX_BYTES);
@@ -112,6 +114,21 @@ static void pngs_of_every_type_and_depth(void **state) {
             }
         }
     }
+}
+
+static void pngs_with_each_filter(void **state) {
+    static const int types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB,
+                                PNG_COLOR_TYPE_RGBA};
+    for (png_filters = PNG_FILTER_NONE; png_filters <= PNG_FILTER_PAETH; png_filters *= 2) {
+        for (int i = 0; i < 8; i++) {
+            /* Small values make the ties that Paeth's filter has to break in order. */
+            picture *own = (picture *)random_picture(1 + i % 4, i < 4 ? 2 : 8);
+            own->bits = 8;
+            save_png(own, types[i % 4], false, NULL, NULL);
+            assert_reads_as(intensity_of(own));
+        }
+    }
+    png_filters = PNG_ALL_FILTERS;
 }
 
 /* A one-bit picture with its two indices replaced. */
@@ -335,7 +352,8 @@ static void bad_images_are_refused_by_name(void **state) {
     assert_contains(refusal(), "missing.png: cannot open");
 }
 
-RUN_SUITE(TEST(pngs_of_every_type_and_depth), TEST(a_png_palette_with_transparency),
-          TEST(tiffs_of_every_depth_and_layout), TEST(tiffs_with_other_colour_models),
-          TEST(jpegs_in_grey_and_colour), TEST(tiffs_jpegs_and_pngs_in_all_eight_orientations),
+RUN_SUITE(TEST(pngs_of_every_type_and_depth), TEST(pngs_with_each_filter),
+          TEST(a_png_palette_with_transparency), TEST(tiffs_of_every_depth_and_layout),
+          TEST(tiffs_with_other_colour_models), TEST(jpegs_in_grey_and_colour),
+          TEST(tiffs_jpegs_and_pngs_in_all_eight_orientations),
           TEST(a_npy_in_column_order_or_with_channels), TEST(bad_images_are_refused_by_name))

@@ -157,28 +157,7 @@ static void broken_json_is_shown_with_its_cause(void **state) {
     }
 }
 
-static void damaged_scenes_never_crash_the_parser(void **state) {
-    write_scene("'off_axis': {'angle': [0, 1], 'bandwidth': [1, 0.5]}", "'center': [0, '1mm']");
-    size_t size;
-    const char *clean = read_bytes("scene.json", &size);
-    int refused = 0;
-    for (int i = 0; i < 3000; i++) {
-        char *text = format("%s", clean);
-        for (int64_t edits = 1 + random_below(3); edits > 0; edits--)
-            text[random_below((int64_t)size)] = "0123456789-e.,:[]{}\" \xC3"[random_below(22)];
-        write_text("scene.json", text);
-        cgh_scene *scene;
-        cgh_error error;
-        if (cgh_scene_load("scene.json", NULL, 0, &scene, &error) != CGH_OK) {
-            assert_contains(error.message, "scene.json: ");
-            refused++;
-        }
-        cgh_scene_destroy(scene);
-    }
-    assert_in_range(refused, 2000, 2999);
-}
-
 RUN_SUITE(TEST(scenes_as_people_write_them_mean_the_same), TEST(settings_replace_and_add_values),
           TEST(a_bad_value_is_named_with_what_was_expected),
           TEST(what_cannot_be_honoured_is_refused_not_ignored),
-          TEST(broken_json_is_shown_with_its_cause), TEST(damaged_scenes_never_crash_the_parser))
+          TEST(broken_json_is_shown_with_its_cause))

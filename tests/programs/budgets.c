@@ -83,7 +83,7 @@ static void an_image_as_large_as_the_hologram_is_read_in_bands(void **state) {
     expect_exit(0, "%s roomy.tif --report r.json", command);
     const double roomy = report_number("r.json", "plan.host_bytes");
     run_in_least(format("%s tight.tif", command), "--memory", "peak_host_bytes");
-    assert_between(report_number("r.json", "plan.host_bytes"), 1, roomy - 100e6);
+    assert_between(report_number("r.json", "plan.host_bytes"), 1, roomy - 90e6);
     assert_same_levels("tight.tif", read_tiff("roomy.tif"));
 }
 

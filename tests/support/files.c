@@ -116,7 +116,8 @@ array read_npy(const char *path) {
     const int64_t bytes = strtol(type + 1, NULL, 10), start = 10 + (uint8_t)file[8];
     int64_t sides[3] = {1, 1, 1};
     for (char *next = strchr(header, '('); *next != ')';) {
-        memmove(sides, sides + 1, 2 * sizeof *sides);
+        sides[0] *= sides[1];
+        sides[1] = sides[2];
         sides[2] = strtol(next + 1, &next, 10);
     }
     const int64_t count = sides[0] * sides[1] * sides[2];

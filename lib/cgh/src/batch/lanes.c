@@ -3,12 +3,11 @@
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
 /* Up to a padded 4K frame, a job to each thread beats all threads on each job. */
 static const double SMALL_GRID_VALUES = 0x1p25;
 /* Enough for one job's copies and launches to hide behind another's kernels. */
-enum { GPU_SLOTS = 4 };
+enum { GPU_SLOTS = 2 };
 
 cgh_arrangement cgh_arrange(const cgh_needs *needs, const cgh_machine *machine, int64_t jobs) {
     const bool is_small = needs->grid_values <= SMALL_GRID_VALUES;
@@ -21,9 +20,9 @@ cgh_arrangement cgh_arrange(const cgh_needs *needs, const cgh_machine *machine, 
         (int)fmax(fmin(is_small ? machine->threads + needs->uses_gpu : 2, most_lanes), 1);
     if (!is_small)
         return (cgh_arrangement){lanes, 1, machine->threads};
-    const int gpu_slots = getenv("X_SLOTS") ? atoi(getenv("X_SLOTS")) : GPU_SLOTS;
+
     const double most_slots =
-        needs->uses_gpu ? fmin(gpu_slots, machine->gpu_budget / 2 / needs->gpu_bytes) : lanes;
+        needs->uses_gpu ? fmin(GPU_SLOTS, machine->gpu_budget / 2 / needs->gpu_bytes) : lanes;
     return (cgh_arrangement){lanes, (int)fmax(fmin(lanes, most_slots), 1),
                              (int)cgh_max(machine->threads / lanes, 1)};
 }

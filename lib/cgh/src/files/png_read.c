@@ -5,6 +5,8 @@
 #include "png_errors.h"
 #include "readers.h"
 
+enum { LARGEST_QUICK_BYTES = 128 << 20 };
+
 static cgh_status keep_recipe(png_structp png, png_infop info, cgh_raster *raster,
                               cgh_error *error) {
     png_textp texts;
@@ -30,11 +32,9 @@ static cgh_status find_orientation(png_structp png, png_infop info, cgh_reading 
     return CGH_OK;
 }
 
-static bool has_last_chunk(FILE *file) {
-    struct stat facts;
+static bool has_last_chunk(FILE *file, int64_t bytes) {
     char end[8];
-    return fstat(fileno(file), &facts) == 0 &&
-           cgh_read_at(fileno(file), facts.st_size - (int64_t)sizeof end, end, sizeof end) == 0 &&
+    return cgh_read_at(fileno(file), bytes - (int64_t)sizeof end, end, sizeof end) == 0 &&
            memcmp(end, "IEND", 4) == 0;
 }
 
@@ -57,8 +57,18 @@ static cgh_status decode(png_structp png, png_infop info, cgh_reading *reading) 
     raster->sample = raster->bits == 16 ? CGH_UINT16 : CGH_UINT8;
     raster->decoder_bytes = 2 * (double)cgh_raster_row_bytes(raster);
     CGH_TRY(keep_recipe(png, info, raster, reading->error));
-    raster->is_cut_short = !has_last_chunk(reading->file);
+    struct stat facts = {0};
+    fstat(fileno(reading->file), &facts);
+    raster->is_cut_short = !has_last_chunk(reading->file, facts.st_size);
     CGH_TRY(find_orientation(png, info, reading));
+    const bool is_plain = png_get_bit_depth(png, info) == 8 && !keyed &&
+                          type != PNG_COLOR_TYPE_PALETTE &&
+                          png_get_interlace_type(png, info) == PNG_INTERLACE_NONE &&
+                          cgh_raster_bytes(raster) + (double)facts.st_size <= LARGEST_QUICK_BYTES;
+    raster->quick_bytes = is_plain ? (double)(facts.st_size + raster->height) : 0;
+    if (is_plain && reading->wants_pixels && !reading->scratch &&
+        cgh_read_png_quickly(reading, facts.st_size))
+        return CGH_OK;
     CGH_TRY(cgh_reading_begin(reading));
     if (!reading->wants_pixels)
         return CGH_OK;

@@ -160,8 +160,11 @@ double cgh_raster_memory(const cgh_raster *raster, bool spills) {
     if (raster->is_bound || raster->width == 0)
         return 0;
     const bool turns = raster->orientation > 1;
-    return (spills ? 0 : cgh_raster_bytes(raster) * (1 + turns)) + raster->decoder_bytes +
-           (double)cgh_raster_row_bytes(raster) + (turns ? cgh_turning_bytes(raster) : 0);
+    return (spills
+                ? 0
+                : cgh_store_memory(cgh_raster_bytes(raster)) * (1 + turns) + raster->quick_bytes) +
+           raster->decoder_bytes + (double)cgh_raster_row_bytes(raster) +
+           (turns ? cgh_turning_bytes(raster) : 0);
 }
 
 double cgh_raster_scratch(const cgh_raster *raster) {

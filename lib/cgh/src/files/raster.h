@@ -17,6 +17,7 @@ typedef struct cgh_raster {
     int bits;             /* of an integer sample; its full range is 2^bits - 1 */
     int orientation;      /* of the file, as in TIFF and EXIF */
     double decoder_bytes; /* what reading takes beside the pixels */
+    double quick_bytes;   /* and more, unless they are spilled */
     int64_t plain_offset; /* where rows that need no decoding lie in the file; otherwise 0 */
     bool is_cut_short;    /* the header is whole, and the end of the file is plainly missing */
     bool is_bound;        /* the pixels are the caller's */

@@ -33,6 +33,9 @@ static inline void cgh_reading_keep_row(const cgh_reading *reading, int64_t row)
 typedef cgh_status cgh_format_reader(cgh_reading *reading);
 cgh_format_reader cgh_read_png, cgh_read_tiff, cgh_read_jpeg, cgh_read_npy, cgh_read_bmp;
 
+/* For a PNG of 8-bit samples with no palette, key or interlace. False leaves it to libpng. */
+bool cgh_read_png_quickly(cgh_reading *reading, int64_t file_bytes);
+
 /* From EXIF data that begin "Exif", as in a JPEG; 1 if they have none. */
 int cgh_exif_orientation(const void *data, size_t bytes);
 /* Turns the size, and the pixels if there are any, by the raster's orientation. */

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -10,12 +11,21 @@
 
 enum { HUGE_PAGE_BYTES = 2 << 20 };
 
-void *cgh_allocate_bulk(int64_t bytes) {
-    char *memory = calloc((size_t)bytes + 1, 1);
-    const int64_t lead = (int64_t)(-(uintptr_t)memory % HUGE_PAGE_BYTES);
-    if (memory && bytes - lead >= HUGE_PAGE_BYTES)
-        madvise(memory + lead, (size_t)(bytes - lead - (bytes - lead) % HUGE_PAGE_BYTES),
-                MADV_HUGEPAGE);
+/* Small pages cost more to make than to fill, so nearly whole huge pages are made whole. */
+double cgh_store_memory(double bytes) {
+    const double whole = ceil(bytes / HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES;
+    return whole - bytes <= bytes / 8 ? whole : bytes;
+}
+
+static char *map_huge_pages(cgh_store *store, int64_t bytes) {
+    store->mapped_bytes = (size_t)bytes + HUGE_PAGE_BYTES;
+    char *addresses =
+        mmap(NULL, store->mapped_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (addresses == MAP_FAILED)
+        return NULL;
+    store->allocation = addresses;
+    char *memory = addresses + -(uintptr_t)addresses % HUGE_PAGE_BYTES;
+    madvise(memory, (size_t)bytes, MADV_HUGEPAGE);
     return memory;
 }
 
@@ -29,8 +39,10 @@ static cgh_status take_file(cgh_store *store, int descriptor, int64_t bytes, cgh
 cgh_status cgh_store_create(cgh_store *store, int64_t bytes, const char *folder, cgh_error *error) {
     *store = (cgh_store){.name = folder};
     if (!folder) {
-        store->memory = cgh_allocate_bulk(bytes);
-        store->owns_memory = true;
+        const int64_t resident = (int64_t)cgh_store_memory((double)bytes);
+        store->memory = resident >= HUGE_PAGE_BYTES
+                            ? map_huge_pages(store, resident)
+                            : (store->allocation = calloc((size_t)bytes, 1));
         return store->memory ? CGH_OK
                              : cgh_fail(error, CGH_NO_ROOM, "out of memory for %s",
                                         cgh_bytes_text((double)bytes).text);
@@ -50,8 +62,10 @@ cgh_status cgh_store_open(cgh_store *store, const char *path, int64_t start, int
 }
 
 void cgh_store_free(cgh_store *store) {
-    if (store->owns_memory)
-        free(store->memory);
+    if (store->allocation && store->mapped_bytes)
+        munmap(store->allocation, store->mapped_bytes);
+    else
+        free(store->allocation);
     if (store->is_open)
         close(store->descriptor);
     *store = (cgh_store){0};

@@ -9,16 +9,18 @@
 
 /* All zeros is an empty store. */
 typedef struct cgh_store {
-    char *memory; /* NULL in a file */
-    bool owns_memory, is_open;
+    char *memory;     /* NULL in a file */
+    void *allocation; /* NULL if the memory is not the store's own */
+    size_t mapped_bytes;
+    bool is_open;
     int descriptor;
     int64_t start;    /* in the file */
     const char *name; /* for messages; it must outlive the store */
     atomic_int problem;
 } cgh_store;
 
-/* Zeroed memory, on huge pages where it spans any. The caller frees it. */
-void *cgh_allocate_bulk(int64_t bytes);
+/* What a store of `bytes` takes in memory. */
+double cgh_store_memory(double bytes);
 
 /* Zeroed. With a `folder` it lies there, in a file that has no name and so never outlives us. */
 cgh_status cgh_store_create(cgh_store *store, int64_t bytes, const char *folder, cgh_error *error);

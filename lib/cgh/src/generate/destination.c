@@ -90,7 +90,7 @@ cgh_status cgh_destination_choose(cgh_destination *destination, cgh_job *job,
     if (destination->is_assembled) {
         job->problem.held_bytes +=
             (double)files * TILE_RECORD_BYTES + FILLING_BYTES + 8 * (double)row_bytes(layout);
-        job->problem.bulk[CGH_IN_MEMORY].held += (double)assembled_bytes(layout);
+        job->problem.bulk[CGH_IN_MEMORY].held += cgh_store_memory((double)assembled_bytes(layout));
         job->problem.spilled_bytes += (double)assembled_bytes(layout);
     }
     return destination->outputs ? CGH_OK : cgh_out_of_memory(job->error);

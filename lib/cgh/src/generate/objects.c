@@ -40,7 +40,8 @@ static void count_layer(cgh_objects *objects, const cgh_layer_image *image) {
         problem->spilled_bytes += cgh_raster_scratch(&image->rasters[which]);
     for (int spills = CGH_IN_MEMORY; spills <= CGH_SPILLED; spills++) {
         cgh_bulk *bulk = &problem->bulk[spills];
-        bulk->held += (double)(spills ? image->layout.index_bytes : image->table_bytes);
+        bulk->held += spills ? (double)image->layout.index_bytes
+                             : cgh_store_memory((double)image->table_bytes);
         bulk->loading = fmax(bulk->loading, cgh_layer_loading_bytes(image, spills));
         bulk->per_thread = fmax(bulk->per_thread, cgh_layer_thread_bytes(image) +
                                                       (spills ? cgh_layer_window_bytes(image) : 0));

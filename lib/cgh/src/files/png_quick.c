@@ -1,0 +1,119 @@
+/* Reading bounds the speed of video, and libdeflate inflates at over twice the speed of zlib, which
+ * libpng needs. So plain 8-bit files are decoded here. Anything odd is left for libpng to judge. */
+#include <endian.h>
+#include <libdeflate.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "readers.h"
+
+enum { SIGNATURE_BYTES = 8, CHUNK_FRAME_BYTES = 12 };
+enum { FILTER_NONE, FILTER_SUB, FILTER_UP, FILTER_AVERAGE, FILTER_PAETH };
+
+static uint32_t number_at(const uint8_t *bytes) {
+    uint32_t number;
+    memcpy(&number, bytes, sizeof number);
+    return be32toh(number);
+}
+
+/* Moves the image data to the start of the file's bytes, and returns its length or 0. */
+static size_t gather_data(uint8_t *file, size_t size) {
+    size_t gathered = 0;
+    for (size_t at = SIGNATURE_BYTES, length; at + CHUNK_FRAME_BYTES <= size;
+         at += length + CHUNK_FRAME_BYTES) {
+        const uint8_t *type = file + at + 4;
+        length = number_at(file + at);
+        if (length > size - at - CHUNK_FRAME_BYTES ||
+            libdeflate_crc32(0, type, length + 4) != number_at(type + 4 + length))
+            return 0;
+        if (memcmp(type, "IEND", 4) == 0)
+            return gathered;
+        if (memcmp(type, "IDAT", 4) == 0) {
+            memmove(file + gathered, type + 4, length);
+            gathered += length;
+        }
+    }
+    return 0;
+}
+
+/* Whichever of the three is nearest to left + up - corner, in a form that needs no branch. */
+static inline int paeth(int left, int up, int corner) {
+    const int low = left < up ? left : up, high = left < up ? up : left;
+    const int threshold = 3 * corner - up - left;
+    const int if_not_high = high <= threshold ? low : corner;
+    return threshold <= low ? high : if_not_high;
+}
+
+__attribute__((always_inline)) static inline void undo_filter(int filter, uint8_t *restrict row,
+                                                              const uint8_t *restrict above,
+                                                              int64_t bytes, int channels) {
+    int left[4] = {0}, corner[4] = {0};
+    for (int64_t at = 0; at < bytes; at += channels) {
+#pragma GCC unroll 4
+        for (int i = 0; i < channels; i++) {
+            const int up = above[at + i];
+            const int guess = filter == FILTER_SUB       ? left[i]
+                              : filter == FILTER_AVERAGE ? (left[i] + up) / 2
+                                                         : paeth(left[i], up, corner[i]);
+            left[i] = row[at + i] = (uint8_t)(row[at + i] + guess);
+            corner[i] = up;
+        }
+    }
+}
+
+__attribute__((always_inline)) static inline void
+undo_any_filter(uint8_t *restrict row, const uint8_t *restrict above, int64_t bytes, int channels) {
+    const int filter = row[-1];
+    if (filter == FILTER_UP)
+        for (int64_t i = 0; i < bytes; i++)
+            row[i] = (uint8_t)(row[i] + above[i]);
+    else if (filter == FILTER_SUB)
+        undo_filter(FILTER_SUB, row, above, bytes, channels);
+    else if (filter == FILTER_AVERAGE)
+        undo_filter(FILTER_AVERAGE, row, above, bytes, channels);
+    else if (filter == FILTER_PAETH)
+        undo_filter(FILTER_PAETH, row, above, bytes, channels);
+}
+
+/* Each row follows its filter's byte, and a row of zeros lies above the first. */
+static bool undo_filters(const cgh_raster *raster, uint8_t *rows, int64_t pitch) {
+    const int channels = cgh_raster_channels(raster);
+    for (uint8_t *row = rows; row < rows + raster->height * pitch; row += pitch) {
+        if (row[-1] > FILTER_PAETH)
+            return false;
+        if (channels == 1)
+            undo_any_filter(row, row - pitch, pitch - 1, 1);
+        else if (channels == 3)
+            undo_any_filter(row, row - pitch, pitch - 1, 3);
+        else
+            undo_any_filter(row, row - pitch, pitch - 1, channels);
+    }
+    return true;
+}
+
+static bool decode(const cgh_reading *reading, uint8_t *file, int64_t file_bytes, uint8_t *rows,
+                   int64_t pitch) {
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    const bool is_inflated =
+        inflater && cgh_read_at(fileno(reading->file), 0, file, file_bytes) == 0 &&
+        libdeflate_zlib_decompress(inflater, file, gather_data(file, (size_t)file_bytes), rows - 1,
+                                   (size_t)(reading->raster->height * pitch),
+                                   NULL) == LIBDEFLATE_SUCCESS;
+    libdeflate_free_decompressor(inflater);
+    return is_inflated && undo_filters(reading->raster, rows, pitch);
+}
+
+bool cgh_read_png_quickly(cgh_reading *reading, int64_t file_bytes) {
+    cgh_raster *raster = reading->raster;
+    const int64_t pitch = cgh_raster_row_bytes(raster) + 1;
+    uint8_t *file = malloc((size_t)file_bytes);
+    if (file &&
+        cgh_store_create(&raster->pixels, (raster->height + 1) * pitch + 1, NULL, NULL) == CGH_OK) {
+        raster->pixels.memory += pitch + 1;
+        raster->pitch = pitch;
+        if (!decode(reading, file, file_bytes, (uint8_t *)raster->pixels.memory, pitch))
+            cgh_store_free(&raster->pixels);
+    }
+    free(file);
+    return raster->pixels.memory != NULL;
+}

@@ -1,0 +1,137 @@
+#include "targets.h"
+
+#include <err.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "files/points.h"
+#include "files/raster.h"
+#include "optics/modulator.h"
+#include "scene/recipe.h"
+
+#define require(condition) ((condition) ? (void)0 : (warnx("broken: %s", #condition), abort()))
+
+static const cgh_options SMALL_JOB = {
+    .struct_size = sizeof SMALL_JOB, .device = CGH_CPU, .threads = 1, .memory = 40 << 20};
+
+static void save(const char *path, const char *bytes, size_t count) {
+    remove(path);
+    FILE *file = fopen(path, "wb");
+    require(file && fwrite(bytes, 1, count, file) == count && fclose(file) == 0);
+}
+
+static bool is_accepted(cgh_status status, const cgh_error *error) {
+    require(status == CGH_OK ||
+            ((status == CGH_INVALID || status == CGH_NO_ROOM) && *error->message));
+    return status == CGH_OK;
+}
+
+static cgh_scene *plain_scene(const char *keys) {
+    char text[256];
+    snprintf(text, sizeof text, "{\"size\": 4, \"pitch\": \"8um\", \"wavelength\": \"532nm\", %s}",
+             keys);
+    cgh_scene *scene;
+    require(cgh_scene_parse(text, &scene, NULL) == CGH_OK);
+    return scene;
+}
+
+/* Every image is bound, so that no name in the scene is opened as a file. */
+static void render_if_small(cgh_scene *scene) {
+    static const uint8_t pixels[] = {0, 50, 100, 150, 200, 255};
+    const cgh_image image = {
+        .struct_size = sizeof image, .pixels = pixels, .width = 3, .height = 2};
+    const cgh_depth *depth = cgh_scene_depth(scene);
+    for (int i = 0; i < cgh_scene_file_count(scene); i++) {
+        const cgh_file *file = cgh_scene_file(scene, i);
+        if (file->name &&
+            (cgh_scene_bind(scene, file->name, &image, NULL) != CGH_OK || !file->bound.pixels))
+            return;
+    }
+    char buffer[1024];
+    cgh_error error = {""};
+    if (scene->layer_count < 8 && (!depth || depth->planes < 64))
+        is_accepted(cgh_render_to_memory(scene, buffer, sizeof buffer, &SMALL_JOB, &error), &error);
+}
+
+/* A scene's form in a recipe is a scene too, and the same one. */
+static bool scene(const char *bytes, size_t count) {
+    save("scene.json", bytes, count);
+    cgh_scene *first, *second;
+    cgh_error error = {""};
+    if (!is_accepted(cgh_scene_load("scene.json", NULL, 0, &first, &error), &error))
+        return false;
+    json_t *saved = cgh_scene_json(first);
+    require(cgh_scene_from_json(saved, "scene.json", CGH_NO_FRAME, &second, NULL) == CGH_OK);
+    json_t *saved_again = cgh_scene_json(second);
+    require(json_equal(saved, saved_again));
+    render_if_small(first);
+    json_decref(saved);
+    json_decref(saved_again);
+    cgh_scene_destroy(first);
+    cgh_scene_destroy(second);
+    return true;
+}
+
+static bool recipe(const char *bytes, size_t count) {
+    static const char levels[] =
+        "\x93NUMPY\1\0\x26\0{'descr': '|u1', 'shape': (2, 3),   }\n\0\1\1\0\1\0";
+    save("h.npy", levels, sizeof levels - 1);
+    save("h.npy.json", bytes, count);
+    cgh_error error = {""};
+    return is_accepted(cgh_reconstruct("h.npy", NULL, "view.npy", &SMALL_JOB, &error), &error);
+}
+
+static bool points(const char *bytes, size_t count) {
+    save("points", bytes, count);
+    cgh_scene *own = plain_scene("\"points\": \"points\"");
+    cgh_points found;
+    cgh_error error = {""};
+    const bool accepted = is_accepted(cgh_points_load(own, &found, &error), &error);
+    for (const cgh_point *point = found.items; accepted && point < found.items + found.count;
+         point++)
+        require(isfinite(point->position[0] + point->position[1] + point->amplitude[0]) &&
+                point->position[2] != 0);
+    free(found.items);
+    cgh_scene_destroy(own);
+    return accepted;
+}
+
+static bool lut(const char *bytes, size_t count) {
+    save("lut", bytes, count);
+    cgh_scene *own = plain_scene("\"points\": \"none\", \"slm\": {\"lut\": \"lut\"}");
+    cgh_modulator modulator;
+    cgh_error error = {""};
+    const bool accepted = is_accepted(cgh_modulator_load(own, 0, &modulator, &error), &error);
+    for (int step = -20; accepted && step <= 20; step++)
+        require((uint32_t)cgh_modulator_level(&modulator, step / 16.0, 0) < 256);
+    cgh_modulator_free(&modulator);
+    cgh_scene_destroy(own);
+    return accepted;
+}
+
+/* In memory and through scratch files, it gives the same rows. */
+static bool npy(const char *bytes, size_t count) {
+    static const char magic[] = "\x93NUMPY";
+    if (count < strlen(magic) || memcmp(bytes, magic, strlen(magic)) != 0)
+        return false;
+    save("image", bytes, count);
+    const cgh_file file = {.path = "image"};
+    cgh_raster whole, spilled;
+    cgh_error error = {""};
+    const bool accepted = is_accepted(cgh_raster_survey(&file, &whole, &error), &error);
+    spilled = whole;
+    require(!accepted || (cgh_raster_load(&file, 0, NULL, &whole, NULL) == CGH_OK &&
+                          cgh_raster_load(&file, 0, ".", &spilled, NULL) == CGH_OK));
+    char *buffer = accepted ? malloc((size_t)whole.pitch) : NULL;
+    for (int64_t row = 0; buffer && row < whole.height; row++)
+        require(memcmp(cgh_raster_row(&whole, row, NULL), cgh_raster_row(&spilled, row, buffer),
+                       (size_t)whole.pitch) == 0);
+    free(buffer);
+    cgh_raster_free(&whole);
+    cgh_raster_free(&spilled);
+    return accepted;
+}
+
+const fuzz_target fuzz_targets[FUZZ_TARGET_COUNT] = {
+    {"scene", scene}, {"recipe", recipe}, {"points", points}, {"lut", lut}, {"npy", npy}};
