@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(cgh VERSION 0.1.0 DESCRIPTION "Layer-based computer-generated holograms" LANGUAGES C)
 
 set(CGH_CUDA AUTO CACHE STRING "GPU support: ON, OFF, or AUTO for ON where nvcc is found")
+set(CGH_MPI AUTO CACHE STRING "MPI support: ON, OFF, or AUTO for ON where Open MPI is found")
 option(CGH_WERROR "Treat warnings as errors" OFF)
 set(CGH_SANITIZE OFF CACHE STRING "ON for ASan and UBSan; with clang also thread, or fuzzer")
 option(BUILD_TESTING "Build the tests" ON)
@@ -11,6 +12,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/cuda.cmake)
+include(cmake/mpi.cmake)
 include(cmake/compiler.cmake)
 include(cmake/simd.cmake)
 

@@ -14,15 +14,22 @@ target_include_directories(test_support PUBLIC support ${RANDOM123_INCLUDE})
 target_link_libraries(test_support PUBLIC cgh_internals hifft_internals PkgConfig::CMOCKA
                                           PkgConfig::JPEG PkgConfig::PNG PkgConfig::TIFF)
 
+# Open MPI never frees some of its own memory.
+set(mpirun env ASAN_OPTIONS=detect_leaks=0 ${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe
+    --bind-to none)
+
 # A suite runs once for each variant, which check.h explains. One that cannot run is "Skipped".
 function(add_suite source)
-    cmake_parse_arguments(suite "" "LABEL" "" ${ARGN})
+    cmake_parse_arguments(suite "" "LABEL;RANKS" "" ${ARGN})
     get_filename_component(name ${source} NAME_WE)
     add_executable(test-${name} ${source})
     target_link_libraries(test-${name} PRIVATE test_support)
     target_compile_options(test-${name} PRIVATE -Wno-unused-parameter) # cmocka's `state`
+    if(suite_RANKS)
+        set(launcher ${mpirun} -n ${suite_RANKS})
+    endif()
     foreach(variant ${suite_UNPARSED_ARGUMENTS})
-        add_test(NAME ${name}.${variant} COMMAND test-${name} ${variant}
+        add_test(NAME ${name}.${variant} COMMAND ${launcher} $<TARGET_FILE:test-${name}> ${variant}
                  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
         set_tests_properties(${name}.${variant} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
         if(suite_LABEL)
@@ -36,6 +43,7 @@ set(kernels portable avx2 avx512 gpu hybrid)
 add_suite(hifft/transform.c ${kernels})
 add_suite(hifft/scheduler.c cpu)
 add_suite(hifft/passes.c ${devices})
+add_suite(hifft/files.c ${devices})
 add_suite(hifft/large_transform.c cpu hybrid LABEL large)
 add_suite(cgh/plans.c ${kernels})
 add_suite(cgh/encoding.c ${kernels})
@@ -69,6 +77,15 @@ if(NOT CGH_SANITIZE) # the sanitizers' own memory is beyond any plan
 endif()
 add_suite(programs/faults.c cpu)
 add_suite(programs/large_holograms.c cpu gpu LABEL large)
+
+if(CGH_WITH_MPI)
+    add_suite(hifft/ranks.c cpu gpu hybrid RANKS 3)
+    set_tests_properties(ranks.cpu ranks.gpu PROPERTIES ENVIRONMENT HIFFT_EXCHANGE=all-to-all)
+    set_tests_properties(ranks.hybrid PROPERTIES ENVIRONMENT HIFFT_EXCHANGE=point-to-point)
+    add_test(NAME ranks.in_pairs COMMAND env HIFFT_EXCHANGE=point-to-point ${mpirun} -n 4
+                                         $<TARGET_FILE:test-ranks>)
+    add_suite(hifft/large_ranks.c cpu RANKS 2 LABEL large)
+endif()
 
 # Each public header compiles alone.
 foreach(library hifft cgh)

@@ -1,6 +1,7 @@
-add_library(cli STATIC cli/cache_folder.c cli/console.c cli/flag_values.c cli/job_flags.c)
+add_library(cli STATIC cli/cache_folder.c cli/console.c cli/flag_values.c cli/job_flags.c
+                       cli/launch.c)
 target_include_directories(cli PUBLIC cli)
-target_link_libraries(cli PUBLIC cgh m)
+target_link_libraries(cli PUBLIC cgh hifft m)
 
 add_executable(cgh-reconstruct reconstruct/main.c)
 target_link_libraries(cgh-reconstruct PRIVATE cli)
@@ -8,7 +9,7 @@ target_link_libraries(cgh-reconstruct PRIVATE cli)
 find_library(FFTW_OMP fftw3_omp HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
 find_library(FFTWF_OMP fftw3f_omp HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
 add_executable(hifft-bench bench/main.c bench/memory.c bench/oracle.c bench/ours.c
-                           bench/cpu_parts.c bench/cpu_rivals.c)
+                           bench/cpu_parts.c bench/cpu_rivals.c bench/mpi_rival.c)
 if(CGH_WITH_CUDA)
     target_sources(hifft-bench PRIVATE bench/gpu_parts.c bench/gpu_rivals.c)
 endif()

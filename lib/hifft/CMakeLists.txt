@@ -1,17 +1,25 @@
 add_library(hifft STATIC
     src/common.c src/engine.c src/matrix.c src/team.c
     src/pass_build.c src/pass_run.c src/plan.c src/square.c src/square_schedule.c
-    src/cpu_fft.c src/cpu_worker.c src/transpose.c)
+    src/cpu_fft.c src/cpu_worker.c src/transpose.c
+    src/far/exchange.c src/far/panels.c src/far/ranks.c src/far/rounds.c)
 target_include_directories(hifft PUBLIC include PRIVATE src)
-target_link_libraries(hifft PRIVATE PkgConfig::FFTW OpenMP::OpenMP_C Threads::Threads)
+target_link_libraries(hifft PRIVATE PkgConfig::FFTW OpenMP::OpenMP_C Threads::Threads
+                                    ${CMAKE_DL_LIBS})
 add_simd_variants(hifft hifft_transpose src/transpose_kernel.c)
 
 if(CGH_WITH_CUDA)
     target_sources(hifft PRIVATE src/cuda/cufft_loader.c src/cuda/device.c src/cuda/workspace.c
                                  src/cuda/worker.c src/cuda/kernels.cu)
-    target_link_libraries(hifft PRIVATE ${CMAKE_DL_LIBS})
 else()
     target_sources(hifft PRIVATE src/gpu_none.c)
+endif()
+
+if(CGH_WITH_MPI)
+    target_sources(hifft PRIVATE src/far/transport_mpi.c)
+    target_include_directories(hifft SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
+else()
+    target_sources(hifft PRIVATE src/far/transport_none.c)
 endif()
 
 # For the tests and the benchmark's rivals.

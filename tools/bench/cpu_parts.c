@@ -5,22 +5,23 @@
 
 enum { STRIP_COLUMNS = 16, BLOCK_ROWS = 256, TILE = 64 };
 
+void configure_fftw(const bench_task *task, int threads) {
+    const bool doubles = task->precision == HIFFT_DOUBLE;
+    (doubles ? fftw_plan_with_nthreads : fftwf_plan_with_nthreads)(threads);
+    (doubles ? fftw_set_timelimit : fftwf_set_timelimit)(task->planning_seconds);
+}
+
 void *plan_fftw(const bench_task *task, int rank, const fftw_iodim64 *dimensions,
                 const fftw_iodim64 *batch, int threads, unsigned flags) {
     void *data = task->data, *plan;
-    if (task->precision == HIFFT_DOUBLE) {
-        fftw_plan_with_nthreads(threads);
-        fftw_set_timelimit(task->planning_seconds);
+    configure_fftw(task, threads);
+    if (task->precision == HIFFT_DOUBLE)
         plan =
             fftw_plan_guru64_dft(rank, dimensions, !!batch, batch, data, data, FFTW_FORWARD, flags);
-        fftw_plan_with_nthreads(1);
-    } else {
-        fftwf_plan_with_nthreads(threads);
-        fftwf_set_timelimit(task->planning_seconds);
+    else
         plan = fftwf_plan_guru64_dft(rank, dimensions, !!batch, batch, data, data, FFTW_FORWARD,
                                      flags);
-        fftwf_plan_with_nthreads(1);
-    }
+    configure_fftw(task, 1);
     if (!plan)
         errx(EXIT_FAILURE, "FFTW has no plan for this size");
     return plan;

@@ -16,6 +16,8 @@ typedef struct cpu_parts {
 /* In place, on the task's matrix, with that many FFTW threads. */
 void *plan_fftw(const bench_task *task, int rank, const fftw_iodim64 *dimensions,
                 const fftw_iodim64 *batch, int threads, unsigned flags);
+/* For the plans that are made next. */
+void configure_fftw(const bench_task *task, int threads);
 void run_fftw(const bench_task *task, void *plan, void *data);
 void destroy_fftw(const bench_task *task, void *plan);
 

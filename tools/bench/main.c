@@ -8,16 +8,17 @@
 
 #include "cache_folder.h"
 #include "flag_values.h"
+#include "launch.h"
 #include "oracle.h"
 #include "plan/system_memory.h"
 
 #define PRECISIONS "single|double"
 
-#define NAMES "hifft|hifft-overlap|hifft-strips|fftw|fftw-barrier|cufft|ogata|chen"
+#define NAMES "hifft|hifft-overlap|hifft-strips|fftw|fftw-barrier|fftw-mpi|cufft|ogata|chen"
 
 /* In the order of NAMES. */
 static const bench_algorithm *const algorithms[] = {
-    &bench_hifft, &bench_overlap, &bench_strips, &bench_fftw, &bench_barrier,
+    &bench_hifft, &bench_overlap, &bench_strips, &bench_fftw, &bench_barrier, &bench_fftw_mpi,
 #ifdef CGH_WITH_CUDA
     &bench_cufft, &bench_ogata,   &bench_chen
 #endif
@@ -49,7 +50,8 @@ __attribute__((visibility("default"))) const char *argp_program_version =
 static const struct argp_option options[] = {
     {"size", KEY_SIZE, "N", 0, "The matrix is N x N (default 4096)", 0},
     {"precision", KEY_PRECISION, PRECISIONS, 0, "Default: single", 0},
-    {"algorithms", KEY_ALGORITHMS, "LIST", 0, "Separated by commas (default: hifft,fftw)", 0},
+    {"algorithms", KEY_ALGORITHMS, "LIST", 0,
+     "Separated by commas (default: hifft,fftw). Under mpirun: hifft,fftw-mpi", 0},
     {"runs", KEY_RUNS, "N", 0, "Take the median of N runs (default 3)", 0},
     {"planning-seconds", KEY_PLANNING, "N", 0,
      "How long FFTW may time a rival's plan before it settles for an estimated one, which can be "
@@ -69,6 +71,7 @@ static const char description[] =
     "  hifft-strips   by rows and strips of columns\n"
     "  fftw           FFTW's threaded 2D plan\n"
     "  fftw-barrier   FFTW's rows and transpositions, with barriers between\n"
+    "  fftw-mpi       FFTW's distributed plan, under mpirun\n"
     "  cufft          cuFFT alone, with staged copies\n"
     "  ogata          a static CPU/GPU split that transposes out of place\n"
     "  chen           a static split that transposes nothing";
@@ -124,6 +127,25 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
     return 0;
 }
 
+static void share_rows(bench_task *task) {
+    const hifft_ranks_info alone = {.count = 1, .threads = omp_get_max_threads()},
+                           *own = task->ranks ? hifft_ranks_describe(task->ranks) : &alone;
+    task->threads = task->threads ? task->threads : own->threads;
+    task->most_rows = (task->size + own->count - 1) / own->count;
+    task->first_row = own->rank * task->most_rows;
+    task->rows =
+        (int64_t)fmax(0, fmin((double)task->most_rows, (double)(task->size - task->first_row)));
+}
+
+static void check_algorithms(const bench_flags *flags) {
+    for (int i = 0; i < flags->chosen_count; i++) {
+        const bench_algorithm *own = flags->chosen[i];
+        if (own != &bench_hifft && (own == &bench_fftw_mpi) != (flags->task.ranks != NULL))
+            errx(EXIT_USAGE, "%s %s mpirun with several ranks", own->name,
+                 flags->task.ranks ? "cannot run under" : "needs");
+    }
+}
+
 static void check_memory(const bench_flags *flags) {
     double needed = (double)bench_matrix_bytes(&flags->task);
     for (int i = 0; i < flags->chosen_count; i++)
@@ -143,6 +165,11 @@ typedef struct result {
     double seconds, error, gpu_share;
 } result;
 
+static double time_when_all_are_here(const bench_task *task) {
+    bench_reduce(task, HIFFT_SUM, &(double){0}, 1);
+    return omp_get_wtime();
+}
+
 static result measure(const bench_algorithm *algorithm, const bench_flags *flags,
                       const oracle *truth) {
     const bench_task *task = &flags->task;
@@ -150,9 +177,9 @@ static result measure(const bench_algorithm *algorithm, const bench_flags *flags
     double seconds[MOST_RUNS], error = 0;
     for (int run = 0; run < flags->runs; run++) {
         fill_matrix(task);
-        const double start = omp_get_wtime();
+        const double start = time_when_all_are_here(task);
         algorithm->run(plan);
-        seconds[run] = omp_get_wtime() - start;
+        seconds[run] = time_when_all_are_here(task) - start;
         const double own = oracle_error(truth, task);
         if (!isfinite(own))
             errx(EXIT_FAILURE, "%s gave values that are not finite", algorithm->name);
@@ -164,17 +191,21 @@ static result measure(const bench_algorithm *algorithm, const bench_flags *flags
 }
 
 int main(int argc, char **argv) {
-    bench_flags flags = {
-        .task = {.size = 4096, .planning_seconds = 120, .threads = omp_get_max_threads()},
-        .chosen = {&bench_hifft, &bench_fftw},
-        .chosen_count = 2,
-        .runs = 3};
+    hifft_ranks *ranks = join_ranks();
+    bench_flags flags = {.task = {.size = 4096, .planning_seconds = 120, .ranks = ranks},
+                         .chosen = {&bench_hifft, ranks ? &bench_fftw_mpi : &bench_fftw},
+                         .chosen_count = 2,
+                         .runs = 3};
     const struct argp parser = {.options = options, .parser = parse_flag, .doc = description};
     parse_command_line(&parser, argc, argv, &flags);
     bench_task *task = &flags.task;
     task->value_bytes = task->precision == HIFFT_DOUBLE ? 16 : 8;
     task->wisdom_folder = cache_folder("hifft-bench");
+    share_rows(task);
+    check_algorithms(&flags);
     check_memory(&flags);
+    if (!is_first_rank() && !freopen("/dev/null", "w", stdout))
+        err(EXIT_FAILURE, "/dev/null");
     if (!fftw_init_threads() || !fftwf_init_threads())
         errx(EXIT_FAILURE, "FFTW cannot start its threads");
 
@@ -198,5 +229,6 @@ int main(int argc, char **argv) {
         putchar('\n');
     json_decref(list);
     bench_free(task->data, bench_matrix_bytes(task));
+    hifft_ranks_leave(ranks);
     return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

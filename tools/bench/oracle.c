@@ -14,8 +14,8 @@ void fill_matrix(const bench_task *task) {
     float complex *singles = (void *)task->data;
     double complex *doubles = (void *)task->data;
 #pragma omp parallel for num_threads(task->threads)
-    for (int64_t i = 0; i < task->size * task->size; i++) {
-        const uint64_t bits = scramble((uint64_t)i);
+    for (int64_t i = 0; i < task->rows * task->size; i++) {
+        const uint64_t bits = scramble((uint64_t)(task->first_row * task->size + i));
         const float re = (float)(int32_t)bits * 0x1p-31F;
         const float im = (float)(int32_t)(bits >> 32) * 0x1p-31F;
         if (task->precision == HIFFT_DOUBLE)
@@ -57,7 +57,7 @@ oracle oracle_of(const bench_task *task) {
         for (int j = 0; j < ORACLE_COLUMNS; j++)
             twiddles[x][j] = twiddle(truth.columns[j], x, size);
 #pragma omp parallel for num_threads(task->threads)
-    for (int64_t y = 0; y < size; y++) {
+    for (int64_t y = 0; y < task->rows; y++) {
         per_column sum = {0};
         for (int64_t x = 0; x < size; x++)
             for (int j = 0; j < ORACLE_COLUMNS; j++)
@@ -67,9 +67,10 @@ oracle oracle_of(const bench_task *task) {
     }
 #pragma omp parallel for num_threads(task->threads)
     for (int i = 0; i < ORACLE_ROWS; i++)
-        for (int64_t y = 0; y < size; y++)
+        for (int64_t y = 0; y < task->rows; y++)
             for (int j = 0; j < ORACLE_COLUMNS; j++)
-                truth.bins[i][j] += sums[y][j] * twiddle(truth.rows[i], y, size);
+                truth.bins[i][j] += sums[y][j] * twiddle(truth.rows[i], task->first_row + y, size);
+    bench_reduce(task, HIFFT_SUM, (double *)truth.bins, 2 * ORACLE_ROWS * ORACLE_COLUMNS);
     bench_free(twiddles, bytes);
     bench_free(sums, bytes);
     return truth;
@@ -78,11 +79,13 @@ oracle oracle_of(const bench_task *task) {
 double oracle_error(const oracle *truth, const bench_task *task) {
     double wrong = 0, whole = 0;
     for (int i = 0; i < ORACLE_ROWS; i++) {
+        const int64_t row = truth->rows[i] - task->first_row;
         for (int j = 0; j < ORACLE_COLUMNS; j++) {
-            const double complex found = value_at(task, truth->rows[i], truth->columns[j]);
-            wrong = hypot(wrong, cabs(found - truth->bins[i][j]));
-            whole = hypot(whole, cabs(truth->bins[i][j]));
+            if (row >= 0 && row < task->rows)
+                wrong += pow(cabs(value_at(task, row, truth->columns[j]) - truth->bins[i][j]), 2);
+            whole += pow(cabs(truth->bins[i][j]), 2);
         }
     }
-    return wrong / whole;
+    bench_reduce(task, HIFFT_SUM, &wrong, 1);
+    return sqrt(wrong / whole);
 }

@@ -6,7 +6,7 @@
 
 typedef struct our_plan {
     hifft_engine *engine;
-    hifft_matrix *matrix;
+    hifft_matrix *matrix, *spread;
     hifft_plan *plan;
 } our_plan;
 
@@ -16,12 +16,15 @@ static void *plan(const bench_task *task, int method) {
                                    .device = task->device,
                                    .threads = task->threads,
                                    .gpu_memory = task->gpu_memory,
-                                   .wisdom_folder = task->wisdom_folder};
+                                   .wisdom_folder = task->wisdom_folder,
+                                   .ranks = task->ranks};
     hifft_error error;
     if (hifft_engine_create(&options, &made->engine, &error) ||
-        hifft_matrix_wrap(made->engine, task->precision, task->size, task->size, task->data,
+        hifft_matrix_wrap(made->engine, task->precision, task->size, task->most_rows, task->data,
                           &made->matrix, &error) ||
-        hifft_plan_create(made->matrix, HIFFT_FORWARD, (hifft_method)method, &made->plan, &error))
+        (task->ranks && hifft_matrix_spread(made->matrix, task->rows, &made->spread, &error)) ||
+        hifft_plan_create(task->ranks ? made->spread : made->matrix, HIFFT_FORWARD,
+                          (hifft_method)method, &made->plan, &error))
         errx(EXIT_FAILURE, "%s", error.message);
     return made;
 }
@@ -36,6 +39,7 @@ static double destroy(void *context) {
     our_plan *made = context;
     const hifft_info info = *hifft_engine_info(made->engine);
     hifft_plan_destroy(made->plan);
+    hifft_matrix_destroy(made->spread);
     hifft_matrix_destroy(made->matrix);
     hifft_engine_destroy(made->engine);
     bench_free(made, sizeof *made);

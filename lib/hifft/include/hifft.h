@@ -36,6 +36,41 @@ typedef struct hifft_error {
 typedef enum hifft_precision { HIFFT_SINGLE, HIFFT_DOUBLE } hifft_precision;
 typedef enum hifft_direction { HIFFT_FORWARD, HIFFT_INVERSE } hifft_direction;
 
+/* ---- Ranks: the processes that mpirun started ----
+ *
+ * Every rank makes the same calls here, and on spread matrices, in the same order. A rank on which
+ * anything fails goes straight to hifft_ranks_conclude. The others' calls then return
+ * HIFFT_STOPPED, and they follow it there. A failure of MPI itself ends all the processes. */
+
+typedef struct hifft_ranks hifft_ranks;
+
+typedef struct hifft_ranks_info {
+    int rank, count;
+    int local_rank, local_count; /* on this node */
+    int threads;                 /* this rank's share of the node */
+    /* "all-to-all" or "point-to-point": the quicker in a short trial, unless the environment
+     * variable HIFFT_EXCHANGE names one. */
+    const char *exchange;
+    int64_t exchanges,
+        bytes_sent; /* so far. A pass's loads are one exchange, and its stores another */
+} hifft_ranks_info;
+
+/* Loads Open MPI, and starts it unless the caller has. */
+hifft_status hifft_ranks_join(hifft_ranks **ranks, hifft_error *error);
+/* The ranks own the result and keep it up to date. */
+const hifft_ranks_info *hifft_ranks_describe(const hifft_ranks *ranks);
+
+typedef enum hifft_reduction { HIFFT_SUM, HIFFT_LEAST } hifft_reduction;
+
+/* Gives every rank the result for each value. */
+hifft_status hifft_ranks_reduce(hifft_ranks *ranks, hifft_reduction reduction, double *values,
+                                int64_t count, hifft_error *error);
+/* Ends a piece of work. `code` is 0 where it succeeded. If it failed anywhere, all ranks return the
+ * code of one that failed first, and get its `message`, whose size is the same on all. */
+int hifft_ranks_conclude(hifft_ranks *ranks, int code, char *message, size_t size);
+/* Ends MPI, if joining started it. */
+void hifft_ranks_leave(hifft_ranks *ranks);
+
 /* ---- Engine: the workers and their buffers ---- */
 
 typedef struct hifft_engine hifft_engine;
@@ -51,6 +86,9 @@ typedef struct hifft_options {
     /* An existing folder. FFTW then times its plans and keeps the results there.
      * Default: plans are estimated, which is quick to start and slower to run. */
     const char *wisdom_folder;
+    /* With ranks, the defaults are this rank's share of the node, and ranks take its GPUs in turn.
+     */
+    hifft_ranks *ranks;
 } hifft_options;
 
 /* The processor's widest vectors, or narrower ones named by the environment variable HIFFT_SIMD
@@ -91,7 +129,9 @@ typedef struct hifft_matrix hifft_matrix;
 typedef enum hifft_place {
     HIFFT_ON_HOST, /* pinned, where the engine has a GPU and the system allows */
     HIFFT_ON_GPU,
-    HIFFT_ON_HOST_UNPINNED /* quicker for values that cross to the GPU only once or twice */
+    HIFFT_ON_HOST_UNPINNED, /* quicker for values that cross to the GPU only once or twice */
+    HIFFT_IN_FILES,         /* by hifft_matrix_open */
+    HIFFT_ON_RANKS          /* by hifft_matrix_spread */
 } hifft_place;
 
 /* The contents are undefined until written. */
@@ -102,9 +142,45 @@ hifft_status hifft_matrix_create(hifft_engine *engine, hifft_precision precision
 hifft_status hifft_matrix_wrap(hifft_engine *engine, hifft_precision precision, int64_t width,
                                int64_t height, void *data, hifft_matrix **matrix,
                                hifft_error *error);
-/* A device pointer if the matrix is on the GPU. */
+/* A device pointer if the matrix is on the GPU; NULL if it is in files or on ranks. */
 void *hifft_matrix_data(const hifft_matrix *matrix);
 void hifft_matrix_destroy(hifft_matrix *matrix);
+
+/* ---- Matrices beyond this process's memory ----
+ *
+ * Plans and passes take them like any other. A pass goes in rounds through a buffer in host memory,
+ * which the engine keeps, and one round's lines move while another's are computed. It must not load
+ * values that it has stored, nor limit its stores. */
+
+typedef struct hifft_files {
+    size_t struct_size;
+    /* Ending in NULL; one on each disk. They are made if missing, and keep their contents for a
+     * matrix of the same shape. For temporary files, unlink them once they are open. */
+    const char *const *paths;
+    int64_t buffer_bytes; /* default 256 MiB; at least two of a pass's lines are held */
+    /* The files hold panels of this many columns in turn; default: what a round of whole columns
+     * takes. */
+    int64_t panel_columns;
+} hifft_files;
+
+hifft_status hifft_matrix_open(hifft_engine *engine, hifft_precision precision, int64_t width,
+                               int64_t height, const hifft_files *files, hifft_matrix **matrix,
+                               hifft_error *error);
+/* Each moves whole rows, with no gaps between them, or waits until the disks have all of them. */
+hifft_status hifft_matrix_read(hifft_matrix *matrix, int64_t first_row, int64_t row_count,
+                               void *values, hifft_error *error);
+hifft_status hifft_matrix_write(hifft_matrix *matrix, int64_t first_row, int64_t row_count,
+                                const void *values, hifft_error *error);
+hifft_status hifft_matrix_sync(hifft_matrix *matrix, hifft_error *error);
+
+/* The first `own_rows`, which may be 0, of each rank's host matrix, one below another. The engine
+ * has the ranks. A pass over its rows alone stays where they lie. Otherwise the ranks share the
+ * pass's lines evenly, except that rank 0 takes all that are emitted in order. */
+hifft_status hifft_matrix_spread(hifft_matrix *own, int64_t own_rows, hifft_matrix **matrix,
+                                 hifft_error *error);
+/* An upper bound on the buffers of a pass that moves `line_bytes` of spread matrices for each line.
+ */
+int64_t hifft_spread_memory(int ranks, int64_t line_bytes);
 
 /* ---- The 2D transform ---- */
 
@@ -192,6 +268,9 @@ void hifft_pass_account(hifft_pass *pass, double *seconds);
 /* `progress` may be NULL. A pass can be run again. */
 hifft_status hifft_pass_run(hifft_pass *pass, hifft_progress_fn *progress, void *context,
                             hifft_error *error);
+/* The same for some of its lines. Progress counts from the first of them. */
+hifft_status hifft_pass_run_part(hifft_pass *pass, int64_t first_line, int64_t line_count,
+                                 hifft_progress_fn *progress, void *context, hifft_error *error);
 void hifft_pass_destroy(hifft_pass *pass);
 
 /* Upper bounds on the bytes that such a pass takes beside its matrices. It needs no engine, and

@@ -14,7 +14,7 @@
     } while (0)
 
 /* A macro, so that the compiler sees which status comes back. */
-#define hifft_fail(error, status, ...) (hifft_describe(error, __VA_ARGS__), (status))
+#define hifft_fail(error, status, ...) (hifft_describe(error, __VA_ARGS__), (hifft_status)(status))
 __attribute__((format(printf, 2, 3))) void hifft_describe(hifft_error *error, const char *format,
                                                           ...);
 
@@ -39,6 +39,17 @@ static inline int64_t hifft_max(int64_t a, int64_t b) {
 
 static inline int64_t hifft_divide_up(int64_t a, int64_t b) {
     return (a + b - 1) / b;
+}
+
+typedef struct hifft_range {
+    int64_t first, count;
+} hifft_range;
+
+/* Its count is 0 where they do not meet. */
+static inline hifft_range hifft_overlap(hifft_range a, hifft_range b) {
+    const int64_t first = hifft_max(a.first, b.first);
+    return (hifft_range){first,
+                         hifft_max(hifft_min(a.first + a.count, b.first + b.count) - first, 0)};
 }
 
 #endif

@@ -41,14 +41,17 @@ static hifft_status choose_simd(hifft_simd *simd, hifft_error *error) {
 
 static hifft_status start_workers(hifft_engine *engine, const hifft_options *options,
                                   hifft_error *error) {
-    engine->info.threads = options->threads ? options->threads : omp_get_max_threads();
+    const hifft_ranks_info alone = {.local_count = 1, .threads = omp_get_max_threads()},
+                           *node = options->ranks ? hifft_ranks_describe(options->ranks) : &alone;
+    engine->ranks = options->ranks;
+    engine->info.threads = options->threads ? options->threads : node->threads;
     engine->cpu_takes_lines = options->device != HIFFT_GPU;
     HIFFT_TRY(choose_simd(&engine->info.simd, error));
     HIFFT_TRY(hifft_cpu_create(&engine->info, options->wisdom_folder, &engine->cpu, error));
     if (options->device == HIFFT_CPU)
         return HIFFT_OK;
     const hifft_status status =
-        hifft_gpu_create(options->gpu_memory, &engine->info, &engine->gpu, error);
+        hifft_gpu_create(options->gpu_memory, node, &engine->info, &engine->gpu, error);
     return options->device == HIFFT_AUTO ? HIFFT_OK : status;
 }
 
@@ -80,6 +83,7 @@ const hifft_info *hifft_engine_info(const hifft_engine *engine) {
 void hifft_engine_destroy(hifft_engine *engine) {
     if (!engine)
         return;
+    hifft_matrix_destroy(engine->round_buffer);
     hifft_gpu_destroy(engine->gpu);
     hifft_cpu_destroy(engine->cpu);
     free(engine);

@@ -10,7 +10,9 @@ struct hifft_engine {
     hifft_info info;
     bool cpu_takes_lines;
     hifft_cpu *cpu;
-    hifft_gpu *gpu; /* NULL without one */
+    hifft_gpu *gpu;             /* NULL without one */
+    hifft_ranks *ranks;         /* likewise */
+    hifft_matrix *round_buffer; /* one row, once a pass has gone in rounds */
 };
 
 #endif

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "engine.h"
+#include "far/panels.h"
 #include "gpu.h"
 
 /* Mapping and unmapping pages takes one thread seconds for a large matrix, so all share it. */
@@ -41,10 +42,10 @@ static hifft_status allocate_data(hifft_matrix *matrix, hifft_error *error) {
     return HIFFT_OK;
 }
 
-static hifft_status make_matrix(hifft_matrix shape, hifft_matrix **matrix, hifft_error *error) {
+hifft_status hifft_matrix_from(hifft_matrix shape, hifft_matrix **matrix, hifft_error *error) {
     *matrix = NULL;
-    if ((unsigned)shape.precision > HIFFT_DOUBLE || (unsigned)shape.place > HIFFT_ON_HOST_UNPINNED)
-        return hifft_fail(error, HIFFT_INVALID, "unknown precision or place");
+    if ((unsigned)shape.precision > HIFFT_DOUBLE)
+        return hifft_fail(error, HIFFT_INVALID, "unknown precision");
     if (shape.width < 1 || shape.height < 1 || shape.width > INT64_MAX / 32 / shape.height)
         return hifft_fail(error, HIFFT_INVALID,
                           "a matrix of %" PRId64 " x %" PRId64
@@ -55,6 +56,16 @@ static hifft_status make_matrix(hifft_matrix shape, hifft_matrix **matrix, hifft
     if (!made)
         return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for a matrix");
     *made = shape;
+    *matrix = made;
+    return HIFFT_OK;
+}
+
+static hifft_status make_matrix(hifft_matrix shape, hifft_matrix **matrix, hifft_error *error) {
+    *matrix = NULL;
+    if ((unsigned)shape.place > HIFFT_ON_HOST_UNPINNED)
+        return hifft_fail(error, HIFFT_INVALID, "expected a place on the host or the GPU");
+    hifft_matrix *made;
+    HIFFT_TRY(hifft_matrix_from(shape, &made, error));
     const hifft_status status = made->data ? HIFFT_OK : allocate_data(made, error);
     if (status != HIFFT_OK) {
         free(made);
@@ -105,6 +116,8 @@ void hifft_matrix_destroy(hifft_matrix *matrix) {
         drop_pages(matrix);
         hifft_host_free(matrix->data, matrix->bytes);
     }
+    hifft_panels_close(matrix->panels);
+    free(matrix->first_rows);
     free(matrix);
 }
 

@@ -44,6 +44,7 @@ struct hifft_pass {
     bool has_fft[2];     /* by direction */
     bool needs_staging;  /* a GPU worker would pass data through host buffers */
     bool has_order;
+    hifft_matrix *far; /* the last matrix in files or on ranks that it reaches */
     bool updates_rows; /* once prepared */
     int buffer_count;
     int64_t gpu_lines; /* in a GPU block, once prepared */
@@ -51,6 +52,9 @@ struct hifft_pass {
 
 /* Makes the buffers and FFT plans. Cheap when they exist. */
 hifft_status hifft_pass_prepare(hifft_pass *pass, hifft_error *error);
+/* Prepares a pass whose matrices are all in memory, and runs those lines on all workers. */
+hifft_status hifft_pass_run_near(hifft_pass *pass, hifft_range lines, hifft_progress_fn *progress,
+                                 void *context, hifft_error *error);
 /* Runs a task's lines on a worker. The pass must be the one last prepared. */
 hifft_status hifft_pass_run_lines(hifft_pass *pass, const hifft_worker *worker,
                                   const hifft_task *task, hifft_error *error);

@@ -101,12 +101,18 @@ static void append_move(hifft_pass *pass, hifft_step_kind kind, hifft_buffer buf
     }
     if ((unsigned)window.axis > HIFFT_COLUMNS || !window_fits(pass, &window))
         refuse(pass, HIFFT_INVALID, "the window reaches outside the matrix or the line");
+    if (pass->far && hifft_is_far(window.matrix) && pass->far != window.matrix &&
+        (pass->far->own || window.matrix->own))
+        refuse(pass, HIFFT_INVALID,
+               "a pass on a spread matrix can reach no other, and none in files");
     hifft_step *step = window.count ? append(pass, kind, buffer) : NULL;
     if (!step)
         return;
     step->window = window;
     if (window.matrix->place == HIFFT_ON_GPU)
         pass->on_cpu = false;
+    else if (hifft_is_far(window.matrix))
+        pass->far = window.matrix;
     else if (!window.matrix->pinned)
         pass->needs_staging = true;
 }

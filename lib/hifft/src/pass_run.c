@@ -5,6 +5,7 @@
 
 #include "cpu_worker.h"
 #include "engine.h"
+#include "far/rounds.h"
 #include "gpu.h"
 #include "matrix.h"
 
@@ -140,13 +141,13 @@ static void settle_accounts(hifft_pass *pass, double seconds) {
     }
 }
 
-hifft_status hifft_pass_run(hifft_pass *pass, hifft_progress_fn *progress, void *context,
-                            hifft_error *error) {
+hifft_status hifft_pass_run_near(hifft_pass *pass, hifft_range lines, hifft_progress_fn *progress,
+                                 void *context, hifft_error *error) {
     HIFFT_TRY(hifft_pass_prepare(pass, error));
     const int threads = pass->engine->info.threads;
     line_queue queue = {.pass = pass,
-                        .next = pass->options.first_line,
-                        .end = pass->options.first_line + pass->options.line_count,
+                        .next = lines.first,
+                        .end = lines.first + lines.count,
                         .progress = progress,
                         .context = context};
     const bool needs_assistants =
@@ -163,6 +164,23 @@ hifft_status hifft_pass_run(hifft_pass *pass, hifft_progress_fn *progress, void 
     const hifft_status status = hifft_team_run(&job, error);
     settle_accounts(pass, omp_get_wtime() - start);
     return status;
+}
+
+hifft_status hifft_pass_run_part(hifft_pass *pass, int64_t first_line, int64_t line_count,
+                                 hifft_progress_fn *progress, void *context, hifft_error *error) {
+    const hifft_pass_options *options = &pass->options;
+    if (first_line < options->first_line || line_count < 1 ||
+        line_count > options->first_line + options->line_count - first_line)
+        return hifft_fail(error, HIFFT_INVALID, "expected some of the pass's lines");
+    const bool is_far = pass->far && pass->status == HIFFT_OK;
+    return (is_far ? hifft_pass_run_far : hifft_pass_run_near)(
+        pass, (hifft_range){first_line, line_count}, progress, context, error);
+}
+
+hifft_status hifft_pass_run(hifft_pass *pass, hifft_progress_fn *progress, void *context,
+                            hifft_error *error) {
+    return hifft_pass_run_part(pass, pass->options.first_line, pass->options.line_count, progress,
+                               context, error);
 }
 
 void hifft_pass_memory(const hifft_pass_options *options, int cpu_threads, int64_t *host_bytes,

@@ -25,6 +25,8 @@ struct hifft_plan {
 
 static hifft_method best_method(const hifft_matrix *matrix) {
     const hifft_engine *engine = matrix->engine;
+    if (hifft_is_far(matrix))
+        return HIFFT_STRIPS;
     /* Strips sweep the matrix half as often, which wins while a strip stays in a core's cache. */
     const bool long_strips = matrix->height * CPU_STRIP_BYTES > CORE_CACHE_BYTES;
     if (!engine->gpu)
@@ -73,6 +75,8 @@ static hifft_status make_passes(hifft_plan *plan, hifft_direction direction, hif
                               "the overlapped method needs a square matrix in host memory");
         return make_pass(matrix, matrix, HIFFT_ROWS, &direction, &plan->rows, error);
     }
+    if (method == HIFFT_WHOLE && matrix->own)
+        return hifft_fail(error, HIFFT_INVALID, "a spread matrix goes by strips");
     if (method == HIFFT_WHOLE)
         HIFFT_TRY(hifft_matrix_create(matrix->engine, matrix->precision, matrix->width,
                                       matrix->height, HIFFT_ON_GPU, &plan->gpu_copy, error));

@@ -25,18 +25,27 @@ hifft_status hifft_cufft_check(cufftResult result, const char *doing, hifft_erro
                       "cuFFT failed while %s, with code %d", doing, (int)result);
 }
 
-static hifft_status find_device(int *ordinal, hifft_error *error) {
-    int driver = 0;
+/* `sharing` gets the number of the node's ranks on that device. */
+static hifft_status find_device(const hifft_ranks_info *node, int *ordinal, int *sharing,
+                                hifft_error *error) {
+    int driver = 0, devices = 0;
     if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
         return hifft_fail(error, HIFFT_NO_GPU, "no NVIDIA driver is installed");
-    const cudaError_t result = cudaGetDevice(ordinal);
+    cudaError_t result = cudaGetDeviceCount(&devices);
+    if (result == cudaSuccess && node->local_count > 1)
+        result = cudaSetDevice(node->local_rank % devices);
+    if (result == cudaSuccess)
+        result = cudaGetDevice(ordinal);
     if (result != cudaSuccess)
         return hifft_fail(error, HIFFT_NO_GPU, "%s", cudaGetErrorString(result));
+    *sharing = (int)hifft_divide_up(node->local_count, devices);
     return HIFFT_OK;
 }
 
-static hifft_status open_device(hifft_gpu *gpu, int64_t memory_limit, hifft_error *error) {
-    HIFFT_TRY(find_device(&gpu->ordinal, error));
+static hifft_status open_device(hifft_gpu *gpu, int64_t memory_limit, const hifft_ranks_info *node,
+                                hifft_error *error) {
+    int sharing = 1;
+    HIFFT_TRY(find_device(node, &gpu->ordinal, &sharing, error));
     HIFFT_TRY(hifft_cufft_load(&gpu->cufft, error));
     struct cudaDeviceProp properties;
     size_t free_bytes, total_bytes;
@@ -52,8 +61,11 @@ static hifft_status open_device(hifft_gpu *gpu, int64_t memory_limit, hifft_erro
                              "making an event", error));
     }
     int64_t budget = (int64_t)free_bytes - LATE_OVERHEAD_BYTES;
-    if (memory_limit)
-        budget = hifft_min(budget, memory_limit - OVERHEAD_BYTES);
+    if (memory_limit || sharing > 1)
+        budget = hifft_min(
+            budget,
+            hifft_min(memory_limit ? memory_limit : INT64_MAX, (int64_t)total_bytes) / sharing -
+                OVERHEAD_BYTES);
     snprintf(gpu->name, sizeof gpu->name, "%s", properties.name);
     gpu->info->gpu_name = gpu->name;
     gpu->info->gpu_budget = hifft_max(budget, 0);
@@ -61,13 +73,13 @@ static hifft_status open_device(hifft_gpu *gpu, int64_t memory_limit, hifft_erro
     return HIFFT_OK;
 }
 
-hifft_status hifft_gpu_create(int64_t memory_limit, hifft_info *info, hifft_gpu **gpu,
-                              hifft_error *error) {
+hifft_status hifft_gpu_create(int64_t memory_limit, const hifft_ranks_info *node, hifft_info *info,
+                              hifft_gpu **gpu, hifft_error *error) {
     hifft_gpu *made = calloc(1, sizeof *made);
     if (!made)
         return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for the GPU workers");
     made->info = info;
-    const hifft_status status = open_device(made, memory_limit, error);
+    const hifft_status status = open_device(made, memory_limit, node, error);
     if (status == HIFFT_OK)
         *gpu = made;
     else

@@ -1,0 +1,297 @@
+/* Each far window of a pass gets a stand-in: a small host matrix that holds one round's lines.
+ * While the workers use one set of stand-ins, a courier stores the last round from the other set
+ * and loads the next into it. */
+#include "rounds.h"
+
+#include <omp.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "engine.h"
+#include "panels.h"
+#include "ranks.h"
+
+enum { FEWEST_ROUNDS = 4, LINE_UNIT = 16, ALIGNMENT = 64 };
+
+typedef struct far_window {
+    const hifft_step *step;
+    hifft_step *near_step;
+    int stand_in; /* the window that holds it: a store takes over that of a load of its shape */
+    bool is_taken_over;
+    int64_t offset; /* in a set */
+    hifft_matrix matrix;
+} far_window;
+
+typedef struct rounds {
+    const hifft_pass *pass;
+    hifft_pass near;
+    hifft_ranks *ranks; /* NULL for files */
+    far_window *windows;
+    hifft_parcel *parcels;
+    int window_count, counts[2]; /* of loads and of stores */
+    hifft_range lines;
+    int64_t round_lines, round_count, set_bytes;
+    hifft_progress_fn *progress;
+    void *context;
+    int64_t lines_done, own_lines;
+} rounds;
+
+static hifft_range lines_of(const rounds *state, int rank, int64_t round) {
+    hifft_range share = state->lines;
+    if (state->ranks) {
+        const int64_t most = state->pass->has_order
+                                 ? share.count
+                                 : hifft_divide_up(share.count, state->ranks->info.count);
+        share = hifft_overlap(share, (hifft_range){share.first + rank * most, most});
+    }
+    return round < 0 ? share
+                     : hifft_overlap(share, (hifft_range){share.first + round * state->round_lines,
+                                                          state->round_lines});
+}
+
+static int own_rank(const rounds *state) {
+    return state->ranks ? state->ranks->info.rank : 0;
+}
+
+static char *stand_in_data(const rounds *state, const far_window *window, int64_t round) {
+    return state->pass->engine->round_buffer->data + round % 2 * state->set_bytes +
+           state->windows[window->stand_in].offset;
+}
+
+typedef struct errand {
+    const rounds *state;
+    int64_t round;
+    bool writes;
+} errand;
+
+static void list_parcels(const void *context, int rank, hifft_parcel *parcels) {
+    const errand *own = context;
+    const hifft_range lines = lines_of(own->state, rank, own->round);
+    for (const far_window *far = own->state->windows;
+         far < own->state->windows + own->state->window_count; far++) {
+        const hifft_step *step = far->step;
+        if ((step->kind == HIFFT_STEP_STORE) != own->writes)
+            continue;
+        const hifft_window *window = &step->window;
+        const bool is_used =
+            hifft_overlap(lines, (hifft_range){step->first_line, step->end_line - step->first_line})
+                .count;
+        const hifft_range across = {lines.first + window->line_shift, is_used ? lines.count : 0},
+                          along = {window->matrix_start, is_used ? window->count : 0};
+        *parcels++ = (hifft_parcel){window->matrix, window->axis == HIFFT_ROWS ? across : along,
+                                    window->axis == HIFFT_ROWS ? along : across,
+                                    stand_in_data(own->state, far, own->round)};
+    }
+}
+
+static hifft_status move(const rounds *state, int64_t round, bool writes, hifft_error *error) {
+    const errand own = {state, round, writes};
+    if (round < 0 || round >= state->round_count)
+        return HIFFT_OK;
+    if (state->ranks)
+        return hifft_ranks_move(state->ranks, list_parcels, &own, state->counts[writes], writes,
+                                error);
+    list_parcels(&own, 0, state->parcels);
+    return hifft_panels_move(state->parcels, state->counts[writes], writes, error);
+}
+
+typedef struct courier {
+    const rounds *state;
+    int64_t round; /* that the workers have */
+    hifft_status status;
+    hifft_error error;
+} courier;
+
+static void *store_and_load(void *context) {
+    courier *own = context;
+    own->status = move(own->state, own->round - 1, true, &own->error);
+    if (own->status == HIFFT_OK)
+        own->status = move(own->state, own->round + 1, false, &own->error);
+    return NULL;
+}
+
+/* In terms of all the lines, whatever share of them is this rank's. */
+static int pass_on_progress(void *context, int64_t lines_done) {
+    const rounds *state = context;
+    const double share = (double)(state->lines_done + lines_done) / (double)state->own_lines;
+    return state->progress &&
+           state->progress(state->context, (int64_t)(share * (double)state->lines.count));
+}
+
+static hifft_status compute(rounds *state, int64_t round, hifft_error *error) {
+    if (round < 0 || round >= state->round_count)
+        return HIFFT_OK;
+    const hifft_range lines = lines_of(state, own_rank(state), round);
+    if (lines.count == 0)
+        return HIFFT_OK;
+    for (far_window *far = state->windows; far < state->windows + state->window_count; far++) {
+        hifft_window *window = &far->near_step->window;
+        window->matrix = &state->windows[far->stand_in].matrix;
+        window->matrix->data = stand_in_data(state, far, round);
+        window->matrix->width = window->axis == HIFFT_ROWS ? window->count : lines.count;
+        window->line_shift = -lines.first;
+        window->matrix_start = 0;
+    }
+    /* FFT plans and GPU blocks then suit a round. */
+    state->near.options.first_line = lines.first;
+    state->near.options.line_count = state->round_lines;
+    HIFFT_TRY(hifft_pass_run_near(&state->near, lines, pass_on_progress, state, error));
+    state->lines_done += lines.count;
+    return HIFFT_OK;
+}
+
+static hifft_status run_round(rounds *state, int64_t round, hifft_error *error) {
+    /* MPI spins as it waits, which would only take a lone worker's core from it. */
+    const bool overlaps =
+        !state->ranks || (state->ranks->is_threaded &&
+                          (state->near.engine->info.threads > 1 || !state->near.on_cpu));
+    courier own = {.state = state, .round = round};
+    pthread_t thread;
+    const bool has_thread = overlaps && pthread_create(&thread, NULL, store_and_load, &own) == 0;
+    const hifft_status status = compute(state, round, error);
+    const double start = omp_get_wtime();
+    if (has_thread)
+        pthread_join(thread, NULL);
+    else if (status == HIFFT_OK)
+        store_and_load(&own);
+    const double waited = omp_get_wtime() - start;
+    state->near.engine->info.move_seconds += waited;
+    if (state->windows->step->account)
+        *state->windows->step->account += waited;
+    HIFFT_TRY(status);
+    return own.status == HIFFT_OK ? HIFFT_OK
+                                  : hifft_fail(error, own.status, "%s", own.error.message);
+}
+
+/* Returns the bytes that the stand-ins hold for each line. */
+static int64_t find_windows(rounds *state) {
+    int64_t line_bytes = 0;
+    for (int i = 0; i < state->pass->step_count; i++) {
+        const hifft_step *step = &state->pass->steps[i];
+        if (!hifft_is_far(step->window.matrix))
+            continue;
+        const int index = state->window_count++;
+        far_window *far = &state->windows[index];
+        *far = (far_window){.step = step, .near_step = &state->near.steps[i], .stand_in = index};
+        state->counts[step->kind == HIFFT_STEP_STORE]++;
+        for (far_window *load = state->windows;
+             step->kind == HIFFT_STEP_STORE && far->stand_in == index && load < far; load++) {
+            if (load->step->kind == HIFFT_STEP_LOAD && !load->is_taken_over &&
+                load->step->window.axis == step->window.axis &&
+                load->step->window.count == step->window.count) {
+                load->is_taken_over = true;
+                far->stand_in = load->stand_in;
+            }
+        }
+        if (far->stand_in == index)
+            line_bytes += step->window.count * hifft_value_bytes(state->pass->options.precision);
+    }
+    return line_bytes;
+}
+
+static void choose_rounds(rounds *state, int64_t line_bytes) {
+    const hifft_panels *panels = state->pass->far->panels;
+    const int64_t share = lines_of(state, 0, -1).count;
+    int64_t unit = LINE_UNIT;
+    for (int i = 0; panels && i < state->window_count; i++)
+        if (state->windows[i].step->window.axis == HIFFT_COLUMNS)
+            unit = state->windows[i].step->window.matrix->panels->columns;
+    const int64_t bytes = panels
+                              ? panels->buffer_bytes / 2 - (int64_t)state->window_count * ALIGNMENT
+                              : hifft_spread_round_bytes(state->ranks->info.count, line_bytes);
+    const int64_t wanted = hifft_divide_up(hifft_divide_up(share, FEWEST_ROUNDS), unit) * unit,
+                  most = hifft_max(hifft_min(bytes / line_bytes, wanted), 1);
+    state->round_lines = most > unit ? most - most % unit : most;
+    state->round_count = hifft_divide_up(share, state->round_lines);
+}
+
+static hifft_status make_stand_ins(rounds *state, hifft_error *error) {
+    hifft_engine *engine = state->pass->engine;
+    const hifft_precision precision = state->pass->options.precision;
+    for (int i = 0; i < state->window_count; i++) {
+        const int64_t bytes = state->round_lines * state->windows[i].step->window.count *
+                              hifft_value_bytes(precision);
+        state->windows[i].offset = state->set_bytes;
+        state->set_bytes +=
+            state->windows[i].stand_in == i ? hifft_divide_up(bytes, ALIGNMENT) * ALIGNMENT : 0;
+    }
+    if (!engine->round_buffer || engine->round_buffer->bytes < 2 * state->set_bytes) {
+        hifft_matrix_destroy(engine->round_buffer);
+        HIFFT_TRY(hifft_matrix_create(engine, HIFFT_SINGLE,
+                                      2 * state->set_bytes / hifft_value_bytes(HIFFT_SINGLE), 1,
+                                      HIFFT_ON_HOST, &engine->round_buffer, error));
+    }
+    for (int i = 0; i < state->window_count; i++)
+        state->windows[i].matrix = (hifft_matrix){
+            .engine = engine, .precision = precision, .pinned = engine->round_buffer->pinned};
+    state->near.needs_staging |= !engine->round_buffer->pinned;
+    return HIFFT_OK;
+}
+
+static hifft_status run_in_rounds(rounds *state, int64_t line_bytes, hifft_error *error) {
+    for (int i = 0; i < state->window_count; i++) {
+        const hifft_step *step = state->windows[i].step;
+        if (step->kind == HIFFT_STEP_STORE &&
+            (step->first_line > state->lines.first ||
+             step->end_line < state->lines.first + state->lines.count))
+            return hifft_fail(error, HIFFT_INVALID, "a store to files or ranks cannot be limited");
+    }
+    choose_rounds(state, line_bytes);
+    HIFFT_TRY(make_stand_ins(state, error));
+    state->own_lines = lines_of(state, own_rank(state), -1).count;
+    if (state->ranks)
+        state->ranks->info.exchanges += (state->counts[0] > 0) + (state->counts[1] > 0);
+    for (int64_t round = -1; round <= state->round_count; round++)
+        HIFFT_TRY(run_round(state, round, error));
+    return HIFFT_OK;
+}
+
+static bool stays_with_owners(const rounds *state) {
+    bool stays = state->ranks && !state->pass->has_order;
+    for (int i = 0; i < state->window_count; i++)
+        stays &=
+            state->windows[i].step->window.axis == HIFFT_ROWS &&
+            state->windows[i].step->window.line_shift == state->windows->step->window.line_shift;
+    return stays;
+}
+
+static hifft_status run_own_rows(rounds *state, hifft_error *error) {
+    const hifft_matrix *whole = state->pass->far;
+    const int64_t *first_rows = whole->first_rows + own_rank(state),
+                  shift = state->windows->step->window.line_shift;
+    const hifft_range lines = hifft_overlap(
+        state->lines, (hifft_range){first_rows[0] - shift, first_rows[1] - first_rows[0]});
+    for (int i = 0; i < state->window_count; i++) {
+        state->windows[i].near_step->window.matrix = whole->own;
+        state->windows[i].near_step->window.line_shift -= first_rows[0];
+    }
+    state->near.needs_staging |= !whole->own->pinned;
+    state->own_lines = lines.count;
+    return lines.count ? hifft_pass_run_near(&state->near, lines, pass_on_progress, state, error)
+                       : HIFFT_OK;
+}
+
+hifft_status hifft_pass_run_far(hifft_pass *pass, hifft_range lines, hifft_progress_fn *progress,
+                                void *context, hifft_error *error) {
+    const size_t steps = (size_t)pass->step_count;
+    rounds state = {.pass = pass,
+                    .near = *pass,
+                    .ranks = pass->far->own ? pass->engine->ranks : NULL,
+                    .windows = calloc(steps, sizeof(far_window)),
+                    .parcels = calloc(steps, sizeof(hifft_parcel)),
+                    .lines = lines,
+                    .progress = progress,
+                    .context = context};
+    state.near.steps = malloc(steps * sizeof(hifft_step));
+    hifft_status status = hifft_fail(error, HIFFT_NO_MEMORY, "no memory for a pass");
+    if (state.windows && state.parcels && state.near.steps) {
+        memcpy(state.near.steps, pass->steps, steps * sizeof(hifft_step));
+        const int64_t line_bytes = find_windows(&state);
+        status = stays_with_owners(&state) ? run_own_rows(&state, error)
+                                           : run_in_rounds(&state, line_bytes, error);
+    }
+    free(state.near.steps);
+    free(state.parcels);
+    free(state.windows);
+    return status;
+}

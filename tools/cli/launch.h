@@ -1,0 +1,13 @@
+/* How the program was started. */
+#ifndef CLI_LAUNCH_H
+#define CLI_LAUNCH_H
+
+#include <hifft.h>
+
+/* Joins the ranks if mpirun started several, and otherwise returns NULL. A failure ends the
+ * program. */
+hifft_ranks *join_ranks(void);
+/* Whether this process speaks for all. It is known before joining. */
+int is_first_rank(void);
+
+#endif
