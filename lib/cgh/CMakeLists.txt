@@ -28,6 +28,8 @@ foreach(precision SINGLE DOUBLE)
     endif()
 endforeach()
 
+include(src/optimize/sources.cmake)
+
 # For the tests.
 add_library(cgh_internals INTERFACE)
 target_include_directories(cgh_internals INTERFACE src)

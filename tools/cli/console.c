@@ -19,6 +19,7 @@ static volatile sig_atomic_t caught_signal;
 static struct {
     bool quiet, shows_bar, bar_is_drawn;
     double started, drawn;
+    char caption[28];
 } console;
 
 static double now(void) {
@@ -38,8 +39,8 @@ static void draw_bar(double fraction, double elapsed) {
     for (int i = 0; i < BAR_WIDTH; i++)
         bar[i] = i < fraction * BAR_WIDTH ? '#' : '.';
     const long left = fraction > 0 ? lround(ceil(elapsed * (1 - fraction) / fraction)) : 0;
-    fprintf(stderr, "\r[%s] %3.0f%%  %ld:%02ld left\033[K", bar, 100 * fraction, left / 60,
-            left % 60);
+    fprintf(stderr, "\r[%s] %3.0f%%  %ld:%02ld left  %s\033[K", bar, 100 * fraction, left / 60,
+            left % 60, console.caption);
     console.bar_is_drawn = true;
 }
 
@@ -70,6 +71,8 @@ static void on_message(void *context, cgh_message_kind kind, const char *text) {
     (void)context;
     if (kind == CGH_ANSWER)
         puts(text);
+    else if (kind == CGH_CAPTION)
+        snprintf(console.caption, sizeof console.caption, "%s", text);
     else if (!console.quiet)
         print_lines(kind == CGH_WARNING ? "warning: " : "", text);
 }

@@ -38,8 +38,9 @@ typedef enum cgh_schedule { CGH_FUSED, CGH_STEPWISE } cgh_schedule;
 
 typedef enum cgh_message_kind {
     CGH_WARNING,
-    CGH_NOTE,  /* what the job chose or wrote */
-    CGH_ANSWER /* what was asked for: a dry run's plan, a hologram's recipe */
+    CGH_NOTE,   /* what the job chose or wrote */
+    CGH_ANSWER, /* what was asked for: a dry run's plan, a hologram's recipe */
+    CGH_CAPTION /* a few words to show beside the progress, in place of the last */
 } cgh_message_kind;
 
 typedef struct cgh_options {

@@ -64,6 +64,8 @@ cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene,
     problem->colours = scene->colours;
     problem->input_files = rendering->file_count;
     problem->held_bytes += cgh_encoder_bytes(scene);
+    if (scene->optimize.method != CGH_DIRECT)
+        CGH_TRY(cgh_optimizer_create(&rendering->objects, &rendering->optimizer));
     CGH_TRY(cgh_job_plan(job, path, &rendering->destination.layout));
     return cgh_encoder_begin(&rendering->encoder, &rendering->scene, &rendering->destination,
                              error);
@@ -129,6 +131,19 @@ static cgh_status render_colour(cgh_rendering *rendering, int colour) {
     return status;
 }
 
+static cgh_status optimize_colour(cgh_rendering *rendering, int colour) {
+    choose_geometry(rendering, colour);
+    cgh_objects_choose_colour(&rendering->objects, colour);
+    cgh_encoder_settle(&rendering->encoder, colour);
+    CGH_TRY(cgh_optimizer_run(rendering->optimizer, &rendering->encoder, colour));
+    if (!rendering->destination.is_assembled)
+        CGH_TRY(open_destination(rendering));
+    const cgh_sink sink = cgh_encoding_sink(&rendering->encoder);
+    const cgh_status status = cgh_optimizer_deliver(rendering->optimizer, &sink);
+    CGH_TRY(cgh_destination_check(&rendering->destination));
+    return status;
+}
+
 cgh_status cgh_rendering_run(cgh_rendering *rendering) {
     cgh_job *job = &rendering->job;
     cgh_destination *destination = &rendering->destination;
@@ -140,7 +155,7 @@ cgh_status cgh_rendering_run(cgh_rendering *rendering) {
     CGH_TRY(cgh_job_progress(job, 0));
     CGH_TRY(cgh_destination_allocate(destination));
     for (int colour = 0; colour < rendering->scene.colours; colour++)
-        CGH_TRY(render_colour(rendering, colour));
+        CGH_TRY((rendering->optimizer ? optimize_colour : render_colour)(rendering, colour));
     if (destination->is_assembled)
         CGH_TRY(open_destination(rendering));
     CGH_TRY(cgh_destination_publish(destination));
@@ -153,6 +168,7 @@ cgh_status cgh_rendering_run(cgh_rendering *rendering) {
 
 void cgh_rendering_end(cgh_rendering *rendering) {
     cgh_destination_close(&rendering->destination);
+    cgh_optimizer_destroy(rendering->optimizer);
     cgh_encoder_free(&rendering->encoder);
     cgh_objects_free(&rendering->objects);
     json_decref(rendering->inputs);

@@ -4,12 +4,14 @@
 
 #include "encoder.h"
 #include "objects.h"
+#include "optimize/optimizer.h"
 
 typedef struct cgh_rendering {
     cgh_job job;
     cgh_scene scene; /* a shallow copy but for its layers, whose defaults are filled in */
     cgh_objects objects;
     cgh_encoder encoder;
+    cgh_optimizer *optimizer; /* NULL for a direct hologram */
     cgh_destination destination;
     const cgh_file **files; /* that the scene names */
     int file_count;

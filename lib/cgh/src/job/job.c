@@ -30,6 +30,7 @@ void cgh_job_end(cgh_job *job) {
     cgh_staged_close(job->report);
     json_decref(job->warnings);
     json_decref(job->inputs);
+    json_decref(job->optimization);
 }
 
 cgh_status cgh_job_add_input(cgh_job *job, const char *path) {

@@ -33,6 +33,7 @@ typedef struct cgh_job {
     } delivered; /* where the last rows that went to a sink lie in the field */
     cgh_staged_file *report;
     json_t *warnings, *inputs;
+    json_t *optimization; /* for the report; may be NULL */
 
     double started, stage_started, seconds[CGH_STAGE_COUNT];
     int64_t transforms;

@@ -80,17 +80,17 @@ static json_t *steps_json(const cgh_job *job) {
 static json_t *report_json(const cgh_job *job) {
     const hifft_info *info = hifft_engine_info(job->engine);
     const int64_t lines = info->cpu_lines + info->gpu_lines, *grid = job->geometry.grid;
-    return json_pack("{sf ss ss? si ss ss sb s[II] sI sf sI sI so sf sf so sO}", "seconds",
-                     job->stage_started - job->started, "device", device_name(&job->plan), "gpu",
-                     info->gpu_name, "threads", info->threads, "simd", simd_names[info->simd],
-                     "schedule", schedule_names[job->problem.schedule], "dry_run",
-                     job->options.dry_run, "working_size", (json_int_t)grid[CGH_X],
-                     (json_int_t)grid[CGH_Y], "fft_count", (json_int_t)job->transforms, "gpu_share",
-                     lines ? (double)info->gpu_lines / (double)lines : 0.0, "peak_host_bytes",
-                     (json_int_t)cgh_peak_resident_memory(), "peak_gpu_bytes",
-                     (json_int_t)info->gpu_peak + info->gpu_overhead, "steps", steps_json(job),
-                     "fft_seconds", info->fft_seconds, "move_seconds", info->move_seconds, "plan",
-                     plan_json(&job->plan), "warnings", job->warnings);
+    return json_pack(
+        "{sf ss ss? si ss ss sb s[II] sI sf sI sI so sf sf so sO sO*}", "seconds",
+        job->stage_started - job->started, "device", device_name(&job->plan), "gpu", info->gpu_name,
+        "threads", info->threads, "simd", simd_names[info->simd], "schedule",
+        schedule_names[job->problem.schedule], "dry_run", job->options.dry_run, "working_size",
+        (json_int_t)grid[CGH_X], (json_int_t)grid[CGH_Y], "fft_count", (json_int_t)job->transforms,
+        "gpu_share", lines ? (double)info->gpu_lines / (double)lines : 0.0, "peak_host_bytes",
+        (json_int_t)cgh_peak_resident_memory(), "peak_gpu_bytes",
+        (json_int_t)info->gpu_peak + info->gpu_overhead, "steps", steps_json(job), "fft_seconds",
+        info->fft_seconds, "move_seconds", info->move_seconds, "plan", plan_json(&job->plan),
+        "warnings", job->warnings, "optimization", job->optimization);
 }
 
 cgh_status cgh_write_report(cgh_job *job) {

@@ -43,7 +43,9 @@ static double stepwise_work(const cgh_problem *problem, const cgh_plan *plan, co
     const double values = (double)problem->grid[CGH_X] * (double)problem->grid[CGH_Y];
     const double each = 4 * fft_rate(rate, problem, problem->grid[CGH_X]) + rate->source +
                         rate->transfer + 6 * move_rate(rate, plan, plan->field_place);
-    return values * (each * (problem->source_count + 1) + rate->encode);
+    const double rounds =
+        problem->own_bytes > 0 ? problem->own_transforms / 2 : problem->source_count + 1;
+    return values * (each * rounds + rate->encode);
 }
 
 static double fused_work(const cgh_problem *problem, const cgh_plan *plan, const rates *rate) {

@@ -22,7 +22,9 @@ void cgh_plan_matrix(const cgh_problem *problem, const cgh_plan *plan, int matri
                      int64_t size[2]) {
     const bool whole = cgh_needs_whole_grid(problem);
     size[CGH_X] = plan->part_columns;
-    if (matrix == CGH_FIELD) {
+    if (problem->own_bytes > 0) {
+        size[CGH_Y] = 0;
+    } else if (matrix == CGH_FIELD) {
         size[CGH_Y] = plan->field_rows * plan->fold * plan->splits;
     } else if (matrix == CGH_SLABS) {
         size[CGH_Y] = whole ? problem->grid[CGH_Y] * !problem->occludes
@@ -71,6 +73,8 @@ static void count_memory(const cgh_problem *problem, const cgh_machine *machine,
     for (int matrix = 0; matrix < CGH_MATRIX_COUNT; matrix++)
         *(cgh_plan_place(plan, matrix) == HIFFT_ON_GPU ? &plan->gpu_bytes : &plan->host_bytes) +=
             matrix_bytes(problem, plan, matrix);
+    *(plan->field_place == HIFFT_ON_GPU ? &plan->gpu_bytes : &plan->host_bytes) +=
+        problem->own_bytes;
     add_engine_memory(problem, machine, plan);
 
     /* Inputs are read before the matrices exist, so as many as fit in their room load at once. */

@@ -24,10 +24,13 @@ typedef struct cgh_problem {
     double held_bytes, uploaded_bytes; /* inputs and results, on the host and on the GPU */
     double loading_bytes;              /* for a while, for each input being read */
     double mappable_bytes;             /* of an output that is faster mapped */
+    /* An optimiser makes its own matrices, in the plan's `field_place`, and the plan has none.
+     * Its work is given as that of so many 2D transforms of the grid. */
+    double own_bytes, own_transforms;
 } cgh_problem;
 
 static inline bool cgh_needs_whole_grid(const cgh_problem *problem) {
-    return problem->occludes || problem->schedule == CGH_STEPWISE;
+    return problem->occludes || problem->own_bytes > 0 || problem->schedule == CGH_STEPWISE;
 }
 
 typedef struct cgh_machine {

@@ -92,8 +92,8 @@ static void read_scene(const cgh_node *root, cgh_scene *scene) {
                          NAMES("version", "size", "pitch", "wavelength", "layers", "precision",
                                "seed", "padding", "band_limit", "occlusion", "off_axis", "encoding",
                                "bits", "dither", "invert", "scale", "rgbd", "points", "reference",
-                               "slm", "description", "$schema"),
-                         NAMES("optimize")))
+                               "slm", "description", "$schema", "optimize"),
+                         NULL))
         return;
     const int earlier_problems = root->reader->problem_count;
     read_sampling(root, scene);
@@ -101,6 +101,7 @@ static void read_scene(const cgh_node *root, cgh_scene *scene) {
     read_method(root, scene);
     cgh_read_hardware_keys(root, scene, sampling_is_right);
     cgh_read_object_keys(root, scene, sampling_is_right);
+    cgh_read_optimize_keys(root, scene);
 
     const cgh_node description = cgh_member(root, "description");
     const cgh_node schema = cgh_member(root, "$schema");

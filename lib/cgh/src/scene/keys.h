@@ -16,4 +16,7 @@ bool cgh_read_position(const cgh_node *node, double position[3]);
 void cgh_read_object_keys(const cgh_node *root, cgh_scene *scene, bool sampling_is_right);
 void cgh_read_hardware_keys(const cgh_node *root, cgh_scene *scene, bool sampling_is_right);
 
+/* After all the others, since it refuses what cannot be optimised. */
+void cgh_read_optimize_keys(const cgh_node *root, cgh_scene *scene);
+
 #endif

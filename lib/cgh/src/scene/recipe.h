@@ -7,6 +7,8 @@
 /* The scene with every default filled in. NULL when there is no memory. */
 json_t *cgh_scene_json(const cgh_scene *scene);
 
+json_t *cgh_optimization_json(const cgh_optimization *optimize);
+
 /* Puts the format and the scene around `findings`, which are what only rendering can tell, and
  * which it takes over. ASCII, to be freed by the caller. NULL when there is no memory. */
 char *cgh_recipe_text(const cgh_scene *scene, json_t *findings);

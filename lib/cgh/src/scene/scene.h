@@ -81,6 +81,19 @@ typedef struct cgh_slm {
     cgh_file lut[CGH_RGB], correction[CGH_RGB];
 } cgh_slm;
 
+typedef enum cgh_method {
+    CGH_DIRECT,
+    CGH_GERCHBERG_SAXTON,
+    CGH_GRADIENT,
+    CGH_BINARY_SEARCH
+} cgh_method;
+
+typedef struct cgh_optimization {
+    cgh_method method;
+    int iterations, restarts;
+    double alpha;
+} cgh_optimization;
+
 struct cgh_scene {
     char *file;
     char *description; /* may be NULL */
@@ -96,6 +109,7 @@ struct cgh_scene {
     bool band_limit, occludes, dithers, inverts;
     int bits, bits_given;
     cgh_slm slm;
+    cgh_optimization optimize;
     int layer_count; /* `rgbd` is the last */
     cgh_layer *layers;
     cgh_file point_file;

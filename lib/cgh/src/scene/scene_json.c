@@ -101,5 +101,7 @@ json_t *cgh_scene_json(const cgh_scene *scene) {
                   cgh_precision_names[scene->precision], "seed", (json_int_t)scene->seed, "padding",
                   cgh_padding_names[scene->padding], "band_limit", scene->band_limit, "occlusion",
                   cgh_occlusion_names[scene->occludes]);
+    if (scene->optimize.method != CGH_DIRECT)
+        keys = merged(keys, json_pack("{so}", "optimize", cgh_optimization_json(&scene->optimize)));
     return merged(merged(keys, hardware_json(scene)), object_json(scene));
 }
