@@ -5,21 +5,13 @@
 #include "base.h"
 #include "draw_lanes.h"
 #include "formulas.h"
+#include "lines_cpu.h"
 
 enum { CHUNK = 256 };
 
 typedef struct chunk {
     _Alignas(64) real re[CHUNK], im[CHUNK];
 } chunk;
-
-static complex_value *line_of(const hifft_block *block, hifft_buffer buffer, int64_t line) {
-    return (complex_value *)block->buffer[buffer] +
-           (line - block->first_line) * block->pitch[buffer];
-}
-
-static void clear(complex_value *values, int64_t count) {
-    memset(values, 0, (size_t)count * sizeof *values);
-}
 
 /* ---- Source ---- */
 

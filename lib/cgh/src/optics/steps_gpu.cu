@@ -1,50 +1,8 @@
 // Compiled for each precision. The engine checks each launch.
 #include "formulas.h"
+#include "lines_gpu.h"
 
 namespace {
-
-// A thread takes several values, THREADS apart, so that enough loads are in flight.
-constexpr int THREADS = 256, VALUES = 4;
-
-// A block of lines as kernels see it. Thread blocks are numbered along a line, then down.
-struct lines {
-    complex_value *main, *second;
-    int64_t first, count, main_pitch, second_pitch;
-    int32_t length;
-    unsigned pieces;
-
-    __device__ int64_t index() const {
-        return blockIdx.x / pieces;
-    }
-    __device__ int32_t row() const {
-        return int32_t(first + index());
-    }
-    __device__ complex_value *main_line() const {
-        return main + index() * main_pitch;
-    }
-    __device__ complex_value *second_line() const {
-        return second + index() * second_pitch;
-    }
-    __device__ int32_t position(int value, int values = VALUES) const {
-        return (blockIdx.x % pieces * values + value) * THREADS + threadIdx.x;
-    }
-};
-
-template <typename Step>
-int launch(void (*kernel)(Step, lines), const Step &step, const hifft_block *block, int64_t rows,
-           int64_t positions, int values = VALUES) {
-    const int64_t pieces = (positions + THREADS * values - 1) / (THREADS * values);
-    const lines view = {(complex_value *)block->buffer[HIFFT_MAIN],
-                        (complex_value *)block->buffer[HIFFT_SECOND],
-                        block->first_line,
-                        block->line_count,
-                        block->pitch[HIFFT_MAIN],
-                        block->pitch[HIFFT_SECOND],
-                        int32_t(block->length),
-                        unsigned(pieces)};
-    kernel<<<unsigned(pieces * rows), THREADS, 0, cudaStream_t(block->stream)>>>(step, view);
-    return 0;
-}
 
 // A thread makes one position of a group of rows, keeping the folded sums in registers.
 __global__ void source_kernel(cgh_source_step step, lines block) {
