@@ -25,6 +25,11 @@ static double steepest_slope(const cgh_scene *scene, int axis, double bandwidth)
     return sine < 1 ? sine / sqrt(1 - sine * sine) : HUGE_VAL;
 }
 
+/* An optimiser filters nothing, and evens out the light by itself. */
+static bool is_direct(const cgh_scene *scene) {
+    return scene->optimize.method == CGH_DIRECT;
+}
+
 static bool has_random_phase(const cgh_scene *scene) {
     for (int i = 0; i < scene->layer_count; i++)
         if (scene->layers[i].phase == CGH_RANDOM)
@@ -36,7 +41,7 @@ static void advise_on_aliasing(const cgh_adviser *adviser, int axis) {
     const cgh_scene *scene = adviser->scene;
     const double bandwidth = scene->bandwidth[axis],
                  spare = 0.5 - cgh_steepest_reference(scene, axis);
-    if (scene->reference[2] != 0 && bandwidth / 2 > spare &&
+    if (is_direct(scene) && scene->reference[2] != 0 && bandwidth / 2 > spare &&
         (has_random_phase(scene) || !scene->layer_count))
         warn(adviser, "reference",
              "towards the edges its fringes and the object's together alias along %c; set "
@@ -73,7 +78,8 @@ void cgh_advise_on_scene(const cgh_adviser *adviser) {
         warn(adviser, "scale", "the encoding \"%s\" does not use it", encoding);
     const bool has_carrier =
         scene->angle[CGH_X] != 0 || scene->angle[CGH_Y] != 0 || scene->reference[2] != 0;
-    if (cgh_is_real(scene->encoding) && !has_carrier && !has_random_phase(scene))
+    if (is_direct(scene) && cgh_is_real(scene->encoding) && !has_carrier &&
+        !has_random_phase(scene))
         warn(adviser, "off_axis",
              "with no carrier and no random phase, the sideband filter takes most of the picture; "
              "set off_axis.angle to [0, %.3g]",
@@ -159,7 +165,7 @@ void cgh_advise_on_layer(const cgh_adviser *adviser, const cgh_layer_image *imag
     const cgh_depth *depth = &layer->depth;
     const double nearest = cgh_nearest_distance(layer);
     const double farthest = depth->planes ? fmax(-depth->near, depth->far) : nearest;
-    for (int axis = 0; axis < 2 && layer->phase == CGH_RANDOM; axis++)
+    for (int axis = 0; axis < 2 && layer->phase == CGH_RANDOM && is_direct(adviser->scene); axis++)
         if (advise_on_aperture(adviser, image, key.text, axis, farthest))
             break;
     if (cgh_is_real(adviser->scene->encoding))

@@ -1,0 +1,261 @@
+// Compiled for each precision. The engine checks each launch. Every sum has a fixed order, so that
+// a seed repeats its result.
+#include "fit_formulas.h"
+#include "optics/lines_gpu.h"
+#include "search_formulas.h"
+
+namespace {
+
+constexpr int WARP = 32;
+constexpr unsigned ALL_LANES = ~0U;
+
+// Gives each of `lanes` neighbours, a power of two, their total. The whole warp must call it.
+template <typename Value> __device__ Value total_over(int lanes, Value own) {
+    for (int apart = lanes / 2; apart > 0; apart /= 2)
+        own += __shfl_xor_sync(ALL_LANES, own, apart);
+    return own;
+}
+
+// ---- Fitting pictures ----
+
+__global__ void target_kernel(cgh_target_step step, lines block) {
+    const cgh_placed_image &own = step.own.on_gpu;
+    const int32_t x = own.x.first + block.position(0, 1);
+    if (x < own.x.first + own.x.count)
+        block.main_line()[x] =
+            settle_target(&step, &own, &step.other.on_gpu, block.main_line()[x], block.row(), x);
+}
+
+// One thread block to a line.
+__global__ void miss_kernel(cgh_miss_step step, lines block) {
+    __shared__ complex_value sums[THREADS / WARP];
+    complex_value *__restrict__ line = block.main_line();
+    complex_value *__restrict__ targets = block.second_line();
+    real squares = 0, products = 0;
+    for (int32_t start = threadIdx.x; start < block.length; start += THREADS * VALUES) {
+        complex_value field[VALUES] = {}, wanted[VALUES] = {};
+        for (int value = 0; value < VALUES; value++) {
+            if (const int32_t x = start + value * THREADS;
+                x >= step.first && x < step.first + step.count) {
+                field[value] = line[x];
+                wanted[value] = targets[x];
+            }
+        }
+        for (int value = 0; value < VALUES; value++) {
+            const real missed = miss_of(&step, field[value], wanted[value]);
+            squares += missed * missed;
+            products += missed * wanted[value].re;
+            if (const int32_t x = start + value * THREADS; x < block.length)
+                line[x] = making_up(field[value], missed);
+        }
+    }
+    const complex_value own = complex_of(total_over(WARP, squares), total_over(WARP, products));
+    if (threadIdx.x % WARP == 0)
+        sums[threadIdx.x / WARP] = own;
+    __syncthreads();
+    if (threadIdx.x > 0)
+        return;
+    for (int warp = 1; warp < THREADS / WARP; warp++)
+        sums[0] = plus(sums[0], sums[warp]);
+    *targets = sums[0];
+}
+
+__global__ void phase_kernel(cgh_phase_step step, lines block) {
+    const phase_kind kind = {step.rule, step.carrier.turns_per_metre != 0, step.rounds};
+    complex_value field[VALUES] = {}, state[VALUES] = {};
+    for (int value = 0; value < VALUES; value++) {
+        if (const int32_t x = block.position(value); x < step.width) {
+            field[value] = block.main_line()[x];
+            state[value] = block.second_line()[x];
+        }
+    }
+#pragma unroll
+    for (int value = 0; value < VALUES; value++) {
+        const int32_t x = block.position(value);
+        if (x < step.width) {
+            phase_pixel(&step, kind, step.levels_on_gpu, &field[value], &state[value], block.row(),
+                        x);
+            block.second_line()[x] = state[value];
+        }
+        if (x < block.length)
+            block.main_line()[x] = field[value];
+    }
+}
+
+__global__ void turn_kernel(cgh_turn_step step, lines block) {
+    for (int value = 0; value < VALUES; value++)
+        if (const int32_t x = block.position(value); x < step.width)
+            block.main_line()[x] = turned(&step, block.main_line()[x], block.second_line()[x].re);
+}
+
+int target(const void *arguments, const hifft_block *block) {
+    const cgh_target_step &step = *(const cgh_target_step *)arguments;
+    return launch(target_kernel, step, block, block->line_count, step.own.on_gpu.x.count, 1);
+}
+
+int miss(const void *arguments, const hifft_block *block) {
+    return launch(miss_kernel, *(const cgh_miss_step *)arguments, block, block->line_count, 1);
+}
+
+int phase(const void *arguments, const hifft_block *block) {
+    return launch(phase_kernel, *(const cgh_phase_step *)arguments, block, block->line_count,
+                  block->length);
+}
+
+int turn(const void *arguments, const hifft_block *block) {
+    const cgh_turn_step &step = *(const cgh_turn_step *)arguments;
+    return launch(turn_kernel, step, block, block->line_count, step.width);
+}
+
+// ---- Binary search: one thread block to a restart ----
+
+constexpr int SEARCHERS = 512;
+
+struct lit_pixel {
+    int32_t row, column;
+    complex_value light;
+
+    __device__ lit_pixel(const cgh_search_step &step, int64_t pixel)
+        : row(int32_t(pixel / step.points.width)), column(int32_t(pixel % step.points.width)),
+          light(lighting(&step, row, column)) {
+    }
+    __device__ complex_value wave(const cgh_search_step &step, cgh_emitter point) const {
+        return wave_at(&step, point, row, column, light);
+    }
+};
+
+// A warp makes a word.
+__device__ void threshold_pixels(const cgh_search_step &step, const restart &own) {
+    const int lane = threadIdx.x % WARP;
+    unsigned long long clear_pixels = 0;
+    for (int64_t pixel = step.first_visit + threadIdx.x; pixel - lane < step.end_visit;
+         pixel += SEARCHERS) {
+        const lit_pixel here(step, pixel);
+        real field = 0;
+        for (int32_t point = 0; point < step.points.count; point++)
+            field += fringe_of(own.foci[point], here.wave(step, own.points[point]));
+        const unsigned word = __ballot_sync(ALL_LANES, field > 0 && pixel < step.pixels);
+        clear_pixels += __popc(word);
+        if (lane == 0)
+            own.bits[pixel / WARP] = word;
+    }
+    if (lane == 0)
+        atomicAdd((unsigned long long *)&own.standing->clear_pixels, clear_pixels);
+}
+
+// A warp sums a point's field.
+__device__ void sum_clear_pixels(const cgh_search_step &step, const restart &own) {
+    const int lane = threadIdx.x % WARP;
+    for (int32_t point = threadIdx.x / WARP; point < step.points.count; point += SEARCHERS / WARP) {
+        cgh_focus sum = {};
+        for (int64_t pixel = step.first_visit + lane; pixel < step.end_visit; pixel += WARP)
+            if (is_clear(&own, pixel))
+                sum = with_wave(sum, lit_pixel(step, pixel).wave(step, own.points[point]),
+                                own.weights[point]);
+        const double re = total_over(WARP, sum.re), im = total_over(WARP, sum.im);
+        if (lane == 0) {
+            own.foci[point].re += re;
+            own.foci[point].im += im;
+        }
+    }
+}
+
+__global__ void __launch_bounds__(SEARCHERS)
+    threshold_kernel(cgh_search_step step, hifft_block block) {
+    const restart own = restart_in(&step, &block, blockIdx.x, true);
+    if (step.first_visit == 0) {
+        if (threadIdx.x == 0)
+            *own.standing = {};
+        for (int32_t point = threadIdx.x; point < step.points.count; point += SEARCHERS)
+            own.foci[point] = first_focus(&step, &own, point);
+    }
+    __syncthreads();
+    threshold_pixels(step, own);
+    __syncthreads();
+    sum_clear_pixels(step, own);
+    __syncthreads();
+    if (threadIdx.x > 0)
+        return;
+    if (step.end_visit == step.pixels)
+        end_iteration(&step, &own);
+    hand_in_standing(&block, blockIdx.x, &own);
+}
+
+// Teams of lanes try the next pixels at once, and the first that gains flips, as trying them in
+// turn would. A team shares out the points.
+__device__ void flip_pixels(const cgh_search_step &step, const restart &own) {
+    __shared__ int first_gain[SEARCHERS / WARP];
+    __shared__ score present;
+    int lanes = 1;
+    while (lanes < WARP && lanes < step.points.count)
+        lanes *= 2;
+    const int teams = SEARCHERS / lanes, team = threadIdx.x / lanes, lane = threadIdx.x % lanes;
+    const philox4x32_ctr_t key = draw_for(&step, &own, 0);
+    const double blur = step.softness * own.standing->first_mean;
+    if (threadIdx.x == 0)
+        present = present_score(&step, &own, blur);
+    __syncthreads();
+    for (int64_t visit = step.first_visit; visit < step.end_visit;) {
+        const int64_t pixel = pixel_at_visit(&step, key, min(visit + team, step.end_visit - 1));
+        const lit_pixel here(step, pixel);
+        const double sign = is_clear(&own, pixel) ? -1 : 1;
+        const auto flipped = [&](int32_t point) {
+            return with_wave(own.foci[point], here.wave(step, own.points[point]),
+                             sign * own.weights[point]);
+        };
+        const score before = present;
+        double sum = 0, squares = 0;
+        cgh_focus first_flipped = {};
+        for (int32_t point = lane; point < step.points.count; point += lanes) {
+            const cgh_focus focus = flipped(point);
+            const double difference = amplitude_of(focus) - before.mean;
+            sum += difference;
+            squares += difference * difference;
+            first_flipped = point == lane ? focus : first_flipped;
+        }
+        const score after =
+            score_of(&step, blur, before.mean, total_over(lanes, sum), total_over(lanes, squares));
+        const unsigned gains = __ballot_sync(ALL_LANES, is_better(after.value, before));
+        if (threadIdx.x % WARP == 0)
+            first_gain[threadIdx.x / WARP] =
+                gains ? int(threadIdx.x + __ffs(int(gains)) - 1) / lanes : teams;
+        __syncthreads();
+        int winner = teams;
+        for (int gain : first_gain)
+            winner = min(winner, gain);
+        if (team == winner) {
+            for (int32_t point = lane; point < step.points.count; point += lanes)
+                own.foci[point] = point == lane ? first_flipped : flipped(point);
+            if (lane == 0) {
+                flip_bit(&own, pixel);
+                present = after;
+            }
+        }
+        __syncthreads();
+        visit += min(winner + 1, teams);
+    }
+}
+
+__global__ void __launch_bounds__(SEARCHERS) flip_kernel(cgh_search_step step, hifft_block block) {
+    const restart own = restart_in(&step, &block, blockIdx.x, true);
+    const bool goes_on = !own.standing->is_settled;
+    if (goes_on)
+        flip_pixels(step, own);
+    if (threadIdx.x > 0)
+        return;
+    if (goes_on && step.end_visit == step.pixels)
+        end_iteration(&step, &own);
+    hand_in_standing(&block, blockIdx.x, &own);
+}
+
+template <void (*kernel)(cgh_search_step, hifft_block)>
+int search(const void *arguments, const hifft_block *block) {
+    kernel<<<unsigned(block->line_count), SEARCHERS, 0, cudaStream_t(block->stream)>>>(
+        *(const cgh_search_step *)arguments, *block);
+    return 0;
+}
+
+} // namespace
+
+hifft_step_fn *const KERNEL_TABLE(gpu)[CGH_KERNEL_COUNT] = {
+    target, miss, phase, turn, search<threshold_kernel>, search<flip_kernel>};
