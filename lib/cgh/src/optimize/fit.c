@@ -6,7 +6,7 @@
 /* More momentum converges no sooner, and throws more light out of the picture. */
 static const double MOMENTUM = 0.85;
 /* Propagation keeps power, so a step of 1 suits one plane. Planes that see the same light need
- * less, which a rise in the loss reveals. */
+ * less, down to 1 over their number, which a rise in the loss reveals. */
 static const double STEP_CUT = 0.7, STEP_RECOVERY = 1.03;
 /* Over the last iterations more and more pixels lock on levels, and the rest make up for their
  * rounding. Those can take longer steps, being fewer. */
@@ -81,7 +81,8 @@ static cgh_status iterate(cgh_fit_space *space, json_t *history, quality *presen
         if (done == iterations)
             return CGH_OK;
         if (done > 0 && !locking)
-            length = fmin(length * (present->loss > last_loss ? STEP_CUT : STEP_RECOVERY), 1);
+            length = cgh_clamp(length * (present->loss > last_loss ? STEP_CUT : STEP_RECOVERY),
+                               1.0 / space->targets.count, 1);
         const int left = iterations - done;
         if (!locking && left <= iterations_worth_locking(space, *present))
             locking = left;

@@ -33,9 +33,9 @@ CGH_INLINE complex_value settle_target(const cgh_target_step *step, const cgh_pl
     const real hidden = rank > magnitude(target.im) ? opacity_at(other, row, column) : 0;
     if (hidden >= (real)0.5)
         return complex_of(0, 0);
-    /* Another plane's light has to pass somewhere. */
-    const bool gives_way = light > 0 && own_clearness == 1;
-    return complex_of(target.re * (1 - hidden), gives_way ? -magnitude(target.im) : target.im);
+    /* The other plane's light, out of focus, has to pass through where this one is empty. */
+    return complex_of(target.re * (1 - hidden),
+                      own_clearness == 1 ? -magnitude(target.im) : target.im);
 }
 
 CGH_INLINE bool is_judged(complex_value target, real rank) {

@@ -45,7 +45,9 @@ CGH_INLINE void phase_lines(const cgh_phase_step *step, phase_kind kind, const h
     for (int64_t row = block->first_line; row < block->first_line + block->line_count; row++) {
         complex_value *restrict line = line_of(block, HIFFT_MAIN, row);
         complex_value *restrict states = line_of(block, HIFFT_SECOND, row);
-#pragma GCC ivdep
+#ifndef __clang__
+#pragma GCC ivdep /* nor does the table of levels overlap them */
+#endif
         for (int32_t x = 0; x < step->width; x++)
             phase_pixel(step, kind, step->levels_on_host, line + x, states + x, (int32_t)row, x);
         clear(line + step->width, block->length - step->width);

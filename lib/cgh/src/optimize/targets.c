@@ -150,12 +150,11 @@ cgh_status cgh_targets_prepare(cgh_targets *targets, const cgh_objects *objects)
     matrix_size(objects, size);
     CGH_TRY(cgh_ensure_matrix(job, job->problem.precision, size[CGH_X], size[CGH_Y],
                               job->plan.field_place, &targets->matrix));
-    free(targets->planes);
-    free(targets->sources);
-    const size_t most = (size_t)job->problem.source_count;
-    *targets = (cgh_targets){.matrix = targets->matrix,
-                             .planes = calloc(most, sizeof(cgh_plane)),
-                             .sources = calloc(most, sizeof(cgh_source))};
+    if (!targets->planes) { /* every wavelength has as many */
+        targets->planes = calloc((size_t)job->problem.source_count, sizeof(cgh_plane));
+        targets->sources = calloc((size_t)job->problem.source_count, sizeof(cgh_source));
+    }
+    targets->pixels = targets->energy = 0;
     tally sums = {.precision = job->problem.precision,
                   .rows = calloc((size_t)objects->scene->size[CGH_Y], sizeof *sums.rows)};
     const bool allocated = targets->planes && targets->sources && sums.rows;

@@ -14,10 +14,10 @@ static const int default_iterations[] = {
 static void read_search(const cgh_node *node, cgh_optimization *optimize) {
     const cgh_node alpha = cgh_member(node, "alpha"), restarts = cgh_member(node, "restarts");
     if (optimize->method != CGH_BINARY_SEARCH) {
-        const cgh_node *const keys[] = {&alpha, &restarts};
+        const cgh_node keys[] = {alpha, restarts};
         for (int i = 0; i < CGH_COUNT(keys); i++)
-            if (keys[i]->value)
-                cgh_refuse(keys[i], "expected none: only \"binary-search\" takes it");
+            if (keys[i].value)
+                cgh_refuse(&keys[i], "expected none: only \"binary-search\" takes it");
         return;
     }
     optimize->alpha = DEFAULT_ALPHA;
