@@ -372,6 +372,7 @@ static void impossible_combinations_are_refused_with_the_reason(void **state) {
         {"'optimize': {'method': 'gradient', 'restarts': 2}", "only \"binary-search\""},
         {"'encoding': 'double-phase'", "expected the encoding \"phase\""},
         {"'points': [{'position': [0, 0, '1mm']}]", "expected no `points`"},
+        {"'layers': [{'image': 'image.npy', 'distance': 0}]", "layers.0 at a distance other"},
         {"'dither': 'error-diffusion'", "chooses the levels itself"},
         {"'off_axis': {'bandwidth': [1, 0.5]}", "uses the whole band"}};
     usual_plane();

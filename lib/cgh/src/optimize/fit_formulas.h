@@ -87,15 +87,16 @@ CGH_INLINE complex_value moved_state(const cgh_phase_step *step, phase_kind kind
     const real change = kind.rule == CGH_PROJECT ? angle_of(complex_of(1 + pull.re, pull.im))
                                                  : pull.im * (real)(0.5 / M_PI);
     const real velocity = (real)step->momentum * state.im + change;
-    const real moved = wrapped_turns(state.re + change + (real)step->momentum * velocity);
+    const real move = change + (real)step->momentum * velocity;
     if (!kind.rounds)
-        return complex_of(moved, velocity);
-    const bool was_locked =
-        is_within(level_near(step, levels, state.re), state.re, (real)step->locked_within);
-    const real turns = was_locked ? state.re : moved;
+        return complex_of(wrapped_turns(state.re + move), velocity);
+    /* Factors of 0 or 1 keep the look-ups out of branches, so that the loop vectorises. */
+    const complex_value before = level_near(step, levels, state.re);
+    const real is_free = is_within(before, state.re, (real)step->locked_within) ? 0 : 1;
+    const real turns = wrapped_turns(state.re + is_free * move);
     const complex_value level = level_near(step, levels, turns);
-    const bool snaps = (level.im < 0) | is_within(level, turns, (real)step->locks_within);
-    return complex_of(snaps ? level.re : turns, velocity);
+    const real snaps = (level.im < 0) | is_within(level, turns, (real)step->locks_within) ? 1 : 0;
+    return complex_of(snaps * level.re + (1 - snaps) * turns, velocity);
 }
 
 CGH_INLINE void phase_pixel(const cgh_phase_step *step, phase_kind kind, const void *levels,

@@ -37,6 +37,13 @@ static void refuse_objects(const cgh_node *root, const cgh_node *method, const c
     if (!searches && cgh_member(root, "points").value)
         cgh_refuse(method, "it fits `layers` and `rgbd`; expected no `points`, which "
                            "\"binary-search\" focuses on");
+    /* A distance that was refused is 0 too. */
+    for (int i = 0; !searches && i < scene->layer_count && !root->reader->problem_count; i++)
+        if (!scene->layers[i].depth.planes && scene->layers[i].distance == 0)
+            cgh_refuse(method,
+                       "phase cannot shape the light in the hologram's own plane; expected %s at a "
+                       "distance other than 0",
+                       cgh_layer_key(scene, i).text);
     const cgh_encoding needed = searches ? CGH_BINARY : CGH_PHASE;
     if (scene->encoding != needed)
         cgh_refuse(method, "it chooses each pixel's %s; expected the encoding \"%s\", not \"%s\"",
