@@ -2,7 +2,7 @@
 #include <png.h>
 
 #include "model.h"
-#include "scenes.h"
+#include "program.h"
 
 enum { WIDTH = 44, HEIGHT = 35, PICTURE_WIDTH = 30, PICTURE_HEIGHT = 24 };
 static const double GREEN = 532e-9;
@@ -318,6 +318,17 @@ static void tiny_black_and_absent_pictures_give_a_hologram(void **state) {
     assert_contains(warnings, "gives no light");
 }
 
+static void the_example_scene_is_clean_after_a_few_iterations(void **state) {
+    expect_exit(
+        0, "cgh-gen %s/scenes/optimized.json --set optimize.iterations=10 -o h.tif --device %s",
+        source_folder, test_device_name);
+    const outcome result =
+        expect_exit(0, "cgh-reconstruct h.tif --compare %s/scenes/balls.png --device %s",
+                    source_folder, test_device_name);
+    assert_contains(result.output, "PSNR");
+    assert_between(strtod(strstr(result.output, "PSNR") + 4, NULL), 24, 60);
+}
+
 typedef struct watcher {
     double fraction, stop_at;
     int captions;
@@ -395,5 +406,6 @@ RUN_SUITE(TEST(both_methods_clean_a_picture_as_much_as_they_report),
           TEST(carriers_and_modulators_refocus_as_reported),
           TEST(a_narrow_band_is_fitted_as_the_model_propagates_it),
           TEST(tiny_black_and_absent_pictures_give_a_hologram),
+          TEST(the_example_scene_is_clean_after_a_few_iterations),
           TEST(a_fit_shows_its_loss_repeats_and_can_be_cancelled),
           TEST(impossible_combinations_are_refused_with_the_reason))
