@@ -95,7 +95,7 @@ CGH_INLINE complex_value moved_state(const cgh_phase_step *step, phase_kind kind
     const real is_free = is_within(before, state.re, (real)step->locked_within) ? 0 : 1;
     const real turns = wrapped_turns(state.re + is_free * move);
     const complex_value level = level_near(step, levels, turns);
-    const real snaps = (level.im < 0) | is_within(level, turns, (real)step->locks_within) ? 1 : 0;
+    const real snaps = ((level.im < 0) | is_within(level, turns, (real)step->locks_within)) ? 1 : 0;
     return complex_of(snaps * level.re + (1 - snaps) * turns, velocity);
 }
 
