@@ -105,6 +105,19 @@ static void rendering_survives_any_failed_allocation(void **state) {
         fail_each_allocation(load_and_render, output_name = outputs[i]);
 }
 
+static void optimising_survives_any_failed_allocation(void **state) {
+    write_noise("image.npy", 6, 4, 0, 1);
+    write_scene(
+        "'size': 8, 'encoding': 'phase', 'optimize': {'method': 'gradient', 'iterations': 2}",
+        "'distance': '1mm'");
+    fail_each_allocation(load_and_render, output_name = "h.tif");
+    write_scene(
+        "'size': 8, 'encoding': 'binary', 'layers': null, 'points': {'position': [0, 0, 1]}, "
+        "'optimize': {'method': 'binary-search', 'iterations': 2}",
+        "");
+    fail_each_allocation(load_and_render, output_name);
+}
+
 static cgh_status refocus(const cgh_options *options, cgh_error *error) {
     const cgh_view view = {.struct_size = sizeof view,
                            .distances = &(double){0},
@@ -132,6 +145,7 @@ static void a_batch_survives_any_failed_allocation(void **state) {
     fail_each_allocation(render_batch, "out/scene.tif");
 }
 
-RUN_SUITE(TEST(rendering_survives_any_failed_allocation),
+RUN_SUITE(TEST(optimising_survives_any_failed_allocation),
+          TEST(rendering_survives_any_failed_allocation),
           TEST(refocusing_survives_any_failed_allocation),
           TEST(a_batch_survives_any_failed_allocation))

@@ -112,7 +112,7 @@ static void a_bad_value_is_named_with_what_was_expected(void **state) {
 
 static void what_cannot_be_honoured_is_refused_not_ignored(void **state) {
     static const char *const cases[][2] = {
-        {"'optimize': {}", "this version"},
+        {"'optimize': {}", "optimize.method"},
         {"'invert': true", "does not apply"},
         {"'dither': 'error-diffusion'", "does not apply"},
         {"'slm': {}", "does not apply"},

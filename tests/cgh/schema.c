@@ -8,6 +8,10 @@ static const char SCENE[] =
     "'points': [{'position': [0, 0, 1]}], 'slm': {}, "
     "'rgbd': {'image': 'a', 'depth': 'b', 'near': 0, 'far': 1, 'depth_values': 'depth'}}";
 
+static const char SEARCH[] =
+    "{'size': 8, 'pitch': '8um', 'wavelength': '532nm', 'points': [{'position': [0, 0, 1]}], "
+    "'encoding': 'binary', 'optimize': {'method': 'binary-search'}}";
+
 static json_t *definitions, *defaults;
 static int keys_seen;
 
@@ -16,7 +20,8 @@ static const char *verdict(const char *key, const char *value) {
     const char *setting = format("%s=%s", key, value);
     cgh_scene *scene;
     cgh_error error = {""};
-    cgh_scene_load("scene.json", &setting, 1, &scene, &error);
+    cgh_scene_load(strstr(key, "optimize") ? "search.json" : "scene.json", &setting, 1, &scene,
+                   &error);
     cgh_scene_destroy(scene);
     return format("%s", error.message);
 }
@@ -92,16 +97,20 @@ static void check(const char *key, const json_t *schema) {
 static void the_schema_is_in_step_with_the_parser(void **state) {
     json_t *schema = json_load_file(format("%s/docs/scene.schema.json", source_folder),
                                     JSON_REJECT_DUPLICATES, NULL);
-    cgh_scene *scene;
+    cgh_scene *scene, *search;
     write_text("scene.json", with_double_quotes(SCENE));
+    write_text("search.json", with_double_quotes(SEARCH));
+    assert_int_equal(cgh_scene_load("search.json", NULL, 0, &search, NULL), CGH_OK);
     assert_int_equal(cgh_scene_load("scene.json", NULL, 0, &scene, NULL), CGH_OK);
     definitions = json_object_get(schema, "$defs");
     defaults = cgh_scene_json(scene);
+    json_object_set_new(defaults, "optimize", cgh_optimization_json(&search->optimize));
     check("", schema);
     assert_in_range(keys_seen, 55, 200);
     json_decref(defaults);
     json_decref(schema);
     cgh_scene_destroy(scene);
+    cgh_scene_destroy(search);
 }
 
 RUN_SUITE(TEST(the_schema_is_in_step_with_the_parser))

@@ -50,7 +50,8 @@ static void render_if_small(cgh_scene *scene) {
     }
     char buffer[1024];
     cgh_error error = {""};
-    if (scene->layer_count < 8 && (!depth || depth->planes < 64))
+    if (scene->layer_count < 8 && (!depth || depth->planes < 64) &&
+        scene->optimize.iterations < 8 && scene->optimize.restarts < 4)
         is_accepted(cgh_render_to_memory(scene, buffer, sizeof buffer, &SMALL_JOB, &error), &error);
 }
 

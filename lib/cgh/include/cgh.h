@@ -43,7 +43,8 @@ typedef enum cgh_message_kind {
     CGH_WARNING,
     CGH_NOTE,   /* what the job chose or wrote */
     CGH_ANSWER, /* what was asked for: a dry run's plan, a hologram's recipe */
-    CGH_ERROR   /* why one scene of a batch failed */
+    CGH_ERROR,  /* why one scene of a batch failed */
+    CGH_CAPTION /* a few words to show beside the progress, in place of the last */
 } cgh_message_kind;
 
 /* Keeps the GPU, FFT plans and buffers from one job to the next. Jobs that share one take turns. */

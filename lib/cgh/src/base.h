@@ -58,6 +58,12 @@ static inline int64_t cgh_max(int64_t a, int64_t b) {
     return a > b ? a : b;
 }
 
+/* Its count is 0 where they do not meet. */
+static inline cgh_span cgh_overlap(cgh_span a, cgh_span b) {
+    const int64_t first = cgh_max(a.first, b.first);
+    return (cgh_span){first, cgh_max(cgh_min(cgh_end(a), cgh_end(b)) - first, 0)};
+}
+
 /* Unlike fmin and fmax, this is never a call. */
 static inline double cgh_clamp(double value, double least, double most) {
     return value < least ? least : value > most ? most : value;

@@ -58,6 +58,8 @@ cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene,
     problem->colours = scene->colours;
     problem->input_files = rendering->file_count;
     problem->held_bytes += cgh_encoder_bytes(scene);
+    if (scene->optimize.method != CGH_DIRECT)
+        CGH_TRY(cgh_optimizer_create(&rendering->objects, &rendering->optimizer));
     CGH_TRY(cgh_job_plan(job, target.path, &rendering->destination.layout));
     return cgh_encoder_begin(&rendering->encoder, &rendering->scene, &rendering->destination,
                              error);
@@ -129,11 +131,25 @@ static cgh_status render_colour(cgh_rendering *rendering, int colour) {
     return status;
 }
 
+static cgh_status optimize_colour(cgh_rendering *rendering, int colour) {
+    choose_geometry(rendering, colour);
+    cgh_objects_choose_colour(&rendering->objects, colour);
+    cgh_encoder_settle(&rendering->encoder, colour);
+    CGH_TRY(cgh_optimizer_run(rendering->optimizer, &rendering->encoder, colour));
+    if (!rendering->destination.is_assembled)
+        CGH_TRY(open_destination(rendering));
+    const cgh_sink sink = cgh_encoding_sink(&rendering->encoder);
+    const cgh_status status = cgh_optimizer_deliver(rendering->optimizer, &sink);
+    CGH_TRY(cgh_destination_check(&rendering->destination));
+    return status;
+}
+
 static cgh_status compute(cgh_rendering *rendering) {
     CGH_TRY(cgh_job_start(&rendering->job));
     cgh_status status = cgh_objects_start(&rendering->objects);
     for (int colour = 0; status == CGH_OK && colour < rendering->scene.colours; colour++)
-        status = render_colour(rendering, colour);
+        status = (rendering->optimizer ? optimize_colour : render_colour)(rendering, colour);
+    cgh_optimizer_stop(rendering->optimizer);
     cgh_objects_stop(&rendering->objects);
     cgh_job_stop(&rendering->job, status);
     return status == CGH_OK ? cgh_objects_check(&rendering->objects) : status;
@@ -160,6 +176,7 @@ cgh_status cgh_rendering_run(cgh_rendering *rendering) {
 
 void cgh_rendering_end(cgh_rendering *rendering) {
     cgh_destination_close(&rendering->destination);
+    free(rendering->optimizer);
     cgh_encoder_free(&rendering->encoder);
     cgh_objects_free(&rendering->objects);
     free(rendering->digests);

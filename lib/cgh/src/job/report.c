@@ -29,6 +29,12 @@ cgh_error cgh_device_text(const cgh_job *job) {
     return text;
 }
 
+static const char *schedule_text(const cgh_problem *problem) {
+    if (problem->own_bytes > 0)
+        return "the optimiser's own";
+    return problem->occludes ? "plane by plane, for occlusion" : schedule_names[problem->schedule];
+}
+
 void cgh_announce_plan(cgh_job *job, const cgh_layout *layout) {
     const cgh_plan *plan = &job->plan;
     const cgh_geometry *geometry = &job->geometry;
@@ -50,13 +56,12 @@ void cgh_announce_plan(cgh_job *job, const cgh_layout *layout) {
                 "output        %s",
                 geometry->size[CGH_X], geometry->size[CGH_Y], geometry->grid[CGH_X],
                 geometry->grid[CGH_Y], job->problem.lit_columns, cgh_device_text(job).message,
-                job->problem.occludes ? "plane by plane, for occlusion"
-                                      : schedule_names[job->problem.schedule],
-                cgh_precision_names[job->problem.precision], plan->fold, plan->splits, plan->group,
-                job->problem.source_count, plan->bands, plan->bands == 1 ? "" : "s",
-                place_names[plan->field_place], place_names[plan->slab_place], plan->cpu_lines,
-                plan->gpu_block_bytes >> 20, cgh_bytes_text(plan->host_bytes).text,
-                cgh_bytes_text(plan->gpu_bytes).text, cgh_bytes_text(plan->scratch_bytes).text,
+                schedule_text(&job->problem), cgh_precision_names[job->problem.precision],
+                plan->fold, plan->splits, plan->group, job->problem.source_count, plan->bands,
+                plan->bands == 1 ? "" : "s", place_names[plan->field_place],
+                place_names[plan->slab_place], plan->cpu_lines, plan->gpu_block_bytes >> 20,
+                cgh_bytes_text(plan->host_bytes).text, cgh_bytes_text(plan->gpu_bytes).text,
+                cgh_bytes_text(plan->scratch_bytes).text,
                 cgh_bytes_text(cgh_layout_bytes(layout)).text);
 }
 

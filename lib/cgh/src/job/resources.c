@@ -74,8 +74,10 @@ static cgh_plan choose_plan(cgh_job *job) {
         return plan_with_gpu(job);
     job->machine.device = CGH_CPU;
     const cgh_plan on_cpu = cgh_plan_job(&job->problem, &job->machine);
-    if (wanted == CGH_CPU ||
-        cgh_plan_beats_gpu_start(&on_cpu, cgh_workspace_jobs(job->options.workspace)) ||
+    /* An optimiser magnifies rounding, so in a batch it takes the device that it would alone. */
+    const double repeats =
+        job->problem.own_bytes > 0 ? 1 : cgh_workspace_jobs(job->options.workspace);
+    if (wanted == CGH_CPU || cgh_plan_beats_gpu_start(&on_cpu, repeats) ||
         !cgh_plan_could_start_gpu(&job->machine) || find_gpu(job) != CGH_OK)
         return on_cpu;
     const cgh_plan on_gpu = plan_with_gpu(job);

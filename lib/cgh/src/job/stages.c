@@ -140,6 +140,20 @@ static void gather_parts(cgh_pass *pass, int64_t field_top) {
         hifft_pass_clear(pass->steps, HIFFT_MAIN, filled, pass->length - filled);
 }
 
+cgh_status cgh_run_into_sink(cgh_pass *pass, const cgh_sink *sink) {
+    const cgh_coding_step *coding = &sink->coding;
+    cgh_pass_stage(pass, CGH_STAGE_ENCODE);
+    cgh_pass_apply(pass, sink->measures ? CGH_STEP_MEASURE : CGH_STEP_ENCODE, coding,
+                   sizeof *coding);
+    cgh_pass_stage(pass, CGH_STAGE_SAVE);
+    (sink->in_order ? hifft_pass_emit_in_order : hifft_pass_emit)(
+        pass->steps, HIFFT_SECOND,
+        sink->measures ? cgh_value_bytes(pass->job->problem.precision)
+                       : coding->width * cgh_sample_bytes(coding->sample),
+        sink->write, sink->context);
+    return cgh_pass_run(pass);
+}
+
 cgh_status cgh_deliver_rows(cgh_job *job, const cgh_sink *sink, cgh_span rows, int64_t field_top,
                             int64_t lowest_bin, cgh_stage stage) {
     const int64_t width = job->geometry.grid[CGH_X];
@@ -150,17 +164,7 @@ cgh_status cgh_deliver_rows(cgh_job *job, const cgh_sink *sink, cgh_span rows, i
     job->delivered.lowest_bin = lowest_bin;
     gather_parts(&pass, field_top);
     cgh_pass_fft(&pass, HIFFT_MAIN, HIFFT_INVERSE);
-
-    cgh_coding_step coding = sink->coding;
-    coding.carrier.tilt.per_column += (double)lowest_bin / (double)width;
-    cgh_pass_stage(&pass, CGH_STAGE_ENCODE);
-    cgh_pass_apply(&pass, sink->measures ? CGH_STEP_MEASURE : CGH_STEP_ENCODE, &coding,
-                   sizeof coding);
-    cgh_pass_stage(&pass, CGH_STAGE_SAVE);
-    (sink->in_order ? hifft_pass_emit_in_order : hifft_pass_emit)(
-        pass.steps, HIFFT_SECOND,
-        sink->measures ? cgh_value_bytes(job->problem.precision)
-                       : coding.width * cgh_sample_bytes(coding.sample),
-        sink->write, sink->context);
-    return cgh_pass_run(&pass);
+    cgh_sink untilting = *sink;
+    untilting.coding.carrier.tilt.per_column += (double)lowest_bin / (double)width;
+    return cgh_run_into_sink(&pass, &untilting);
 }

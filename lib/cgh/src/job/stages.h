@@ -34,6 +34,9 @@ cgh_status cgh_filter_columns(cgh_job *job, const cgh_source *source, cgh_slab s
                               cgh_transfer_step step, cgh_part part, cgh_stage stage);
 cgh_geometry cgh_unfiltered(const cgh_geometry *geometry);
 
+/* Ends and runs a pass that has rows of the field, in space, in its main buffer. */
+cgh_status cgh_run_into_sink(cgh_pass *pass, const cgh_sink *sink);
+
 /* Takes `rows`, whose parts lie in the field from `field_top`, back to space and into the sink. */
 cgh_status cgh_deliver_rows(cgh_job *job, const cgh_sink *sink, cgh_span rows, int64_t field_top,
                             int64_t lowest_bin, cgh_stage stage);

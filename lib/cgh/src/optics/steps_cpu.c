@@ -5,21 +5,13 @@
 #include "base.h"
 #include "draw_lanes.h"
 #include "formulas.h"
+#include "lines_cpu.h"
 
 enum { CHUNK = 256 };
 
 typedef struct chunk {
     _Alignas(64) real re[CHUNK], im[CHUNK];
 } chunk;
-
-static complex_value *line_of(const hifft_block *block, hifft_buffer buffer, int64_t line) {
-    return (complex_value *)block->buffer[buffer] +
-           (line - block->first_line) * block->pitch[buffer];
-}
-
-static void clear(complex_value *values, int64_t count) {
-    memset(values, 0, (size_t)count * sizeof *values);
-}
 
 /* ---- Source ---- */
 
@@ -86,21 +78,16 @@ static void add_piece(const cgh_source_step *step, cgh_span rows, int32_t column
     }
 }
 
-static cgh_span overlap(cgh_span a, cgh_span b) {
-    const int64_t first = cgh_max(a.first, b.first);
-    return (cgh_span){first, cgh_min(cgh_end(a), cgh_end(b)) - first};
-}
-
 static void make_chunk(const cgh_source_step *step, const hifft_block *block, cgh_span rows,
                        cgh_span positions) {
     const cgh_taps *x = &step->on_host.x, *y = &step->on_host.y;
-    const cgh_span lit_rows = overlap(rows, (cgh_span){y->first, y->count});
+    const cgh_span lit_rows = cgh_overlap(rows, (cgh_span){y->first, y->count});
     chunk sums[CGH_DRAW_ROWS];
     memset(sums, 0, sizeof sums);
     const bool adds = step->add;
     for (int64_t piece = 0; piece < step->fold && lit_rows.count > 0; piece++) {
         const cgh_span columns = {positions.first + piece * block->length, positions.count};
-        const cgh_span lit = overlap(columns, (cgh_span){x->first, x->count});
+        const cgh_span lit = cgh_overlap(columns, (cgh_span){x->first, x->count});
         if (lit.count > 0)
             add_piece(step, lit_rows, (int32_t)lit.first, (int32_t)lit.count,
                       (int32_t)(lit.first - columns.first), sums);
@@ -121,7 +108,7 @@ static int source(const void *arguments, const hifft_block *block) {
     for (int64_t top = lines.first - lines.first % CGH_DRAW_ROWS; top < cgh_end(lines);
          top += CGH_DRAW_ROWS)
         for (int64_t first = 0; first < block->length; first += CHUNK)
-            make_chunk(arguments, block, overlap(lines, (cgh_span){top, CGH_DRAW_ROWS}),
+            make_chunk(arguments, block, cgh_overlap(lines, (cgh_span){top, CGH_DRAW_ROWS}),
                        (cgh_span){first, cgh_min(CHUNK, block->length - first)});
     return 0;
 }
@@ -133,8 +120,9 @@ static int mapped_source(const void *arguments, const hifft_block *block) {
         if (!step.add)
             clear(line, block->length);
         for (int64_t start = 0; start < step.fold * block->length; start += block->length) {
-            const cgh_span lit = overlap((cgh_span){start, block->length},
-                                         (cgh_span){step.on_host.x.first, step.on_host.x.count});
+            const cgh_span lit =
+                cgh_overlap((cgh_span){start, block->length},
+                            (cgh_span){step.on_host.x.first, step.on_host.x.count});
             for (int64_t x = lit.first; x < cgh_end(lit); x++)
                 line[x - start] = plus(
                     line[x - start], mapped_pixel(&step, &step.on_host, (int32_t)row, (int32_t)x));
@@ -222,8 +210,8 @@ CGH_INLINE void transfer_line(const cgh_transfer_step *step, double bin_x,
         clear(to, length);
     chunk factors = {0};
     for (int32_t first = 0; first < cgh_max(cgh_end(up), cgh_end(down)); first += CHUNK) {
-        const cgh_span ups = overlap(up, (cgh_span){first, CHUNK}),
-                       downs = overlap(down, (cgh_span){first, CHUNK});
+        const cgh_span ups = cgh_overlap(up, (cgh_span){first, CHUNK}),
+                       downs = cgh_overlap(down, (cgh_span){first, CHUNK});
         const int32_t count = (int32_t)cgh_max(ups.count > 0 ? cgh_end(ups) : 0,
                                                downs.count > 0 ? cgh_end(downs) : 0) -
                               first;

@@ -32,10 +32,13 @@ typedef struct cgh_problem {
     cgh_bulk bulk[2];                  /* in memory, and spilled to scratch files */
     double spilled_bytes;              /* of those files */
     double mappable_bytes;             /* of an output that is faster mapped */
+    /* An optimiser makes its own matrices, in the plan's `field_place`, and the plan has none.
+     * Its work is given as that of so many 2D transforms of the grid. */
+    double own_bytes, own_transforms;
 } cgh_problem;
 
 static inline bool cgh_needs_whole_grid(const cgh_problem *problem) {
-    return problem->occludes || problem->schedule == CGH_STEPWISE;
+    return problem->occludes || problem->own_bytes > 0 || problem->schedule == CGH_STEPWISE;
 }
 
 typedef struct cgh_machine {

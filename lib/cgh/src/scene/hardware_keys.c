@@ -3,7 +3,7 @@
 
 static void read_off_axis(const cgh_node *root, cgh_scene *scene, bool sampling_is_right) {
     const cgh_node off_axis = cgh_member(root, "off_axis");
-    if (!cgh_read_object(&off_axis, NAMES("angle", "bandwidth"), NULL))
+    if (!cgh_read_object(&off_axis, NAMES("angle", "bandwidth")))
         return;
     cgh_error error;
     cgh_node pair[2];
@@ -28,7 +28,7 @@ static void read_off_axis(const cgh_node *root, cgh_scene *scene, bool sampling_
 
 static void read_reference(const cgh_node *root, cgh_scene *scene, bool sampling_is_right) {
     const cgh_node reference = cgh_member(root, "reference");
-    if (!cgh_read_object(&reference, NAMES("position"), NULL))
+    if (!cgh_read_object(&reference, NAMES("position")))
         return;
     const cgh_node position = cgh_member(&reference, "position");
     cgh_error error;
@@ -77,8 +77,8 @@ static cgh_node for_colour(const cgh_node *node, int colour) {
 static void read_slm(const cgh_node *root, cgh_scene *scene) {
     const cgh_node node = cgh_member(root, "slm");
     cgh_slm *slm = &scene->slm;
-    slm->present = cgh_read_object(
-        &node, NAMES("phase_range", "lut", "correction", "flip", "conjugate"), NULL);
+    slm->present =
+        cgh_read_object(&node, NAMES("phase_range", "lut", "correction", "flip", "conjugate"));
     if (!slm->present)
         return;
     const cgh_node range = cgh_member(&node, "phase_range"), lut = cgh_member(&node, "lut");

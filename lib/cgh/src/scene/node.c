@@ -124,19 +124,15 @@ static void refuse_key(const cgh_node *member, const char *name, const char *con
     note(member, text.message);
 }
 
-bool cgh_read_object(const cgh_node *node, const char *const *keys, const char *const *planned) {
+bool cgh_read_object(const cgh_node *node, const char *const *keys) {
     if (!expect(node, json_is_object(node->value), "an object, in braces"))
         return false;
     const char *name;
     json_t *value;
     json_object_foreach(node->value, name, value) {
         const cgh_node member = child(node, name, value);
-        if (cgh_find_name(planned, name) >= 0) {
-            if (member.value)
-                note(&member, "this version does not support that key");
-        } else if (cgh_find_name(keys, name) < 0) {
+        if (cgh_find_name(keys, name) < 0)
             refuse_key(&member, name, keys);
-        }
     }
     return true;
 }

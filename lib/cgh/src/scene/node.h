@@ -30,9 +30,8 @@ __attribute__((format(printf, 2, 3))) void cgh_refuse(const cgh_node *node, cons
 /* Notes the message of a check that failed, and returns whether it passed. */
 bool cgh_passes(const cgh_node *node, cgh_status status, const cgh_error *error);
 
-/* Lists of names end in NULL. `planned` are ones that this version cannot honour; may be NULL.
- * Each returns whether the node was there and right, and otherwise leaves the result alone. */
-bool cgh_read_object(const cgh_node *node, const char *const *keys, const char *const *planned);
+/* Lists of names end in NULL. */
+bool cgh_read_object(const cgh_node *node, const char *const *keys);
 bool cgh_require(const cgh_node *node, const char *expected);
 bool cgh_read_pair(const cgh_node *node, bool one_for_both, cgh_node pair[2]);
 bool cgh_read_integer(const cgh_node *node, int64_t least, int64_t most, int64_t *result);

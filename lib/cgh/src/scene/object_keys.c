@@ -49,7 +49,7 @@ static void read_image_keys(const cgh_node *node, const cgh_scene *scene, cgh_la
         layer->phase = (cgh_phase)cgh_read_choice(&phase, cgh_phase_names,
                                                   scene->encoding == CGH_DOUBLE_PHASE ? CGH_MATCHED
                                                                                       : CGH_RANDOM);
-    else if (cgh_read_object(&phase, NAMES("image"), NULL))
+    else if (cgh_read_object(&phase, NAMES("image")))
         require_image(&phase, "image", &layer->phase_image);
 }
 
@@ -116,15 +116,13 @@ static void read_layers(const cgh_node *root, cgh_scene *scene, double wavelengt
     for (size_t i = 0; i < flat; i++) {
         const cgh_node layer = cgh_element(&layers, i);
         if (!cgh_require(&layer, "a layer") ||
-            !cgh_read_object(&layer, NAMES(IMAGE_KEYS, "distance"), NULL))
+            !cgh_read_object(&layer, NAMES(IMAGE_KEYS, "distance")))
             continue;
         read_image_keys(&layer, scene, &scene->layers[i]);
         require_distance(&layer, "distance", wavelength, &scene->layers[i].distance);
     }
-    if (cgh_read_object(&rgbd,
-                        NAMES(IMAGE_KEYS, "depth", "near", "far", "layers", "depth_values",
-                              "depth_range", "invalid"),
-                        NULL)) {
+    if (cgh_read_object(&rgbd, NAMES(IMAGE_KEYS, "depth", "near", "far", "layers", "depth_values",
+                                     "depth_range", "invalid"))) {
         read_image_keys(&rgbd, scene, &scene->layers[flat]);
         read_depth(&rgbd, wavelength, &scene->layers[flat].depth);
     }
@@ -141,7 +139,7 @@ static void read_points(const cgh_node *points, cgh_scene *scene, double wavelen
     for (int64_t i = 0; i < scene->point_count; i++) {
         const cgh_node node = cgh_element(points, (size_t)i);
         if (!cgh_require(&node, "a point") ||
-            !cgh_read_object(&node, NAMES("position", "amplitude"), NULL))
+            !cgh_read_object(&node, NAMES("position", "amplitude")))
             continue;
         const cgh_node position = cgh_member(&node, "position"),
                        amplitude = cgh_member(&node, "amplitude");

@@ -7,6 +7,7 @@
 
 const char *const cgh_precision_names[] = {"single", "double", NULL};
 const char *const cgh_padding_names[] = {"auto", "none", "full", NULL};
+const char *const cgh_method_names[] = {"gerchberg-saxton", "gradient", "binary-search", NULL};
 const char *const cgh_encoding_names[] = {
     "phase", "complex", "double-phase", "amplitude", "binary", "binary-phase", NULL};
 const char *const cgh_fit_names[] = {"contain", "stretch", "native", NULL};

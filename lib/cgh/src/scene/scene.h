@@ -86,6 +86,20 @@ typedef struct cgh_slm {
     cgh_file lut[CGH_RGB], correction[CGH_RGB];
 } cgh_slm;
 
+typedef enum cgh_method {
+    CGH_DIRECT,
+    CGH_GERCHBERG_SAXTON,
+    CGH_GRADIENT,
+    CGH_BINARY_SEARCH
+} cgh_method;
+extern const char *const cgh_method_names[]; /* from the first after CGH_DIRECT */
+
+typedef struct cgh_optimization {
+    cgh_method method;
+    int iterations, restarts;
+    double alpha;
+} cgh_optimization;
+
 struct cgh_scene {
     char *file;
     char *description; /* may be NULL */
@@ -101,6 +115,7 @@ struct cgh_scene {
     bool band_limit, occludes, dithers, inverts;
     int bits, bits_given;
     cgh_slm slm;
+    cgh_optimization optimize;
     int layer_count; /* `rgbd` is the last */
     cgh_layer *layers;
     cgh_file point_file;
@@ -136,8 +151,12 @@ double cgh_plane_distance(const cgh_depth *depth, int plane);
 double cgh_nearest_distance(const cgh_layer *layer);
 double cgh_shortest_wavelength(const cgh_scene *scene);
 
+static inline cgh_sample cgh_real_of(hifft_precision precision) {
+    return precision == HIFFT_DOUBLE ? CGH_FLOAT64 : CGH_FLOAT32;
+}
+
 static inline cgh_sample cgh_real_sample(const cgh_scene *scene) {
-    return scene->precision == HIFFT_DOUBLE ? CGH_FLOAT64 : CGH_FLOAT32;
+    return cgh_real_of(scene->precision);
 }
 
 static inline cgh_sample cgh_complex_sample(const cgh_scene *scene) {

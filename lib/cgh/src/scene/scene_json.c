@@ -100,6 +100,14 @@ static json_t *hardware_json(const cgh_scene *scene) {
     return scene->slm.present ? merged(keys, json_pack("{so}", "slm", slm_json(scene))) : keys;
 }
 
+json_t *cgh_optimization_json(const cgh_optimization *optimize) {
+    const bool searches = optimize->method == CGH_BINARY_SEARCH;
+    json_t *keys = json_pack("{ss}", "method", cgh_method_names[optimize->method - 1]);
+    keys = with_key(keys, optimize->iterations, "iterations", json_integer(optimize->iterations));
+    keys = with_key(keys, searches, "alpha", json_real(optimize->alpha));
+    return with_key(keys, searches, "restarts", json_integer(optimize->restarts));
+}
+
 json_t *cgh_scene_json(const cgh_scene *scene) {
     json_t *keys = json_pack("{si s[II] so so ss sI ss sb ss}", "version", CGH_FORMAT_VERSION,
                              "size", (json_int_t)scene->size[CGH_X], (json_int_t)scene->size[CGH_Y],
@@ -109,5 +117,7 @@ json_t *cgh_scene_json(const cgh_scene *scene) {
                              "padding", cgh_padding_names[scene->padding], "band_limit",
                              scene->band_limit, "occlusion", cgh_occlusion_names[scene->occludes]);
     keys = with_key(keys, scene->description, "description", json_string(scene->description));
+    if (scene->optimize.method != CGH_DIRECT)
+        keys = merged(keys, json_pack("{so}", "optimize", cgh_optimization_json(&scene->optimize)));
     return merged(merged(keys, hardware_json(scene)), object_json(scene));
 }
