@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "console.h"
+#include "launch.h"
 
 #define SCHEDULES "fused|stepwise"
 
@@ -9,6 +10,7 @@ enum {
     KEY_SET = 0x200,
     KEY_SCHEDULE,
     KEY_TILE,
+    KEY_RESUME,
     KEY_FRAMES,
     KEY_FORMAT,
     KEY_SKIP_EXISTING,
@@ -31,6 +33,9 @@ static const struct argp_option options[] = {
      "Write N x N files for a mask writer, and their positions in FILE.tiles.json", 0},
     {"schedule", KEY_SCHEDULE, SCHEDULES, 0,
      "fused, the default, sums layers as spectra; stepwise runs the seven steps in turn", 0},
+    {"resume", KEY_RESUME, NULL, 0,
+     "Go on with a run beyond memory that was killed or failed. In a batch, also skip what is done",
+     0},
     {.doc = "Batches, of several scenes, folders of them or frames:"},
     {"frames", KEY_FRAMES, "FIRST:LAST", 0,
      "Render a frame for each number, which replaces %04d in the scene's file names", 0},
@@ -51,6 +56,7 @@ static const char description[] =
     "docs/scenes.md lists every key.\n\n"
     "  cgh-gen scene.json -o holo.tif\n"
     "  cgh-gen scenes/ -o holograms/ --skip-existing\n"
+    "  mpirun -n 4 --bind-to none cgh-gen scene.json -o holo.tif\n"
     "  cgh-reconstruct holo.tif -o view.png\n\n"
     "Exit status: 0 done; 1 failed, or does not fit the machine; 2 bad usage, scene or image.";
 
@@ -92,6 +98,8 @@ static void check_output(const struct argp_state *state, generate_flags *flags) 
     if (flags->is_batch && job->output && !is_folder(job->output) && names_an_image(job->output))
         argp_error(state, "-o: found \"%s\"; expected a folder, as in -o holograms/, for a batch",
                    job->output);
+    if (flags->is_batch && !flags->batch.shard_count && launched_ranks() > 1)
+        argp_error(state, "mpirun spreads one hologram; for a batch, give each process a --shard");
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): argp's signature
@@ -111,6 +119,9 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
         break;
     case KEY_TILE:
         flags->job.options.tile = flag_integer(state, "--tile", text, 1, 1 << 28);
+        break;
+    case KEY_RESUME:
+        flags->job.options.resume = CGH_RESUME;
         break;
     case KEY_SCHEDULE:
         flags->job.options.schedule =
@@ -141,6 +152,9 @@ static cgh_status render_one(const generate_flags *flags, cgh_error *error) {
     cgh_scene *scene;
     cgh_status status =
         cgh_scene_load(*flags->job.inputs, flags->settings, flags->setting_count, &scene, error);
+    if (flags->job.options.ranks)
+        status = (cgh_status)hifft_ranks_conclude(flags->job.options.ranks, (int)status,
+                                                  error->message, sizeof error->message);
     if (status == CGH_OK)
         status = cgh_render(scene, flags->job.output, &flags->job.options, error);
     cgh_scene_destroy(scene);
@@ -164,7 +178,11 @@ int main(int argc, char **argv) {
                                 .doc = description};
     static generate_flags flags;
     parse_job_command(parser, argc, argv, &flags);
+    cgh_options *job = &flags.job.options;
+    job->ranks = flags.is_batch ? NULL : join_ranks();
+    if (!job->ranks && !job->resume)
+        job->resume = CGH_RESUMABLE;
     console_attach(&flags.job);
-    cgh_error error;
+    cgh_error error = {""};
     return console_finish((flags.is_batch ? render_batch : render_one)(&flags, &error), &error);
 }

@@ -53,6 +53,7 @@ add_suite(cgh/optimize.c ${kernels})
 add_suite(cgh/search.c ${devices})
 add_suite(cgh/diffraction.c ${devices})
 add_suite(cgh/refocus.c ${devices})
+add_suite(cgh/resume.c cpu gpu)
 add_suite(cgh/layers.c cpu gpu)
 add_suite(cgh/images.c cpu)
 add_suite(cgh/scene.c cpu)
@@ -73,6 +74,7 @@ add_suite(programs/examples.c ${devices})
 add_suite(programs/commands.c cpu)
 if(NOT CGH_SANITIZE) # the sanitizers' own memory is beyond any plan
     add_suite(programs/budgets.c ${devices})
+    add_suite(programs/beyond_memory.c cpu hybrid)
     add_suite(programs/install.c cpu)
     target_compile_definitions(test-install PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}"
                                CMAKE_COMMAND="${CMAKE_COMMAND}" CPACK_COMMAND="${CMAKE_CPACK_COMMAND}")
@@ -86,6 +88,7 @@ if(CGH_WITH_MPI)
     set_tests_properties(ranks.hybrid PROPERTIES ENVIRONMENT HIFFT_EXCHANGE=point-to-point)
     add_test(NAME ranks.in_pairs COMMAND env HIFFT_EXCHANGE=point-to-point ${mpirun} -n 4
                                          $<TARGET_FILE:test-ranks>)
+    add_suite(programs/mpirun.c cpu gpu)
     add_suite(hifft/large_ranks.c cpu RANKS 2 LABEL large)
 endif()
 

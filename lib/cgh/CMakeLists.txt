@@ -2,13 +2,13 @@ set(batch attempt.c batch.c check.c entries.c existing.c lanes.c)
 set(files bmp.c digest.c disk.c file_pages.c jpeg_read.c npy_read.c npy_write.c orientation.c
     output.c ply_read.c png_quick.c png_read.c png_write.c points.c raster.c staged_file.c
     store.c table.c tiff_errors.c tiff_read.c tiff_write.c)
-set(generate destination.c encoder.c objects.c render.c sources.c)
-set(job fused.c job.c occluding.c pass.c report.c resources.c scratch.c stages.c stepwise.c
-    workspace.c)
+set(generate destination.c encoder.c objects.c render.c sources.c tiles.c)
+set(job fused.c job.c journal.c occluding.c pass.c ranks.c record.c report.c resources.c scratch.c
+    stages.c stepwise.c storage.c workspace.c)
 set(optics advice.c geometry.c intensity.c layer.c layer_maps.c layer_picture.c light.c maps.c
     modulator.c placement.c steps.c)
 set(optimize fit.c fit_passes.c levels.c method.c optimizer.c search.c targets.c)
-set(plan cost.c planner.c system_memory.c)
+set(plan cost.c needs.c planner.c system_memory.c)
 set(refocus compare.c decoding.c hologram.c picture.c reconstruct.c)
 set(scene hardware_keys.c keys.c load.c node.c object_keys.c optimize_keys.c quantities.c recipe.c
     scene.c scene_json.c)

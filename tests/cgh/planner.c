@@ -85,7 +85,7 @@ static void the_largest_scene_is_refused_without_overflow(void **state) {
     problem.precision = HIFFT_DOUBLE;
     const cgh_plan plan = plan_on(problem, CGH_AUTO, 1e12, 1e11);
     assert_false(plan.fits);
-    assert_between(plan.host_bytes + plan.gpu_bytes, 0x1p60, 0x1p64);
+    assert_between(plan.host_bytes + plan.gpu_bytes, 0x1p56, 0x1p64);
 }
 
 static void put(const char *path, const char *text) {

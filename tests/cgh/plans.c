@@ -82,7 +82,6 @@ static trial write_random_scene(int64_t width, int64_t height, bool doubles) {
 }
 
 static void force_random_plan(cgh_job *job) {
-
     const bool fused = job->problem.schedule == CGH_FUSED, gpu = test_device != HIFFT_CPU;
     cgh_plan *plan = &job->plan;
     do {
@@ -92,10 +91,16 @@ static void force_random_plan(cgh_job *job) {
         plan->group = 1 + (int)random_below(job->problem.source_count);
         plan->slab_place = (hifft_place)(gpu && random_below(2));
         plan->field_place = (hifft_place)(gpu && random_below(2));
+        if (random_below(3) == 0) {
+            plan->field_place = HIFFT_IN_FILES;
+            plan->slab_place = random_below(2) ? HIFFT_IN_FILES : plan->slab_place;
+        }
         plan->spills = random_below(3) == 0;
         plan->cpu_lines = 1 + random_below(20);
         plan->gpu_block_bytes = gpu ? (int64_t)(64 << 10) << random_below(3) : 0;
     } while (!cgh_plan_complete(&job->problem, &job->machine, plan));
+    plan->file_buffer_bytes = 1 + random_below(30000);
+    plan->panel_columns = 1 + random_below(20);
 }
 
 static array render_with_random_plan(cgh_schedule schedule, int64_t grid[2]) {

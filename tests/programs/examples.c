@@ -107,7 +107,7 @@ static void compare_prints_the_psnr_of_a_known_error(void **state) {
 
 static void the_parallax_scene_is_valid(void **state) {
     const outcome result = expect_exit(
-        1, "cgh-gen %s/scenes/parallax.json --dry-run --device cpu --memory 1G", source_folder);
+        1, "cgh-gen %s/scenes/parallax.json --dry-run --device cpu --memory 8M", source_folder);
     assert_contains(result.errors, "does not fit");
 }
 

@@ -40,6 +40,48 @@ static void keep_warning(void *context, cgh_message_kind kind, const char *text)
         snprintf(warnings + used, sizeof warnings - used, "%s\n", text);
 }
 
+#define THREE_LAYERS                                                                          \
+    "'layers': [{'image': 'image.npy', 'distance': '2mm', 'fit': 'stretch'}, "                \
+    "{'image': 'image.npy', 'distance': '-1mm', 'width': '0.2mm', 'center': [0, '0.05mm']}, " \
+    "{'image': 'image.npy', 'distance': '3mm', 'width': '0.3mm'}], "
+#define RGB "'wavelength': ['638nm', '520nm', '450nm'], "
+
+const varied_scene varied_scenes[VARIED_SCENES] = {
+    {THREE_LAYERS "'encoding': 'complex', 'points': {'position': [0, 0, '5mm']}", "npy"},
+    {THREE_LAYERS "'encoding': 'phase', 'slm': {'flip': 'y'}", "tif"},
+    {THREE_LAYERS "'encoding': 'amplitude', 'off_axis': {'angle': [0.5, 0]}", "png"},
+    {THREE_LAYERS "'encoding': 'binary', 'dither': 'error-diffusion', 'precision': 'double'",
+     "npy"},
+    {THREE_LAYERS RGB "'encoding': 'double-phase'", "tif"},
+    {THREE_LAYERS "'encoding': 'complex', 'occlusion': 'silhouette'", "npy"},
+    {RGB "'encoding': 'phase', 'rgbd': {'image': 'image.npy', 'depth': 'image.npy', 'near': '1mm', "
+         "'far': '2mm', 'layers': 3, 'depth_values': 'depth'}",
+     "npy"}};
+
+void write_varied_scene(int index, int64_t width, int64_t height) {
+    write_noise("image.npy", 9, 7, 0.1, 1);
+    write_scene(format("'size': [%d, %d], %s", (int)width, (int)height, varied_scenes[index].keys),
+                "");
+}
+
+static array read_any(const char *path) {
+    return strstr(path, ".npy")   ? read_npy(path)
+           : strstr(path, ".png") ? read_png(path)
+                                  : read_tiff(path);
+}
+
+void assert_same_hologram(const char *path, const char *expected_path) {
+    const array found = read_any(path), expected = read_any(expected_path);
+    const int64_t count = expected.width * expected.height * expected.pages;
+    assert_int_equal(found.width * found.height * found.pages, count);
+    int64_t different = 0;
+    for (int64_t i = 0; i < count; i++)
+        different += found.values[i] != expected.values[i];
+    /* Rounding moves a few values across the edge of a level. */
+    if (different > 2 + count / 500)
+        assert_between(relative_error(found.values, expected.values, count), 0, 2e-6);
+}
+
 cgh_options test_options(void) {
     *warnings = '\0';
     return (cgh_options){.struct_size = sizeof(cgh_options),

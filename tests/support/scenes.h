@@ -12,6 +12,16 @@
 void write_scene(const char *changes, const char *layer_changes);
 char *with_double_quotes(const char *text);
 
+/* Changes to scene.json that between them take every way to a file, with its extension. */
+typedef struct varied_scene {
+    const char *keys, *extension;
+} varied_scene;
+enum { VARIED_SCENES = 7 };
+extern const varied_scene varied_scenes[VARIED_SCENES];
+void write_varied_scene(int index, int64_t width, int64_t height);
+/* For files of any of those extensions: all but a few levels are equal, or the fields nearly. */
+void assert_same_hologram(const char *path, const char *expected_path);
+
 /* The warnings of the last job that used these options are in `warnings`. */
 cgh_options test_options(void);
 extern char warnings[4096];

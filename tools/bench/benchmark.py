@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs the benchmarks of docs/performance.md beside their peers, and prints the table.
 
-Needs Pillow, NumPy and SciPy. Rows for the GPU are skipped where there is none.
+Needs Pillow, NumPy, SciPy and tifffile. Rows for the GPU are skipped where there is none.
 """
 
 import argparse
@@ -15,6 +15,7 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
+from beyond import beyond_rows
 from harness import Bench, Row
 from video import video_rows
 
@@ -73,16 +74,17 @@ def main() -> int:
     parser.add_argument("--only", default="", help="a regular expression for the rows' names")
     parser.add_argument("--runs", type=int, default=3, help="take the median of this many")
     parser.add_argument("--json", type=Path, help="also save every figure here, for plot.py")
+    parser.add_argument("--disk", default="/var/tmp", help="a folder for the rows beyond memory")
     arguments = parser.parse_args()
 
     results, failed = {}, False
-    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
-        bench = Bench(arguments.programs, arguments.peers, Path(folder), arguments.runs)
+    with (tempfile.TemporaryDirectory(dir="/dev/shm") as folder, tempfile.TemporaryDirectory(dir=arguments.disk) as disk):
+        bench = Bench(arguments.programs, arguments.peers, Path(folder), Path(disk), arguments.runs)
         on_gpu = list(gpu_rows(bench)) if bench.has_gpu() else []
         if not on_gpu:
             print("No GPU: its rows are skipped.\n")
         print("| Work | Seconds | Peers: seconds (times as long) |\n|---|---|---|")
-        for row in [*on_gpu, *cpu_rows(bench)]:
+        for row in [*on_gpu, *beyond_rows(bench, bool(on_gpu)), *cpu_rows(bench)]:
             if not re.search(arguments.only, row.name):
                 continue
             try:

@@ -13,6 +13,8 @@ from pathlib import Path
 
 from PIL import Image
 
+IMAGE_SIDE, CARRIER_DEGREES = 1024, 3.813
+MPIRUN = "mpirun --allow-run-as-root --oversubscribe --bind-to none -n"
 SCIPY_TRANSFORM = """
 import sys, time, numpy, scipy.fft
 size, in_place = int(sys.argv[1]), sys.argv[2] == "in-place"
@@ -39,23 +41,26 @@ class Row:
 
 
 class Bench:
-    def __init__(self, programs: Path, peers: Path | None, folder: Path, runs: int) -> None:
+    def __init__(self, programs: Path, peers: Path | None, folder: Path, disk: Path, runs: int) -> None:
         self.programs, self.peers, self.folder, self.runs = programs, peers, folder, runs
+        self.disk = disk
         self.output = folder / "hologram.tif"
         self.cores = sorted(os.sched_getaffinity(0))
         for index in range(3):
-            noise = random.Random(index).randbytes(1024 * 1024)
-            Image.frombytes("L", (1024, 1024), noise).save(folder / f"{index}.png")
+            noise = random.Random(index).randbytes(IMAGE_SIDE**2)
+            Image.frombytes("L", (IMAGE_SIDE, IMAGE_SIDE), noise).save(folder / f"{index}.png")
 
     def execute(self, command: list[object], two_cores: bool) -> str:
         os.sched_setaffinity(0, self.cores[:2] if two_cores else self.cores)
         words = [str(word) for word in command]
         return subprocess.run(words, check=True, capture_output=True, text=True).stdout
 
-    def time_process(self, command: list[object], two_cores: bool) -> float:
+    def time_process(self, command: list[object], two_cores: bool, keeps: Path | None = None) -> float:
         """From the start of the process to its end, with no earlier output to replace."""
         times = []
         for _ in range(self.runs):
+            if keeps:
+                keeps.unlink(missing_ok=True)
             start = time.perf_counter()
             try:
                 self.execute(command, two_cores)
@@ -71,7 +76,7 @@ class Bench:
             "wavelength": "532nm",
             "padding": "none",
             "band_limit": False,
-            "off_axis": {"angle": [0, 3.813]},
+            "off_axis": {"angle": [0, CARRIER_DEGREES]},
             "layers": [{"image": f"{i % 3}.png", "distance": f"{20 + i}mm"} for i in range(layers)],
         }
         path = self.folder / "scene.json"

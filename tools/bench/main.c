@@ -204,7 +204,7 @@ int main(int argc, char **argv) {
     share_rows(task);
     check_algorithms(&flags);
     check_memory(&flags);
-    if (!is_first_rank() && !freopen("/dev/null", "w", stdout))
+    if (!is_first_rank(ranks) && !freopen("/dev/null", "w", stdout))
         err(EXIT_FAILURE, "/dev/null");
     if (!fftw_init_threads() || !fftwf_init_threads())
         errx(EXIT_FAILURE, "FFTW cannot start its threads");

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "cache_folder.h"
+#include "launch.h"
 
 enum { BAR_WIDTH = 30 };
 static const double REDRAW_SECONDS = 0.1;
@@ -20,6 +21,7 @@ static struct {
     bool quiet, shows_bar, bar_is_drawn;
     double started, drawn;
     char caption[28];
+    hifft_ranks *ranks;
 } console;
 
 static double now(void) {
@@ -94,8 +96,9 @@ static void catch_signals(void) {
 }
 
 void console_attach(job_flags *flags) {
+    console.ranks = flags->options.ranks;
     console.quiet = flags->quiet;
-    console.shows_bar = !flags->quiet && isatty(STDERR_FILENO);
+    console.shows_bar = !flags->quiet && is_first_rank(console.ranks) && isatty(STDERR_FILENO);
     flags->options.message = on_message;
     flags->options.progress = on_progress;
     flags->options.cache_folder = cache_folder("cgh");
@@ -107,8 +110,10 @@ void console_attach(job_flags *flags) {
 
 int console_finish(cgh_status status, const cgh_error *error) {
     erase_bar();
-    if (status != CGH_OK)
+    if (status != CGH_OK && is_first_rank(console.ranks))
         print_lines("", error->message);
+    /* This waits for the others, since mpirun kills them all as soon as one has failed. */
+    hifft_ranks_leave(console.ranks);
     if (caught_signal)
         raise(caught_signal);
     if (fflush(stdout) != 0) {

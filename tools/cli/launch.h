@@ -4,10 +4,12 @@
 
 #include <hifft.h>
 
+/* 0 without mpirun. */
+long launched_ranks(void);
 /* Joins the ranks if mpirun started several, and otherwise returns NULL. A failure ends the
  * program. */
 hifft_ranks *join_ranks(void);
-/* Whether this process speaks for all. It is known before joining. */
-int is_first_rank(void);
+/* Whether this process speaks for all. It accepts NULL. */
+int is_first_rank(const hifft_ranks *ranks);
 
 #endif

@@ -1,9 +1,9 @@
 /* Layer-based computer-generated holograms.
  *
  * Lengths are in metres and angles in degrees. A call that can fail returns a status and, unless
- * `error` is NULL, says why in it; it never leaves a partial file or harms an earlier one.
- * In structs that begin with `struct_size`, set that to the struct's sizeof; zero then selects
- * each field's default. */
+ * `error` is NULL, says why in it; no partial file takes an output's name, and no earlier one is
+ * harmed. In structs that begin with `struct_size`, set that to the struct's sizeof; zero then
+ * selects each field's default. */
 #ifndef CGH_H
 #define CGH_H
 
@@ -54,6 +54,16 @@ cgh_status cgh_workspace_create(cgh_workspace **workspace, cgh_error *error);
 /* Accepts NULL. */
 void cgh_workspace_destroy(cgh_workspace *workspace);
 
+/* A job that goes in pieces, because it is larger than memory, can keep its progress beside its
+ * output. It then leaves those files behind unless it succeeds. */
+typedef enum cgh_resume {
+    CGH_NO_RESUME,
+    CGH_RESUMABLE, /* start from the beginning, and keep progress */
+    CGH_RESUME     /* go on from the progress that was kept, if there is any */
+} cgh_resume;
+
+struct hifft_ranks;
+
 typedef struct cgh_options {
     size_t struct_size;
     cgh_device device;
@@ -73,6 +83,10 @@ typedef struct cgh_options {
     cgh_workspace *workspace; /* default: one for this call alone */
     /* Folders, ending in NULL, for what does not fit in memory; default: the output's. */
     const char *const *scratch;
+    cgh_resume resume; /* for rendering to files, without ranks */
+    /* cgh_render only, and with no workspace: from hifft_ranks_join. Every rank makes the call and
+     * gets the same status and error. Only rank 0 sends messages. Limits are for each rank. */
+    struct hifft_ranks *ranks;
 } cgh_options;
 
 /* ---- Generating ---- */

@@ -143,6 +143,7 @@ static cgh_status find_folder(cgh_runner *runner) {
 
 static cgh_status prepare(cgh_runner *runner, const cgh_batch *batch) {
     cgh_job *job = &runner->job;
+    CGH_TRY(cgh_job_run_alone(job, true));
     CGH_TRY(cgh_entries_list(batch, job->options.report_path, &runner->entries, job->error));
     CGH_TRY(find_folder(runner));
     const cgh_path inside = cgh_path_in(runner->folder.text, "hologram");

@@ -109,8 +109,10 @@ static bool check_entry(void *context, int lane, int64_t index) {
     cgh_runner *runner = context;
     cgh_attempt attempt;
     cgh_status status = cgh_attempt_begin(&attempt, runner, index, lane);
-    const bool is_current = status == CGH_OK && runner->entries.batch.skip_existing &&
-                            cgh_output_is_current(&attempt.rendering);
+    const bool is_current =
+        status == CGH_OK &&
+        (runner->entries.batch.skip_existing || runner->options.resume == CGH_RESUME) &&
+        cgh_output_is_current(&attempt.rendering);
     pthread_mutex_lock(&runner->lock);
     bool is_remembered = remember_input(runner, attempt.entry->source->path);
     for (int i = 0; attempt.scene && i < cgh_scene_file_count(attempt.scene); i++)

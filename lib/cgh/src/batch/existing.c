@@ -1,16 +1,13 @@
 #include "existing.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
 #include "optics/maps.h"
 #include "scene/recipe.h"
 
 static json_t *recipe_of_tiles(const char *path, int64_t tile) {
-    cgh_path list_path;
-    snprintf(list_path.text, sizeof list_path.text, "%s.tiles.json", path);
     json_t *list;
-    cgh_json_load(list_path.text, CGH_LARGEST_RECIPE_MIB, &list, NULL);
+    cgh_json_load(cgh_path_with(path, ".tiles.json").text, CGH_LARGEST_RECIPE_MIB, &list, NULL);
     const json_t *tiles = json_object_get(list, "tiles");
     bool is_whole = json_integer_value(json_object_get(list, "tile")) == tile;
     for (size_t i = 0; is_whole && i < json_array_size(tiles); i++) {

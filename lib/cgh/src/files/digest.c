@@ -1,5 +1,8 @@
 #include "digest.h"
 
+#include "scene/recipe.h"
+#include <stdlib.h>
+
 #include <errno.h>
 #include <nettle/base16.h>
 #include <nettle/sha2.h>
@@ -14,6 +17,16 @@ static cgh_digest finish(struct sha256_ctx *hash) {
     sha256_digest(hash, sizeof bytes, bytes);
     base16_encode_update(digest.text, sizeof bytes, bytes);
     return digest;
+}
+
+cgh_status cgh_json_digest(json_t *value, cgh_digest *digest, cgh_error *error) {
+    char *text = cgh_json_dump(value, 0);
+    json_decref(value);
+    if (!text)
+        return cgh_out_of_memory(error);
+    *digest = cgh_text_digest(text);
+    free(text);
+    return CGH_OK;
 }
 
 cgh_digest cgh_text_digest(const char *text) {

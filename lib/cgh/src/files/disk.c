@@ -5,7 +5,9 @@
 #include <libgen.h>
 #include <linux/magic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -79,6 +81,28 @@ cgh_path cgh_path_in(const char *folder, const char *name) {
     const bool has_slash = !*folder || folder[strlen(folder) - 1] == '/';
     snprintf(path.text, sizeof path.text, "%s%s%s", folder, has_slash ? "" : "/", name);
     return path;
+}
+
+cgh_path cgh_path_with(const char *path, const char *ending) {
+    cgh_path longer;
+    snprintf(longer.text, sizeof longer.text, "%.*s%.64s", CGH_LONGEST_PATH, path, ending);
+    return longer;
+}
+
+cgh_path cgh_real_path(const char *path) {
+    cgh_path real;
+    return realpath(path, real.text) ? real : cgh_path_with(path, "");
+}
+
+uint32_t cgh_random_tag(void) {
+    uint32_t tag;
+    return getrandom(&tag, sizeof tag, 0) < 0 ? (uint32_t)getpid() : tag;
+}
+
+cgh_path cgh_partial_path(const char *path, uint32_t tag) {
+    char ending[32];
+    snprintf(ending, sizeof ending, ".%08x.partial", tag);
+    return cgh_path_with(cgh_real_path(path).text, ending);
 }
 
 cgh_status cgh_make_folder(const char *path, cgh_error *error) {

@@ -23,12 +23,21 @@ typedef struct cgh_disk {
 bool cgh_disk_of(const char *folder, cgh_disk *disk);
 bool cgh_is_in_memory(int descriptor);
 
+enum { CGH_LONGEST_PATH = 4000 }; /* which leaves room for an ending */
+
 typedef struct cgh_path {
     char text[4096];
 } cgh_path;
 
 cgh_path cgh_folder_of(const char *path);
 cgh_path cgh_path_in(const char *folder, const char *name);
+cgh_path cgh_path_with(const char *path, const char *ending);
+/* With links followed, if there is such a file. */
+cgh_path cgh_real_path(const char *path);
+/* For names that no other run takes. */
+uint32_t cgh_random_tag(void);
+/* Where an output waits until it is whole. A link keeps pointing at the output. */
+cgh_path cgh_partial_path(const char *path, uint32_t tag);
 /* With any parents that are missing. */
 cgh_status cgh_make_folder(const char *path, cgh_error *error);
 /* The file need not exist yet. False if either is NULL. */

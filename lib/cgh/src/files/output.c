@@ -45,20 +45,19 @@ double cgh_layout_bytes(const cgh_layout *layout) {
            (double)cgh_stored_pages(layout);
 }
 
-static cgh_status write_sidecar(cgh_output *output, const char *path, cgh_error *error) {
+static cgh_status write_sidecar(cgh_output *output, const char *path, const char *text,
+                                cgh_error *error) {
     char *beside = cgh_sidecar_path(path);
     if (!beside)
         return cgh_out_of_memory(error);
     const cgh_status status = cgh_staged_open(beside, &output->sidecar, error);
     free(beside);
     CGH_TRY(status);
-    return cgh_staged_finish_with(output->sidecar, output->layout.text, error);
+    return cgh_staged_finish_with(output->sidecar, text, error);
 }
 
-static cgh_status begin_file(cgh_output *output, const char *path, int mapping_threads,
-                             cgh_error *error) {
-    const cgh_layout *layout = &output->layout;
-    CGH_TRY(cgh_staged_open(path, &output->file, error));
+static cgh_status begin_file(cgh_output *output, const char *path, const cgh_layout *layout,
+                             int mapping_threads, cgh_error *error) {
     if (layout->format == CGH_PNG)
         return cgh_png_begin(output->file, layout, &output->png, error);
     CGH_TRY(cgh_staged_check_room(output->file, cgh_layout_bytes(layout), error));
@@ -68,23 +67,39 @@ static cgh_status begin_file(cgh_output *output, const char *path, int mapping_t
                  ? cgh_lay_out_bmp
                  : cgh_lay_out_npy)(output->file, layout, output->page_offsets, &bytes, error));
     if (cgh_has_sidecar(layout->format) && layout->text)
-        CGH_TRY(write_sidecar(output, path, error));
+        CGH_TRY(write_sidecar(output, path, layout->text, error));
     return cgh_staged_reserve(output->file, bytes, mapping_threads, error);
 }
 
-cgh_status cgh_output_open(const char *path, const cgh_layout *layout, int mapping_threads,
-                           cgh_output **output, cgh_error *error) {
+cgh_status cgh_output_join(const char *path, const char *temporary, const cgh_layout *layout,
+                           int64_t rows_offset, cgh_output **output, cgh_error *error) {
     *output = calloc(1, sizeof **output + (size_t)cgh_stored_pages(layout) * sizeof(int64_t));
     if (!*output)
         return cgh_out_of_memory(error);
     (*output)->layout = *layout;
-    const cgh_status status = begin_file(*output, path, mapping_threads, error);
     (*output)->layout.text = NULL; /* it is the caller's */
+    (*output)->page_offsets[0] = rows_offset;
+    const cgh_status status = cgh_staged_open_as(path, temporary, &(*output)->file, error);
+    if (status != CGH_OK) {
+        free(*output);
+        *output = NULL;
+    }
+    return status;
+}
+
+cgh_status cgh_output_open(const char *path, const char *temporary, const cgh_layout *layout,
+                           int mapping_threads, cgh_output **output, cgh_error *error) {
+    CGH_TRY(cgh_output_join(path, temporary, layout, 0, output, error));
+    const cgh_status status = begin_file(*output, path, layout, mapping_threads, error);
     if (status != CGH_OK) {
         cgh_output_close(*output);
         *output = NULL;
     }
     return status;
+}
+
+int64_t cgh_output_rows_offset(const cgh_output *output) {
+    return output->page_offsets[0];
 }
 
 /* In place, with the leftmost pixel in the high bit. */

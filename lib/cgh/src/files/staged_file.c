@@ -2,12 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,43 +14,43 @@
 enum { GATHER_BYTES = 256 << 10 };
 
 struct cgh_staged_file {
-    char path[PATH_MAX], target[PATH_MAX], temporary[PATH_MAX + 32];
+    cgh_path path, target, temporary;
     int descriptor;
-    bool replaces, published;
+    bool replaces, is_left;
     atomic_int problem; /* the first errno */
     cgh_file_pages *pages;
 };
 
-static cgh_status create_temporary(cgh_staged_file *file, cgh_error *error) {
-    /* A link keeps pointing at the output. */
-    if (!realpath(file->path, file->target))
-        memcpy(file->target, file->path, sizeof file->target);
+static cgh_status open_temporary(cgh_staged_file *file, cgh_error *error) {
     struct stat earlier;
-    file->replaces = stat(file->target, &earlier) == 0;
+    file->replaces = stat(file->target.text, &earlier) == 0;
     if (file->replaces && !S_ISREG(earlier.st_mode))
         return cgh_fail(error, CGH_INVALID, "%s: cannot write: it is not a regular file",
-                        file->path);
-    uint32_t tag;
-    if (getrandom(&tag, sizeof tag, 0) < 0)
-        return cgh_write_failure(file->path, errno, error);
-    snprintf(file->temporary, sizeof file->temporary, "%s.%08x.partial", file->target, tag);
-    file->descriptor = open(file->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+                        file->path.text);
+    file->descriptor = open(file->temporary.text,
+                            O_RDWR | O_CREAT | O_CLOEXEC | (file->is_left ? 0 : O_EXCL), 0666);
     if (file->descriptor < 0)
-        return cgh_write_failure(file->path, errno, error);
+        return cgh_write_failure(file->path.text, errno, error);
+    /* Whoever opens it again has to be able to write. */
     if (file->replaces)
-        fchmod(file->descriptor, earlier.st_mode & 0777);
+        fchmod(file->descriptor, (earlier.st_mode & 0777) | (file->is_left ? S_IWUSR : 0));
     return CGH_OK;
 }
 
-cgh_status cgh_staged_open(const char *path, cgh_staged_file **file, cgh_error *error) {
+cgh_status cgh_staged_open_as(const char *path, const char *temporary, cgh_staged_file **file,
+                              cgh_error *error) {
     *file = NULL;
-    if (strlen(path) >= PATH_MAX)
+    if (strlen(path) >= CGH_LONGEST_PATH)
         return cgh_write_failure(path, ENAMETOOLONG, error);
     cgh_staged_file *made = calloc(1, sizeof *made);
     if (!made)
         return cgh_out_of_memory(error);
-    snprintf(made->path, sizeof made->path, "%s", path);
-    const cgh_status status = create_temporary(made, error);
+    made->path = cgh_path_with(path, "");
+    made->target = cgh_real_path(path);
+    made->temporary =
+        temporary ? cgh_path_with(temporary, "") : cgh_partial_path(path, cgh_random_tag());
+    made->is_left = temporary;
+    const cgh_status status = open_temporary(made, error);
     if (status == CGH_OK)
         *file = made;
     else
@@ -60,14 +58,20 @@ cgh_status cgh_staged_open(const char *path, cgh_staged_file **file, cgh_error *
     return status;
 }
 
+cgh_status cgh_staged_open(const char *path, cgh_staged_file **file, cgh_error *error) {
+    return cgh_staged_open_as(path, NULL, file, error);
+}
+
 cgh_status cgh_staged_check_room(cgh_staged_file *file, double bytes, cgh_error *error) {
     cgh_disk disk;
-    if (!cgh_disk_of(cgh_folder_of(file->target).text, &disk))
-        return cgh_write_failure(file->path, errno, error);
-    const double room = disk.free_bytes;
+    if (!cgh_disk_of(cgh_folder_of(file->target.text).text, &disk))
+        return cgh_write_failure(file->path.text, errno, error);
+    struct stat facts;
+    const double room = disk.free_bytes +
+                        (fstat(file->descriptor, &facts) == 0 ? 512 * (double)facts.st_blocks : 0);
     if (bytes > room)
         return cgh_fail(error, CGH_NO_ROOM, "%s: no space: the file needs %s, and %s are free",
-                        file->path, cgh_bytes_text(bytes).text, cgh_bytes_text(room).text);
+                        file->path.text, cgh_bytes_text(bytes).text, cgh_bytes_text(room).text);
     return CGH_OK;
 }
 
@@ -75,7 +79,7 @@ cgh_status cgh_staged_reserve(cgh_staged_file *file, int64_t bytes, int mapping_
                               cgh_error *error) {
     const int problem = cgh_set_file_size(file->descriptor, bytes);
     if (problem)
-        return cgh_write_failure(file->path, problem, error);
+        return cgh_write_failure(file->path.text, problem, error);
     if (mapping_threads > 0 && cgh_is_in_memory(file->descriptor))
         file->pages = cgh_file_pages_map(file->descriptor, bytes, mapping_threads);
     return CGH_OK;
@@ -117,7 +121,7 @@ bool cgh_staged_read(cgh_staged_file *file, int64_t offset, void *data, int64_t 
 
 cgh_status cgh_staged_check(cgh_staged_file *file, cgh_error *error) {
     const int problem = file->problem;
-    return problem ? cgh_write_failure(file->path, problem, error) : CGH_OK;
+    return problem ? cgh_write_failure(file->path.text, problem, error) : CGH_OK;
 }
 
 cgh_status cgh_staged_finish(cgh_staged_file *file, cgh_error *error) {
@@ -126,10 +130,10 @@ cgh_status cgh_staged_finish(cgh_staged_file *file, cgh_error *error) {
     CGH_TRY(cgh_staged_check(file, error));
     /* Or a power cut after the rename could lose the earlier output and this one. */
     if (file->replaces && fdatasync(file->descriptor) != 0)
-        return cgh_write_failure(file->path, errno, error);
+        return cgh_write_failure(file->path.text, errno, error);
     const int result = close(file->descriptor);
     file->descriptor = -1;
-    return result == 0 ? CGH_OK : cgh_write_failure(file->path, errno, error);
+    return result == 0 ? CGH_OK : cgh_write_failure(file->path.text, errno, error);
 }
 
 cgh_status cgh_staged_finish_with(cgh_staged_file *file, const char *text, cgh_error *error) {
@@ -140,8 +144,10 @@ cgh_status cgh_staged_finish_with(cgh_staged_file *file, const char *text, cgh_e
 }
 
 cgh_status cgh_staged_publish(cgh_staged_file *file, cgh_error *error) {
-    file->published = rename(file->temporary, file->target) == 0;
-    return file->published ? CGH_OK : cgh_write_failure(file->path, errno, error);
+    if (rename(file->temporary.text, file->target.text) != 0)
+        return cgh_write_failure(file->path.text, errno, error);
+    file->is_left = true;
+    return CGH_OK;
 }
 
 void cgh_staged_close(cgh_staged_file *file) {
@@ -150,7 +156,7 @@ void cgh_staged_close(cgh_staged_file *file) {
     cgh_file_pages_unmap(file->pages);
     if (file->descriptor >= 0)
         close(file->descriptor);
-    if (!file->published)
-        unlink(file->temporary);
+    if (!file->is_left)
+        unlink(file->temporary.text);
     free(file);
 }

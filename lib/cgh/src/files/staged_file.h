@@ -7,6 +7,10 @@
 typedef struct cgh_staged_file cgh_staged_file;
 
 cgh_status cgh_staged_open(const char *path, cgh_staged_file **file, cgh_error *error);
+/* Unless it is NULL, `temporary` is the name to write under. What that file holds is kept, and it
+ * is the caller's to remove. */
+cgh_status cgh_staged_open_as(const char *path, const char *temporary, cgh_staged_file **file,
+                              cgh_error *error);
 
 cgh_status cgh_staged_check_room(cgh_staged_file *file, double bytes, cgh_error *error);
 /* Sets the file's size and starts allocating it. With `mapping_threads`

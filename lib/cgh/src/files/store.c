@@ -61,6 +61,13 @@ cgh_status cgh_store_open(cgh_store *store, const char *path, int64_t start, int
                      bytes, error);
 }
 
+cgh_status cgh_store_finish(cgh_store *store, cgh_error *error) {
+    if (store->is_open && close(store->descriptor) != 0)
+        store->problem = errno;
+    store->is_open = false;
+    return cgh_store_check(store, error);
+}
+
 void cgh_store_free(cgh_store *store) {
     if (store->allocation && store->mapped_bytes)
         munmap(store->allocation, store->mapped_bytes);

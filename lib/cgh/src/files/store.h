@@ -27,6 +27,8 @@ cgh_status cgh_store_create(cgh_store *store, int64_t bytes, const char *folder,
 /* A file that stays, from `start`. With `bytes` above 0 it is made or sized, and can be written. */
 cgh_status cgh_store_open(cgh_store *store, const char *path, int64_t start, int64_t bytes,
                           cgh_error *error);
+/* Closes its file, which meets the last errors that writing can have. */
+cgh_status cgh_store_finish(cgh_store *store, cgh_error *error);
 void cgh_store_free(cgh_store *store);
 
 /* Returns the bytes where they lie in memory, or else in `buffer`. */

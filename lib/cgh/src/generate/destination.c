@@ -1,11 +1,10 @@
 #include "destination.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "scene/recipe.h"
+#include "job/ranks.h"
 
 enum { MOST_TILES = 1 << 16, TILE_RECORD_BYTES = 16 << 10, FILLING_BYTES = 1 << 20 };
 
@@ -44,6 +43,21 @@ static cgh_status check_format(const cgh_destination *destination, const cgh_sce
         return cgh_fail(error, CGH_INVALID, "%s: a BMP holds under 4 GiB; expected .tif, or --tile",
                         destination->path);
     return CGH_OK;
+}
+
+static void count_needs(const cgh_destination *destination, int64_t files) {
+    const cgh_layout *layout = &destination->layout;
+    cgh_problem *problem = &destination->job->problem;
+    const double bytes = (double)assembled_bytes(layout);
+    if (!destination->is_assembled && layout->format != CGH_PNG)
+        return;
+    problem->held_bytes +=
+        (double)files * TILE_RECORD_BYTES + FILLING_BYTES + 8 * (double)row_bytes(layout);
+    problem->pieces_bytes = bytes;
+    if (destination->is_assembled) {
+        problem->bulk[CGH_IN_MEMORY].held += cgh_store_memory(bytes);
+        problem->assembled_bytes = bytes;
+    }
 }
 
 cgh_status cgh_destination_choose(cgh_destination *destination, cgh_job *job,
@@ -87,29 +101,57 @@ cgh_status cgh_destination_choose(cgh_destination *destination, cgh_job *job,
     const int64_t files =
         tiles_along(destination, layout->width) * tiles_along(destination, layout->height);
     destination->outputs = calloc((size_t)files, sizeof(cgh_output *));
-    if (destination->is_assembled) {
-        job->problem.held_bytes +=
-            (double)files * TILE_RECORD_BYTES + FILLING_BYTES + 8 * (double)row_bytes(layout);
-        job->problem.bulk[CGH_IN_MEMORY].held += cgh_store_memory((double)assembled_bytes(layout));
-        job->problem.spilled_bytes += (double)assembled_bytes(layout);
-    }
+    count_needs(destination, files);
     return destination->outputs ? CGH_OK : cgh_out_of_memory(job->error);
 }
 
-cgh_status cgh_destination_allocate(cgh_destination *destination) {
-    if (!destination->is_assembled || !destination->path)
-        return CGH_OK;
-    return cgh_store_create(&destination->pixels, assembled_bytes(&destination->layout),
-                            cgh_job_spill_folder(destination->job), destination->job->error);
+void cgh_destination_settle(cgh_destination *destination) {
+    const cgh_job *job = destination->job;
+    destination->has_pieces = job->plan.keeps_progress || job->ranks->count > 1;
+    destination->is_assembled |= destination->has_pieces && destination->layout.format == CGH_PNG;
 }
 
-/* Opens the next file and, if the hologram is assembled, fills it from that row and column. */
-static cgh_status open_file(cgh_destination *destination, const char *path,
-                            const cgh_layout *layout, int64_t top, int64_t left) {
-    cgh_output **output = &destination->outputs[destination->output_count++];
-    CGH_TRY(cgh_job_open_output(destination->job, path, layout, output));
+/* Waits for the first rank to make the file of pieces. `offset` becomes that rank's. */
+static cgh_status await_pieces(const cgh_destination *destination, double *offset) {
+    const cgh_job *job = destination->job;
+    CGH_TRY(cgh_ranks_reduce(job, HIFFT_SUM, offset, 1));
+    if (access(destination->pieces.text, W_OK) != 0)
+        return cgh_fail(job->error, CGH_FAILED,
+                        "%s: rank %d cannot write: %s; expected a folder that all ranks share",
+                        destination->path, job->ranks->rank, strerror(errno));
+    return CGH_OK;
+}
+
+static cgh_status open_store_of_pieces(cgh_destination *destination) {
+    return cgh_store_open(&destination->pixels, destination->pieces.text, 0,
+                          assembled_bytes(&destination->layout), destination->job->error);
+}
+
+cgh_status cgh_destination_allocate(cgh_destination *destination) {
+    cgh_job *job = destination->job;
+    const bool is_first = job->ranks->rank == 0;
+    if (!destination->has_pieces)
+        return destination->is_assembled && destination->path
+                   ? cgh_store_create(&destination->pixels, assembled_bytes(&destination->layout),
+                                      cgh_job_spill_folder(job), job->error)
+                   : CGH_OK;
+    double tag = is_first ? cgh_random_tag() : 0;
+    CGH_TRY(cgh_ranks_reduce(job, HIFFT_SUM, &tag, 1));
+    destination->pieces = job->plan.keeps_progress
+                              ? cgh_path_with(cgh_journal_result_file(&job->journal), "")
+                              : cgh_partial_path(destination->path, (uint32_t)tag);
     if (!destination->is_assembled)
         return CGH_OK;
+    if (is_first)
+        CGH_TRY(open_store_of_pieces(destination));
+    CGH_TRY(await_pieces(destination, &(double){0}));
+    return is_first ? CGH_OK : open_store_of_pieces(destination);
+}
+
+cgh_status cgh_destination_add_file(cgh_destination *destination, const char *path,
+                                    const cgh_layout *layout, int64_t top, int64_t left) {
+    cgh_output **output = &destination->outputs[destination->output_count++];
+    CGH_TRY(cgh_job_open_output(destination->job, path, NULL, layout, output));
     const int64_t pitch = row_bytes(&destination->layout);
     const cgh_assembly from = {&destination->pixels,
                                top * pitch + left * cgh_sample_bytes(layout->sample), pitch,
@@ -117,70 +159,27 @@ static cgh_status open_file(cgh_destination *destination, const char *path,
     return cgh_output_fill(*output, &from, destination->job->error);
 }
 
-/* "mask.tif" gives "mask-r0001-c0001.tif", and so on. The caller frees it; NULL without memory. */
-static char *tile_path(const char *whole, int64_t row, int64_t column) {
-    const char *extension = strrchr(whole, '.');
-    char *path;
-    const int length = asprintf(&path, "%.*s-r%04d-c%04d%s", (int)(extension - whole), whole,
-                                (int)row + 1, (int)column + 1, extension);
-    return length < 0 ? NULL : path;
-}
-
-/* An earlier run with more tiles leaves some that this one does not replace. */
-static void warn_of_stale_tile(const cgh_destination *destination, int64_t row, int64_t column) {
-    char *path = tile_path(destination->path, row, column);
-    if (path && access(path, F_OK) == 0)
-        cgh_job_say(destination->job, CGH_WARNING,
-                    "%s is left from an earlier run, and others may be; use only the tiles in "
-                    "%s.tiles.json",
-                    path, destination->path);
-    free(path);
-}
-
-static cgh_status write_tile(cgh_destination *destination, int64_t row, int64_t column,
-                             json_t *tiles) {
+static cgh_status open_stream(cgh_destination *destination, const cgh_layout *layout) {
     cgh_job *job = destination->job;
-    const cgh_layout *whole = &destination->layout;
-    const int64_t top = row * job->options.tile, left = column * job->options.tile;
-    cgh_layout layout = *whole;
-    layout.width = cgh_min(job->options.tile, whole->width - left);
-    layout.height = cgh_min(job->options.tile, whole->height - top);
-    char *path = tile_path(destination->path, row, column);
-    if (!path)
-        return cgh_out_of_memory(job->error);
-    const int64_t from_axis[2] = {left - whole->width / 2, top - whole->height / 2};
-    cgh_status status = cgh_job_protect(job, path);
-    if (status == CGH_OK)
-        status = open_file(destination, path, &layout, top, left);
-    if (status == CGH_OK &&
-        json_array_append_new(tiles,
-                              json_pack("{ss sI sI s[II] s[ff]}", "file", basename(path), "row",
-                                        (json_int_t)top, "column", (json_int_t)left, "size",
-                                        (json_int_t)layout.width, (json_int_t)layout.height,
-                                        "position", (double)from_axis[CGH_X] * whole->pitch[CGH_X],
-                                        (double)from_axis[CGH_Y] * whole->pitch[CGH_Y])))
-        status = cgh_fail(job->error, CGH_INVALID, "%s: expected a name in UTF-8", path);
-    free(path);
-    return status;
+    cgh_output **output = &destination->outputs[destination->output_count++];
+    const char *path = destination->path,
+               *temporary = destination->has_pieces ? destination->pieces.text : NULL;
+    if (job->ranks->rank == 0)
+        CGH_TRY(cgh_job_open_output(job, path, temporary, layout, output));
+    if (job->ranks->count == 1)
+        return CGH_OK;
+    double offset = *output ? (double)cgh_output_rows_offset(*output) : 0;
+    CGH_TRY(await_pieces(destination, &offset));
+    return *output ? CGH_OK
+                   : cgh_output_join(path, temporary, layout, (int64_t)offset, output, job->error);
 }
 
-static cgh_status write_tile_list(cgh_destination *destination, json_t *tiles, const char *recipe) {
-    cgh_job *job = destination->job;
-    json_t *list = json_pack("{ss si sI sO so}", "format", "cgh-tiles", "version",
-                             CGH_FORMAT_VERSION, "tile", (json_int_t)job->options.tile, "tiles",
-                             tiles, "recipe", json_loads(recipe, 0, NULL));
-    char *text = cgh_json_dump(list, JSON_INDENT(1)), *path;
-    if (asprintf(&path, "%s.tiles.json", destination->path) < 0)
-        path = NULL;
-    json_decref(list);
-    cgh_status status = text && path ? cgh_job_protect(job, path) : cgh_out_of_memory(job->error);
-    if (status == CGH_OK)
-        status = cgh_staged_open(path, &destination->tile_list, job->error);
-    if (status == CGH_OK)
-        status = cgh_staged_finish_with(destination->tile_list, text, job->error);
-    free(path);
-    free(text);
-    return status;
+/* Over a network, one node is sure of another's writes only after a close and an open. */
+static cgh_status collect_pieces(cgh_destination *destination) {
+    const cgh_job *job = destination->job;
+    CGH_TRY(cgh_store_finish(&destination->pixels, job->error));
+    CGH_TRY(cgh_ranks_meet(job));
+    return cgh_store_open(&destination->pixels, destination->pieces.text, 0, 0, job->error);
 }
 
 cgh_status cgh_destination_open(cgh_destination *destination, const char *recipe) {
@@ -192,23 +191,14 @@ cgh_status cgh_destination_open(cgh_destination *destination, const char *recipe
             options->message(options->context, CGH_ANSWER, recipe);
         return CGH_OK;
     }
-    if (!options->tile)
-        return open_file(destination, destination->path, &layout, 0, 0);
-    const int64_t across = tiles_along(destination, layout.width),
-                  count = across * tiles_along(destination, layout.height);
-    warn_of_stale_tile(destination, 0, across);
-    warn_of_stale_tile(destination, count / across, 0);
-    json_t *tiles = json_array();
-    cgh_status status = CGH_OK;
-    for (int64_t i = 0; status == CGH_OK && i < count; i++) {
-        status = write_tile(destination, i / across, i % across, tiles);
-        if (status == CGH_OK)
-            status = cgh_job_progress(destination->job, destination->job->work_total);
-    }
-    if (status == CGH_OK)
-        status = write_tile_list(destination, tiles, recipe);
-    json_decref(tiles);
-    return status;
+    if (!destination->is_assembled)
+        return open_stream(destination, &layout);
+    if (destination->has_pieces)
+        CGH_TRY(collect_pieces(destination));
+    if (destination->job->ranks->rank > 0)
+        return CGH_OK;
+    return options->tile ? cgh_write_tiles(destination, recipe)
+                         : cgh_destination_add_file(destination, destination->path, &layout, 0, 0);
 }
 
 bool cgh_destination_needs_order(const cgh_destination *destination) {
@@ -249,4 +239,7 @@ void cgh_destination_close(cgh_destination *destination) {
     cgh_staged_close(destination->tile_list);
     free(destination->outputs);
     cgh_store_free(&destination->pixels);
+    if (*destination->pieces.text && destination->job->ranks->rank == 0 &&
+        !destination->job->plan.keeps_progress)
+        unlink(destination->pieces.text);
 }

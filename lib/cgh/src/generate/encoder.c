@@ -4,16 +4,25 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "job/ranks.h"
 #include "scene/recipe.h"
 
-/* Two rows, each with a spare value at both ends. */
-static int64_t error_count(const cgh_scene *scene) {
-    return 2 * (scene->size[CGH_X] + 2);
+static int64_t measure_count(const cgh_scene *scene) {
+    return cgh_encoder_measures(scene) ? 2 * scene->size[CGH_Y] : 0;
 }
 
+/* The errors are two rows, each with a spare value at both ends. */
+static int64_t state_count(const cgh_scene *scene) {
+    return measure_count(scene) + 2 * (scene->size[CGH_X] + 2);
+}
+
+static int64_t state_bytes(const cgh_scene *scene) {
+    return state_count(scene) * scene->colours * (int64_t)sizeof(double);
+}
+
+/* A journal has a copy of the state. */
 double cgh_encoder_bytes(const cgh_scene *scene) {
-    return sizeof(double) * (double)(2 * scene->size[CGH_Y] + error_count(scene)) +
-           (scene->slm.present ? cgh_modulator_bytes(scene) : 0);
+    return 2 * (double)state_bytes(scene) + (scene->slm.present ? cgh_modulator_bytes(scene) : 0);
 }
 
 static bool rounds_on_host(const cgh_scene *scene) {
@@ -24,9 +33,9 @@ cgh_status cgh_encoder_begin(cgh_encoder *encoder, const cgh_scene *scene,
                              cgh_destination *destination, cgh_error *error) {
     *encoder = (cgh_encoder){.scene = scene,
                              .destination = destination,
-                             .measures = calloc(2 * (size_t)scene->size[CGH_Y], sizeof(double)),
-                             .errors = calloc((size_t)error_count(scene), sizeof(double))};
-    if (!encoder->measures || !encoder->errors)
+                             .state = calloc(1, (size_t)state_bytes(scene)),
+                             .state_bytes = state_bytes(scene)};
+    if (!encoder->state)
         return cgh_out_of_memory(error);
     for (int colour = 0; rounds_on_host(scene) && colour < scene->colours; colour++)
         CGH_TRY(cgh_modulator_load(scene, colour, &encoder->modulators[colour], error));
@@ -36,8 +45,13 @@ cgh_status cgh_encoder_begin(cgh_encoder *encoder, const cgh_scene *scene,
 void cgh_encoder_free(cgh_encoder *encoder) {
     for (int colour = 0; colour < CGH_RGB; colour++)
         cgh_modulator_free(&encoder->modulators[colour]);
-    free(encoder->measures);
-    free(encoder->errors);
+    free(encoder->state);
+}
+
+void cgh_encoder_choose_colour(cgh_encoder *encoder, int colour) {
+    encoder->colour = colour;
+    encoder->measures = encoder->state + colour * state_count(encoder->scene);
+    encoder->errors = encoder->measures + measure_count(encoder->scene);
 }
 
 bool cgh_encoder_measures(const cgh_scene *scene) {
@@ -63,17 +77,20 @@ cgh_sink cgh_measuring_sink(cgh_encoder *encoder) {
                       .measures = true};
 }
 
-void cgh_encoder_settle(cgh_encoder *encoder, int colour) {
+cgh_status cgh_encoder_settle(cgh_encoder *encoder) {
     const cgh_scene *scene = encoder->scene;
+    const int colour = encoder->colour;
+    /* Each rank has measured some rows, and has zeros for the rest. */
+    CGH_TRY(cgh_ranks_reduce(encoder->destination->job, HIFFT_SUM, encoder->measures,
+                             measure_count(scene)));
     double greatest = 0, total = 0;
-    for (int64_t row = 0; row < scene->size[CGH_Y]; row++) {
+    for (int64_t row = 0; row < measure_count(scene) / 2; row++) {
         greatest = fmax(greatest, encoder->measures[2 * row]);
         total += encoder->measures[2 * row + 1];
     }
-    encoder->colour = colour;
     encoder->scale[colour] = scene->scale > 0 ? scene->scale : sqrt(greatest);
     encoder->power[colour] = total / (double)scene->size[CGH_X] / (double)scene->size[CGH_Y];
-    memset(encoder->errors, 0, (size_t)error_count(scene) * sizeof(double));
+    return CGH_OK;
 }
 
 /* `missed` gets what the level falls short of `wanted` by. */
@@ -151,7 +168,6 @@ static cgh_quantity quantity_of(const cgh_scene *scene) {
 
 cgh_sink cgh_encoding_sink(cgh_encoder *encoder) {
     const cgh_scene *scene = encoder->scene;
-
     const double scale = encoder->scale[encoder->colour];
     return (cgh_sink){
         .rows = {0, scene->size[CGH_Y]},

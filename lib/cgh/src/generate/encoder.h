@@ -13,8 +13,10 @@ typedef struct cgh_encoder {
     cgh_modulator modulators[CGH_RGB];
     int colour;
     double scale[CGH_RGB], power[CGH_RGB];
-    double *measures; /* each row's greatest and total intensity */
-    double *errors;   /* diffused into this row and the next */
+    double *state; /* each wavelength's in turn, which is all that a resumed run needs */
+    int64_t state_bytes;
+    double *measures; /* this wavelength's: each row's greatest and total intensity */
+    double *errors;   /* and those diffused into this row and the next */
 } cgh_encoder;
 
 double cgh_encoder_bytes(const cgh_scene *scene);
@@ -23,11 +25,12 @@ cgh_status cgh_encoder_begin(cgh_encoder *encoder, const cgh_scene *scene,
                              cgh_destination *destination, cgh_error *error);
 void cgh_encoder_free(cgh_encoder *encoder);
 
+void cgh_encoder_choose_colour(cgh_encoder *encoder, int colour);
 /* Whether each field has to go through the measuring sink before it can be encoded. */
 bool cgh_encoder_measures(const cgh_scene *scene);
 cgh_sink cgh_measuring_sink(cgh_encoder *encoder);
 /* Finds the colour's scale and power, from the measuring sink if that was needed. */
-void cgh_encoder_settle(cgh_encoder *encoder, int colour);
+cgh_status cgh_encoder_settle(cgh_encoder *encoder);
 cgh_sink cgh_encoding_sink(cgh_encoder *encoder);
 
 /* Adds what a reconstruction needs to undo the encoding. False when there is no memory. */

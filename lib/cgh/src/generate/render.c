@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "job/ranks.h"
+#include "job/report.h"
 #include "parallel.h"
 #include "scene/recipe.h"
 
@@ -30,6 +32,24 @@ static void choose_geometry(cgh_rendering *rendering, int colour) {
     cgh_keep_off_axis_band(&rendering->job.geometry, scene, colour);
 }
 
+/* All that decides the result, but for the inputs' contents. NULL when there is no memory. */
+static json_t *request_json(const cgh_rendering *rendering) {
+    const cgh_options *options = &rendering->job.options;
+    return json_pack("[o I i]", cgh_scene_json(&rendering->scene), (json_int_t)options->tile,
+                     options->schedule);
+}
+
+static cgh_status find_earlier_run(cgh_rendering *rendering) {
+    cgh_job *job = &rendering->job;
+    const char *path = rendering->destination.path;
+    job->problem.keeps_progress = job->options.resume;
+    if (!job->options.resume || !path)
+        return CGH_OK;
+    cgh_digest request;
+    CGH_TRY(cgh_json_digest(request_json(rendering), &request, job->error));
+    return cgh_journal_find(job, path, request);
+}
+
 cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene, cgh_target target,
                                const cgh_options *options, cgh_error *error) {
     *rendering = (cgh_rendering){.scene = *scene};
@@ -39,6 +59,8 @@ cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene,
     CGH_TRY(cgh_job_begin(job, options, error));
     if (!layers)
         return cgh_out_of_memory(error);
+    if (target.buffer)
+        CGH_TRY(cgh_job_run_alone(job, false));
     for (int i = 0; i < scene->layer_count; i++)
         layers[i] = scene->layers[i];
     CGH_TRY(cgh_destination_choose(&rendering->destination, job, scene, target));
@@ -60,6 +82,7 @@ cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene,
     problem->held_bytes += cgh_encoder_bytes(scene);
     if (scene->optimize.method != CGH_DIRECT)
         CGH_TRY(cgh_optimizer_create(&rendering->objects, &rendering->optimizer));
+    CGH_TRY(find_earlier_run(rendering));
     CGH_TRY(cgh_job_plan(job, target.path, &rendering->destination.layout));
     return cgh_encoder_begin(&rendering->encoder, &rendering->scene, &rendering->destination,
                              error);
@@ -95,6 +118,22 @@ json_t *cgh_rendering_inputs(const cgh_rendering *rendering) {
     return inputs;
 }
 
+static cgh_status prepare_pieces(cgh_rendering *rendering) {
+    cgh_job *job = &rendering->job;
+    cgh_destination_settle(&rendering->destination);
+    if (job->ranks->count > 1)
+        CGH_TRY(cgh_ranks_agree(
+            job, json_pack("[o o o]", request_json(rendering), cgh_rendering_inputs(rendering),
+                           cgh_text_json(basename(rendering->destination.path)))));
+    return cgh_journal_open(
+        job, &(cgh_journal_parts){.inputs = rendering->files,
+                                  .digests = rendering->digests,
+                                  .input_count = rendering->file_count,
+                                  .state = rendering->encoder.state,
+                                  .state_bytes = rendering->encoder.state_bytes,
+                                  .result_is_output = !rendering->destination.is_assembled});
+}
+
 static cgh_status open_destination(cgh_rendering *rendering) {
     const int64_t *grid = rendering->job.geometry.grid;
     json_t *findings =
@@ -113,8 +152,6 @@ static cgh_status open_destination(cgh_rendering *rendering) {
 static cgh_status render_colour(cgh_rendering *rendering, int colour) {
     cgh_job *job = &rendering->job;
     cgh_encoder *encoder = &rendering->encoder;
-    choose_geometry(rendering, colour);
-    cgh_objects_choose_colour(&rendering->objects, colour);
     const cgh_source *sources = rendering->objects.sources;
     const cgh_sink measuring = cgh_measuring_sink(encoder);
     const bool measures = cgh_encoder_measures(&rendering->scene);
@@ -122,7 +159,7 @@ static cgh_status render_colour(cgh_rendering *rendering, int colour) {
         CGH_TRY(cgh_rehearse(job, sources, &measuring, measures, (size_t)rendering->scene.colours));
     if (measures)
         CGH_TRY(cgh_propagate(job, sources, &measuring));
-    cgh_encoder_settle(encoder, colour);
+    CGH_TRY(cgh_encoder_settle(encoder));
     if (!rendering->destination.is_assembled)
         CGH_TRY(open_destination(rendering));
     const cgh_sink sink = cgh_encoding_sink(encoder);
@@ -132,9 +169,6 @@ static cgh_status render_colour(cgh_rendering *rendering, int colour) {
 }
 
 static cgh_status optimize_colour(cgh_rendering *rendering, int colour) {
-    choose_geometry(rendering, colour);
-    cgh_objects_choose_colour(&rendering->objects, colour);
-    cgh_encoder_settle(&rendering->encoder, colour);
     CGH_TRY(cgh_optimizer_run(rendering->optimizer, &rendering->encoder, colour));
     if (!rendering->destination.is_assembled)
         CGH_TRY(open_destination(rendering));
@@ -147,12 +181,17 @@ static cgh_status optimize_colour(cgh_rendering *rendering, int colour) {
 static cgh_status compute(cgh_rendering *rendering) {
     CGH_TRY(cgh_job_start(&rendering->job));
     cgh_status status = cgh_objects_start(&rendering->objects);
-    for (int colour = 0; status == CGH_OK && colour < rendering->scene.colours; colour++)
+    for (int colour = 0; status == CGH_OK && colour < rendering->scene.colours; colour++) {
+        choose_geometry(rendering, colour);
+        cgh_objects_choose_colour(&rendering->objects, colour);
+        cgh_encoder_choose_colour(&rendering->encoder, colour);
         status = (rendering->optimizer ? optimize_colour : render_colour)(rendering, colour);
+    }
     cgh_optimizer_stop(rendering->optimizer);
     cgh_objects_stop(&rendering->objects);
     cgh_job_stop(&rendering->job, status);
-    return status == CGH_OK ? cgh_objects_check(&rendering->objects) : status;
+    CGH_TRY(cgh_objects_check(&rendering->objects)); /* the cause, if it stopped a pass */
+    return status;
 }
 
 cgh_status cgh_rendering_run(cgh_rendering *rendering) {
@@ -161,6 +200,7 @@ cgh_status cgh_rendering_run(cgh_rendering *rendering) {
     if (job->options.dry_run)
         return cgh_job_publish(job, NULL, 0);
     CGH_TRY(read_inputs(rendering));
+    CGH_TRY(prepare_pieces(rendering));
     CGH_TRY(cgh_destination_allocate(destination));
     CGH_TRY(compute(rendering));
     if (destination->is_assembled)
@@ -188,11 +228,15 @@ void cgh_rendering_end(cgh_rendering *rendering) {
 static cgh_status render(const cgh_scene *scene, cgh_target target, const cgh_options *options,
                          cgh_error *error) {
     cgh_rendering rendering;
-    cgh_status status = cgh_rendering_begin(&rendering, scene, target, options, error);
+    cgh_error cause = {""};
+    cgh_status status = cgh_rendering_begin(&rendering, scene, target, options, &cause);
     if (status == CGH_OK)
         status = cgh_rendering_run(&rendering);
     cgh_rendering_end(&rendering);
-    return status;
+    hifft_ranks *ranks = rendering.job.options.ranks;
+    if (ranks)
+        status = (cgh_status)hifft_ranks_conclude(ranks, (int)status, cause.message, sizeof cause);
+    return status == CGH_OK ? CGH_OK : cgh_fail(error, status, "%s", cause.message);
 }
 
 cgh_status cgh_render(const cgh_scene *scene, const char *output_path, const cgh_options *options,

@@ -14,7 +14,7 @@ static int run_on_window(const void *arguments, const hifft_block *block) {
     void *window =
         cgh_layer_window(own.step.spilled, (int)own.step.colour,
                          (cgh_span){block->first_line, block->line_count}, &own.step.on_host);
-    const int stop = !window || own.run(&own.step, block);
+    const int stop = !window || own.step.spilled->store.problem || own.run(&own.step, block);
     free(window);
     return stop;
 }

@@ -1,10 +1,16 @@
 /* Sums the sources as spectra, one part of the columns at a time: L + 1 transforms. */
+#include "ranks.h"
 #include "stages.h"
+
+static cgh_slab field_slab(const cgh_job *job, int part_index) {
+    return (cgh_slab){job->matrices[CGH_FIELD],
+                      (part_index - cgh_own_parts(job).first) * job->plan.field_rows};
+}
 
 static cgh_slab source_slab(const cgh_job *job, int part_index, int place_in_group) {
     const int own = place_in_group - job->plan.slab_shares_field;
     if (own < 0)
-        return cgh_field_slab(job, part_index);
+        return field_slab(job, part_index);
     return (cgh_slab){job->matrices[CGH_SLABS], own * job->problem.tallest_source};
 }
 
@@ -45,22 +51,32 @@ static cgh_status sum_group(cgh_job *job, const cgh_source *sources, cgh_span gr
         hifft_pass_store(pass.steps, HIFFT_SECOND, sum);
     } else {
         cgh_pass_stage(&pass, CGH_STAGE_PROPAGATE);
-        cgh_return_columns(&pass, rows, cgh_field_slab(job, part_index));
+        cgh_return_columns(&pass, rows, field_slab(job, part_index));
     }
     return cgh_pass_run(&pass);
 }
 
+static cgh_status make_part(cgh_job *job, const cgh_source *sources, int64_t lowest_bin, int index,
+                            cgh_span rows) {
+    const int count = job->problem.source_count, group = job->plan.group;
+    for (int first = 0; first < count; first += group)
+        CGH_TRY(sum_group(job, sources, (cgh_span){first, cgh_min(group, count - first)},
+                          cgh_plan_part(job, lowest_bin, index), index, rows));
+    return job->plan.field_place == HIFFT_IN_FILES ? cgh_journal_mark(job, 0) : CGH_OK;
+}
+
 static cgh_status make_band(cgh_job *job, const cgh_source *sources, const cgh_sink *sink,
                             cgh_span rows) {
-    const cgh_plan *plan = &job->plan;
-    const int count = job->problem.source_count;
     const int64_t lowest_bin = cgh_lit_band(&job->geometry, CGH_X, sources[0].distance).low;
-    for (int index = 0; index < plan->fold * plan->splits; index++)
-        for (int first = 0; first < count; first += plan->group)
-            CGH_TRY(sum_group(job, sources, (cgh_span){first, cgh_min(plan->group, count - first)},
-                              cgh_plan_part(job, lowest_bin, index), index, rows));
-    job->usage.transforms += count + 1;
-    return cgh_deliver_rows(job, sink, rows, 0, lowest_bin, CGH_STAGE_PROPAGATE);
+    const cgh_span parts = cgh_own_parts(job);
+    for (int turn = 0; turn < job->plan.own_parts; turn++) {
+        if (turn < parts.count)
+            CGH_TRY(make_part(job, sources, lowest_bin, (int)parts.first + turn, rows));
+        CGH_TRY(cgh_ranks_meet(job)); /* so that a failure soon stops them all */
+    }
+    job->usage.transforms += job->problem.source_count + 1;
+    CGH_TRY(cgh_deliver_rows(job, sink, rows, 0, lowest_bin, CGH_STAGE_PROPAGATE));
+    return cgh_journal_mark(job, 0);
 }
 
 cgh_status cgh_run_fused(cgh_job *job, const cgh_source *sources, const cgh_sink *sink) {

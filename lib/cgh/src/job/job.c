@@ -5,10 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "ranks.h"
 #include "report.h"
 
 cgh_status cgh_job_begin(cgh_job *job, const cgh_options *options, cgh_error *error) {
+    static const hifft_ranks_info alone = {.count = 1, .local_count = 1};
     *job = (cgh_job){.error = error,
+                     .ranks = &alone,
                      .warnings = json_array(),
                      .inputs = json_array(),
                      .more_to_report = json_object(),
@@ -17,10 +20,14 @@ cgh_status cgh_job_begin(cgh_job *job, const cgh_options *options, cgh_error *er
     CGH_TRY(cgh_read_sized(&job->options, sizeof job->options, options, error));
     const cgh_options *own = &job->options;
     if ((unsigned)own->device > CGH_HYBRID || (unsigned)own->schedule > CGH_STEPWISE ||
-        own->threads < 0 || own->memory < 0 || own->gpu_memory < 0)
-        return cgh_fail(error, CGH_INVALID,
-                        "expected a known device and schedule, and no negative limit");
+        (unsigned)own->resume > CGH_RESUME || own->threads < 0 || own->memory < 0 ||
+        own->gpu_memory < 0)
+        return cgh_fail(
+            error, CGH_INVALID,
+            "expected a known device, schedule and way to resume, and no negative limit");
     job->problem.schedule = own->schedule;
+    if (own->ranks)
+        CGH_TRY(cgh_ranks_adopt(job));
     if (!own->workspace) {
         CGH_TRY(cgh_workspace_create(&job->own_workspace, error));
         cgh_workspace_expect(job->own_workspace, 1, 1);
@@ -31,11 +38,19 @@ cgh_status cgh_job_begin(cgh_job *job, const cgh_options *options, cgh_error *er
 
 void cgh_job_end(cgh_job *job) {
     cgh_job_stop(job, CGH_FAILED);
+    cgh_journal_close(job);
     cgh_workspace_destroy(job->own_workspace);
     cgh_staged_close(job->report);
     json_decref(job->warnings);
     json_decref(job->inputs);
     json_decref(job->more_to_report);
+}
+
+cgh_status cgh_job_run_alone(const cgh_job *job, bool can_resume) {
+    if (job->options.ranks || (job->options.resume && !can_resume))
+        return cgh_fail(job->error, CGH_INVALID, "this call takes no `%s`",
+                        job->options.ranks ? "ranks" : "resume");
+    return CGH_OK;
 }
 
 cgh_status cgh_job_add_input(cgh_job *job, const char *path) {
@@ -70,21 +85,25 @@ cgh_status cgh_job_protect(const cgh_job *job, const char *output_path) {
     return status;
 }
 
-cgh_status cgh_job_open_output(cgh_job *job, const char *path, const cgh_layout *layout,
-                               cgh_output **output) {
+cgh_status cgh_job_open_output(cgh_job *job, const char *path, const char *temporary,
+                               const cgh_layout *layout, cgh_output **output) {
     const int threads = job->machine.threads;
-    const cgh_status status =
-        cgh_output_open(path, layout, job->plan.maps_output ? threads : 0, output, job->error);
+    const cgh_status status = cgh_output_open(
+        path, temporary, layout, job->plan.maps_output ? threads : 0, output, job->error);
     cgh_job_charge(job, CGH_STAGE_SAVE);
     return status;
 }
 
 cgh_status cgh_job_publish(cgh_job *job, cgh_output *const *outputs, size_t count) {
+    CGH_TRY(cgh_ranks_report(job));
     cgh_job_charge(job, CGH_STAGE_SAVE);
+    if (job->ranks->rank > 0)
+        return CGH_OK;
     if (job->report)
         CGH_TRY(cgh_write_report(job));
     for (size_t i = 0; i < count; i++)
         CGH_TRY(cgh_output_publish(outputs[i], job->error));
+    job->journal.is_spent = true;
     return job->report ? cgh_staged_publish(job->report, job->error) : CGH_OK;
 }
 

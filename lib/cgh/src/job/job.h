@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "files/output.h"
+#include "journal.h"
 #include "optics/geometry.h"
 #include "scratch.h"
 #include "workspace.h"
@@ -38,12 +39,16 @@ typedef struct cgh_job {
     hifft_simd simd;
     cgh_scratch scratch;
     cgh_workspace *own_workspace;
+    const hifft_ranks_info *ranks; /* one, in a plain run */
+    hifft_ranks_info traffic_before;
+    cgh_journal journal;
 
     /* From cgh_job_start to cgh_job_stop. */
     cgh_slot *slot;
     hifft_info at_start;
     hifft_engine *engine;
-    hifft_matrix *matrices[CGH_MATRIX_COUNT];
+    hifft_matrix *matrices[CGH_MATRIX_COUNT]; /* this rank's */
+    hifft_matrix *field;                      /* all ranks' together */
     struct {
         int64_t top, lowest_bin;
     } delivered; /* where the last rows that went to a sink lie in the field */
@@ -62,6 +67,9 @@ typedef struct cgh_job {
 cgh_status cgh_job_begin(cgh_job *job, const cgh_options *options, cgh_error *error);
 void cgh_job_end(cgh_job *job);
 
+/* For the calls that take neither `ranks` nor, unless they `can_resume`, `resume`. */
+cgh_status cgh_job_run_alone(const cgh_job *job, bool can_resume);
+
 cgh_status cgh_job_add_input(cgh_job *job, const char *path);
 /* Refuses an output, its sidecar or the report if it would replace an input or another of them. */
 cgh_status cgh_job_protect(const cgh_job *job, const char *output_path);
@@ -70,8 +78,10 @@ cgh_status cgh_job_protect(const cgh_job *job, const char *output_path);
 cgh_status cgh_job_survey_machine(cgh_job *job, const char *output_path);
 /* Takes the geometry and the problem, and plans; or refuses the job. The path may be NULL. */
 cgh_status cgh_job_plan(cgh_job *job, const char *output_path, const cgh_layout *layout);
-cgh_status cgh_job_open_output(cgh_job *job, const char *path, const cgh_layout *layout,
-                               cgh_output **output);
+/* `temporary` is as for cgh_staged_open_as. */
+cgh_status cgh_job_open_output(cgh_job *job, const char *path, const char *temporary,
+                               const cgh_layout *layout, cgh_output **output);
+hifft_options cgh_job_engine_options(const cgh_job *job, cgh_device device);
 /* Borrows an engine and the plan's matrices, and waits if other jobs have them all. */
 cgh_status cgh_job_start(cgh_job *job);
 /* Gives them back, if it has them. */
@@ -82,7 +92,7 @@ static inline const char *cgh_job_spill_folder(const cgh_job *job) {
     return job->plan.spills ? job->scratch.folders[0] : NULL;
 }
 
-/* Writes the report, and then gives it and the outputs their names. */
+/* Once every rank is here, the first writes the report and gives it and the outputs their names. */
 cgh_status cgh_job_publish(cgh_job *job, cgh_output *const *outputs, size_t count);
 
 /* Gives `stage` the time since the last call or the last pass. */

@@ -1,7 +1,14 @@
 #include "pass.h"
 
+/* A kill loses about this share of the job, where a pass can be replayed. */
+static const double SLICE_OF_THE_WORK = 0.025;
+enum { ROW_UNIT = 16 };
+
 cgh_status cgh_pass_begin(cgh_job *job, cgh_span lines, int64_t length, cgh_pass *pass) {
-    *pass = (cgh_pass){.job = job, .lines = lines, .length = length};
+    *pass = (cgh_pass){.job = job,
+                       .lines = lines,
+                       .length = length,
+                       .can_replay = job->plan.slab_place == HIFFT_IN_FILES};
     const hifft_pass_options options = {.struct_size = sizeof options,
                                         .precision = job->problem.precision,
                                         .length = length,
@@ -38,10 +45,13 @@ void cgh_pass_fft(cgh_pass *pass, hifft_buffer buffer, hifft_direction direction
     pass->work += (double)pass->length * (double)pass->lines.count;
 }
 
+static double work_of(const cgh_pass *pass, int64_t lines) {
+    return pass->work * (double)lines / (double)pass->lines.count;
+}
+
 static int on_progress(void *context, int64_t lines_done) {
     const cgh_pass *pass = context;
-    const double done = pass->work * (double)lines_done / (double)pass->lines.count;
-    return cgh_job_progress(pass->job, pass->job->work_done + done) != CGH_OK;
+    return cgh_job_progress(pass->job, pass->job->work_done + work_of(pass, lines_done)) != CGH_OK;
 }
 
 static double total_seconds(const cgh_job *job) {
@@ -51,20 +61,52 @@ static double total_seconds(const cgh_job *job) {
     return total;
 }
 
-cgh_status cgh_pass_run(cgh_pass *pass) {
+static cgh_status run_lines(cgh_pass *pass, int64_t first, int64_t count) {
     cgh_job *job = pass->job;
     hifft_error cause;
-    hifft_status status = HIFFT_OK;
-    if (job->rehearsing) {
-        job->work_total += pass->work;
-    } else {
-        /* What the steps do not account for went to FFT plans and buffers. */
-        const double before = total_seconds(job);
-        status = hifft_pass_run(pass->steps, on_progress, pass, &cause);
-        job->stage_started += total_seconds(job) - before;
-        cgh_job_charge(job, CGH_STAGE_START);
-        job->work_done += pass->work;
-    }
-    hifft_pass_destroy(pass->steps);
+    /* What the steps do not account for went to FFT plans and buffers. */
+    const double before = total_seconds(job);
+    const hifft_status status = hifft_pass_run_part(pass->steps, pass->lines.first + first, count,
+                                                    on_progress, pass, &cause);
+    job->stage_started += total_seconds(job) - before;
+    cgh_job_charge(job, CGH_STAGE_START);
+    job->work_done += work_of(pass, count);
     return cgh_job_status(job, status, &cause);
+}
+
+/* Whole panels, so that no slice shares one with the next. */
+static int64_t slice_lines(const cgh_pass *pass) {
+    const cgh_job *job = pass->job;
+    if (!pass->can_replay || !job->plan.keeps_progress)
+        return pass->lines.count;
+    const int64_t unit = cgh_max(job->plan.panel_columns, ROW_UNIT);
+    const double slices = cgh_clamp(pass->work / job->work_total / SLICE_OF_THE_WORK, 1, 64);
+    return cgh_divide_up(cgh_divide_up(pass->lines.count, (int64_t)slices), unit) * unit;
+}
+
+static cgh_status run_what_is_left(cgh_pass *pass) {
+    cgh_job *job = pass->job;
+    cgh_journal *journal = &job->journal;
+    const int64_t all = pass->lines.count, slice = slice_lines(pass);
+    const int64_t done = journal->passes < journal->done.pass    ? all
+                         : journal->passes == journal->done.pass ? journal->done.lines
+                                                                 : 0;
+    job->work_total -= work_of(pass, done);
+    for (int64_t first = done; first < all; first += slice) {
+        if (first > done)
+            CGH_TRY(cgh_journal_mark(job, first));
+        CGH_TRY(run_lines(pass, first, cgh_min(slice, all - first)));
+    }
+    journal->passes++;
+    return pass->can_replay ? cgh_journal_mark(job, 0) : CGH_OK;
+}
+
+cgh_status cgh_pass_run(cgh_pass *pass) {
+    cgh_status status = CGH_OK;
+    if (pass->job->rehearsing)
+        pass->job->work_total += pass->work;
+    else
+        status = run_what_is_left(pass);
+    hifft_pass_destroy(pass->steps);
+    return status;
 }

@@ -1,6 +1,7 @@
 #include "report.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,7 +11,8 @@
 static const char *const stage_names[CGH_STAGE_COUNT] = {
     "start", "read", "source", "propagate", "accumulate", "off_axis", "encode", "save"};
 static const char *const schedule_names[] = {"fused", "stepwise"};
-static const char *const place_names[] = {"host", "gpu"};
+static const char *const place_names[] = {
+    [HIFFT_ON_HOST] = "host", [HIFFT_ON_GPU] = "gpu", [HIFFT_IN_FILES] = "disk"};
 static const char *const simd_names[] = {"portable", "avx2", "avx512"};
 
 static const char *device_name(const cgh_plan *plan) {
@@ -23,9 +25,12 @@ cgh_error cgh_device_text(const cgh_job *job) {
     const bool has_gpu = job->plan.device != CGH_CPU;
     const int threads = job->machine.threads;
     cgh_error text;
-    cgh_set_message(&text, "%s (%s%s%d thread%s, %s)", device_name(&job->plan),
+    cgh_text ranks = {""};
+    if (job->ranks->count > 1)
+        snprintf(ranks.text, sizeof ranks.text, " on each of %d ranks", job->ranks->count);
+    cgh_set_message(&text, "%s (%s%s%d thread%s, %s)%s", device_name(&job->plan),
                     has_gpu ? job->gpu.name : "", has_gpu ? ", " : "", threads,
-                    threads == 1 ? "" : "s", simd_names[job->simd]);
+                    threads == 1 ? "" : "s", simd_names[job->simd], ranks.text);
     return text;
 }
 
@@ -40,6 +45,12 @@ void cgh_announce_plan(cgh_job *job, const cgh_layout *layout) {
     const cgh_geometry *geometry = &job->geometry;
     if (!job->options.dry_run) {
         cgh_job_say(job, CGH_NOTE, "device: %s", cgh_device_text(job).message);
+        if (plan->field_place == HIFFT_IN_FILES)
+            cgh_job_say(job, CGH_NOTE, "beyond memory: using %s of scratch files",
+                        cgh_bytes_text(plan->scratch_bytes).text);
+        else if (plan->bands > 1)
+            cgh_job_say(job, CGH_NOTE, "beyond memory: computing %d bands of rows in turn",
+                        plan->bands);
         return;
     }
     cgh_job_say(job, CGH_ANSWER,
@@ -53,6 +64,7 @@ void cgh_announce_plan(cgh_job *job, const cgh_layout *layout) {
                 "host memory   %s\n"
                 "GPU memory    %s\n"
                 "scratch       %s\n"
+                "progress      %s\n"
                 "output        %s",
                 geometry->size[CGH_X], geometry->size[CGH_Y], geometry->grid[CGH_X],
                 geometry->grid[CGH_Y], job->problem.lit_columns, cgh_device_text(job).message,
@@ -62,6 +74,7 @@ void cgh_announce_plan(cgh_job *job, const cgh_layout *layout) {
                 place_names[plan->slab_place], plan->cpu_lines, plan->gpu_block_bytes >> 20,
                 cgh_bytes_text(plan->host_bytes).text, cgh_bytes_text(plan->gpu_bytes).text,
                 cgh_bytes_text(plan->scratch_bytes).text,
+                plan->keeps_progress ? "kept for --resume" : "not kept",
                 cgh_bytes_text(cgh_layout_bytes(layout)).text);
 }
 
@@ -76,13 +89,13 @@ json_t *cgh_text_json(const char *text) {
 }
 
 static json_t *plan_json(const cgh_plan *plan) {
-    return json_pack("{si si si si ss ss sI sI sb sI sI sI}", "fold", plan->fold, "splits",
-                     plan->splits, "group", plan->group, "bands", plan->bands, "field",
-                     place_names[plan->field_place], "work_space", place_names[plan->slab_place],
-                     "cpu_lines", (json_int_t)plan->cpu_lines, "gpu_block_bytes",
-                     (json_int_t)plan->gpu_block_bytes, "maps_output", plan->maps_output,
-                     "host_bytes", (json_int_t)plan->host_bytes, "gpu_bytes",
-                     (json_int_t)plan->gpu_bytes, "scratch_bytes", (json_int_t)plan->scratch_bytes);
+    return json_pack(
+        "{si si si si ss ss sI sI sb sb sI sI sI}", "fold", plan->fold, "splits", plan->splits,
+        "group", plan->group, "bands", plan->bands, "field", place_names[plan->field_place],
+        "work_space", place_names[plan->slab_place], "cpu_lines", (json_int_t)plan->cpu_lines,
+        "gpu_block_bytes", (json_int_t)plan->gpu_block_bytes, "maps_output", plan->maps_output,
+        "keeps_progress", plan->keeps_progress, "host_bytes", (json_int_t)plan->host_bytes,
+        "gpu_bytes", (json_int_t)plan->gpu_bytes, "scratch_bytes", (json_int_t)plan->scratch_bytes);
 }
 
 static json_t *steps_json(const cgh_job *job) {

@@ -1,14 +1,17 @@
-/* Finds out what the machine has, gets a plan, and borrows what that needs. */
+/* Finds out what the machine has, and gets a plan. */
 #include <math.h>
 
 #include "job.h"
 #include "plan/system_memory.h"
+#include "ranks.h"
 #include "report.h"
 
 /* FFTW takes about a second to time its plans, which jobs of this many values soon repay. */
 static const double VALUES_WORTH_MEASURING = 2e8;
+/* Plans beyond memory fill their budget, and the system needs some room to work in. */
+static const double USABLE_MEMORY = 0.95;
 
-static hifft_options engine_options(const cgh_job *job, cgh_device device) {
+hifft_options cgh_job_engine_options(const cgh_job *job, cgh_device device) {
     const cgh_problem *problem = &job->problem;
     const double values =
         (double)problem->grid[CGH_X] * (double)problem->grid[CGH_Y] * (problem->source_count + 1);
@@ -19,11 +22,12 @@ static hifft_options engine_options(const cgh_job *job, cgh_device device) {
                                                          : HIFFT_HYBRID,
                            .threads = job->options.threads,
                            .gpu_memory = job->options.gpu_memory,
-                           .wisdom_folder = measure ? job->options.cache_folder : NULL};
+                           .wisdom_folder = measure ? job->options.cache_folder : NULL,
+                           .ranks = job->options.ranks};
 }
 
 static cgh_status find_gpu(cgh_job *job) {
-    const hifft_options options = engine_options(job, CGH_HYBRID);
+    const hifft_options options = cgh_job_engine_options(job, CGH_HYBRID);
     hifft_error cause;
     return cgh_job_status(
         job, cgh_workspace_gpu(job->options.workspace, &options, &job->gpu, &cause), &cause);
@@ -31,7 +35,7 @@ static cgh_status find_gpu(cgh_job *job) {
 
 cgh_status cgh_job_survey_machine(cgh_job *job, const char *output_path) {
     CGH_TRY(cgh_scratch_choose(&job->scratch, job->options.scratch, output_path, job->error));
-    const hifft_options options = engine_options(job, CGH_CPU);
+    const hifft_options options = cgh_job_engine_options(job, CGH_CPU);
     hifft_engine *engine;
     hifft_error cause;
     CGH_TRY(cgh_job_status(job, hifft_engine_create(&options, &engine, &cause), &cause));
@@ -45,67 +49,96 @@ cgh_status cgh_job_survey_machine(cgh_job *job, const char *output_path) {
     return status;
 }
 
-static void survey_room(cgh_job *job, const char *output_path, const cgh_layout *layout) {
+/* Ranks must arrive at one plan, so each plans for the least that any of them has. */
+static cgh_status survey_room(cgh_job *job, const char *output_path, const cgh_layout *layout) {
     cgh_disk disk = {0};
     if (output_path)
         cgh_disk_of(cgh_folder_of(output_path).text, &disk);
     /* A file on tmpfs takes the machine's memory whether or not we map it. */
     const double file_bytes = disk.is_in_memory ? cgh_layout_bytes(layout) : 0;
-    const double available = fmax(cgh_available_memory("") - file_bytes, 0);
-    job->problem.mappable_bytes = layout->format == CGH_PNG ? 0 : file_bytes;
+    const double available = floor(USABLE_MEMORY * fmax(cgh_available_memory("") - file_bytes, 0) /
+                                   job->ranks->local_count);
+    job->problem.mappable_bytes =
+        layout->format == CGH_PNG || job->ranks->count > 1 ? 0 : file_bytes;
     cgh_machine *machine = &job->machine;
     machine->resident_limit = job->options.memory ? (double)job->options.memory : HUGE_VAL;
-    machine->host_budget = fmin(machine->resident_limit, available);
+    const double budget = fmin(machine->resident_limit, available);
+    double least[] = {
+        budget,
+        cgh_scratch_room(&job->scratch, output_path, cgh_layout_bytes(layout), available - budget),
+        machine->threads};
+    CGH_TRY(cgh_ranks_reduce(job, HIFFT_LEAST, least, CGH_COUNT(least)));
+    machine->host_budget = least[0];
+    machine->scratch_room = least[1];
+    machine->threads = job->options.threads = (int)least[2];
     machine->scratch_folders = job->scratch.count;
-    machine->scratch_room = cgh_scratch_room(&job->scratch, output_path, cgh_layout_bytes(layout),
-                                             available - machine->host_budget);
+    machine->ranks = job->ranks->count;
+    return CGH_OK;
 }
 
-static cgh_plan plan_with_gpu(cgh_job *job) {
-    job->machine.device = job->options.device;
-    job->machine.gpu_budget = job->gpu.budget;
-    job->machine.gpu_overhead = job->gpu.overhead;
-    return cgh_plan_job(&job->problem, &job->machine);
-}
-
-static cgh_plan choose_plan(cgh_job *job) {
+static cgh_status choose_plan(cgh_job *job) {
+    cgh_machine *machine = &job->machine;
     const cgh_device wanted = job->options.device;
-    if (wanted == CGH_GPU || wanted == CGH_HYBRID)
-        return plan_with_gpu(job);
-    job->machine.device = CGH_CPU;
-    const cgh_plan on_cpu = cgh_plan_job(&job->problem, &job->machine);
+    const bool needs_gpu = wanted == CGH_GPU || wanted == CGH_HYBRID;
     /* An optimiser magnifies rounding, so in a batch it takes the device that it would alone. */
     const double repeats =
         job->problem.own_bytes > 0 ? 1 : cgh_workspace_jobs(job->options.workspace);
-    if (wanted == CGH_CPU || cgh_plan_beats_gpu_start(&on_cpu, repeats) ||
-        !cgh_plan_could_start_gpu(&job->machine) || find_gpu(job) != CGH_OK)
-        return on_cpu;
-    const cgh_plan on_gpu = plan_with_gpu(job);
-    return on_gpu.fits && (!on_cpu.fits || on_gpu.seconds < on_cpu.seconds) ? on_gpu : on_cpu;
+    machine->device = CGH_CPU;
+    if (!needs_gpu)
+        job->plan = cgh_plan_job(&job->problem, machine);
+    if (!needs_gpu && (wanted == CGH_CPU || cgh_plan_beats_gpu_start(&job->plan, repeats) ||
+                       !cgh_plan_could_start_gpu(machine)))
+        return CGH_OK;
+    machine->gpu_budget = find_gpu(job) == CGH_OK ? job->gpu.budget : -1;
+    CGH_TRY(cgh_ranks_reduce(job, HIFFT_LEAST, &machine->gpu_budget, 1));
+    if (machine->gpu_budget < 0) {
+        machine->gpu_budget = 0;
+        return CGH_OK;
+    }
+    machine->device = wanted;
+    machine->gpu_overhead = job->gpu.overhead;
+    const cgh_plan on_gpu = cgh_plan_job(&job->problem, machine);
+    if (needs_gpu || (on_gpu.fits && (!job->plan.fits || on_gpu.seconds < job->plan.seconds)))
+        job->plan = on_gpu;
+    return CGH_OK;
+}
+
+static cgh_error way_out(const cgh_job *job) {
+    const cgh_problem *problem = &job->problem;
+    cgh_error advice = {""};
+    if (problem->earlier)
+        cgh_set_message(&advice, "; a resumed run keeps its pieces");
+    else if (problem->own_bytes > 0)
+        cgh_set_message(&advice, "; an optimiser works in memory");
+    else if (job->ranks->count > 1)
+        cgh_set_message(&advice, ", for each rank");
+    else if (job->plan.field_place != HIFFT_IN_FILES &&
+             job->machine.scratch_room * job->scratch.count < cgh_field_bytes(problem))
+        cgh_set_message(&advice, "; or give --scratch a folder with room for the field's %s",
+                        cgh_bytes_text(cgh_field_bytes(problem)).text);
+    return advice;
 }
 
 static cgh_status refuse(const cgh_job *job) {
     const cgh_plan *plan = &job->plan;
     const cgh_machine *machine = &job->machine;
+    const double gpu_room = machine->gpu_budget + machine->gpu_overhead;
     const bool host = plan->host_bytes > machine->host_budget;
-    if (!host && plan->scratch_bytes > machine->scratch_room * machine->scratch_folders)
+    if (!host && plan->gpu_bytes <= gpu_room)
         return cgh_fail(job->error, CGH_NO_ROOM,
                         "the job does not fit: it needs %s of scratch space, and %s%s has %s; give "
                         "--scratch a larger folder, or allow more memory",
                         cgh_bytes_text(plan->scratch_bytes).text, job->scratch.folders[0],
-                        job->scratch.count > 1 ? " with the others" : "",
-                        cgh_bytes_text(machine->scratch_room * machine->scratch_folders).text);
+                        job->scratch.count > 1 ? ", the first of the folders," : "",
+                        cgh_bytes_text(machine->scratch_room).text);
     const int64_t limit = host ? job->options.memory : job->options.gpu_memory;
-    double room = host ? machine->host_budget : machine->gpu_budget + machine->gpu_overhead;
+    double room = host ? machine->host_budget : gpu_room;
     const bool limited = limit && (double)limit <= room;
     room = limited ? (double)limit : room;
     return cgh_fail(job->error, CGH_NO_ROOM, "the job does not fit: it needs %s of %s, and %s %s%s",
                     cgh_bytes_text(host ? plan->host_bytes : plan->gpu_bytes).text,
                     host ? "memory" : "GPU memory", limited ? "the limit is" : "the machine has",
-                    cgh_bytes_text(room).text,
-                    job->problem.schedule == CGH_STEPWISE && !job->problem.occludes
-                        ? "; the fused schedule needs less"
-                        : "");
+                    cgh_bytes_text(room).text, way_out(job).message);
 }
 
 static cgh_status try_output(const cgh_job *job, const char *path, const cgh_layout *layout) {
@@ -122,63 +155,25 @@ static cgh_status try_output(const cgh_job *job, const char *path, const cgh_lay
 cgh_status cgh_job_plan(cgh_job *job, const char *output_path, const cgh_layout *layout) {
     for (int axis = 0; axis < 2; axis++)
         job->problem.grid[axis] = job->geometry.grid[axis];
+    const bool takes_steps = job->problem.schedule == CGH_STEPWISE && !job->problem.occludes;
+    if (job->ranks->count > 1 && (takes_steps || job->problem.own_bytes > 0))
+        return cgh_fail(job->error, CGH_INVALID, "%s runs in one process; expected no mpirun",
+                        takes_steps ? "--schedule stepwise" : "an optimiser");
     CGH_TRY(cgh_job_survey_machine(job, output_path));
     /* What earlier jobs left in the workspace must not cramp this one. */
     do {
-        survey_room(job, output_path, layout);
-        job->plan = choose_plan(job);
+        CGH_TRY(survey_room(job, output_path, layout));
+        CGH_TRY(choose_plan(job));
     } while (cgh_workspace_shrink(job->options.workspace,
                                   job->machine.host_budget / 2 - job->plan.host_bytes));
     if (!job->plan.fits)
         return refuse(job);
-    if (output_path) /* some outputs are opened only after the work */
+    /* Some outputs are opened only after the work. */
+    if (output_path && job->ranks->rank == 0 && !job->problem.earlier)
         CGH_TRY(try_output(job, output_path, layout));
     if (job->options.report_path)
         CGH_TRY(cgh_staged_open(job->options.report_path, &job->report, job->error));
     cgh_announce_plan(job, layout);
     cgh_job_charge(job, CGH_STAGE_START);
     return CGH_OK;
-}
-
-cgh_status cgh_job_start(cgh_job *job) {
-    const cgh_plan *plan = &job->plan;
-    const cgh_engine_key key = {.options = engine_options(job, plan->device),
-                                .precision = job->problem.precision,
-                                .grid = {job->problem.grid[CGH_X], job->problem.grid[CGH_Y]},
-                                .cpu_lines = plan->cpu_lines,
-                                .gpu_block_bytes = plan->gpu_block_bytes};
-    cgh_matrix_shape shapes[CGH_MATRIX_COUNT];
-    for (int i = 0; i < CGH_MATRIX_COUNT; i++) {
-        cgh_plan_matrix(&job->problem, plan, i, shapes[i].size);
-        shapes[i].place =
-            cgh_plan_is_unpinned(plan, i) ? HIFFT_ON_HOST_UNPINNED : cgh_plan_place(plan, i);
-    }
-    hifft_error cause;
-    CGH_TRY(cgh_job_status(job,
-                           cgh_workspace_borrow(job->options.workspace, &key, shapes,
-                                                plan->host_bytes - plan->process_bytes, &job->slot,
-                                                &cause),
-                           &cause));
-    job->engine = job->slot->engine;
-    job->at_start = *hifft_engine_info(job->engine);
-    for (int i = 0; i < CGH_MATRIX_COUNT; i++)
-        job->matrices[i] = job->slot->matrices[i];
-    cgh_job_charge(job, CGH_STAGE_START);
-    return CGH_OK;
-}
-
-void cgh_job_stop(cgh_job *job, cgh_status status) {
-    if (job->engine) {
-        const hifft_info *now = hifft_engine_info(job->engine), *before = &job->at_start;
-        job->usage.cpu_lines = now->cpu_lines - before->cpu_lines;
-        job->usage.gpu_lines = now->gpu_lines - before->gpu_lines;
-        job->usage.fft_seconds = now->fft_seconds - before->fft_seconds;
-        job->usage.move_seconds = now->move_seconds - before->move_seconds;
-        job->usage.gpu_bytes = (double)(now->gpu_peak + now->gpu_overhead);
-    }
-    if (job->slot)
-        cgh_workspace_give_back(job->options.workspace, job->slot,
-                                status != CGH_OK && status != CGH_CANCELLED);
-    job->slot = NULL;
-    job->engine = NULL;
 }

@@ -39,8 +39,10 @@ cgh_part cgh_plan_part(const cgh_job *job, int64_t lowest_bin, int index) {
                       .fold = plan->fold};
 }
 
-cgh_slab cgh_field_slab(const cgh_job *job, int index) {
-    return (cgh_slab){job->matrices[CGH_FIELD], index * job->plan.field_rows};
+cgh_span cgh_own_parts(const cgh_job *job) {
+    const cgh_plan *plan = &job->plan;
+    return cgh_overlap((cgh_span){(int64_t)job->ranks->rank * plan->own_parts, plan->own_parts},
+                       (cgh_span){0, (int64_t)plan->fold * plan->splits});
 }
 
 cgh_status cgh_transform_rows(cgh_job *job, const cgh_source *source, cgh_part part,
@@ -100,13 +102,14 @@ void cgh_return_columns(cgh_pass *pass, cgh_span rows, cgh_slab slab) {
 }
 
 cgh_status cgh_filter_columns(cgh_job *job, const cgh_source *source, cgh_slab slab,
-                              cgh_transfer_step step, cgh_part part, cgh_stage stage) {
+                              hifft_matrix *target, cgh_transfer_step step, cgh_part part,
+                              cgh_stage stage) {
     cgh_pass pass;
     CGH_TRY(cgh_pass_begin(job, (cgh_span){0, part.count}, job->geometry.grid[CGH_Y], &pass));
     cgh_pass_stage(&pass, stage);
     cgh_transform_columns(&pass, source, slab);
     cgh_transfer(&pass, step, part, false);
-    cgh_return_columns(&pass, (cgh_span){0, pass.length}, (cgh_slab){slab.matrix, 0});
+    cgh_return_columns(&pass, (cgh_span){0, pass.length}, (cgh_slab){target, 0});
     job->usage.transforms += 2;
     return cgh_pass_run(&pass);
 }
@@ -123,14 +126,14 @@ static void gather_parts(cgh_pass *pass, int64_t field_top) {
     const hifft_buffer buffer = plan->fold > 1 ? HIFFT_SECOND : HIFFT_MAIN;
     int64_t filled = 0;
     for (int index = 0; index < plan->fold * plan->splits; index++) {
-        const cgh_slab slab = cgh_field_slab(pass->job, index);
         const int64_t count = cgh_plan_part(pass->job, 0, index).count;
-        hifft_pass_load(pass->steps, buffer,
-                        (hifft_window){.matrix = slab.matrix,
-                                       .axis = HIFFT_ROWS,
-                                       .line_shift = slab.top + field_top - pass->lines.first,
-                                       .line_start = filled,
-                                       .count = count});
+        hifft_pass_load(
+            pass->steps, buffer,
+            (hifft_window){.matrix = pass->job->field,
+                           .axis = HIFFT_ROWS,
+                           .line_shift = index * plan->field_rows + field_top - pass->lines.first,
+                           .line_start = filled,
+                           .count = count});
         filled += count;
     }
     const cgh_interleave_step step = {plan->fold, (int32_t)plan->run_columns};
@@ -160,6 +163,7 @@ cgh_status cgh_deliver_rows(cgh_job *job, const cgh_sink *sink, cgh_span rows, i
     cgh_pass pass;
     CGH_TRY(cgh_pass_begin(job, rows, width, &pass));
     cgh_pass_stage(&pass, stage);
+    pass.can_replay = job->plan.field_place == HIFFT_IN_FILES;
     job->delivered.top = field_top;
     job->delivered.lowest_bin = lowest_bin;
     gather_parts(&pass, field_top);

@@ -28,10 +28,10 @@ void cgh_transfer(cgh_pass *pass, cgh_transfer_step step, cgh_part part, bool ad
 /* Appends steps that take the second buffer back along its columns and store `rows` of them. */
 void cgh_return_columns(cgh_pass *pass, cgh_span rows, cgh_slab slab);
 
-/* Filters a source whose transformed rows lie in `slab`, and returns whole columns to its matrix.
- */
+/* Filters a source whose transformed rows lie in `slab`, and stores whole columns in `target`. */
 cgh_status cgh_filter_columns(cgh_job *job, const cgh_source *source, cgh_slab slab,
-                              cgh_transfer_step step, cgh_part part, cgh_stage stage);
+                              hifft_matrix *target, cgh_transfer_step step, cgh_part part,
+                              cgh_stage stage);
 cgh_geometry cgh_unfiltered(const cgh_geometry *geometry);
 
 /* Ends and runs a pass that has rows of the field, in space, in its main buffer. */
@@ -45,8 +45,8 @@ cgh_status cgh_run_fused(cgh_job *job, const cgh_source *sources, const cgh_sink
 cgh_status cgh_run_occluding(cgh_job *job, const cgh_source *sources, const cgh_sink *sink);
 cgh_status cgh_run_stepwise(cgh_job *job, const cgh_source *sources, const cgh_sink *sink);
 
-/* The plan's parts in order of residue and then split, and where the field keeps it. */
+/* The plan's parts in order of residue and then split, and this rank's among them. */
 cgh_part cgh_plan_part(const cgh_job *job, int64_t lowest_bin, int index);
-cgh_slab cgh_field_slab(const cgh_job *job, int index);
+cgh_span cgh_own_parts(const cgh_job *job);
 
 #endif

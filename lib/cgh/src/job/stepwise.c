@@ -32,7 +32,7 @@ static cgh_status filter_off_axis(cgh_job *job, cgh_span rows, cgh_part part) {
     hifft_pass_store(pass.steps, HIFFT_MAIN, whole_rows(job, CGH_FIELD));
     CGH_TRY(cgh_pass_run(&pass));
     const cgh_source sum = {.rows = rows, .runs = &rows, .run_count = 1};
-    return cgh_filter_columns(job, &sum, (cgh_slab){job->matrices[CGH_FIELD], 0},
+    return cgh_filter_columns(job, &sum, (cgh_slab){job->field, 0}, job->field,
                               cgh_transfer_over(&job->geometry, 0, 0), part, CGH_STAGE_OFF_AXIS);
 }
 
@@ -44,7 +44,7 @@ cgh_status cgh_run_stepwise(cgh_job *job, const cgh_source *sources, const cgh_s
     for (int i = 0; i < job->problem.source_count; i++) {
         CGH_TRY(cgh_transform_rows(job, &sources[i], part, work));
         const double distance = sources[i].distance;
-        CGH_TRY(cgh_filter_columns(job, &sources[i], work,
+        CGH_TRY(cgh_filter_columns(job, &sources[i], work, work.matrix,
                                    cgh_transfer_over(&unfiltered, distance, distance), part,
                                    CGH_STAGE_PROPAGATE));
         CGH_TRY(accumulate(job, rows, i == 0));

@@ -146,8 +146,8 @@ hifft_status cgh_workspace_borrow(cgh_workspace *workspace, const cgh_engine_key
     return equip(*slot, key, shapes, cause);
 }
 
-void cgh_workspace_give_back(cgh_workspace *workspace, cgh_slot *slot, bool has_failed) {
-    if (has_failed)
+void cgh_workspace_give_back(cgh_workspace *workspace, cgh_slot *slot, bool empties) {
+    if (empties)
         empty_slot(slot);
     pthread_mutex_lock(&workspace->lock);
     slot->is_lent = false;

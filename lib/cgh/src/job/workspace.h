@@ -46,8 +46,8 @@ hifft_status cgh_workspace_gpu(cgh_workspace *workspace, const hifft_options *op
 hifft_status cgh_workspace_borrow(cgh_workspace *workspace, const cgh_engine_key *key,
                                   const cgh_matrix_shape *shapes, double host_bytes,
                                   cgh_slot **slot, hifft_error *cause);
-/* After a failure the slot is emptied: its engine's budget or buffers may be at fault. */
-void cgh_workspace_give_back(cgh_workspace *workspace, cgh_slot *slot, bool has_failed);
+/* Empty the slot after a failure: its engine's budget or buffers may be at fault. */
+void cgh_workspace_give_back(cgh_workspace *workspace, cgh_slot *slot, bool empties);
 /* Empties the idle slots if they hold more than `room`, and says whether it did. */
 bool cgh_workspace_shrink(cgh_workspace *workspace, double room);
 

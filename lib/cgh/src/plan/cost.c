@@ -26,6 +26,8 @@ static const rates GPU = {.source = 0.0012,
                           .allocate = 0.005,
                           .pass = 2e5};
 static const double BUS = 0.16, PINNING = 0.65, STAGING = 0.3;
+/* Assumed: a disk moves 1 GB/s and takes 20 us for each request, and a network moves 4 GB/s. */
+static const double DISK = 8, DISK_REQUEST = 2e4, NETWORK = 2;
 
 /* Longer lines no longer fit a core's cache, or one cuFFT kernel. */
 enum { LONG_LINE_BYTES = 200 << 10 };
@@ -36,7 +38,10 @@ static double fft_rate(const rates *rate, const cgh_problem *problem, int64_t le
 }
 
 static double move_rate(const rates *rate, const cgh_plan *plan, hifft_place place) {
-    return plan->device != CGH_CPU && place == HIFFT_ON_HOST ? BUS : rate->move;
+    if (plan->device != CGH_CPU)
+        return place == HIFFT_ON_GPU ? rate->move : BUS;
+    /* Strips of a few columns use a part of each cache line. */
+    return rate->move * (plan->cpu_lines < 8 ? 4 / (double)plan->cpu_lines + 0.5 : 1);
 }
 
 static double stepwise_work(const cgh_problem *problem, const cgh_plan *plan, const rates *rate) {
@@ -45,7 +50,7 @@ static double stepwise_work(const cgh_problem *problem, const cgh_plan *plan, co
                         rate->transfer + 6 * move_rate(rate, plan, plan->field_place);
     const double rounds =
         problem->own_bytes > 0 ? problem->own_transforms / 2 : problem->source_count + 1;
-    return values * (each * rounds + rate->encode);
+    return values * (each * rounds + rate->encode) / plan->ranks;
 }
 
 static double fused_work(const cgh_problem *problem, const cgh_plan *plan, const rates *rate) {
@@ -59,7 +64,7 @@ static double fused_work(const cgh_problem *problem, const cgh_plan *plan, const
     /* Between its first and last group, a sum in the workers' own memory is added to where it lies.
      */
     const double sum_moves = 2 * (slab_move == BUS ? groups - 1 : groups > 1);
-    const double rows = problem->source_pixels * parts * rate->source +
+    const double rows = problem->source_pixels * parts * rate->source * (1 + plan->spills) +
                         problem->source_rows * width * plan->splits *
                             fft_rate(rate, problem, problem->grid[CGH_X] / plan->fold);
     const double sums = columns * (2 * problem->source_rows * slab_move +
@@ -70,15 +75,34 @@ static double fused_work(const cgh_problem *problem, const cgh_plan *plan, const
         (2 * columns * field_move + width * (fft_rate(rate, problem, problem->grid[CGH_X]) +
                                              rate->encode + (plan->fold > 1 ? rate->move : 0)));
     const double passes = parts * (problem->source_count + groups) * rate->pass;
-    return plan->bands * (rows + sums + passes) + last;
+    return plan->bands * (rows + sums + passes) * plan->own_parts / parts + last / plan->ranks;
 }
 
-double cgh_plan_seconds(const cgh_problem *problem, const cgh_plan *plan, int threads) {
+/* Each value of a matrix in files is written once and read once, along the two axes. */
+static double far_work(const cgh_problem *problem, const cgh_plan *plan, int disks) {
+    const bool whole = cgh_needs_whole_grid(problem);
+    const double value = (double)cgh_value_bytes(problem->precision);
+    const double values =
+        cgh_field_bytes(problem) / value * (whole ? 2 * problem->source_count : 1) +
+        (!whole && plan->slab_place == HIFFT_IN_FILES
+             ? problem->source_rows * (double)problem->lit_columns
+             : 0);
+    if (plan->field_place != HIFFT_IN_FILES)
+        return plan->ranks > 1 ? values * NETWORK / plan->ranks : 0;
+    const double round_rows =
+        (double)plan->file_buffer_bytes / 2 / value / (double)plan->run_columns / plan->fold;
+    const double request = round_rows * (double)cgh_min(plan->panel_columns, plan->part_columns);
+    return values * (2 * DISK + DISK_REQUEST / request) / (double)cgh_max(disks, 1);
+}
+
+double cgh_plan_seconds(const cgh_problem *problem, const cgh_plan *plan,
+                        const cgh_machine *machine) {
     const bool on_cpu = plan->device == CGH_CPU;
     const rates *rate = on_cpu ? &ONE_CORE : &GPU;
     double work = cgh_needs_whole_grid(problem) ? stepwise_work(problem, plan, rate)
                                                 : fused_work(problem, plan, rate);
-    work += problem->point_pixels * plan->fold * plan->splits * plan->bands * rate->point;
+    work += problem->point_pixels * plan->own_parts * plan->bands * rate->point;
+    work += far_work(problem, plan, machine->scratch_folders) * (on_cpu ? machine->threads : 1);
     work *= (double)cgh_max(problem->colours, 1);
     for (int matrix = 0; matrix < CGH_MATRIX_COUNT; matrix++) {
         int64_t size[2];
@@ -88,5 +112,5 @@ double cgh_plan_seconds(const cgh_problem *problem, const cgh_plan *plan, int th
         work += (double)size[CGH_X] * (double)size[CGH_Y] * (beside_gpu ? on_host : rate->allocate);
     }
     const double seconds = work * 1e-9 * (problem->precision == HIFFT_DOUBLE ? 2 : 1);
-    return on_cpu ? seconds / threads : seconds;
+    return on_cpu ? seconds / machine->threads : seconds;
 }

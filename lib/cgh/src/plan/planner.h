@@ -30,11 +30,15 @@ typedef struct cgh_problem {
     double source_rows, source_pixels; /* of all sources together */
     double held_bytes, uploaded_bytes; /* whatever the plan, on the host and on the GPU */
     cgh_bulk bulk[2];                  /* in memory, and spilled to scratch files */
-    double spilled_bytes;              /* of those files */
+    double spilled_bytes;              /* of those files, for images */
+    double assembled_bytes;            /* and for the result */
+    double pieces_bytes;               /* the result's, if runs or ranks make it in pieces */
     double mappable_bytes;             /* of an output that is faster mapped */
     /* An optimiser makes its own matrices, in the plan's `field_place`, and the plan has none.
      * Its work is given as that of so many 2D transforms of the grid. */
     double own_bytes, own_transforms;
+    bool keeps_progress;            /* where the plan has pieces, and the disk has room */
+    const struct cgh_plan *earlier; /* unless NULL, a run to go on with, in the same pieces */
 } cgh_problem;
 
 static inline bool cgh_needs_whole_grid(const cgh_problem *problem) {
@@ -44,6 +48,7 @@ static inline bool cgh_needs_whole_grid(const cgh_problem *problem) {
 typedef struct cgh_machine {
     cgh_device device; /* any but CPU has a GPU */
     int threads;
+    int ranks;             /* all such machines; 0 counts as 1 */
     double host_budget;    /* for the process's own memory */
     double resident_limit; /* for that and a mapped output together */
     double gpu_budget, gpu_overhead;
@@ -63,8 +68,11 @@ typedef struct cgh_plan {
     int64_t band_rows, field_rows;
     hifft_place field_place, slab_place;
     bool slab_shares_field; /* a group's first source waits in the part's place in the field */
+    int ranks, own_parts;   /* each rank computes and holds that many parts, at most */
     int64_t cpu_lines, gpu_block_bytes;
-    int loaders; /* inputs read at once */
+    int64_t file_buffer_bytes, panel_columns; /* of matrices in files */
+    bool keeps_progress;                      /* so that a killed run can go on */
+    int loaders;                              /* inputs read at once */
     bool maps_output;
     bool spills; /* images and results lie in scratch files */
     double host_bytes, gpu_bytes, scratch_bytes, seconds;
@@ -83,9 +91,10 @@ bool cgh_plan_beats_gpu_start(const cgh_plan *plan, double repeats);
 /* Whether the host has memory for CUDA itself. */
 bool cgh_plan_could_start_gpu(const cgh_machine *machine);
 
-/* The matrices of a plan, as width and height; a height of 0 where there is none. */
+/* The matrices of a plan on one rank, as width and height; a height of 0 where there is none. */
 enum { CGH_FIELD, CGH_SLABS, CGH_SUM, CGH_MATRIX_COUNT };
 void cgh_plan_matrix(const cgh_problem *problem, const cgh_plan *plan, int matrix, int64_t size[2]);
+double cgh_plan_matrix_bytes(const cgh_problem *problem, const cgh_plan *plan, int matrix);
 
 static inline hifft_place cgh_plan_place(const cgh_plan *plan, int matrix) {
     return matrix == CGH_FIELD ? plan->field_place : plan->slab_place;
@@ -93,16 +102,25 @@ static inline hifft_place cgh_plan_place(const cgh_plan *plan, int matrix) {
 
 /* Unless both were asked for, CPU threads do more good feeding a GPU that holds the work space. */
 static inline bool cgh_plan_has_cpu_workers(const cgh_plan *plan) {
-    return plan->device == CGH_AUTO ? plan->slab_place == HIFFT_ON_HOST : plan->device != CGH_GPU;
+    return plan->device == CGH_AUTO ? plan->slab_place != HIFFT_ON_GPU : plan->device != CGH_GPU;
 }
 
-/* With the work space on the GPU, a field on the host is written once and read once. */
+/* With the work space on the GPU, a field on the host is written once and read once a band. */
 static inline bool cgh_plan_is_unpinned(const cgh_plan *plan, int matrix) {
-    return cgh_plan_place(plan, matrix) == HIFFT_ON_HOST && plan->slab_place == HIFFT_ON_GPU;
+    return cgh_plan_place(plan, matrix) == HIFFT_ON_HOST && plan->slab_place == HIFFT_ON_GPU &&
+           plan->bands <= 2;
 }
 
 static inline int64_t cgh_value_bytes(hifft_precision precision) {
     return precision == HIFFT_DOUBLE ? 16 : 8;
+}
+
+/* Of all its parts and bands. */
+static inline double cgh_field_bytes(const cgh_problem *problem) {
+    const bool whole = cgh_needs_whole_grid(problem);
+    return (double)(whole ? problem->grid[CGH_X] : problem->lit_columns) *
+           (double)(whole ? problem->grid[CGH_Y] : problem->output_rows) *
+           (double)cgh_value_bytes(problem->precision);
 }
 
 #endif

@@ -149,7 +149,6 @@ static cgh_status plan(refocusing *state) {
     }
     problem->colours = scene->colours * (int)state->count; /* each is a run of its own */
     problem->precision = scene->precision;
-
     problem->output_rows = state->view.region[3];
     problem->source_count = 1;
     problem->tallest_source = raster->height;
@@ -188,7 +187,8 @@ static cgh_status open_picture(refocusing *state, size_t index) {
         return cgh_out_of_memory(state->job.error);
     cgh_status status = cgh_job_protect(&state->job, path);
     if (status == CGH_OK)
-        status = cgh_job_open_output(&state->job, path, &state->layout, &state->outputs[index]);
+        status =
+            cgh_job_open_output(&state->job, path, NULL, &state->layout, &state->outputs[index]);
     free(path);
     return status;
 }
@@ -287,7 +287,7 @@ static cgh_status open_pages(refocusing *state) {
     cgh_layout layout = state->layout;
     layout.text = text;
     const cgh_status status =
-        text ? cgh_job_open_output(&state->job, state->path, &layout, &state->outputs[0])
+        text ? cgh_job_open_output(&state->job, state->path, NULL, &layout, &state->outputs[0])
              : cgh_out_of_memory(state->job.error);
     free(text);
     return status;
@@ -338,6 +338,7 @@ static cgh_status protect_inputs(refocusing *state) {
 
 static cgh_status run(refocusing *state, const char *hologram_path, const cgh_view *view) {
     cgh_job *job = &state->job;
+    CGH_TRY(cgh_job_run_alone(job, false));
     CGH_TRY(cgh_read_sized(&state->view, sizeof state->view, view, job->error));
     CGH_TRY(cgh_hologram_open(hologram_path, &state->view, &state->hologram, job->error));
     CGH_TRY(protect_inputs(state));
