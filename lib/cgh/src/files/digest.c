@@ -1,15 +1,14 @@
 #include "digest.h"
 
-#include "scene/recipe.h"
-#include <stdlib.h>
-
 #include <errno.h>
 #include <nettle/base16.h>
 #include <nettle/sha2.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "raster.h"
+#include "scene/recipe.h"
 
 static cgh_digest finish(struct sha256_ctx *hash) {
     uint8_t bytes[SHA256_DIGEST_SIZE];
@@ -24,16 +23,12 @@ cgh_status cgh_json_digest(json_t *value, cgh_digest *digest, cgh_error *error) 
     json_decref(value);
     if (!text)
         return cgh_out_of_memory(error);
-    *digest = cgh_text_digest(text);
-    free(text);
-    return CGH_OK;
-}
-
-cgh_digest cgh_text_digest(const char *text) {
     struct sha256_ctx hash;
     sha256_init(&hash);
     sha256_update(&hash, strlen(text), (const uint8_t *)text);
-    return finish(&hash);
+    *digest = finish(&hash);
+    free(text);
+    return CGH_OK;
 }
 
 static cgh_status add_samples(const cgh_file *file, struct sha256_ctx *hash, cgh_error *error) {

@@ -8,7 +8,6 @@ typedef struct cgh_digest {
     char text[65];
 } cgh_digest;
 
-cgh_digest cgh_text_digest(const char *text);
 /* It takes the value over, and NULL as a failed allocation. */
 cgh_status cgh_json_digest(json_t *value, cgh_digest *digest, cgh_error *error);
 /* Of a file's bytes, or of the samples of the image that is bound in its place. */

@@ -75,13 +75,30 @@ undo_any_filter(uint8_t *restrict row, const uint8_t *restrict above, int64_t by
         undo_filter(FILTER_PAETH, row, above, bytes, channels);
 }
 
+/* A grey row is one chain of dependent steps, which leaves the processor time for a second. */
+static void undo_paeth_twice(uint8_t *restrict first, uint8_t *restrict second,
+                             const uint8_t *restrict above, int64_t bytes) {
+    int corner = 0, left = 0, lower_left = 0;
+    for (int64_t at = 0; at < bytes; at++) {
+        const int up = above[at], value = (uint8_t)(first[at] + paeth(left, up, corner));
+        lower_left = second[at] = (uint8_t)(second[at] + paeth(lower_left, value, left));
+        left = first[at] = (uint8_t)value;
+        corner = up;
+    }
+}
+
 /* Each row follows its filter's byte, and a row of zeros lies above the first. */
 static bool undo_filters(const cgh_raster *raster, uint8_t *rows, int64_t pitch) {
     const int channels = cgh_raster_channels(raster);
-    for (uint8_t *row = rows; row < rows + raster->height * pitch; row += pitch) {
+    const uint8_t *end = rows + raster->height * pitch;
+    for (uint8_t *row = rows; row < end; row += pitch) {
         if (row[-1] > FILTER_PAETH)
             return false;
-        if (channels == 1)
+        if (channels == 1 && row + pitch < end && row[-1] == FILTER_PAETH &&
+            row[pitch - 1] == FILTER_PAETH) {
+            undo_paeth_twice(row, row + pitch, row - pitch, pitch - 1);
+            row += pitch;
+        } else if (channels == 1)
             undo_any_filter(row, row - pitch, pitch - 1, 1);
         else if (channels == 3)
             undo_any_filter(row, row - pitch, pitch - 1, 3);

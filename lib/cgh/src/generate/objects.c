@@ -128,6 +128,16 @@ static cgh_status make_emitters(cgh_objects *objects) {
     return CGH_OK;
 }
 
+void cgh_spares_free(cgh_spares *spares) {
+    for (int i = 0; spares && i < CGH_COUNT(spares->tables); i++)
+        cgh_store_free(&spares->tables[i].store);
+}
+
+static cgh_spare_tables *spare_for(const cgh_objects *objects, int layer) {
+    cgh_spares *spares = objects->spares;
+    return spares && layer < CGH_COUNT(spares->tables) ? &spares->tables[layer] : NULL;
+}
+
 cgh_status cgh_objects_allocate(cgh_objects *objects) {
     cgh_job *job = objects->job;
     objects->sources = calloc((size_t)job->problem.source_count, sizeof *objects->sources);
@@ -135,7 +145,9 @@ cgh_status cgh_objects_allocate(cgh_objects *objects) {
     if (!objects->sources || !objects->steps)
         return cgh_out_of_memory(job->error);
     for (int i = 0; i < objects->scene->layer_count; i++)
-        CGH_TRY(cgh_layer_allocate(&objects->images[i], cgh_job_spill_folder(job), job->error));
+        CGH_TRY(cgh_layer_allocate(&objects->images[i], cgh_job_spill_folder(job),
+                                   spare_for(objects, i), job->error));
+    cgh_spares_free(objects->spares);
     return objects->points.count ? make_emitters(objects) : CGH_OK;
 }
 
@@ -231,8 +243,12 @@ json_t *cgh_objects_distances(const cgh_objects *objects) {
 }
 
 void cgh_objects_free(cgh_objects *objects) {
-    for (int i = 0; objects->images && i < objects->scene->layer_count; i++)
+    cgh_spares_free(objects->spares);
+    for (int i = 0; objects->images && i < objects->scene->layer_count; i++) {
+        if (spare_for(objects, i))
+            cgh_layer_spare(&objects->images[i], spare_for(objects, i));
         cgh_layer_free(&objects->images[i]);
+    }
     free(objects->images);
     free(objects->gpu_tables);
     free(objects->points.items);

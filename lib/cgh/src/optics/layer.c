@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DECODER_BYTES = 2 << 20, MAPS = CGH_PICTURE };
+enum { DECODER_BYTES = 2 << 20, LARGEST_SPARE = 64 << 20, MAPS = CGH_PICTURE };
 
 static int64_t real_bytes(const cgh_layer_image *image) {
     return cgh_sample_bytes(cgh_real_sample(image->scene));
@@ -182,9 +182,34 @@ double cgh_layer_thread_bytes(const cgh_layer_image *image) {
     return most;
 }
 
-cgh_status cgh_layer_allocate(cgh_layer_image *image, const char *scratch, cgh_error *error) {
+static cgh_spare_tables shape_of(const cgh_layer_image *image) {
+    return (cgh_spare_tables){
+        .layout = image->layout,
+        .table_bytes = image->table_bytes,
+        .real_bytes = real_bytes(image),
+        .covered = {image->placement[CGH_X].covered.count, image->placement[CGH_Y].covered.count}};
+}
+
+void cgh_layer_spare(cgh_layer_image *image, cgh_spare_tables *spare) {
+    if (!image->store.memory || image->table_bytes > LARGEST_SPARE)
+        return;
+    *spare = shape_of(image);
+    spare->store = image->store;
+    image->store = (cgh_store){0};
+}
+
+cgh_status cgh_layer_allocate(cgh_layer_image *image, const char *scratch, cgh_spare_tables *spare,
+                              cgh_error *error) {
+    /* Tables of one shape write the same places, so the zeros between them stay. */
+    const cgh_spare_tables shape = shape_of(image);
     image->scratch = scratch;
-    CGH_TRY(cgh_store_create(&image->store, image->table_bytes, scratch, error));
+    if (spare && spare->store.memory && !scratch &&
+        memcmp(spare, &shape, offsetof(cgh_spare_tables, store)) == 0) {
+        image->store = spare->store;
+        spare->store = (cgh_store){0};
+    } else {
+        CGH_TRY(cgh_store_create(&image->store, image->table_bytes, scratch, error));
+    }
     image->tables = scratch ? calloc(1, (size_t)image->layout.index_bytes) : image->store.memory;
     image->plane_rows = calloc((size_t)image->layer->depth.planes + 1, sizeof *image->plane_rows);
     return image->tables && image->plane_rows ? CGH_OK : cgh_out_of_memory(error);

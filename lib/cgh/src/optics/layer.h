@@ -40,6 +40,13 @@ typedef struct cgh_layer_image {
     cgh_span *plane_rows; /* with a depth map, for each plane; empty where it has no pixels */
 } cgh_layer_image;
 
+/* The memory of tables that are done with. New pages cost a video frame more than filling them. */
+typedef struct cgh_spare_tables {
+    cgh_table_layout layout;
+    int64_t table_bytes, real_bytes, covered[2];
+    cgh_store store;
+} cgh_spare_tables;
+
 const cgh_file *cgh_layer_file(const cgh_layer *layer, int which);
 
 /* Reads the headers. `failed` gets the file at fault. Free the image whatever the status. */
@@ -48,10 +55,13 @@ cgh_status cgh_layer_survey(const cgh_scene *scene, cgh_layer *layer, cgh_layer_
 /* What loading one file takes for a while, beside the tables: in all, and for each thread. */
 double cgh_layer_loading_bytes(const cgh_layer_image *image, bool spills);
 double cgh_layer_thread_bytes(const cgh_layer_image *image);
-/* `scratch` is a folder to spill to, or NULL. */
-cgh_status cgh_layer_allocate(cgh_layer_image *image, const char *scratch, cgh_error *error);
+/* `scratch` is a folder to spill to, or NULL. It takes over the `spare`'s store if that suits. */
+cgh_status cgh_layer_allocate(cgh_layer_image *image, const char *scratch, cgh_spare_tables *spare,
+                              cgh_error *error);
 /* A layer's files can be loaded at once, from several threads. */
 cgh_status cgh_layer_load(cgh_layer_image *image, int which, int threads, cgh_error *error);
+/* Moves its tables to an empty `spare`, if they are worth keeping. */
+void cgh_layer_spare(cgh_layer_image *image, cgh_spare_tables *spare);
 void cgh_layer_free(cgh_layer_image *image);
 
 /* Points into `tables`, which is the image's own block or a copy of it. */

@@ -86,6 +86,22 @@ fill_from_samples(const sheet_filling *filling, int sheet, cgh_sample sample, co
     return any;
 }
 
+/* The same for video's usual types. */
+static bool fill_from_bytes(const sheet_filling *filling, int sheet,
+                            const uint8_t *restrict samples, float *restrict reals) {
+    const int64_t width = filling->image->layout.pitch;
+    const float *restrict amplitudes = filling->amplitudes;
+    if (sheet > 0 || filling->decoder.raster->colours > 1)
+        return fill_from_samples(filling, sheet, CGH_UINT8, samples, CGH_FLOAT32, reals);
+#pragma GCC unroll 8
+    for (int64_t x = 0; x < width; x++)
+        reals[x] = amplitudes[samples[x]];
+    int64_t dark = 0;
+    while (dark < width && !samples[dark])
+        dark++;
+    return dark < width && filling->image->layer->gain > 0;
+}
+
 static cgh_status fill_row(const sheet_filling *filling, int64_t row, const row_buffers *work,
                            cgh_error *error) {
     cgh_layer_image *image = filling->image;
@@ -96,11 +112,10 @@ static cgh_status fill_row(const sheet_filling *filling, int64_t row, const row_
     for (int sheet = 0; sheet < cgh_sheet_count(image); sheet++) {
         const int64_t offset = row_offset(filling, sheet, row);
         void *reals = cgh_store_place(&image->store, offset, work->reals);
-        /* Video's usual types get a loop of their own. */
         filling->lit[row] |=
             !samples ? fill_from_means(filling, sheet, work->kept, reals)
             : raster->sample == CGH_UINT8 && filling->real == CGH_FLOAT32
-                ? fill_from_samples(filling, sheet, CGH_UINT8, samples, CGH_FLOAT32, reals)
+                ? fill_from_bytes(filling, sheet, samples, reals)
                 : fill_from_samples(filling, sheet, raster->sample, samples, filling->real, reals);
         cgh_store_write(&image->store, offset, row_offset(filling, sheet, row + 1) - offset, reals);
     }
