@@ -88,6 +88,46 @@ static void the_largest_scene_is_refused_without_overflow(void **state) {
     assert_between(plan.host_bytes + plan.gpu_bytes, 0x1p56, 0x1p64);
 }
 
+static cgh_plan plan_beyond(cgh_problem problem, cgh_machine machine) {
+    machine.threads = 16;
+    machine.resident_limit = machine.host_budget;
+    machine.gpu_budget = machine.device == CGH_CPU ? 0 : 78 * GIB;
+    return cgh_plan_job(&problem, &machine);
+}
+
+static void beyond_memory_it_takes_the_cheaper_of_files_and_bands(void **state) {
+    const cgh_problem problem = square(262144, 3);
+    cgh_machine machine = {
+        .device = CGH_AUTO, .host_budget = 64 * GIB, .scratch_folders = 1, .scratch_room = 4e12};
+    const cgh_plan one_disk = plan_beyond(problem, machine);
+    assert_true(one_disk.fits && one_disk.bands > 1 && one_disk.scratch_bytes == 0);
+    machine.scratch_folders = 32;
+    assert_int_equal(plan_beyond(problem, machine).field_place, HIFFT_IN_FILES);
+    machine.scratch_folders = 1;
+    machine.device = CGH_CPU;
+    machine.host_budget = 16 * GIB;
+    const cgh_plan slow = plan_beyond(problem, machine);
+    assert_true(slow.fits && slow.field_place == HIFFT_IN_FILES && slow.bands == 1);
+    assert_between(slow.scratch_bytes, 512 * GIB, machine.scratch_room);
+    machine.scratch_room = GIB;
+    const cgh_plan no_disk = plan_beyond(problem, machine);
+    assert_true(no_disk.fits && no_disk.bands > 32 && no_disk.scratch_bytes == 0);
+}
+
+/* This prints the prediction in docs/large.md. */
+static void more_nodes_make_a_million_pixels_a_side_quicker(void **state) {
+    double seconds = HUGE_VAL;
+    for (int nodes = 8; nodes <= 512; nodes *= 4) {
+        const cgh_plan plan =
+            plan_beyond(square(1000000, 3),
+                        (cgh_machine){.device = CGH_GPU, .ranks = nodes, .host_budget = 256 * GIB});
+        print_message("%d nodes: %d bands, %.0f GiB each, %.0f s\n", nodes, plan.bands,
+                      plan.host_bytes / GIB, plan.seconds);
+        assert_true(plan.fits && plan.seconds < seconds);
+        seconds = plan.seconds;
+    }
+}
+
 static void put(const char *path, const char *text) {
     for (const char *slash = path; (slash = strchr(slash + 1, '/'));)
         mkdir(format("%.*s", (int)(slash - path), path), 0700);
@@ -109,7 +149,9 @@ static void available_memory_heeds_every_control_group_above(void **state) {
     assert_true(cgh_available_memory(".") == 600);
 }
 
-RUN_SUITE(TEST(the_field_lies_on_the_gpu_if_it_fits_and_otherwise_on_the_host),
+RUN_SUITE(TEST(beyond_memory_it_takes_the_cheaper_of_files_and_bands),
+          TEST(more_nodes_make_a_million_pixels_a_side_quicker),
+          TEST(the_field_lies_on_the_gpu_if_it_fits_and_otherwise_on_the_host),
           TEST(memory_does_not_grow_with_the_layers), TEST(a_small_job_does_not_start_the_gpu),
           TEST(a_plan_keeps_its_budgets_and_a_refusal_names_enough),
           TEST(the_largest_scene_is_refused_without_overflow),
