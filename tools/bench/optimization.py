@@ -94,11 +94,9 @@ def measure_photographs(generator: Generator, images: list[Path]) -> dict[str, d
     print("| Photograph | Direct | Gerchberg-Saxton, 100 | Gradient, 300 |\n|---|---|---|---|")
     table = {}
     for image in images:
-        decoded = generator.folder / "photograph.png"  # so that both sides see the same pixels
-        Image.open(image).convert("RGB").save(decoded)
-        wanted = wanted_amplitude(decoded)
+        wanted = wanted_amplitude(image)
         row = table[image.name] = {
-            method: judge(generator.render(picture_scene(decoded, method)), wanted)
+            method: judge(generator.render(picture_scene(image, method)), wanted)
             for method in METHODS
         }
         cells = [f"{own.psnr:.1f} dB, {own.light_share:.0%}" for own in row.values()]
