@@ -78,7 +78,10 @@ def main() -> int:
     arguments = parser.parse_args()
 
     results, failed = {}, False
-    with (tempfile.TemporaryDirectory(dir="/dev/shm") as folder, tempfile.TemporaryDirectory(dir=arguments.disk) as disk):
+    with (
+        tempfile.TemporaryDirectory(dir="/dev/shm") as folder,
+        tempfile.TemporaryDirectory(dir=arguments.disk) as disk,
+    ):
         bench = Bench(arguments.programs, arguments.peers, Path(folder), Path(disk), arguments.runs)
         on_gpu = list(gpu_rows(bench)) if bench.has_gpu() else []
         if not on_gpu:

@@ -119,7 +119,9 @@ def with_marked_corner(bench: Bench, size: int, flags: str) -> Result:
     seconds = time.perf_counter() - start
     square, detail = size // IMAGE_SIDE, json.loads(report.read_text())
     window = slice(-12 * square, -4 * square)
-    found = refocused_corner(output, 4096)[window, window].reshape(8, square, 8, square).mean((1, 3))
+    found = (
+        refocused_corner(output, 4096)[window, window].reshape(8, square, 8, square).mean((1, 3))
+    )
     output.unlink()
     right = numpy.sum((found > (found[mark == 1].mean() + found[mark == 0].mean()) / 2) == mark)
     note = (
@@ -139,7 +141,9 @@ def beyond_rows(bench: Bench, has_gpu: bool) -> Iterator[Row]:
     flags = "--device cpu --set occlusion=silhouette"
     yield Row("4 ranks: 8192, occluding", partial(on_ranks, bench, 8192, 4, flags))
     for ranks in sorted({2, min(4, len(bench.cores)), len(bench.cores)} - {1}):
-        yield Row(f"{ranks} ranks: transform of 8192", partial(spread_transform, bench, 8192, ranks))
+        yield Row(
+            f"{ranks} ranks: transform of 8192", partial(spread_transform, bench, 8192, ranks)
+        )
     if has_gpu:
         yield Row("4 ranks: 20000, one GPU", partial(on_ranks, bench, 20000, 4, "--device gpu"))
     size, memory = (262144, "64G") if has_gpu else (32768, "1G")

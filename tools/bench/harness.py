@@ -41,7 +41,9 @@ class Row:
 
 
 class Bench:
-    def __init__(self, programs: Path, peers: Path | None, folder: Path, disk: Path, runs: int) -> None:
+    def __init__(
+        self, programs: Path, peers: Path | None, folder: Path, disk: Path, runs: int
+    ) -> None:
         self.programs, self.peers, self.folder, self.runs = programs, peers, folder, runs
         self.disk = disk
         self.output = folder / "hologram.tif"
@@ -55,7 +57,9 @@ class Bench:
         words = [str(word) for word in command]
         return subprocess.run(words, check=True, capture_output=True, text=True).stdout
 
-    def time_process(self, command: list[object], two_cores: bool, keeps: Path | None = None) -> float:
+    def time_process(
+        self, command: list[object], two_cores: bool, keeps: Path | None = None
+    ) -> float:
         """From the start of the process to its end, with no earlier output to replace."""
         times = []
         for _ in range(self.runs):

@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <math.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -15,7 +16,7 @@
 enum { BAR_WIDTH = 30 };
 static const double REDRAW_SECONDS = 0.1;
 
-static volatile sig_atomic_t caught_signal;
+static atomic_int caught_signal;
 
 static struct {
     bool quiet, shows_bar, bar_is_drawn;
