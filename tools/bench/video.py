@@ -60,7 +60,8 @@ def run_batch(bench: Bench, scene: Path, frames: int) -> Result:
 
 def layered_video(bench: Bench, mode: str, frames: int) -> Result:
     layers = [{"image": f"{i}-%04d.png", "distance": f"{100 + 25 * i}mm"} for i in range(3)]
-    keys = {"size": SIZE, "pitch": "8um", "wavelength": "532nm", "layers": layers}
+    keys: dict[str, object] = {"size": SIZE, "pitch": "8um", "wavelength": "532nm"}
+    keys["layers"] = layers
     return run_batch(bench, write_video(bench, mode, keys, frames), frames)
 
 

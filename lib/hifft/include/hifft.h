@@ -123,6 +123,11 @@ hifft_status hifft_update(hifft_engine *engine, const void *data, int64_t bytes,
                           hifft_error *error);
 void hifft_release(hifft_engine *engine, void *copy, int64_t bytes);
 
+/* Pins host memory that is uploaded again and again, for every engine. Nonzero if it has; unpin it
+ * then before freeing it. */
+int hifft_pin(void *memory, int64_t bytes);
+void hifft_unpin(void *memory);
+
 /* ---- Matrices ---- */
 
 typedef struct hifft_matrix hifft_matrix;

@@ -25,10 +25,6 @@ void hifft_gpu_set_aside(hifft_gpu *gpu, void *memory, int64_t bytes);
 void hifft_gpu_free(hifft_gpu *gpu, void *memory, int64_t bytes);
 int64_t hifft_gpu_unused(const hifft_gpu *gpu);
 
-/* False where the system refuses. Copies then go through the streams' staging buffers. */
-bool hifft_gpu_pin(void *memory, int64_t bytes);
-void hifft_gpu_unpin(void *memory);
-
 /* Also sets the pass's gpu_lines. */
 hifft_status hifft_gpu_prepare(hifft_gpu *gpu, hifft_pass *pass, hifft_error *error);
 /* `block` comes with its lines and length; the worker adds its own buffers. */

@@ -35,11 +35,11 @@ int64_t hifft_gpu_unused(const hifft_gpu *gpu) {
     return 0;
 }
 
-bool hifft_gpu_pin(void *memory, int64_t bytes) {
+int hifft_pin(void *memory, int64_t bytes) {
     return false;
 }
 
-void hifft_gpu_unpin(void *memory) {
+void hifft_unpin(void *memory) {
 }
 
 hifft_status hifft_gpu_prepare(hifft_gpu *gpu, hifft_pass *pass, hifft_error *error) {

@@ -75,7 +75,7 @@ static hifft_status make_matrix(hifft_matrix shape, hifft_matrix **matrix, hifft
     const bool has_gpu = made->engine->gpu, pin = has_gpu && made->place == HIFFT_ON_HOST;
     if (made->owns_data && (pin || !has_gpu))
         touch_pages(made);
-    made->pinned = pin && hifft_gpu_pin(made->data, made->bytes);
+    made->pinned = pin && hifft_pin(made->data, made->bytes);
     if (made->place == HIFFT_ON_HOST_UNPINNED)
         made->place = HIFFT_ON_HOST;
     *matrix = made;
@@ -109,7 +109,7 @@ void hifft_matrix_destroy(hifft_matrix *matrix) {
     if (!matrix)
         return;
     if (matrix->pinned)
-        hifft_gpu_unpin(matrix->data);
+        hifft_unpin(matrix->data);
     if (matrix->place == HIFFT_ON_GPU) {
         hifft_gpu_free(matrix->engine->gpu, matrix->data, matrix->bytes);
     } else if (matrix->owns_data) {

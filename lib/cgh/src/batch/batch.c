@@ -27,7 +27,6 @@ static bool render_entry(void *context, int lane, int64_t index) {
     const double started = omp_get_wtime();
     cgh_attempt attempt;
     cgh_status status = cgh_attempt_begin(&attempt, runner, index, lane);
-    attempt.rendering.objects.spares = runner->spares ? &runner->spares[lane] : NULL;
     if (status == CGH_OK)
         status = cgh_rendering_run(&attempt.rendering);
     cgh_attempt_end(&attempt);
@@ -57,11 +56,7 @@ static void render_entries(cgh_runner *runner) {
         runner->options.device = CGH_CPU;
     const double expected_jobs = cgh_workspace_jobs(job->options.workspace);
     cgh_workspace_expect(job->options.workspace, expected_jobs, arrangement.slots);
-    runner->spares = calloc((size_t)arrangement.lanes, sizeof *runner->spares);
     cgh_run_lanes(arrangement.lanes, runner->entries.count, render_entry, runner);
-    for (int lane = 0; runner->spares && lane < arrangement.lanes; lane++)
-        cgh_spares_free(&runner->spares[lane]);
-    free(runner->spares);
     cgh_workspace_expect(job->options.workspace, expected_jobs, 1);
     if (runner->needs.uses_gpu && job->usage.gpu_bytes > 0)
         job->usage.gpu_bytes +=

@@ -17,7 +17,6 @@ typedef struct cgh_runner {
     cgh_entries entries;
     cgh_path folder;      /* in a dry run, the nearest that exists */
     cgh_options options;  /* for each job */
-    cgh_spares *spares;   /* by lane; may be NULL */
     pthread_mutex_t lock; /* for the job and all below */
     cgh_needs needs;
     double output_bytes;

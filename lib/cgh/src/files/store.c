@@ -2,7 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-
+#include <hifft.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,7 +68,14 @@ cgh_status cgh_store_finish(cgh_store *store, cgh_error *error) {
     return cgh_store_check(store, error);
 }
 
+void cgh_store_pin(cgh_store *store) {
+    if (store->mapped_bytes && !store->is_pinned)
+        store->is_pinned = hifft_pin(store->memory, (int64_t)store->mapped_bytes - HUGE_PAGE_BYTES);
+}
+
 void cgh_store_free(cgh_store *store) {
+    if (store->is_pinned)
+        hifft_unpin(store->memory);
     if (store->allocation && store->mapped_bytes)
         munmap(store->allocation, store->mapped_bytes);
     else

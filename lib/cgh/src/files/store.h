@@ -12,7 +12,7 @@ typedef struct cgh_store {
     char *memory;     /* NULL in a file */
     void *allocation; /* NULL if the memory is not the store's own */
     size_t mapped_bytes;
-    bool is_open;
+    bool is_open, is_pinned;
     int descriptor;
     int64_t start;    /* in the file */
     const char *name; /* for messages; it must outlive the store */
@@ -29,6 +29,8 @@ cgh_status cgh_store_open(cgh_store *store, const char *path, int64_t start, int
                           cgh_error *error);
 /* Closes its file, which meets the last errors that writing can have. */
 cgh_status cgh_store_finish(cgh_store *store, cgh_error *error);
+/* For a store in memory that goes to the GPU many times. It may do nothing. */
+void cgh_store_pin(cgh_store *store);
 void cgh_store_free(cgh_store *store);
 
 /* Returns the bytes where they lie in memory, or else in `buffer`. */

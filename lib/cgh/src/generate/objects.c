@@ -128,26 +128,20 @@ static cgh_status make_emitters(cgh_objects *objects) {
     return CGH_OK;
 }
 
-void cgh_spares_free(cgh_spares *spares) {
-    for (int i = 0; spares && i < CGH_COUNT(spares->tables); i++)
-        cgh_store_free(&spares->tables[i].store);
-}
-
-static cgh_spare_tables *spare_for(const cgh_objects *objects, int layer) {
-    cgh_spares *spares = objects->spares;
-    return spares && layer < CGH_COUNT(spares->tables) ? &spares->tables[layer] : NULL;
-}
-
 cgh_status cgh_objects_allocate(cgh_objects *objects) {
     cgh_job *job = objects->job;
     objects->sources = calloc((size_t)job->problem.source_count, sizeof *objects->sources);
     objects->steps = calloc((size_t)job->problem.source_count, sizeof *objects->steps);
     if (!objects->sources || !objects->steps)
         return cgh_out_of_memory(job->error);
+    cgh_spares spares = cgh_workspace_take_spares(job->options.workspace);
+    for (int i = 0; i < CGH_MOST_SPARES; i++) {
+        if (i < objects->scene->layer_count && !job->plan.spills)
+            cgh_layer_reuse(&objects->images[i], &spares.tables[i]);
+        cgh_store_free(&spares.tables[i].store);
+    }
     for (int i = 0; i < objects->scene->layer_count; i++)
-        CGH_TRY(cgh_layer_allocate(&objects->images[i], cgh_job_spill_folder(job),
-                                   spare_for(objects, i), job->error));
-    cgh_spares_free(objects->spares);
+        CGH_TRY(cgh_layer_allocate(&objects->images[i], cgh_job_spill_folder(job), job->error));
     return objects->points.count ? make_emitters(objects) : CGH_OK;
 }
 
@@ -183,6 +177,8 @@ cgh_status cgh_objects_start(cgh_objects *objects) {
         if (image->is_black)
             cgh_job_say(job, CGH_WARNING, "%s: %s: %s gives no light within the hologram",
                         scene->file, cgh_layer_key(scene, i).text, image->layer->image.name);
+        if (has_gpu && image->is_reused)
+            cgh_store_pin(&image->store);
         if (has_gpu)
             CGH_TRY(image->scratch
                         ? upload_spilled(job, image, &objects->gpu_tables[i])
@@ -243,12 +239,14 @@ json_t *cgh_objects_distances(const cgh_objects *objects) {
 }
 
 void cgh_objects_free(cgh_objects *objects) {
-    cgh_spares_free(objects->spares);
+    cgh_spares spares = {0};
     for (int i = 0; objects->images && i < objects->scene->layer_count; i++) {
-        if (spare_for(objects, i))
-            cgh_layer_spare(&objects->images[i], spare_for(objects, i));
+        if (i < CGH_MOST_SPARES)
+            cgh_layer_spare(&objects->images[i], &spares.tables[i]);
         cgh_layer_free(&objects->images[i]);
     }
+    if (objects->job)
+        cgh_workspace_keep_spares(objects->job->options.workspace, &spares);
     free(objects->images);
     free(objects->gpu_tables);
     free(objects->points.items);

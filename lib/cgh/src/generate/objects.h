@@ -6,18 +6,10 @@
 #include "job/schedule.h"
 #include "optics/layer.h"
 
-/* For the first layers, from one frame of a batch to the next. */
-typedef struct cgh_spares {
-    cgh_spare_tables tables[8];
-} cgh_spares;
-
-void cgh_spares_free(cgh_spares *spares);
-
 typedef struct cgh_objects {
     cgh_job *job;
     cgh_scene *scene;
     cgh_layer_image *images;
-    cgh_spares *spares; /* may be NULL */
     void **gpu_tables;
     cgh_points points;
     cgh_emitter *emitters; /* each wavelength's in turn */

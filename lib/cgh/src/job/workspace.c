@@ -12,6 +12,11 @@ struct cgh_workspace {
     int slot_count;
     cgh_slot slots[CGH_MOST_SLOTS];
 
+    struct kept_spares {
+        cgh_spares spares;
+        struct kept_spares *next;
+    } * kept;
+
     bool has_probed;
     int64_t probed_limit;
     hifft_status gpu_status;
@@ -43,11 +48,58 @@ static void empty_slot(cgh_slot *slot) {
     slot->engine = NULL;
 }
 
+static double spare_bytes(const cgh_spares *spares) {
+    double bytes = 0;
+    for (int i = 0; i < CGH_MOST_SPARES; i++)
+        bytes += (double)spares->tables[i].table_bytes;
+    return bytes;
+}
+
+static void free_spares(cgh_spares *spares) {
+    for (int i = 0; i < CGH_MOST_SPARES; i++)
+        cgh_store_free(&spares->tables[i].store);
+}
+
+static cgh_spares pop_spares(cgh_workspace *workspace) {
+    struct kept_spares *first = workspace->kept;
+    const cgh_spares spares = first ? first->spares : (cgh_spares){0};
+    workspace->kept = first ? first->next : NULL;
+    free(first);
+    return spares;
+}
+
+static void drop_spares(cgh_workspace *workspace) {
+    while (workspace->kept) {
+        cgh_spares spares = pop_spares(workspace);
+        free_spares(&spares);
+    }
+}
+
+cgh_spares cgh_workspace_take_spares(cgh_workspace *workspace) {
+    pthread_mutex_lock(&workspace->lock);
+    const cgh_spares spares = pop_spares(workspace);
+    pthread_mutex_unlock(&workspace->lock);
+    return spares;
+}
+
+void cgh_workspace_keep_spares(cgh_workspace *workspace, cgh_spares *spares) {
+    struct kept_spares *kept = spare_bytes(spares) > 0 ? malloc(sizeof *kept) : NULL;
+    if (!kept) {
+        free_spares(spares);
+        return;
+    }
+    pthread_mutex_lock(&workspace->lock);
+    *kept = (struct kept_spares){*spares, workspace->kept};
+    workspace->kept = kept;
+    pthread_mutex_unlock(&workspace->lock);
+}
+
 void cgh_workspace_destroy(cgh_workspace *workspace) {
     if (!workspace)
         return;
     for (int i = 0; i < CGH_MOST_SLOTS; i++)
         empty_slot(&workspace->slots[i]);
+    drop_spares(workspace);
     free(workspace);
 }
 
@@ -161,7 +213,11 @@ bool cgh_workspace_shrink(cgh_workspace *workspace, double room) {
     pthread_mutex_lock(&workspace->lock);
     for (const cgh_slot *slot = workspace->slots; slot < end; slot++)
         held += !slot->is_lent && slot->engine ? slot->host_bytes : 0;
+    for (const struct kept_spares *kept = workspace->kept; kept; kept = kept->next)
+        held += spare_bytes(&kept->spares);
     const bool shrinks = held > fmax(room, 0);
+    if (shrinks)
+        drop_spares(workspace);
     for (cgh_slot *slot = workspace->slots; shrinks && slot < end; slot++)
         if (!slot->is_lent)
             empty_slot(slot);

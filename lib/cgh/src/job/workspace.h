@@ -2,9 +2,10 @@
 #ifndef CGH_WORKSPACE_H
 #define CGH_WORKSPACE_H
 
+#include "optics/layer.h"
 #include "plan/planner.h"
 
-enum { CGH_MOST_SLOTS = 256 };
+enum { CGH_MOST_SLOTS = 256, CGH_MOST_SPARES = 8 };
 
 /* What an engine's buffers and FFT plans depend on. */
 typedef struct cgh_engine_key {
@@ -48,7 +49,17 @@ hifft_status cgh_workspace_borrow(cgh_workspace *workspace, const cgh_engine_key
                                   cgh_slot **slot, hifft_error *cause);
 /* Empty the slot after a failure: its engine's budget or buffers may be at fault. */
 void cgh_workspace_give_back(cgh_workspace *workspace, cgh_slot *slot, bool empties);
-/* Empties the idle slots if they hold more than `room`, and says whether it did. */
+
+/* The tables of a job's first layers, for the next frame. */
+typedef struct cgh_spares {
+    cgh_spare_tables tables[CGH_MOST_SPARES];
+} cgh_spares;
+
+/* They are empty if it has none. The caller frees their stores. */
+cgh_spares cgh_workspace_take_spares(cgh_workspace *workspace);
+void cgh_workspace_keep_spares(cgh_workspace *workspace, cgh_spares *spares);
+
+/* Empties the idle slots and the spares if they hold more than `room`, and says whether it did. */
 bool cgh_workspace_shrink(cgh_workspace *workspace, double room);
 
 #endif

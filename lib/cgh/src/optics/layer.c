@@ -198,18 +198,20 @@ void cgh_layer_spare(cgh_layer_image *image, cgh_spare_tables *spare) {
     image->store = (cgh_store){0};
 }
 
-cgh_status cgh_layer_allocate(cgh_layer_image *image, const char *scratch, cgh_spare_tables *spare,
-                              cgh_error *error) {
-    /* Tables of one shape write the same places, so the zeros between them stay. */
+/* Tables of one shape write the same places, so the zeros between them stay. */
+void cgh_layer_reuse(cgh_layer_image *image, cgh_spare_tables *spare) {
     const cgh_spare_tables shape = shape_of(image);
+    image->is_reused = memcmp(spare, &shape, offsetof(cgh_spare_tables, store)) == 0;
+    if (!image->is_reused)
+        return;
+    image->store = spare->store;
+    spare->store = (cgh_store){0};
+}
+
+cgh_status cgh_layer_allocate(cgh_layer_image *image, const char *scratch, cgh_error *error) {
     image->scratch = scratch;
-    if (spare && spare->store.memory && !scratch &&
-        memcmp(spare, &shape, offsetof(cgh_spare_tables, store)) == 0) {
-        image->store = spare->store;
-        spare->store = (cgh_store){0};
-    } else {
+    if (!image->is_reused)
         CGH_TRY(cgh_store_create(&image->store, image->table_bytes, scratch, error));
-    }
     image->tables = scratch ? calloc(1, (size_t)image->layout.index_bytes) : image->store.memory;
     image->plane_rows = calloc((size_t)image->layer->depth.planes + 1, sizeof *image->plane_rows);
     return image->tables && image->plane_rows ? CGH_OK : cgh_out_of_memory(error);

@@ -32,6 +32,7 @@ typedef struct cgh_layer_image {
     cgh_store store;     /* all that steps read, in one block that can be uploaded */
     char *tables;        /* the same or, if that is spilled to a file, the index alone */
     const char *scratch; /* the folder, if it is spilled */
+    bool is_reused;      /* the store has served an earlier frame */
     /* Known once loaded. */
     bool is_black;
     /* Rows that are lit or hide something: within `rows`, in order; at least one run. */
@@ -55,9 +56,10 @@ cgh_status cgh_layer_survey(const cgh_scene *scene, cgh_layer *layer, cgh_layer_
 /* What loading one file takes for a while, beside the tables: in all, and for each thread. */
 double cgh_layer_loading_bytes(const cgh_layer_image *image, bool spills);
 double cgh_layer_thread_bytes(const cgh_layer_image *image);
-/* `scratch` is a folder to spill to, or NULL. It takes over the `spare`'s store if that suits. */
-cgh_status cgh_layer_allocate(cgh_layer_image *image, const char *scratch, cgh_spare_tables *spare,
-                              cgh_error *error);
+/* Before allocating in memory: takes over the spare's store, if that suits. */
+void cgh_layer_reuse(cgh_layer_image *image, cgh_spare_tables *spare);
+/* `scratch` is a folder to spill to, or NULL. */
+cgh_status cgh_layer_allocate(cgh_layer_image *image, const char *scratch, cgh_error *error);
 /* A layer's files can be loaded at once, from several threads. */
 cgh_status cgh_layer_load(cgh_layer_image *image, int which, int threads, cgh_error *error);
 /* Moves its tables to an empty `spare`, if they are worth keeping. */

@@ -120,7 +120,7 @@ static cgh_status compare_image(cgh_layer_image *image, const cgh_view *view, co
                             "%s: expected at least %d x %d of its pixels in the view",
                             view->compare, WINDOW, WINDOW);
     }
-    CGH_TRY(cgh_layer_allocate(image, NULL, NULL, error));
+    CGH_TRY(cgh_layer_allocate(image, NULL, error));
     CGH_TRY(cgh_layer_load(image, CGH_PICTURE, 1, error));
     const int colours = image->scene->colours;
     cgh_pictures *wanted =

@@ -165,11 +165,11 @@ void hifft_gpu_free(hifft_gpu *gpu, void *memory, int64_t bytes) {
     gpu->used -= bytes;
 }
 
-bool hifft_gpu_pin(void *memory, int64_t bytes) {
+int hifft_pin(void *memory, int64_t bytes) {
     const cudaError_t result = cudaHostRegister(memory, (size_t)bytes, cudaHostRegisterDefault);
     return hifft_cuda_check(result, "pinning", NULL) == HIFFT_OK;
 }
 
-void hifft_gpu_unpin(void *memory) {
+void hifft_unpin(void *memory) {
     cudaHostUnregister(memory);
 }

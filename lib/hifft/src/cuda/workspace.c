@@ -27,7 +27,7 @@ static void drop_buffers(hifft_gpu *gpu) {
 static void drop_staging(hifft_gpu *gpu) {
     for (hifft_lane *lane = gpu->lanes; lane < gpu->lanes + HIFFT_GPU_STREAMS; lane++) {
         if (lane->staging_pinned)
-            hifft_gpu_unpin(lane->staging);
+            hifft_unpin(lane->staging);
         hifft_host_free(lane->staging, gpu->staging_bytes);
         lane->staging = NULL;
         lane->staging_pinned = false;
@@ -120,7 +120,7 @@ static hifft_status ensure_staging(hifft_gpu *gpu, const hifft_pass *pass, hifft
             drop_staging(gpu);
             return hifft_fail(error, HIFFT_NO_MEMORY, "no host memory to stage GPU copies");
         }
-        lane->staging_pinned = hifft_gpu_pin(lane->staging, bytes);
+        lane->staging_pinned = hifft_pin(lane->staging, bytes);
     }
     return HIFFT_OK;
 }
