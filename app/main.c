@@ -177,11 +177,12 @@ int main(int argc, char **argv) {
                                     "SCENE.json -o HOLOGRAM\nSCENE.json|FOLDER... -o FOLDER/",
                                 .doc = description};
     static generate_flags flags;
+    defer_to_first_rank(true);
     parse_job_command(parser, argc, argv, &flags);
+    defer_to_first_rank(false);
     cgh_options *job = &flags.job.options;
     job->ranks = flags.is_batch ? NULL : join_ranks();
-    if (!job->ranks && !job->resume)
-        job->resume = CGH_RESUMABLE;
+    job->resume = job->resume ? job->resume : CGH_RESUMABLE;
     console_attach(&flags.job);
     cgh_error error = {""};
     return console_finish((flags.is_batch ? render_batch : render_one)(&flags, &error), &error);

@@ -18,7 +18,7 @@ function(add_shared_library name description)
         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib/${name}/include>)
     # Releases only add to the interface, so the soname stays.
     set_target_properties(${name}_shared PROPERTIES
-        OUTPUT_NAME ${name} EXPORT_NAME ${name} VERSION 1.${PROJECT_VERSION} SOVERSION 1
+        OUTPUT_NAME ${name} EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION 1
         PUBLIC_HEADER ${header} INSTALL_RPATH $ORIGIN LINK_DEPENDS $<TARGET_FILE:${name}>)
     if(CGH_WITH_CUDA)
         set_target_properties(${name}_shared PROPERTIES LINKER_LANGUAGE CUDA)

@@ -1,12 +1,12 @@
 set(batch attempt.c batch.c check.c entries.c existing.c lanes.c)
-set(files bmp.c digest.c disk.c file_pages.c jpeg_read.c npy_read.c npy_write.c orientation.c
+set(files bmp.c csv_read.c digest.c disk.c file_pages.c jpeg_read.c npy_read.c npy_write.c orientation.c
     output.c ply_read.c png_quick.c png_read.c png_write.c points.c raster.c staged_file.c
     store.c table.c tiff_errors.c tiff_read.c tiff_write.c)
 set(generate destination.c encoder.c objects.c render.c sources.c tiles.c)
-set(job fused.c job.c journal.c occluding.c pass.c ranks.c record.c report.c resources.c scratch.c
+set(job announce.c fused.c job.c journal.c occluding.c pass.c ranks.c record.c report.c resources.c scratch.c
     stages.c stepwise.c storage.c workspace.c)
 set(optics advice.c geometry.c intensity.c layer.c layer_maps.c layer_picture.c light.c maps.c
-    modulator.c placement.c steps.c)
+    modulator.c placement.c)
 set(optimize fit.c fit_passes.c levels.c method.c optimizer.c search.c targets.c)
 set(plan cost.c needs.c planner.c system_memory.c)
 set(refocus compare.c decoding.c hologram.c picture.c reconstruct.c)
@@ -23,15 +23,15 @@ target_link_libraries(cgh PRIVATE hifft PkgConfig::JANSSON PkgConfig::NETTLE Pkg
                                   PkgConfig::JPEG PkgConfig::EXIF PkgConfig::DEFLATE PkgConfig::STB
                                   PkgConfig::TIFF PkgConfig::ZLIB OpenMP::OpenMP_C Threads::Threads m)
 
-foreach(precision SINGLE DOUBLE)
-    add_simd_variants(cgh cgh_steps_${precision} src/optics/steps_cpu.c CGH_${precision})
-    add_simd_variants(cgh cgh_optimizer_${precision} src/optimize/kernels_cpu.c CGH_${precision})
-    if(CGH_WITH_CUDA)
-        add_variant(cgh cgh_optimizer_${precision}_gpu src/optimize/kernels_gpu.cu
-                    DEFINITIONS CGH_${precision})
-        add_variant(cgh cgh_steps_${precision}_gpu src/optics/steps_gpu.cu
-                    DEFINITIONS CGH_${precision})
-    endif()
+# Each family of steps is built for both precisions, every instruction set and the GPU.
+foreach(family optics/steps optimize/fit optimize/search)
+    foreach(precision SINGLE DOUBLE)
+        string(MAKE_C_IDENTIFIER cgh_${family}_${precision} name)
+        add_simd_variants(cgh ${name} src/${family}_cpu.c CGH_${precision})
+        if(CGH_WITH_CUDA)
+            add_variant(cgh ${name}_gpu src/${family}_gpu.cu DEFINITIONS CGH_${precision})
+        endif()
+    endforeach()
 endforeach()
 
 # For the tests.

@@ -231,6 +231,8 @@ static void a_modulator_maps_phase_to_its_own_levels(void **state) {
         assert_int_equal(level_for(0.55, "'lut': 'lut.txt'"), 90);
         assert_int_equal(level_for(0.9, "'lut': 'lut.txt'"), 7);
     }
+    write_text("lut.txt", "#N/A\n7\n8\n");
+    assert_contains(refusal(), "line 1, column 1");
     write_text("lut.txt", "7\n256\n");
     assert_contains(refusal(), "slm.lut: lut.txt: line 2, column 1: found \"256\"");
     write_text("lut.txt", "0 7\n2 8\n");

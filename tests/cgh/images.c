@@ -348,6 +348,10 @@ static void bad_images_are_refused_by_name(void **state) {
     write_npy("image", "{'descr': '|u1', 'fortran_order': False, 'shape': (1, 1, 5), }", "12345",
               5);
     assert_contains(refusal(), "(1, 1, 5)");
+    write_npy("image", "{'descr': '|u1', 'fortran_order': False, 'shape': (3, 1, 1), }", "123", 3);
+    assert_contains(refusal(), "expected the channels last");
+    write_scene("", "'image': 'data\\new.png'");
+    assert_contains(refusal(), "write a backslash as");
     write_scene("", "'image': 'missing.png'");
     assert_contains(refusal(), "missing.png: cannot open");
 }

@@ -29,19 +29,18 @@ static void each_colour_comes_back_as_its_own_plane(void **state) {
                "{'image': 'live', 'distance': 0, 'phase': 'zero', 'values': 'amplitude'}");
     cgh_options options = test_options();
     assert_int_equal(cgh_workspace_create(&options.workspace, NULL), CGH_OK);
-    assert_int_equal(cgh_scene_bytes(scene), 3 * WIDTH * HEIGHT * sizeof(float complex));
+    assert_int_equal(cgh_scene_bytes(scene), sizeof(float complex) * 3 * WIDTH * HEIGHT);
     float complex *field = scratch(cgh_scene_bytes(scene), 1);
     for (int frame = 0; frame < 3; frame++) {
         const cgh_image image = random_rgb();
         assert_int_equal(cgh_scene_bind(scene, "live", &image, NULL), CGH_OK);
         assert_int_equal(cgh_render_to_memory(scene, field, cgh_scene_bytes(scene), &options, NULL),
                          CGH_OK);
-        for (int i = 0; i < 3 * WIDTH * HEIGHT; i++)
-            assert_near((double)crealf(field[i]),
-                        ((const uint8_t *)image.pixels)[i / WIDTH % HEIGHT * STRIDE +
-                                                        i % WIDTH * 3 + i / WIDTH / HEIGHT] /
-                            255.0,
+        for (int i = 0; i < 3 * WIDTH * HEIGHT; i++) {
+            const int place = i / WIDTH % HEIGHT * STRIDE + i % WIDTH * 3 + i / WIDTH / HEIGHT;
+            assert_near((double)crealf(field[i]), ((const uint8_t *)image.pixels)[place] / 255.0,
                         1e-5);
+        }
         assert_true(report_number("report.json", "fft_count") == 6);
     }
     assert_int_equal(count_files("*"), 1);

@@ -204,6 +204,10 @@ static void point_files_give_the_same_field(void **state) {
         "Foci\r\n\r\nAmplitude;Z (mm);x_mm;y [um];name\r\n2;12;0,5;-100;a\r\n;;;;\r\n1;-20;-1;0;b",
         "# x (mm),y (mm),z (mm),amplitude\r0.5,-0.1,12,2\r# 1,1,1\r-1,0,-20,1\r",
         "# typed\n0.5mm  -0.1mm 12mm 2\n-1mm 0 -20mm 1\n",
+        "Points for the trap\n2024 run\nx.mm,y..mm.,z in mm,amp\n.5,-0.1,12,2\n-1,0,-20,1\n#End",
+        "#Scan of x y z stage\n0.0005 -0.0001 0.012 2\n-0.001 0 -0.02 1\n",
+        "# columns: z y x amplitude\n0.012 -0.0001 0.0005 2\n-0.02 0 -0.001 1\n",
+        "x (mm) y (mm) z (mm) amplitude z2\n0.5 -0.1 12 2 9\n-1 0 -20 1 9\n",
         PLY_HEADER("ascii") "0.0005 -0.0001 0.012 2\n-0.001 0 -0.02 1\n"};
     const array expected = expected_points();
     write_scene(format("%s, 'points': 'points'", POINT_SCENE), "");
@@ -211,6 +215,9 @@ static void point_files_give_the_same_field(void **state) {
         write_text("points", texts[i]);
         assert_between(relative_error(render().values, expected.values, 300 * 90L), 0, 1e-5);
     }
+    write_text("points", "x,y,z,intensity\n0,0,1,4\n");
+    render();
+    assert_contains(warnings, "the column \"intensity\" is not used");
     const double numbers[] = {0.0005, -0.0001, 0.012, 2, -0.001, 0, -0.02, 1};
     for (int big = 0; big < 2; big++) {
         char *file =
@@ -235,6 +242,11 @@ static void bad_objects_are_refused_with_the_place(void **state) {
         {"x,y,z\n", "no points"},
         {"x (px),y,z\n1,1,1\n", "a unit"},
         {"a,b,c\n1,1,1\n", "names x, y and z"},
+        {"x,y,z\n1,1,1,1\n", "no more columns than the header"},
+        {"x,y,z,distance\n1,1,1,1\n", "one column for each"},
+        {"x y z amplitude [mm]\n1 1 1 1\n", "after each of x, y and z"},
+        {"x;y;z\n0;0;20.000\n0,5;0;1\n", "line 3: found both points and commas"},
+        {"NaN,0,1\n0,0,1\n", "line 1, column 1"},
         {"0,0,1,1,1\n", "column 5"},
         {"ply\nformat ascii 1.0\nelement vertex 1e12\n", "at most"},
         {"ply\nformat ascii 1.0\n", "no end"}};

@@ -1,6 +1,6 @@
 /* Jobs in pieces, stopped again and again, under every kind of plan. */
 #include "generate/render.h"
-#include "scenes.h"
+#include "program.h"
 
 static int stop_in_the_end(void *calls_left, double fraction) {
     return --*(int64_t *)calls_left < 0;
@@ -119,6 +119,9 @@ static void a_changed_scene_input_or_scratch_file_is_refused(void **state) {
     write_text("scene.json", scene);
     assert_contains(resume_refusal(), "image.npy has changed");
     write_bytes("image.npy", image, bytes);
+    expect_exit(0, "mv h.tif.resume original && cp -r original h.tif.resume");
+    assert_contains(resume_refusal(), "it is a copy");
+    expect_exit(0, "rm -r h.tif.resume && mv original h.tif.resume");
     assert_int_equal(rename("disk-2", "unmounted"), 0);
     make_folders();
     assert_contains(resume_refusal(), "is missing or cut short");

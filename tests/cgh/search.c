@@ -167,6 +167,17 @@ static void the_ultrasound_scene_has_eight_equal_foci(void **state) {
         assert_near(sqrt(creal(*at(view, 64 + places[k][1], 64 + places[k][0]))) / searched, 1,
                     0.03);
     assert_between(sqrt(creal(view.values[brightest(view)])) / searched, 1, 1.1);
+
+    /* So does the plain view, which also takes off a carrier. */
+    expect_exit(0,
+                "%s --set optimize.restarts=1 --set off_axis.angle=[0,10] --set invert=true "
+                "-o h.npy --report r.json",
+                command);
+    const array plain = refocus_at("h.npy", (cgh_view){0}, -10e-3);
+    for (int k = 0; k < COUNT(places); k++)
+        assert_near(sqrt(creal(*at(plain, 64 + places[k][1], 64 + places[k][0]))) /
+                        report_number("r.json", "optimization.results.0.mean"),
+                    1, 0.05);
 }
 
 static int stop_half_way(void *context, double fraction) {

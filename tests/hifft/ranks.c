@@ -49,7 +49,7 @@ static void all_but_the_diagonal_blocks_are_sent_there_and_back(void **state) {
     transform(matrix.whole, HIFFT_FORWARD);
     assert_same_values(values, HIFFT_DOUBLE, expected.values, side * BLOCK);
     assert_int_equal(info->exchanges - before.exchanges, 2);
-    assert_int_equal(info->bytes_sent - before.bytes_sent, 2 * 16 * BLOCK * (side - BLOCK));
+    assert_int_equal(info->bytes_sent - before.bytes_sent, (side - BLOCK) * BLOCK * 16 * 2);
     assert_string_equal(info->exchange, getenv("HIFFT_EXCHANGE"));
     drop(matrix);
 }

@@ -88,6 +88,22 @@ static void outputs_replace_neither_inputs_nor_one_another(void **state) {
     assert_true(same_bytes("in/image.npy", "in/other.npy"));
     expect_exit(2, "%s in -o out/ --report in/image.npy", generate());
     assert_true(same_bytes("in/image.npy", "in/other.npy"));
+    errors = expect_exit(2, "%s in -o in --format npy --shard 0/2", generate()).errors;
+    assert_contains(errors, "may be an input of a bad scene or another shard");
+    assert_true(same_bytes("in/image.npy", "in/other.npy"));
+    assert_contains(expect_exit(2, "%s in -o out/ --report out/user.tif", generate()).errors,
+                    "it is the report too");
+}
+
+static void shards_take_no_report_for_a_scene(void **state) {
+    start_afresh();
+    add_scene("t", "");
+    add_scene("u", "'encoding': 'phase', 'layers': {'image': 'image.npy', 'distance': '1mm'}, "
+                   "'optimize': {'method': 'gradient', 'iterations': 2}");
+    for (int shard = 0; shard < 2; shard++)
+        expect_exit(0, "%s in -o out/ --shard %d/2 --report in/%d.json", generate(), shard, shard);
+    assert_int_equal(count_files("out/*.tif"), 2);
+    assert_true(report_number("in/1.json", "jobs.0.optimization.results.0.iterations") == 2);
 }
 
 static double rendered_again(const char *flags) {
@@ -174,7 +190,7 @@ static void a_signal_leaves_whole_outputs_and_a_report(void **state) {
     assert_true(report_number("r.json", "rendered") == count_files("out/*"));
 }
 
-RUN_SUITE(TEST(each_output_equals_its_own_single_run),
+RUN_SUITE(TEST(shards_take_no_report_for_a_scene), TEST(each_output_equals_its_own_single_run),
           TEST(a_bad_scene_is_named_first_and_stops_no_other),
           TEST(a_dry_run_checks_and_writes_nothing),
           TEST(outputs_replace_neither_inputs_nor_one_another),

@@ -77,7 +77,7 @@ static void a_killed_run_goes_on(void **state) {
     assert_int_equal(interrupt(command, "KILL").status, 128 + 9);
     assert_contains(read_bytes("second.err", NULL), "another run is making this output");
     assert_contains(expect_exit(2, "%s --resume --set seed=1", command).errors, "has changed");
-    assert_contains(expect_exit(0, "rm r.json.*.partial; %s --resume", command).errors, "resuming");
+    assert_contains(expect_exit(0, "%s --resume", command).errors, "resuming");
     assert_kept_the_limit();
     assert_same_hologram("h.tif", "whole.tif");
 
@@ -86,5 +86,12 @@ static void a_killed_run_goes_on(void **state) {
     assert_int_equal(count_files("*.resume"), 0);
 }
 
-RUN_SUITE(TEST(the_result_is_that_in_memory),
+static void many_processors_do_not_crowd_out_the_job(void **state) {
+    write_large_scene("");
+    const char *command = "cgh-gen scene.json --device cpu --memory 48M --dry-run";
+    expect_exit(0, "OMP_NUM_THREADS=128 %s", command);
+    assert_contains(expect_exit(1, "%s --threads 128", command).errors, "fewer --threads");
+}
+
+RUN_SUITE(TEST(many_processors_do_not_crowd_out_the_job), TEST(the_result_is_that_in_memory),
           TEST(with_no_room_for_scratch_it_recomputes_or_refuses), TEST(a_killed_run_goes_on))

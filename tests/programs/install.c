@@ -41,8 +41,8 @@ static void libraries_export_their_headers_and_nothing_else(void **state) {
         assert_string_equal(
             exported,
             expect_exit(
-                0, "grep -v typedef root/usr/include/%s.h | grep -oP '%s_\\w+(?=\\()' | sort -u",
-                names[i], names[i])
+                0, "grep -hv typedef '%s'/lib/%s/include/*.h | grep -oP '%s_\\w+(?=\\()' | sort -u",
+                source_folder, names[i], names[i])
                 .output);
     }
 }

@@ -18,6 +18,8 @@ static void a_scene_too_large_or_too_deep(void **state) {
     expect_refusal("at most 16 MiB");
     expect_exit(0, "yes '[' | head -n 3000 >scene.json");
     expect_refusal("2048 levels of nesting");
+    expect_exit(0, "(echo '{\"layers\": ['; yes '{},' | head -n 4000000) >scene.json");
+    expect_refusal("too many values");
 }
 
 static void too_many_layers_or_planes(void **state) {

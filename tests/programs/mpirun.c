@@ -93,6 +93,7 @@ static void a_failure_on_one_rank_ends_them_all(void **state) {
         expect_exit(1, "mkdir -p other; %s --wdir other %s ../scene.json", two, command),
         "a folder that all ranks share");
     assert_one_message_and_no_output(expect_on_ranks(2, 2, "-o failed.tif --resume"), "--resume");
+    assert_one_message_and_no_output(expect_on_ranks(2, 3, "-o failed.tif --memory x"), "--memory");
 }
 
 RUN_SUITE(TEST(any_number_of_ranks_equals_one_process), TEST(ranks_write_tiles),

@@ -15,7 +15,7 @@
 
 #include <cmocka.h>
 
-#include <hifft.h>
+#include <hifft_passes.h>
 
 /* glibc 2.36 leaves this out for clang. */
 #ifndef CMPLX

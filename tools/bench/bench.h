@@ -2,7 +2,7 @@
 #ifndef BENCH_H
 #define BENCH_H
 
-#include <hifft.h>
+#include <hifft_passes.h>
 #include <stdbool.h>
 
 /* A square matrix in host memory, to be transformed forward. Under mpirun, this rank's rows of it.

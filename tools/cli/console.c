@@ -93,7 +93,9 @@ static void catch_signals(void) {
         if (sigaction(stopping[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
             sigaction(stopping[i], &action, NULL);
     }
-    signal(SIGXFSZ, SIG_IGN); /* a file-size limit is then an ordinary write error */
+    /* A file-size limit and a closed pipe are then ordinary write errors. */
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
 }
 
 void console_attach(job_flags *flags) {

@@ -3,9 +3,13 @@
 #define CLI_LAUNCH_H
 
 #include <hifft.h>
+#include <stdbool.h>
 
 /* 0 without mpirun. */
 long launched_ranks(void);
+/* While this is set, a later rank that exits holds its message back for a few seconds. If the first
+ * rank has the same complaint, mpirun ends it meanwhile, and so the message is seen once. */
+void defer_to_first_rank(bool defers);
 /* Joins the ranks if mpirun started several, and otherwise returns NULL. A failure ends the
  * program. */
 hifft_ranks *join_ranks(void);

@@ -83,7 +83,7 @@ typedef struct cgh_options {
     cgh_workspace *workspace; /* default: one for this call alone */
     /* Folders, ending in NULL, for what does not fit in memory; default: the output's. */
     const char *const *scratch;
-    cgh_resume resume; /* for rendering to files, without ranks */
+    cgh_resume resume; /* for rendering to files. Ranks keep no progress */
     /* cgh_render only, and with no workspace: from hifft_ranks_join. Every rank makes the call and
      * gets the same status and error. Only rank 0 sends messages. Limits are for each rank. */
     struct hifft_ranks *ranks;

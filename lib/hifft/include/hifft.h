@@ -26,7 +26,7 @@ typedef enum hifft_status {
     HIFFT_NO_MEMORY, /* on the host or the GPU */
     HIFFT_NO_GPU,
     HIFFT_FAILED, /* FFTW, CUDA or cuFFT reported an error */
-    HIFFT_STOPPED /* one of the caller's functions returned nonzero */
+    HIFFT_STOPPED /* by a failure on another rank */
 } hifft_status;
 
 typedef struct hifft_error {
@@ -51,8 +51,7 @@ typedef struct hifft_ranks_info {
     /* "all-to-all" or "point-to-point": the quicker in a short trial, unless the environment
      * variable HIFFT_EXCHANGE names one. */
     const char *exchange;
-    int64_t exchanges,
-        bytes_sent; /* so far. A pass's loads are one exchange, and its stores another */
+    int64_t exchanges, bytes_sent; /* so far; a transform is two exchanges */
 } hifft_ranks_info;
 
 /* Loads Open MPI, and starts it unless the caller has. */
@@ -86,8 +85,7 @@ typedef struct hifft_options {
     /* An existing folder. FFTW then times its plans and keeps the results there.
      * Default: plans are estimated, which is quick to start and slower to run. */
     const char *wisdom_folder;
-    /* With ranks, the defaults are this rank's share of the node, and ranks take its GPUs in turn.
-     */
+    /* With these, the defaults are this rank's share of the node. Ranks take its GPUs in turn. */
     hifft_ranks *ranks;
 } hifft_options;
 
@@ -99,12 +97,12 @@ typedef struct hifft_info {
     int threads;
     hifft_simd simd;
     const char *gpu_name;         /* NULL when the engine has no GPU */
-    int64_t gpu_budget;           /* bytes for matrices, uploads and pass buffers together */
+    int64_t gpu_budget;           /* bytes for matrices and buffers together */
     int64_t gpu_overhead;         /* bytes set aside for CUDA and cuFFT themselves */
     int64_t gpu_peak;             /* the most of the budget that was in use at once */
     int64_t cpu_lines, gpu_lines; /* 1D transforms so far */
-    double fft_seconds;           /* the share of passes' time that went to FFT steps */
-    double move_seconds;          /* and to loads, stores and clears */
+    double fft_seconds;           /* the time so far that went to them */
+    double move_seconds;          /* and to moving lines */
 } hifft_info;
 
 /* `options` may be NULL. */
@@ -113,20 +111,6 @@ hifft_status hifft_engine_create(const hifft_options *options, hifft_engine **en
 /* The engine owns the result and keeps it up to date. */
 const hifft_info *hifft_engine_info(const hifft_engine *engine);
 void hifft_engine_destroy(hifft_engine *engine);
-
-/* Copies data that steps read to the GPU; with NULL data it only makes room. Give the copy and its
- * size back to hifft_release, which keeps the room for an upload of the same size. */
-hifft_status hifft_upload(hifft_engine *engine, const void *data, int64_t bytes, void **copy,
-                          hifft_error *error);
-/* Replaces the bytes of a copy from `place`, which points into it. */
-hifft_status hifft_update(hifft_engine *engine, const void *data, int64_t bytes, void *place,
-                          hifft_error *error);
-void hifft_release(hifft_engine *engine, void *copy, int64_t bytes);
-
-/* Pins host memory that is uploaded again and again, for every engine. Nonzero if it has; unpin it
- * then before freeing it. */
-int hifft_pin(void *memory, int64_t bytes);
-void hifft_unpin(void *memory);
 
 /* ---- Matrices ---- */
 
@@ -153,16 +137,15 @@ void hifft_matrix_destroy(hifft_matrix *matrix);
 
 /* ---- Matrices beyond this process's memory ----
  *
- * Plans and passes take them like any other. A pass goes in rounds through a buffer in host memory,
- * which the engine keeps, and one round's lines move while another's are computed. It must not load
- * values that it has stored, nor limit its stores. */
+ * Plans take them like any other. Their lines go in rounds through a buffer in host memory, which
+ * the engine keeps, and one round moves while another is computed. */
 
 typedef struct hifft_files {
     size_t struct_size;
     /* Ending in NULL; one on each disk. They are made if missing, and keep their contents for a
      * matrix of the same shape. For temporary files, unlink them once they are open. */
     const char *const *paths;
-    int64_t buffer_bytes; /* default 256 MiB; at least two of a pass's lines are held */
+    int64_t buffer_bytes; /* default 256 MiB; at least two rows or columns are held */
     /* The files hold panels of this many columns in turn; default: what a round of whole columns
      * takes. */
     int64_t panel_columns;
@@ -179,13 +162,9 @@ hifft_status hifft_matrix_write(hifft_matrix *matrix, int64_t first_row, int64_t
 hifft_status hifft_matrix_sync(hifft_matrix *matrix, hifft_error *error);
 
 /* The first `own_rows`, which may be 0, of each rank's host matrix, one below another. The engine
- * has the ranks. A pass over its rows alone stays where they lie. Otherwise the ranks share the
- * pass's lines evenly, except that rank 0 takes all that are emitted in order. */
+ * has the ranks. */
 hifft_status hifft_matrix_spread(hifft_matrix *own, int64_t own_rows, hifft_matrix **matrix,
                                  hifft_error *error);
-/* An upper bound on the buffers of a pass that moves `line_bytes` of spread matrices for each line.
- */
-int64_t hifft_spread_memory(int ranks, int64_t line_bytes);
 
 /* ---- The 2D transform ---- */
 
@@ -203,85 +182,6 @@ hifft_status hifft_plan_create(hifft_matrix *matrix, hifft_direction direction, 
                                hifft_plan **plan, hifft_error *error);
 hifft_status hifft_plan_execute(hifft_plan *plan, hifft_error *error);
 void hifft_plan_destroy(hifft_plan *plan);
-
-/* ---- Passes ----
- *
- * A pass runs a list of steps on each block of lines, on whichever worker is free, and returns
- * when all are done. A worker holds the block in two buffers, whose contents start undefined.
- * CPU workers sit out a pass that touches a matrix on the GPU. */
-
-typedef struct hifft_pass hifft_pass;
-typedef enum hifft_buffer { HIFFT_MAIN, HIFFT_SECOND } hifft_buffer;
-typedef enum hifft_axis { HIFFT_ROWS, HIFFT_COLUMNS } hifft_axis;
-
-typedef struct hifft_pass_options {
-    size_t struct_size;
-    hifft_precision precision;
-    int64_t length; /* complex values in a line */
-    int64_t first_line, line_count;
-    int64_t cpu_lines;       /* lines in a CPU worker's block; default 16 */
-    int64_t gpu_block_bytes; /* of each GPU buffer; default: chosen from the budget */
-} hifft_pass_options;
-
-/* Pairs `count` values of line i, from `line_start`, with those of the matrix's row or column
- * i + `line_shift`, from `matrix_start`. */
-typedef struct hifft_window {
-    hifft_matrix *matrix;
-    hifft_axis axis;
-    int64_t line_shift, line_start, matrix_start, count;
-} hifft_window;
-
-typedef struct hifft_block {
-    void *buffer[2]; /* by hifft_buffer; device pointers on the GPU */
-    int64_t first_line, line_count, length;
-    int64_t pitch[2]; /* complex values from one line to the next, by buffer */
-    void *stream;     /* on the GPU, the cudaStream_t to launch on */
-} hifft_block;
-
-/* These run on several threads at once, except that progress calls take turns.
- * Returning nonzero stops the pass. */
-typedef int hifft_step_fn(const void *arguments, const hifft_block *block);
-typedef int hifft_io_fn(void *context, int64_t first_line, int64_t line_count, void *bytes,
-                        int64_t pitch_bytes);
-typedef int hifft_progress_fn(void *context, int64_t lines_done);
-
-hifft_status hifft_pass_create(hifft_engine *engine, const hifft_pass_options *options,
-                               hifft_pass **pass, hifft_error *error);
-
-/* Each appends a step. The first mistake is kept, and hifft_pass_run reports it. */
-void hifft_pass_load(hifft_pass *pass, hifft_buffer buffer, hifft_window window);
-void hifft_pass_store(hifft_pass *pass, hifft_buffer buffer, hifft_window window);
-void hifft_pass_clear(hifft_pass *pass, hifft_buffer buffer, int64_t start, int64_t count);
-void hifft_pass_fft(hifft_pass *pass, hifft_buffer buffer, hifft_direction direction);
-/* `arguments` is copied. A NULL function keeps that kind of worker out of the pass. */
-void hifft_pass_apply(hifft_pass *pass, hifft_step_fn *on_cpu, hifft_step_fn *on_gpu,
-                      const void *arguments, size_t size);
-/* `source` fills, and `sink` reads, the first `line_bytes` of each line, in host memory. */
-void hifft_pass_fetch(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes,
-                      hifft_io_fn *source, void *context);
-void hifft_pass_emit(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes, hifft_io_fn *sink,
-                     void *context);
-/* Like emit, but one call at a time and from the first line to the last. Once in a pass. */
-void hifft_pass_emit_in_order(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes,
-                              hifft_io_fn *sink, void *context);
-
-/* Steps appended after this skip the blocks that have none of these lines. */
-void hifft_pass_limit(hifft_pass *pass, int64_t first_line, int64_t line_count);
-/* Steps appended after this add their share of the pass's time to `seconds`, unless NULL. */
-void hifft_pass_account(hifft_pass *pass, double *seconds);
-
-/* `progress` may be NULL. A pass can be run again. */
-hifft_status hifft_pass_run(hifft_pass *pass, hifft_progress_fn *progress, void *context,
-                            hifft_error *error);
-/* The same for some of its lines. Progress counts from the first of them. */
-hifft_status hifft_pass_run_part(hifft_pass *pass, int64_t first_line, int64_t line_count,
-                                 hifft_progress_fn *progress, void *context, hifft_error *error);
-void hifft_pass_destroy(hifft_pass *pass);
-
-/* Upper bounds on the bytes that such a pass takes beside its matrices. It needs no engine, and
- * counts GPU workers only if `gpu_block_bytes` is set. */
-void hifft_pass_memory(const hifft_pass_options *options, int cpu_threads, int64_t *host_bytes,
-                       int64_t *gpu_bytes);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "hifft.h"
+#include "hifft_passes.h"
 
 #define HIFFT_TRY(call)                  \
     do {                                 \

@@ -23,9 +23,11 @@ static int pass_on_progress(void *context, double fraction) {
 }
 
 /* Frames repeat their scene's warnings, and so does rendering after checking. */
-static void pass_on_warning(void *context, cgh_message_kind kind, const char *text) {
+static void pass_on_message(void *context, cgh_message_kind kind, const char *text) {
     cgh_runner *runner = ((const cgh_attempt *)context)->runner;
     pthread_mutex_lock(&runner->lock);
+    if (kind == CGH_CAPTION)
+        cgh_job_say(&runner->job, kind, "%s", text);
     if (kind == CGH_WARNING && !json_object_get(runner->warned, text)) {
         json_object_set_new_nocheck(runner->warned, text, json_true());
         cgh_job_say(&runner->job, kind, "%s", text);
@@ -47,7 +49,7 @@ cgh_status cgh_attempt_begin(cgh_attempt *attempt, cgh_runner *runner, int64_t i
                         entry->source->path, attempt->output.text, entry->source->rival);
 
     cgh_options options = runner->options;
-    options.message = pass_on_warning;
+    options.message = pass_on_message;
     options.progress = pass_on_progress;
     options.context = attempt;
     attempt->has_begun = true;

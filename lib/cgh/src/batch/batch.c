@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "job/announce.h"
 #include "job/report.h"
 #include "runner.h"
 #include "scene/recipe.h"
@@ -29,6 +30,9 @@ static bool render_entry(void *context, int lane, int64_t index) {
     cgh_status status = cgh_attempt_begin(&attempt, runner, index, lane);
     if (status == CGH_OK)
         status = cgh_rendering_run(&attempt.rendering);
+    if (status == CGH_OK && runner->job.options.report_path)
+        attempt.entry->optimization =
+            json_incref(json_object_get(attempt.rendering.job.more_to_report, "optimization"));
     cgh_attempt_end(&attempt);
     attempt.entry->seconds = omp_get_wtime() - started;
 
@@ -51,7 +55,8 @@ static void render_entries(cgh_runner *runner) {
         cgh_arrange(&runner->needs, &job->machine, runner->counts[CGH_PENDING]);
     cgh_job_say(job, CGH_NOTE, "device: %s, %d job%s at a time", cgh_device_text(job).message,
                 arrangement.lanes, arrangement.lanes == 1 ? "" : "s");
-    runner->options.threads = arrangement.threads_a_job;
+    if (arrangement.threads_a_job < job->machine.threads)
+        runner->options.threads = arrangement.threads_a_job;
     if (!runner->needs.uses_gpu)
         runner->options.device = CGH_CPU;
     const double expected_jobs = cgh_workspace_jobs(job->options.workspace);
@@ -76,11 +81,11 @@ static void list_entries(cgh_runner *runner) {
 static json_t *entry_json(const cgh_runner *runner, const cgh_entry *entry) {
     static const char *const outcomes[] = {"not run", "rendered", "skipped", "failed"};
     return json_pack(
-        "{so so* so ss sf so*}", "scene", cgh_text_json(entry->source->path), "frame",
+        "{so so* so ss sf so* sO*}", "scene", cgh_text_json(entry->source->path), "frame",
         entry->frame == CGH_NO_FRAME ? NULL : json_integer(entry->frame), "output",
         cgh_text_json(cgh_entry_output(&runner->entries, entry, runner->entries.batch.folder).text),
         "status", outcomes[entry->outcome], "seconds", entry->seconds, "error",
-        entry->message ? cgh_text_json(entry->message) : NULL);
+        entry->message ? cgh_text_json(entry->message) : NULL, "optimization", entry->optimization);
 }
 
 static cgh_status write_report(cgh_runner *runner) {
@@ -144,7 +149,7 @@ static cgh_status find_folder(cgh_runner *runner) {
 static cgh_status prepare(cgh_runner *runner, const cgh_batch *batch) {
     cgh_job *job = &runner->job;
     CGH_TRY(cgh_job_run_alone(job, true));
-    CGH_TRY(cgh_entries_list(batch, job->options.report_path, &runner->entries, job->error));
+    CGH_TRY(cgh_entries_list(batch, &runner->entries, job->error));
     CGH_TRY(find_folder(runner));
     const cgh_path inside = cgh_path_in(runner->folder.text, "hologram");
     CGH_TRY(cgh_job_survey_machine(job, inside.text));
@@ -152,15 +157,12 @@ static cgh_status prepare(cgh_runner *runner, const cgh_batch *batch) {
     if (job->own_workspace)
         cgh_workspace_expect(job->own_workspace, (double)runner->entries.count, 1);
     runner->options = job->options;
-    runner->options.threads = job->machine.threads;
     runner->options.dry_run = 0;
     runner->options.report_path = NULL;
     runner->warned = json_object();
     if (!runner->warned)
         return cgh_out_of_memory(job->error);
-    return job->options.report_path
-               ? cgh_staged_open(job->options.report_path, &job->report, job->error)
-               : CGH_OK;
+    return cgh_try_report(job);
 }
 
 static cgh_status run(cgh_runner *runner, const cgh_batch *batch) {
@@ -182,7 +184,7 @@ static cgh_status run(cgh_runner *runner, const cgh_batch *batch) {
     else if (runner->counts[CGH_PENDING] > 0 && !job->cancelled)
         render_entries(runner);
     job->stage_started = omp_get_wtime();
-    if (job->report)
+    if (job->options.report_path)
         CGH_TRY(write_report(runner));
     return summarise(runner);
 }

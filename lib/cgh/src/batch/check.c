@@ -11,7 +11,7 @@ static const double LARGEST_DEPTH_IN_MEMORY = 0x1p26;
 
 /* No plan bounds the memory yet. */
 static int checking_lanes(const cgh_runner *runner) {
-    return runner->options.memory ? 1 : runner->options.threads;
+    return runner->options.memory ? 1 : runner->job.machine.threads;
 }
 
 typedef struct depth_survey {
@@ -117,6 +117,7 @@ static bool check_entry(void *context, int lane, int64_t index) {
     bool is_remembered = remember_input(runner, attempt.entry->source->path);
     for (int i = 0; attempt.scene && i < cgh_scene_file_count(attempt.scene); i++)
         is_remembered &= remember_input(runner, cgh_scene_file(attempt.scene, i)->path);
+    runner->has_unread_scenes |= !attempt.scene;
     if (!is_remembered)
         status = cgh_out_of_memory(&attempt.error);
     if (status != CGH_OK || is_current)
@@ -142,7 +143,19 @@ bool cgh_is_batch_input(const cgh_runner *runner, const char *path) {
            bsearch(&identity, runner->inputs, runner->input_count, sizeof identity, by_identity);
 }
 
+/* NULL if the output may be written. */
+static const char *objection_to(const cgh_runner *runner, const char *output) {
+    if (cgh_is_batch_input(runner, output))
+        return "it is an input of another scene";
+    if (cgh_same_file(output, runner->job.options.report_path))
+        return "it is the report too";
+    if (runner->has_unread_scenes && cgh_is_foreign_image(output))
+        return "it is no hologram of ours, and may be an input of a bad scene or another shard";
+    return NULL;
+}
+
 void cgh_check_entries(cgh_runner *runner) {
+    runner->has_unread_scenes = runner->entries.batch.shard_count > 1;
     find_depth_extents(runner);
     cgh_run_lanes(checking_lanes(runner), runner->entries.count, check_entry, runner);
     if (runner->input_count)
@@ -150,10 +163,12 @@ void cgh_check_entries(cgh_runner *runner) {
     for (int64_t i = 0; i < runner->entries.count; i++) {
         cgh_entry *entry = &runner->entries.items[i];
         const cgh_path output = cgh_entry_output(&runner->entries, entry, runner->folder.text);
-        if (entry->outcome != CGH_PENDING || !cgh_is_batch_input(runner, output.text))
+        const char *objection =
+            entry->outcome == CGH_PENDING ? objection_to(runner, output.text) : NULL;
+        if (!objection)
             continue;
         cgh_error error;
-        cgh_set_message(&error, "%s: cannot write: it is an input of another scene", output.text);
+        cgh_set_message(&error, "%s: cannot write: %s", output.text, objection);
         cgh_settle_entry(runner, entry, CGH_REFUSED, CGH_INVALID, error.message);
     }
 }

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "job/report.h"
 #include "optics/maps.h"
 #include "scene/node.h"
 
@@ -58,8 +59,7 @@ static int is_scene(const struct dirent *file) {
            !ends_in(name, ".bmp.json") && !ends_in(name, ".tiles.json");
 }
 
-static cgh_status add_folder(cgh_entries *entries, const char *folder, const char *report,
-                             cgh_error *error) {
+static cgh_status add_folder(cgh_entries *entries, const char *folder, cgh_error *error) {
     struct dirent **files;
     const int count = scandir(folder, &files, is_scene, NULL);
     if (count < 0)
@@ -69,7 +69,7 @@ static cgh_status add_folder(cgh_entries *entries, const char *folder, const cha
         count ? CGH_OK : cgh_fail(error, CGH_INVALID, "%s: found no .json scenes in it", folder);
     for (int i = 0; i < count; i++) {
         const cgh_path path = cgh_path_in(folder, files[i]->d_name);
-        if (status == CGH_OK && !cgh_same_file(path.text, report))
+        if (status == CGH_OK && !cgh_is_report(path.text))
             status = add_source(entries, path.text, error);
         free(files[i]);
     }
@@ -112,8 +112,7 @@ static cgh_status find_rivals(cgh_entries *entries, cgh_error *error) {
     return failures ? cgh_out_of_memory(error) : CGH_OK;
 }
 
-cgh_status cgh_entries_list(const cgh_batch *given, const char *report, cgh_entries *entries,
-                            cgh_error *error) {
+cgh_status cgh_entries_list(const cgh_batch *given, cgh_entries *entries, cgh_error *error) {
     *entries = (cgh_entries){0};
     const cgh_batch *batch = &entries->batch;
     CGH_TRY(cgh_read_sized(&entries->batch, sizeof *batch, given, error));
@@ -121,7 +120,7 @@ cgh_status cgh_entries_list(const cgh_batch *given, const char *report, cgh_entr
     for (const char *const *input = batch->inputs; *input; input++) {
         struct stat facts;
         CGH_TRY(stat(*input, &facts) == 0 && S_ISDIR(facts.st_mode)
-                    ? add_folder(entries, *input, report, error)
+                    ? add_folder(entries, *input, error)
                     : add_source(entries, *input, error));
     }
     if (entries->source_count > 1)
@@ -145,8 +144,10 @@ cgh_status cgh_entries_list(const cgh_batch *given, const char *report, cgh_entr
 void cgh_entries_free(cgh_entries *entries) {
     for (int64_t i = 0; i < entries->source_count; i++)
         free(entries->sources[i].path);
-    for (int64_t i = 0; i < entries->count; i++)
+    for (int64_t i = 0; i < entries->count; i++) {
         free(entries->items[i].message);
+        json_decref(entries->items[i].optimization);
+    }
     free(entries->sources);
     free(entries->items);
 }

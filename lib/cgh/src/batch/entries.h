@@ -2,6 +2,8 @@
 #ifndef CGH_ENTRIES_H
 #define CGH_ENTRIES_H
 
+#include <jansson.h>
+
 #include "files/disk.h"
 #include "scene/scene.h"
 
@@ -27,6 +29,7 @@ typedef struct cgh_entry {
     cgh_status status;
     char *message; /* of a failure; may be NULL */
     double seconds;
+    json_t *optimization; /* for the report; may be NULL */
 } cgh_entry;
 
 typedef struct cgh_entries {
@@ -37,10 +40,8 @@ typedef struct cgh_entries {
     int64_t count;
 } cgh_entries;
 
-/* Checks the batch's own values too. A `report` in a folder is not taken for a scene. Free the
- * entries whatever the status. */
-cgh_status cgh_entries_list(const cgh_batch *batch, const char *report, cgh_entries *entries,
-                            cgh_error *error);
+/* Checks the batch's own values too. Free the entries whatever the status. */
+cgh_status cgh_entries_list(const cgh_batch *given, cgh_entries *entries, cgh_error *error);
 void cgh_entries_free(cgh_entries *entries);
 
 /* "FOLDER/STEM.tif" or "FOLDER/STEM-0001.tif". */

@@ -19,14 +19,22 @@ static json_t *recipe_of_tiles(const char *path, int64_t tile) {
     return recipe;
 }
 
-static json_t *recipe_of_file(const char *path) {
-    cgh_raster raster;
+static json_t *recipe_of_file(const char *path, cgh_raster *header) {
     json_t *recipe = NULL;
-    if (cgh_raster_survey(&(cgh_file){.path = (char *)path}, &raster, NULL) == CGH_OK &&
-        !raster.is_cut_short)
-        cgh_recipe_find(path, raster.text, &recipe, NULL);
-    cgh_raster_free(&raster);
+    if (cgh_raster_survey(&(cgh_file){.path = (char *)path}, header, NULL) == CGH_OK &&
+        !header->is_cut_short)
+        cgh_recipe_find(path, header->text, &recipe, NULL);
+    else
+        header->width = 0;
+    cgh_raster_free(header);
     return recipe;
+}
+
+bool cgh_is_foreign_image(const char *path) {
+    cgh_raster header;
+    json_t *recipe = recipe_of_file(path, &header);
+    json_decref(recipe);
+    return header.width > 0 && !recipe;
 }
 
 static bool has_member(const json_t *recipe, const char *key, json_t *expected) {
@@ -54,8 +62,11 @@ static bool matches(const json_t *recipe, cgh_rendering *rendering) {
 bool cgh_output_is_current(cgh_rendering *rendering) {
     const char *path = rendering->destination.path;
     const int64_t tile = rendering->job.options.tile;
-    json_t *recipe = tile ? recipe_of_tiles(path, tile) : recipe_of_file(path);
-    const bool is_current = recipe && matches(recipe, rendering);
+    const int64_t *size = rendering->scene.size;
+    cgh_raster header = {.width = size[CGH_X], .height = size[CGH_Y]};
+    json_t *recipe = tile ? recipe_of_tiles(path, tile) : recipe_of_file(path, &header);
+    const bool is_current = recipe && header.width == size[CGH_X] && header.height == size[CGH_Y] &&
+                            matches(recipe, rendering);
     json_decref(recipe);
     return is_current;
 }

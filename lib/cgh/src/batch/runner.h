@@ -22,6 +22,7 @@ typedef struct cgh_runner {
     double output_bytes;
     cgh_file_identity *inputs;
     size_t input_count;
+    bool has_unread_scenes; /* whose inputs are not among those */
     json_t *warned;
     double fractions[CGH_MOST_SLOTS]; /* by lane */
     int64_t counts[CGH_OUTCOME_COUNT];

@@ -72,7 +72,7 @@ cgh_status cgh_read_bmp(cgh_reading *reading) {
         fread(&header, sizeof header, 1, file) == 1 && fseek(file, 0, SEEK_SET) == 0;
     if (!has_header || header.info_bytes < INFO_BYTES ||
         !stbi_info_from_file(file, &width, &height, &channels))
-        return cgh_fail(error, CGH_INVALID, "a damaged, compressed or OS/2 BMP");
+        return cgh_fail(error, CGH_INVALID, "a damaged, compressed or unusual BMP; save it as PNG");
     raster->width = width;
     raster->height = llabs(height);
     raster->colours = 3;
@@ -90,7 +90,8 @@ cgh_status cgh_read_bmp(cgh_reading *reading) {
     stbi_uc *pixels =
         stbi_load_from_file(file, &width, &height, &channels, cgh_raster_channels(raster));
     if (!pixels)
-        return cgh_fail(error, CGH_INVALID, "cannot read this BMP: %s", stbi_failure_reason());
+        return cgh_fail(error, CGH_INVALID, "an unusual BMP (%s); save it as PNG",
+                        stbi_failure_reason());
     if (header.bits == 1)
         narrow_if_bilevel(raster, pixels);
     cgh_store_write(&raster->pixels, 0, raster->height * raster->pitch, pixels);

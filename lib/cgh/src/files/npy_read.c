@@ -52,6 +52,7 @@ static cgh_status parse_header(const char *header, cgh_raster *raster, cgh_error
                         (int)strcspn(shape, ")"), shape);
     const int64_t *sides = all + has_pages;
     raster->pages = has_pages ? 3 : 1;
+    raster->pages_are_channels = has_pages;
     raster->colours = has_channels && all[2] >= 3 ? 3 : 1;
     raster->has_alpha = has_channels && all[2] % 2 == 0;
     raster->height = sides[by_columns];

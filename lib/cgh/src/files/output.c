@@ -10,6 +10,7 @@ enum { FILL_BAND_BYTES = 512 << 10 };
 
 struct cgh_output {
     cgh_layout layout;
+    uint32_t tag;
     cgh_staged_file *file, *sidecar;
     cgh_png_writer *png;
     int64_t page_offsets[];
@@ -50,7 +51,8 @@ static cgh_status write_sidecar(cgh_output *output, const char *path, const char
     char *beside = cgh_sidecar_path(path);
     if (!beside)
         return cgh_out_of_memory(error);
-    const cgh_status status = cgh_staged_open(beside, &output->sidecar, error);
+    const cgh_status status =
+        cgh_staged_open_as(beside, (cgh_staging){.tag = output->tag}, &output->sidecar, error);
     free(beside);
     CGH_TRY(status);
     return cgh_staged_finish_with(output->sidecar, text, error);
@@ -71,15 +73,16 @@ static cgh_status begin_file(cgh_output *output, const char *path, const cgh_lay
     return cgh_staged_reserve(output->file, bytes, mapping_threads, error);
 }
 
-cgh_status cgh_output_join(const char *path, const char *temporary, const cgh_layout *layout,
+cgh_status cgh_output_join(const char *path, cgh_staging staging, const cgh_layout *layout,
                            int64_t rows_offset, cgh_output **output, cgh_error *error) {
     *output = calloc(1, sizeof **output + (size_t)cgh_stored_pages(layout) * sizeof(int64_t));
     if (!*output)
         return cgh_out_of_memory(error);
     (*output)->layout = *layout;
     (*output)->layout.text = NULL; /* it is the caller's */
+    (*output)->tag = staging.tag;
     (*output)->page_offsets[0] = rows_offset;
-    const cgh_status status = cgh_staged_open_as(path, temporary, &(*output)->file, error);
+    const cgh_status status = cgh_staged_open_as(path, staging, &(*output)->file, error);
     if (status != CGH_OK) {
         free(*output);
         *output = NULL;
@@ -87,9 +90,9 @@ cgh_status cgh_output_join(const char *path, const char *temporary, const cgh_la
     return status;
 }
 
-cgh_status cgh_output_open(const char *path, const char *temporary, const cgh_layout *layout,
+cgh_status cgh_output_open(const char *path, cgh_staging staging, const cgh_layout *layout,
                            int mapping_threads, cgh_output **output, cgh_error *error) {
-    CGH_TRY(cgh_output_join(path, temporary, layout, 0, output, error));
+    CGH_TRY(cgh_output_join(path, staging, layout, 0, output, error));
     const cgh_status status = begin_file(*output, path, layout, mapping_threads, error);
     if (status != CGH_OK) {
         cgh_output_close(*output);

@@ -36,12 +36,12 @@ char *cgh_sidecar_path(const char *path);
 /* Of the pixels alone, uncompressed. */
 double cgh_layout_bytes(const cgh_layout *layout);
 
-/* `temporary` is as for cgh_staged_open_as, and `mapping_threads` as for cgh_staged_reserve. */
-cgh_status cgh_output_open(const char *path, const char *temporary, const cgh_layout *layout,
+/* `mapping_threads` is as for cgh_staged_reserve. */
+cgh_status cgh_output_open(const char *path, cgh_staging staging, const cgh_layout *layout,
                            int mapping_threads, cgh_output **output, cgh_error *error);
 /* For writing rows into a file of one page, not a PNG, that another process has opened. */
 int64_t cgh_output_rows_offset(const cgh_output *output);
-cgh_status cgh_output_join(const char *path, const char *temporary, const cgh_layout *layout,
+cgh_status cgh_output_join(const char *path, cgh_staging staging, const cgh_layout *layout,
                            int64_t rows_offset, cgh_output **output, cgh_error *error);
 
 /* Samples that wait in a store. Offset and pitches are in bytes. */

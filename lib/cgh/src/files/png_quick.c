@@ -78,12 +78,13 @@ undo_any_filter(uint8_t *restrict row, const uint8_t *restrict above, int64_t by
 /* A grey row is one chain of dependent steps, which leaves the processor time for a second. */
 static void undo_paeth_twice(uint8_t *restrict first, uint8_t *restrict second,
                              const uint8_t *restrict above, int64_t bytes) {
-    int corner = 0, left = 0, lower_left = 0;
+    int before[3] = {0}; /* the last pixel of each row, from the top */
     for (int64_t at = 0; at < bytes; at++) {
-        const int up = above[at], value = (uint8_t)(first[at] + paeth(left, up, corner));
-        lower_left = second[at] = (uint8_t)(second[at] + paeth(lower_left, value, left));
-        left = first[at] = (uint8_t)value;
-        corner = up;
+        first[at] = (uint8_t)(first[at] + paeth(before[1], above[at], before[0]));
+        second[at] = (uint8_t)(second[at] + paeth(before[2], first[at], before[1]));
+        before[0] = above[at];
+        before[1] = first[at];
+        before[2] = second[at];
     }
 }
 

@@ -40,6 +40,7 @@ static bool has_last_chunk(FILE *file, int64_t bytes) {
 
 static cgh_status decode(png_structp png, png_infop info, cgh_reading *reading) {
     cgh_raster *raster = reading->raster;
+    png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT); /* or it drops transparency */
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_set_chunk_malloc_max(png, (size_t)CGH_LARGEST_RECIPE_MIB << 20);
     png_read_info(png, info);

@@ -12,7 +12,8 @@ typedef struct cgh_raster {
     int64_t width, height;
     int colours; /* 1 or 3 */
     bool has_alpha, premultiplied;
-    int page, pages; /* the one that is read, and how many there are; counted up to 4 */
+    int page, pages;         /* the one that is read, and how many there are; counted up to 4 */
+    bool pages_are_channels; /* perhaps: only a hologram's are sure to be */
     cgh_sample sample;
     int bits;             /* of an integer sample; its full range is 2^bits - 1 */
     int orientation;      /* of the file, as in TIFF and EXIF */

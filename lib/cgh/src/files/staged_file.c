@@ -37,7 +37,7 @@ static cgh_status open_temporary(cgh_staged_file *file, cgh_error *error) {
     return CGH_OK;
 }
 
-cgh_status cgh_staged_open_as(const char *path, const char *temporary, cgh_staged_file **file,
+cgh_status cgh_staged_open_as(const char *path, cgh_staging staging, cgh_staged_file **file,
                               cgh_error *error) {
     *file = NULL;
     if (strlen(path) >= CGH_LONGEST_PATH)
@@ -47,9 +47,12 @@ cgh_status cgh_staged_open_as(const char *path, const char *temporary, cgh_stage
         return cgh_out_of_memory(error);
     made->path = cgh_path_with(path, "");
     made->target = cgh_real_path(path);
-    made->temporary =
-        temporary ? cgh_path_with(temporary, "") : cgh_partial_path(path, cgh_random_tag());
-    made->is_left = temporary;
+    made->temporary = staging.kept
+                          ? cgh_path_with(staging.kept, "")
+                          : cgh_partial_path(path, staging.tag ? staging.tag : cgh_random_tag());
+    made->is_left = staging.kept;
+    if (staging.tag && !staging.kept)
+        unlink(made->temporary.text);
     const cgh_status status = open_temporary(made, error);
     if (status == CGH_OK)
         *file = made;
@@ -59,7 +62,7 @@ cgh_status cgh_staged_open_as(const char *path, const char *temporary, cgh_stage
 }
 
 cgh_status cgh_staged_open(const char *path, cgh_staged_file **file, cgh_error *error) {
-    return cgh_staged_open_as(path, NULL, file, error);
+    return cgh_staged_open_as(path, (cgh_staging){0}, file, error);
 }
 
 cgh_status cgh_staged_check_room(cgh_staged_file *file, double bytes, cgh_error *error) {

@@ -7,9 +7,13 @@
 typedef struct cgh_staged_file cgh_staged_file;
 
 cgh_status cgh_staged_open(const char *path, cgh_staged_file **file, cgh_error *error);
-/* Unless it is NULL, `temporary` is the name to write under. What that file holds is kept, and it
- * is the caller's to remove. */
-cgh_status cgh_staged_open_as(const char *path, const char *temporary, cgh_staged_file **file,
+
+typedef struct cgh_staging {
+    uint32_t tag;     /* unless 0, of the temporary name; any file of that name is replaced */
+    const char *kept; /* unless NULL, the name itself. That file's contents stay, and so does it */
+} cgh_staging;
+
+cgh_status cgh_staged_open_as(const char *path, cgh_staging staging, cgh_staged_file **file,
                               cgh_error *error);
 
 cgh_status cgh_staged_check_room(cgh_staged_file *file, double bytes, cgh_error *error);

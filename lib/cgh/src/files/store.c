@@ -2,7 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <hifft.h>
+#include <hifft_passes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

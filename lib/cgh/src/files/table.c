@@ -1,8 +1,11 @@
 #include "table.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+
+#include "scene/node.h"
 
 static char *trimmed(char *text) {
     static const char padding[] = " \t\r\n\"";
@@ -12,21 +15,37 @@ static char *trimmed(char *text) {
     return text;
 }
 
+/* Beside decimal commas, 20.000 is probably twenty thousand. */
+static void note_decimal_mark(cgh_table *table, char *cell) {
+    char *mark = cell + strspn(cell, "+-0123456789");
+    if (mark == cell || (*mark != '.' && *mark != ',') || !isdigit((unsigned char)mark[1]))
+        return;
+    table->has_seen_decimal[*mark == ','] |= !table->is_comment;
+    *mark = '.';
+}
+
 static void split_line(cgh_table *table, char *rest) {
     const char *separator = strchr(rest, ';')    ? ";"
                             : strchr(rest, '\t') ? "\t"
                             : strchr(rest, ',')  ? ","
                                                  : " ";
+    table->separator = *separator;
     table->count = 0;
     while (rest && table->count < CGH_MOST_CELLS) {
-        char *cell = trimmed(strsep(&rest, separator)), *comma = strchr(cell, ',');
-        if (comma)
-            *comma = '.';
+        char *cell = trimmed(strsep(&rest, separator));
+        note_decimal_mark(table, cell);
         if (*cell || *separator != ' ')
             table->cells[table->count++] = cell;
     }
     while (table->count > 0 && !*table->cells[table->count - 1])
         table->count--;
+}
+
+/* Such as #N/A, #DIV/0! and #WERT!. */
+static bool is_spreadsheet_error(const char *text) {
+    const size_t length = *text == '#' ? strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0") : 0;
+    return length > 1 && (strchr("!?", text[1 + length] ? text[1 + length] : ' ') ||
+                          strncmp(text, "#N/A", 4) == 0 || strncmp(text, "#NV", 3) == 0);
 }
 
 /* Lines end in LF, CRLF or CR. Returns what stopped this one. */
@@ -56,18 +75,31 @@ cgh_status cgh_table_next(cgh_table *table, cgh_error *error) {
             return cgh_fail(error, CGH_INVALID,
                             "line %" PRId64 ": expected UTF-8 text, in lines of under %d bytes",
                             table->line_number, CGH_LONGEST_LINE);
-        /* A spreadsheet's #N/A or #DIV/0! is a bad value, and no comment. */
-        table->is_comment = *line == '#' && !(line[1] >= 'A' && line[1] <= 'W');
+        table->is_comment = *line == '#' && !is_spreadsheet_error(line);
         if (!table->is_comment || table->keeps_comments)
             split_line(table, line + table->is_comment);
     }
+    if (table->has_seen_decimal[0] && table->has_seen_decimal[1])
+        return cgh_fail(error, CGH_INVALID,
+                        "line %" PRId64 ": found both points and commas in numbers; expected one "
+                        "decimal mark, and none between thousands",
+                        table->line_number);
     return ferror(table->file) ? cgh_fail(error, CGH_INVALID, "cannot read: %s", strerror(errno))
                                : CGH_OK;
 }
 
 bool cgh_table_has_numbers(const cgh_table *table) {
-    double number;
-    return table->count > 0 && cgh_parse_length(table->cells[0], &number, NULL) == CGH_OK;
+    static const char *const missing[] = {"nan", "na", "inf", "-inf", NULL};
+    if (table->count == 0)
+        return false;
+    const char *first = table->cells[0];
+    if (is_spreadsheet_error(first) || cgh_find_name(missing, first) >= 0)
+        return true;
+    /* A title may start with a year. */
+    const bool has_word = table->separator == ' ' && table->count > 1 &&
+                          isalpha((unsigned char)*table->cells[1]) &&
+                          cgh_find_name(missing, table->cells[1]) < 0;
+    return !has_word && cgh_parse_length(first, &(double){0}, NULL) == CGH_OK;
 }
 
 cgh_status cgh_table_refuse(const cgh_table *table, int cell, const char *expected,

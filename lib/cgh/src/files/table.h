@@ -12,7 +12,9 @@ typedef struct cgh_table {
     FILE *file;
     int64_t line_number;
     bool keeps_comments, is_comment; /* a comment that is kept comes without its # */
-    int count;                       /* 0 at the end of the file */
+    char separator;
+    bool has_seen_decimal[2]; /* a point, and a comma */
+    int count;                /* 0 at the end of the file */
     char *cells[CGH_MOST_CELLS];
     char line[CGH_LONGEST_LINE];
 } cgh_table;
@@ -21,7 +23,7 @@ typedef struct cgh_table {
  * tabs, and may then have decimal commas; otherwise by commas; otherwise by spaces. */
 cgh_status cgh_table_next(cgh_table *table, cgh_error *error);
 
-/* Whether the row starts with a number, as titles and headers do not. */
+/* Whether the row starts with a number or a spreadsheet's error, as titles and headers do not. */
 bool cgh_table_has_numbers(const cgh_table *table);
 
 /* Fails with "line N: found CELL; expected ...". */

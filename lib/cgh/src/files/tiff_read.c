@@ -119,6 +119,10 @@ static void find_plain_rows(const tiff_layout *layout, cgh_raster *raster) {
 static cgh_status read_header(tiff_layout *layout, cgh_raster *raster, cgh_error *error) {
     TIFF *tiff = layout->tiff;
     uint32_t width = 0, height = 0;
+    uint32_t kind = 0;
+    if (TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &kind) && (kind & FILETYPE_REDUCEDIMAGE))
+        return cgh_fail(error, CGH_INVALID,
+                        "found a thumbnail first; expected the full image alone");
     TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &width);
     TIFFGetField(tiff, TIFFTAG_IMAGELENGTH, &height);
     raster->width = width;

@@ -138,7 +138,7 @@ cgh_status cgh_destination_allocate(cgh_destination *destination) {
     double tag = is_first ? cgh_random_tag() : 0;
     CGH_TRY(cgh_ranks_reduce(job, HIFFT_SUM, &tag, 1));
     destination->pieces = job->plan.keeps_progress
-                              ? cgh_path_with(cgh_journal_result_file(&job->journal), "")
+                              ? cgh_journal_file(&job->journal, 0)
                               : cgh_partial_path(destination->path, (uint32_t)tag);
     if (!destination->is_assembled)
         return CGH_OK;
@@ -171,7 +171,8 @@ static cgh_status open_stream(cgh_destination *destination, const cgh_layout *la
     double offset = *output ? (double)cgh_output_rows_offset(*output) : 0;
     CGH_TRY(await_pieces(destination, &offset));
     return *output ? CGH_OK
-                   : cgh_output_join(path, temporary, layout, (int64_t)offset, output, job->error);
+                   : cgh_output_join(path, (cgh_staging){.kept = temporary}, layout,
+                                     (int64_t)offset, output, job->error);
 }
 
 /* Over a network, one node is sure of another's writes only after a close and an open. */

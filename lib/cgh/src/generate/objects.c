@@ -89,6 +89,10 @@ cgh_status cgh_objects_survey(cgh_objects *objects, cgh_job *job, cgh_scene *sce
         count_layer(objects, &objects->images[i]);
     }
     CGH_TRY(cgh_points_load(scene, &objects->points, job->error));
+    if (*objects->points.unused.text)
+        cgh_job_say(job, CGH_WARNING,
+                    "%s: points: the column \"%s\" is not used; name it amplitude if it is that",
+                    scene->file, objects->points.unused.text);
     if (objects->points.count) {
         count_points(objects);
         cgh_advise_on_points(&adviser, objects->points.items, objects->points.count);

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "job/ranks.h"
-#include "job/report.h"
 #include "parallel.h"
 #include "scene/recipe.h"
 
@@ -42,7 +41,7 @@ static json_t *request_json(const cgh_rendering *rendering) {
 static cgh_status find_earlier_run(cgh_rendering *rendering) {
     cgh_job *job = &rendering->job;
     const char *path = rendering->destination.path;
-    job->problem.keeps_progress = job->options.resume;
+    job->problem.keeps_progress = job->options.resume && job->ranks->count == 1;
     if (!job->options.resume || !path)
         return CGH_OK;
     cgh_digest request;
@@ -52,7 +51,7 @@ static cgh_status find_earlier_run(cgh_rendering *rendering) {
 
 cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene, cgh_target target,
                                const cgh_options *options, cgh_error *error) {
-    *rendering = (cgh_rendering){.scene = *scene};
+    *rendering = (cgh_rendering){.scene = *scene, .lock = PTHREAD_MUTEX_INITIALIZER};
     cgh_layer *layers = rendering->scene.layers =
         calloc((size_t)scene->layer_count + 1, sizeof *layers);
     cgh_job *job = &rendering->job;
@@ -92,6 +91,11 @@ cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene,
  */
 static cgh_status read_input(void *context, int64_t index, cgh_error *error) {
     cgh_rendering *rendering = context;
+    pthread_mutex_lock(&rendering->lock);
+    const bool is_cancelled = cgh_job_is_cancelled(&rendering->job, 0);
+    pthread_mutex_unlock(&rendering->lock);
+    if (is_cancelled)
+        return cgh_fail(error, CGH_CANCELLED, "cancelled");
     const int64_t file = index - (int64_t)rendering->scene.layer_count * CGH_LAYER_FILES;
     if (file < 0)
         return cgh_objects_load_file(&rendering->objects, (int)index, error);
@@ -203,6 +207,7 @@ cgh_status cgh_rendering_run(cgh_rendering *rendering) {
     CGH_TRY(prepare_pieces(rendering));
     CGH_TRY(cgh_destination_allocate(destination));
     CGH_TRY(compute(rendering));
+    CGH_TRY(cgh_journal_drop_matrices(job));
     if (destination->is_assembled)
         CGH_TRY(open_destination(rendering));
     CGH_TRY(cgh_destination_publish(destination));
@@ -216,7 +221,7 @@ cgh_status cgh_rendering_run(cgh_rendering *rendering) {
 
 void cgh_rendering_end(cgh_rendering *rendering) {
     cgh_destination_close(&rendering->destination);
-    free(rendering->optimizer);
+    cgh_optimizer_destroy(rendering->optimizer);
     cgh_encoder_free(&rendering->encoder);
     cgh_objects_free(&rendering->objects);
     free(rendering->digests);

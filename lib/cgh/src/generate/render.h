@@ -3,6 +3,8 @@
 #ifndef CGH_RENDER_H
 #define CGH_RENDER_H
 
+#include <pthread.h>
+
 #include "encoder.h"
 #include "files/digest.h"
 #include "objects.h"
@@ -18,6 +20,7 @@ typedef struct cgh_rendering {
     const cgh_file **files; /* that the scene names */
     cgh_digest *digests;
     int file_count;
+    pthread_mutex_t lock; /* for progress, while threads read the files */
 } cgh_rendering;
 
 /* Checks the scene's files and plans. End the rendering whatever the status. */

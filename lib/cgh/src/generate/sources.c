@@ -20,8 +20,10 @@ static int run_on_window(const void *arguments, const hifft_block *block) {
 }
 
 static void apply_layer(cgh_pass *pass, cgh_step kind, cgh_source_step step) {
-    const spilled_step own = {step, cgh_pass_cpu_step(pass, kind)};
-    cgh_pass_apply_with(pass, step.spilled ? run_on_window : own.run, kind, &own, sizeof own);
+    cgh_step_pair pair = cgh_find_step(pass->job, &cgh_optics_steps, (int)kind);
+    const spilled_step own = {step, pair.on_cpu};
+    pair.on_cpu = step.spilled ? run_on_window : pair.on_cpu;
+    cgh_pass_apply_pair(pass, pair, &own, sizeof own);
 }
 
 static void add_layer_steps(const void *context, cgh_pass *pass, cgh_row_request request) {

@@ -64,7 +64,8 @@ static cgh_status write_tile_list(cgh_destination *destination, json_t *tiles, c
     json_decref(list);
     cgh_status status = text ? cgh_job_protect(job, path.text) : cgh_out_of_memory(job->error);
     if (status == CGH_OK)
-        status = cgh_staged_open(path.text, &destination->tile_list, job->error);
+        status = cgh_staged_open_as(path.text, cgh_job_staging(job), &destination->tile_list,
+                                    job->error);
     if (status == CGH_OK)
         status = cgh_staged_finish_with(destination->tile_list, text, job->error);
     free(text);

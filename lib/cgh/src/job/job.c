@@ -7,6 +7,7 @@
 
 #include "ranks.h"
 #include "report.h"
+#include "scene/recipe.h"
 
 cgh_status cgh_job_begin(cgh_job *job, const cgh_options *options, cgh_error *error) {
     static const hifft_ranks_info alone = {.count = 1, .local_count = 1};
@@ -53,6 +54,10 @@ cgh_status cgh_job_run_alone(const cgh_job *job, bool can_resume) {
     return CGH_OK;
 }
 
+int cgh_job_most_threads(const cgh_job *job) {
+    return job->options.threads ? job->options.threads : omp_get_max_threads();
+}
+
 cgh_status cgh_job_add_input(cgh_job *job, const char *path) {
     return json_array_append_new(job->inputs, json_string_nocheck(path))
                ? cgh_out_of_memory(job->error)
@@ -85,11 +90,17 @@ cgh_status cgh_job_protect(const cgh_job *job, const char *output_path) {
     return status;
 }
 
-cgh_status cgh_job_open_output(cgh_job *job, const char *path, const char *temporary,
+cgh_staging cgh_job_staging(const cgh_job *job) {
+    return (cgh_staging){.tag = job->plan.keeps_progress ? job->journal.record->tag : 0};
+}
+
+cgh_status cgh_job_open_output(cgh_job *job, const char *path, const char *kept,
                                const cgh_layout *layout, cgh_output **output) {
-    const int threads = job->machine.threads;
-    const cgh_status status = cgh_output_open(
-        path, temporary, layout, job->plan.maps_output ? threads : 0, output, job->error);
+    cgh_staging staging = cgh_job_staging(job);
+    staging.kept = kept;
+    const cgh_status status =
+        cgh_output_open(path, staging, layout, job->plan.maps_output ? job->machine.threads : 0,
+                        output, job->error);
     cgh_job_charge(job, CGH_STAGE_SAVE);
     return status;
 }
@@ -99,7 +110,7 @@ cgh_status cgh_job_publish(cgh_job *job, cgh_output *const *outputs, size_t coun
     cgh_job_charge(job, CGH_STAGE_SAVE);
     if (job->ranks->rank > 0)
         return CGH_OK;
-    if (job->report)
+    if (job->options.report_path)
         CGH_TRY(cgh_write_report(job));
     for (size_t i = 0; i < count; i++)
         CGH_TRY(cgh_output_publish(outputs[i], job->error));
@@ -113,12 +124,17 @@ void cgh_job_charge(cgh_job *job, cgh_stage stage) {
     job->stage_started = now;
 }
 
-cgh_status cgh_job_progress(cgh_job *job, double work_done) {
+bool cgh_job_is_cancelled(cgh_job *job, double work_done) {
     const double fraction =
         work_done < job->work_total ? work_done / job->work_total : work_done > 0;
     if (job->options.progress && job->options.progress(job->options.context, fraction))
         job->cancelled = true;
-    return job->cancelled ? cgh_fail(job->error, CGH_CANCELLED, "cancelled") : CGH_OK;
+    return job->cancelled;
+}
+
+cgh_status cgh_job_progress(cgh_job *job, double work_done) {
+    return cgh_job_is_cancelled(job, work_done) ? cgh_fail(job->error, CGH_CANCELLED, "cancelled")
+                                                : CGH_OK;
 }
 
 void cgh_job_say(cgh_job *job, cgh_message_kind kind, const char *format, ...) {

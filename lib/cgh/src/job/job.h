@@ -74,12 +74,16 @@ cgh_status cgh_job_add_input(cgh_job *job, const char *path);
 /* Refuses an output, its sidecar or the report if it would replace an input or another of them. */
 cgh_status cgh_job_protect(const cgh_job *job, const char *output_path);
 
+/* Before there is a plan. */
+int cgh_job_most_threads(const cgh_job *job);
 /* Finds the scratch folders, the threads, and the GPU if one is asked for. */
 cgh_status cgh_job_survey_machine(cgh_job *job, const char *output_path);
 /* Takes the geometry and the problem, and plans; or refuses the job. The path may be NULL. */
 cgh_status cgh_job_plan(cgh_job *job, const char *output_path, const cgh_layout *layout);
-/* `temporary` is as for cgh_staged_open_as. */
-cgh_status cgh_job_open_output(cgh_job *job, const char *path, const char *temporary,
+/* A resumed run takes over the names of what the killed one left. */
+cgh_staging cgh_job_staging(const cgh_job *job);
+/* `kept` is as in cgh_staging. */
+cgh_status cgh_job_open_output(cgh_job *job, const char *path, const char *kept,
                                const cgh_layout *layout, cgh_output **output);
 hifft_options cgh_job_engine_options(const cgh_job *job, cgh_device device);
 /* Borrows an engine and the plan's matrices, and waits if other jobs have them all. */
@@ -97,7 +101,8 @@ cgh_status cgh_job_publish(cgh_job *job, cgh_output *const *outputs, size_t coun
 
 /* Gives `stage` the time since the last call or the last pass. */
 void cgh_job_charge(cgh_job *job, cgh_stage stage);
-/* CGH_CANCELLED if the caller's progress function says so. */
+/* Each tells the caller's progress function, which may cancel the job. */
+bool cgh_job_is_cancelled(cgh_job *job, double work_done);
 cgh_status cgh_job_progress(cgh_job *job, double work_done);
 
 __attribute__((format(printf, 3, 4))) void cgh_job_say(cgh_job *job, cgh_message_kind kind,

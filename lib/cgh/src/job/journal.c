@@ -35,9 +35,37 @@ static cgh_text this_boot(void) {
     return name;
 }
 
-static int64_t file_bytes(const char *path) {
+static bool is_elsewhere(const cgh_record *record, int index) {
+    return *record->files[index].text == '/';
+}
+
+cgh_path cgh_journal_file(const cgh_journal *journal, int index) {
+    const cgh_record *record = journal->record;
+    return cgh_path_in(is_elsewhere(record, index) ? "" : journal->folder.text,
+                       record->files[index].text);
+}
+
+/* Zeros if there is no such file. */
+static struct stat facts_of(cgh_path path) {
     struct stat facts;
-    return stat(path, &facts) == 0 ? facts.st_size : 0;
+    return stat(path.text, &facts) == 0 ? facts : (struct stat){0};
+}
+
+/* A copy of the folder must not touch the files that the original has in other folders. */
+static bool owns_file(const cgh_journal *journal, int index) {
+    return !is_elsewhere(journal->record, index) ||
+           journal->record->inode == facts_of(journal->folder).st_ino;
+}
+
+double cgh_journal_leftover_bytes(const cgh_job *job, uint64_t device) {
+    const cgh_journal *journal = &job->journal;
+    double bytes = 0;
+    for (int i = 0; journal->record && i < cgh_record_file_count(journal->record); i++) {
+        const struct stat facts = facts_of(cgh_journal_file(journal, i));
+        bytes +=
+            facts.st_dev == device && owns_file(journal, i) ? 512 * (double)facts.st_blocks : 0;
+    }
+    return job->problem.earlier ? 0 : bytes;
 }
 
 static bool has_progress(const cgh_record *record) {
@@ -100,12 +128,22 @@ static cgh_status lock_folder(cgh_job *job) {
                     journal->folder.text);
 }
 
-static void discard_record(cgh_journal *journal) {
-    for (int i = 0; journal->record && i < cgh_record_file_count(journal->record); i++) {
-        const char *path = journal->record->files[i].text, *ending = strrchr(path, '.');
-        if (ending && strcmp(ending, ENDING) == 0)
-            unlink(path);
+static void remove_files(const cgh_journal *journal, int first) {
+    for (int i = first; i < cgh_record_file_count(journal->record); i++) {
+        const char *ending = strrchr(journal->record->files[i].text, '.');
+        if (ending && strcmp(ending, ENDING) == 0 && owns_file(journal, i))
+            unlink(cgh_journal_file(journal, i).text);
     }
+}
+
+/* The record goes last, so that a kill leaves no file unlisted. It first gives up its progress. */
+static void discard_record(cgh_journal *journal) {
+    if (has_progress(journal->record)) {
+        journal->record->done = (cgh_mark){0};
+        cgh_record_save(journal->record, record_path(journal).text, NULL);
+    }
+    if (journal->record)
+        remove_files(journal, 0);
     unlink(record_path(journal).text);
     unlink(cgh_path_with(record_path(journal).text, ".next").text);
     free(journal->record);
@@ -116,8 +154,7 @@ static cgh_status restore(cgh_job *job, const cgh_journal_parts *parts) {
     /* The earlier run may have gone on until the lock was free. */
     cgh_record *record;
     CGH_TRY(cgh_record_load(record_path(&job->journal).text, &record, job->error));
-    const bool is_same =
-        record && strcmp(record->files->text, job->journal.record->files->text) == 0;
+    const bool is_same = record && record->tag == job->journal.record->tag;
     free(job->journal.record);
     job->journal.record = record;
     if (!is_same)
@@ -127,9 +164,13 @@ static cgh_status restore(cgh_job *job, const cgh_journal_parts *parts) {
     for (int i = 0; i < parts->input_count; i++)
         if (strcmp(cgh_record_inputs(record)[i].text, parts->digests[i].text) != 0)
             return refuse(job, parts->inputs[i]->name, "has changed");
-    for (int i = 0; i < cgh_record_file_count(record); i++)
-        if (file_bytes(record->files[i].text) < record->file_bytes[i])
-            return refuse(job, record->files[i].text, "is missing or cut short");
+    for (int i = 0; i < cgh_record_file_count(record); i++) {
+        const cgh_path path = cgh_journal_file(&job->journal, i);
+        if (!owns_file(&job->journal, i))
+            return refuse(job, "it is a copy, and its scratch files", "belong to the original");
+        if (facts_of(path).st_size < record->file_bytes[i])
+            return refuse(job, path.text, "is missing or cut short");
+    }
     memcpy(parts->state, cgh_record_state(record), (size_t)parts->state_bytes);
     job->journal.done = record->done;
     cgh_job_say(job, CGH_NOTE, "resuming from %s", job->journal.folder.text);
@@ -156,14 +197,16 @@ static cgh_status start_record(cgh_job *job, const cgh_journal_parts *parts) {
     record->panel_columns = plan->panel_columns;
     memcpy(cgh_record_inputs(record), parts->digests,
            (size_t)parts->input_count * sizeof(cgh_digest));
-    const uint32_t tag = cgh_random_tag();
+    record->tag = cgh_random_tag();
+    record->inode = facts_of(journal->folder).st_ino;
+    const cgh_path beside = cgh_folder_of(journal->folder.text);
     for (int i = 0; i < cgh_record_file_count(record); i++) {
-        const char *folder = i > 0                     ? job->scratch.folders[(i - 1) % stripes]
-                             : parts->result_is_output ? journal->folder.text
-                                                       : job->scratch.folders[0];
+        const char *folder = job->scratch.folders[i > 0 ? (i - 1) % stripes : 0];
+        const bool is_inside =
+            (i == 0 && parts->result_is_output) || cgh_same_file(folder, beside.text);
         cgh_text name;
-        snprintf(name.text, sizeof name.text, "cgh-%08x-%d%s", tag, i, ENDING);
-        record->files[i] = cgh_path_in(cgh_real_path(folder).text, name.text);
+        snprintf(name.text, sizeof name.text, "cgh-%08x-%d%s", record->tag, i, ENDING);
+        record->files[i] = cgh_path_in(is_inside ? "" : cgh_real_path(folder).text, name.text);
     }
     return cgh_record_save(record, record_path(journal).text, job->error);
 }
@@ -197,9 +240,10 @@ cgh_status cgh_journal_mark(cgh_job *job, int64_t lines) {
         return CGH_OK;
     const bool syncs = !*record->boot.text;
     for (int i = 0; i < cgh_record_file_count(record); i++) {
-        record->file_bytes[i] = file_bytes(record->files[i].text);
+        const cgh_path path = cgh_journal_file(journal, i);
+        record->file_bytes[i] = facts_of(path).st_size;
         if (syncs && record->file_bytes[i] > 0)
-            CGH_TRY(sync_file(record->files[i].text, job->error));
+            CGH_TRY(sync_file(path.text, job->error));
     }
     record->done = (cgh_mark){journal->passes, lines};
     memcpy(cgh_record_state(record), journal->state, (size_t)record->state_bytes);
@@ -208,6 +252,16 @@ cgh_status cgh_journal_mark(cgh_job *job, int64_t lines) {
     if (syncs)
         CGH_TRY(sync_file(journal->folder.text, job->error));
     cgh_job_charge(job, CGH_STAGE_SAVE);
+    return CGH_OK;
+}
+
+cgh_status cgh_journal_drop_matrices(cgh_job *job) {
+    cgh_record *record = job->journal.record;
+    if (!job->plan.keeps_progress)
+        return CGH_OK;
+    memset(record->file_bytes + 1, 0, sizeof record->file_bytes - sizeof *record->file_bytes);
+    CGH_TRY(cgh_record_save(record, record_path(&job->journal).text, job->error));
+    remove_files(&job->journal, 1);
     return CGH_OK;
 }
 

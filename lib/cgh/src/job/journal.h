@@ -43,16 +43,17 @@ cgh_status cgh_journal_mark(struct cgh_job *job, int64_t lines);
 /* Removes the files, unless they hold progress that is still of use. */
 void cgh_journal_close(struct cgh_job *job);
 
-static inline const char *cgh_journal_result_file(const cgh_journal *journal) {
-    return journal->record->files[0].text;
-}
+/* Once every pass is done: frees the matrices' space. */
+cgh_status cgh_journal_drop_matrices(struct cgh_job *job);
 
-/* NULL past the last stripe. */
-static inline const char *cgh_journal_matrix_file(const cgh_journal *journal, int matrix,
-                                                  int stripe) {
-    const cgh_record *record = journal->record;
-    return stripe < record->stripes ? record->files[1 + matrix * record->stripes + stripe].text
-                                    : NULL;
+/* The space on that device which an earlier run is about to give up. */
+double cgh_journal_leftover_bytes(const struct cgh_job *job, uint64_t device);
+
+/* The result is file 0. */
+cgh_path cgh_journal_file(const cgh_journal *journal, int index);
+
+static inline int cgh_matrix_file_index(const cgh_record *record, int matrix, int stripe) {
+    return 1 + matrix * record->stripes + stripe;
 }
 
 #endif

@@ -1,43 +1,50 @@
 #include "pass.h"
 
+CGH_DEFINE_FAMILY(optics);
+
 /* A kill loses about this share of the job, where a pass can be replayed. */
 static const double SLICE_OF_THE_WORK = 0.025;
 enum { ROW_UNIT = 16 };
 
-cgh_status cgh_pass_begin(cgh_job *job, cgh_span lines, int64_t length, cgh_pass *pass) {
+cgh_status cgh_pass_begin_with(cgh_job *job, hifft_pass_options options, cgh_pass *pass) {
     *pass = (cgh_pass){.job = job,
-                       .lines = lines,
-                       .length = length,
+                       .lines = {options.first_line, options.line_count},
+                       .length = options.length,
                        .can_replay = job->plan.slab_place == HIFFT_IN_FILES};
-    const hifft_pass_options options = {.struct_size = sizeof options,
-                                        .precision = job->problem.precision,
+    options.struct_size = sizeof options;
+    hifft_error cause;
+    return cgh_job_status(job, hifft_pass_create(job->engine, &options, &pass->steps, &cause),
+                          &cause);
+}
+
+cgh_status cgh_pass_begin(cgh_job *job, cgh_span lines, int64_t length, cgh_pass *pass) {
+    const hifft_pass_options options = {.precision = job->problem.precision,
                                         .length = length,
                                         .first_line = lines.first,
                                         .line_count = lines.count,
                                         .cpu_lines = job->plan.cpu_lines,
                                         .gpu_block_bytes = job->plan.gpu_block_bytes};
-    hifft_error cause;
-    return cgh_job_status(job, hifft_pass_create(job->engine, &options, &pass->steps, &cause),
-                          &cause);
+    return cgh_pass_begin_with(job, options, pass);
 }
 
 void cgh_pass_stage(cgh_pass *pass, cgh_stage stage) {
     hifft_pass_account(pass->steps, &pass->job->usage.seconds[stage]);
 }
 
-hifft_step_fn *cgh_pass_cpu_step(const cgh_pass *pass, cgh_step step) {
-    return cgh_cpu_steps(pass->job->problem.precision, pass->job->simd)[step];
+cgh_step_pair cgh_find_step(const cgh_job *job, const cgh_family *family, int index) {
+    const hifft_precision precision = job->problem.precision;
+    return (cgh_step_pair){family->cpu[job->simd][precision][index],
+                           job->plan.device == CGH_CPU ? NULL : family->gpu[precision][index]};
 }
 
-void cgh_pass_apply_with(cgh_pass *pass, hifft_step_fn *on_cpu, cgh_step on_gpu,
-                         const void *arguments, size_t size) {
-    hifft_step_fn *const *gpu = cgh_gpu_steps(pass->job->problem.precision);
-    hifft_pass_apply(pass->steps, cgh_plan_has_cpu_workers(&pass->job->plan) ? on_cpu : NULL,
-                     gpu ? gpu[on_gpu] : NULL, arguments, size);
+void cgh_pass_apply_pair(cgh_pass *pass, cgh_step_pair step, const void *arguments, size_t size) {
+    hifft_pass_apply(pass->steps, cgh_plan_has_cpu_workers(&pass->job->plan) ? step.on_cpu : NULL,
+                     step.on_gpu, arguments, size);
 }
 
 void cgh_pass_apply(cgh_pass *pass, cgh_step step, const void *arguments, size_t size) {
-    cgh_pass_apply_with(pass, cgh_pass_cpu_step(pass, step), step, arguments, size);
+    cgh_pass_apply_pair(pass, cgh_find_step(pass->job, &cgh_optics_steps, (int)step), arguments,
+                        size);
 }
 
 void cgh_pass_fft(cgh_pass *pass, hifft_buffer buffer, hifft_direction direction) {

@@ -17,13 +17,17 @@ typedef struct cgh_pass {
 } cgh_pass;
 
 cgh_status cgh_pass_begin(cgh_job *job, cgh_span lines, int64_t length, cgh_pass *pass);
+/* With a precision and blocks of its own. */
+cgh_status cgh_pass_begin_with(cgh_job *job, hifft_pass_options options, cgh_pass *pass);
 /* Later steps' time goes to this stage. */
 void cgh_pass_stage(cgh_pass *pass, cgh_stage stage);
 void cgh_pass_apply(cgh_pass *pass, cgh_step step, const void *arguments, size_t size);
-/* For a step that the CPU runs inside another function. */
-hifft_step_fn *cgh_pass_cpu_step(const cgh_pass *pass, cgh_step step);
-void cgh_pass_apply_with(cgh_pass *pass, hifft_step_fn *on_cpu, cgh_step on_gpu,
-                         const void *arguments, size_t size);
+/* For a step of another family, or one that the CPU runs inside another function. */
+typedef struct cgh_step_pair {
+    hifft_step_fn *on_cpu, *on_gpu;
+} cgh_step_pair;
+cgh_step_pair cgh_find_step(const cgh_job *job, const cgh_family *family, int index);
+void cgh_pass_apply_pair(cgh_pass *pass, cgh_step_pair step, const void *arguments, size_t size);
 void cgh_pass_fft(cgh_pass *pass, hifft_buffer buffer, hifft_direction direction);
 /* Runs the pass, unless the job is rehearsing or an earlier run has, and frees it. */
 cgh_status cgh_pass_run(cgh_pass *pass);

@@ -8,14 +8,15 @@
 
 cgh_status cgh_ranks_adopt(cgh_job *job) {
     cgh_options *options = &job->options;
-    if (options->resume || options->workspace)
+    if (options->resume == CGH_RESUME || options->workspace)
         return cgh_fail(job->error, CGH_INVALID, "a job on several ranks takes no %s",
-                        options->resume ? "--resume" : "workspace");
+                        !options->workspace ? "--resume" : "workspace");
     job->ranks = hifft_ranks_describe(options->ranks);
     job->traffic_before = *job->ranks;
     if (job->ranks->rank > 0) {
         options->message = NULL;
         options->report_path = NULL;
+        options->resume = CGH_NO_RESUME;
     }
     return CGH_OK;
 }

@@ -14,15 +14,18 @@ typedef struct cgh_mark {
 
 typedef struct cgh_record {
     cgh_digest scene;
-    cgh_text boot; /* of the machine; empty if the files are synced */
+    cgh_text boot;  /* of the machine; empty if the files are synced */
+    uint64_t inode; /* of the folder that it lies in */
     int fold, splits, group, bands;
     hifft_place field_place, slab_place;
     int64_t panel_columns;
     cgh_mark done;
+    uint32_t tag; /* in the names of its files */
     int stripes;
     int64_t input_count, state_bytes;
     int64_t file_bytes[CGH_MOST_KEPT_FILES]; /* 0 where there is no such file yet */
-    cgh_path files[];                        /* and after them the inputs' digests, and the state */
+    /* A bare name is in that folder. After these come the inputs' digests, and the state. */
+    cgh_path files[];
 } cgh_record;
 
 static inline int cgh_record_file_count(const cgh_record *record) {

@@ -1,19 +1,14 @@
-/* What a job tells about itself. */
+/* A job's times, memory and plan as JSON. */
 #ifndef CGH_REPORT_H
 #define CGH_REPORT_H
 
 #include "job.h"
 
-/* "gpu (NAME, 16 threads, avx2)". */
-cgh_error cgh_device_text(const cgh_job *job);
-
-/* Bytes that are not UTF-8, as in some file names, become question marks. */
-json_t *cgh_text_json(const char *text);
-
-/* A note that names the device or, in a dry run, the whole plan as the answer. */
-void cgh_announce_plan(cgh_job *job, const cgh_layout *layout);
-
-/* Fills and finishes the job's report file. */
+/* Refuses a path that cannot be written, if a report is wanted. */
+cgh_status cgh_try_report(const cgh_job *job);
+/* Opens and finishes the job's `report`. */
 cgh_status cgh_write_report(cgh_job *job);
+/* Whether the file begins as our reports do. */
+bool cgh_is_report(const char *path);
 
 #endif

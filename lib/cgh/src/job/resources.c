@@ -1,7 +1,7 @@
 /* Finds out what the machine has, and gets a plan. */
 #include <math.h>
 
-#include "job.h"
+#include "announce.h"
 #include "plan/system_memory.h"
 #include "ranks.h"
 #include "report.h"
@@ -51,11 +51,15 @@ cgh_status cgh_job_survey_machine(cgh_job *job, const char *output_path) {
 
 /* Ranks must arrive at one plan, so each plans for the least that any of them has. */
 static cgh_status survey_room(cgh_job *job, const char *output_path, const cgh_layout *layout) {
-    cgh_disk disk = {0};
-    if (output_path)
-        cgh_disk_of(cgh_folder_of(output_path).text, &disk);
+    const int folders = job->scratch.count;
+    cgh_disk disks[CGH_MOST_SCRATCH_FOLDERS + 1] = {0};
+    for (int i = 0; i < folders + (output_path != NULL); i++) {
+        cgh_disk_of(i < folders ? job->scratch.folders[i] : cgh_folder_of(output_path).text,
+                    &disks[i]);
+        disks[i].free_bytes += cgh_journal_leftover_bytes(job, disks[i].device);
+    }
     /* A file on tmpfs takes the machine's memory whether or not we map it. */
-    const double file_bytes = disk.is_in_memory ? cgh_layout_bytes(layout) : 0;
+    const double file_bytes = disks[folders].is_in_memory ? cgh_layout_bytes(layout) : 0;
     const double available = floor(USABLE_MEMORY * fmax(cgh_available_memory("") - file_bytes, 0) /
                                    job->ranks->local_count);
     job->problem.mappable_bytes =
@@ -64,16 +68,30 @@ static cgh_status survey_room(cgh_job *job, const char *output_path, const cgh_l
     machine->resident_limit = job->options.memory ? (double)job->options.memory : HUGE_VAL;
     const double budget = fmin(machine->resident_limit, available);
     double least[] = {
-        budget,
-        cgh_scratch_room(&job->scratch, output_path, cgh_layout_bytes(layout), available - budget),
+        budget, cgh_scratch_room(disks, folders, cgh_layout_bytes(layout), available - budget),
         machine->threads};
     CGH_TRY(cgh_ranks_reduce(job, HIFFT_LEAST, least, CGH_COUNT(least)));
     machine->host_budget = least[0];
     machine->scratch_room = least[1];
-    machine->threads = job->options.threads = (int)least[2];
+    machine->threads = (int)least[2];
     machine->scratch_folders = job->scratch.count;
     machine->ranks = job->ranks->count;
     return CGH_OK;
+}
+
+/* Unless their number was given, fewer threads may leave memory for a quicker plan. */
+static cgh_plan plan_with_threads(const cgh_job *job) {
+    cgh_machine machine = job->machine;
+    cgh_plan best = cgh_plan_job(&job->problem, &machine);
+    while (!job->options.threads && machine.threads > 1 &&
+           (!best.fits || best.bands > 1 || best.field_place == HIFFT_IN_FILES)) {
+        machine.threads /= 2;
+        const cgh_plan fewer = cgh_plan_job(&job->problem, &machine);
+        if (best.fits && !(fewer.fits && fewer.seconds < 0.9 * best.seconds))
+            break;
+        best = fewer;
+    }
+    return best;
 }
 
 static cgh_status choose_plan(cgh_job *job) {
@@ -81,11 +99,10 @@ static cgh_status choose_plan(cgh_job *job) {
     const cgh_device wanted = job->options.device;
     const bool needs_gpu = wanted == CGH_GPU || wanted == CGH_HYBRID;
     /* An optimiser magnifies rounding, so in a batch it takes the device that it would alone. */
-    const double repeats =
-        job->problem.own_bytes > 0 ? 1 : cgh_workspace_jobs(job->options.workspace);
+    const double repeats = job->problem.optimizes ? 1 : cgh_workspace_jobs(job->options.workspace);
     machine->device = CGH_CPU;
     if (!needs_gpu)
-        job->plan = cgh_plan_job(&job->problem, machine);
+        job->plan = plan_with_threads(job);
     if (!needs_gpu && (wanted == CGH_CPU || cgh_plan_beats_gpu_start(&job->plan, repeats) ||
                        !cgh_plan_could_start_gpu(machine)))
         return CGH_OK;
@@ -97,7 +114,7 @@ static cgh_status choose_plan(cgh_job *job) {
     }
     machine->device = wanted;
     machine->gpu_overhead = job->gpu.overhead;
-    const cgh_plan on_gpu = cgh_plan_job(&job->problem, machine);
+    const cgh_plan on_gpu = plan_with_threads(job);
     if (needs_gpu || (on_gpu.fits && (!job->plan.fits || on_gpu.seconds < job->plan.seconds)))
         job->plan = on_gpu;
     return CGH_OK;
@@ -108,10 +125,12 @@ static cgh_error way_out(const cgh_job *job) {
     cgh_error advice = {""};
     if (problem->earlier)
         cgh_set_message(&advice, "; a resumed run keeps its pieces");
-    else if (problem->own_bytes > 0)
+    else if (problem->optimizes)
         cgh_set_message(&advice, "; an optimiser works in memory");
     else if (job->ranks->count > 1)
         cgh_set_message(&advice, ", for each rank");
+    else if (job->options.threads > 4)
+        cgh_set_message(&advice, "; fewer --threads need less");
     else if (job->plan.field_place != HIFFT_IN_FILES &&
              job->machine.scratch_room * job->scratch.count < cgh_field_bytes(problem))
         cgh_set_message(&advice, "; or give --scratch a folder with room for the field's %s",
@@ -143,11 +162,12 @@ static cgh_status refuse(const cgh_job *job) {
 
 static cgh_status try_output(const cgh_job *job, const char *path, const cgh_layout *layout) {
     cgh_staged_file *file;
+    cgh_disk disk;
     CGH_TRY(cgh_staged_open(path, &file, job->error));
+    cgh_disk_of(cgh_folder_of(path).text, &disk);
+    const double bytes = cgh_layout_bytes(layout) - cgh_journal_leftover_bytes(job, disk.device);
     const cgh_status status =
-        layout->format == CGH_PNG
-            ? CGH_OK
-            : cgh_staged_check_room(file, cgh_layout_bytes(layout), job->error);
+        layout->format == CGH_PNG ? CGH_OK : cgh_staged_check_room(file, bytes, job->error);
     cgh_staged_close(file);
     return status;
 }
@@ -156,7 +176,7 @@ cgh_status cgh_job_plan(cgh_job *job, const char *output_path, const cgh_layout 
     for (int axis = 0; axis < 2; axis++)
         job->problem.grid[axis] = job->geometry.grid[axis];
     const bool takes_steps = job->problem.schedule == CGH_STEPWISE && !job->problem.occludes;
-    if (job->ranks->count > 1 && (takes_steps || job->problem.own_bytes > 0))
+    if (job->ranks->count > 1 && (takes_steps || job->problem.optimizes))
         return cgh_fail(job->error, CGH_INVALID, "%s runs in one process; expected no mpirun",
                         takes_steps ? "--schedule stepwise" : "an optimiser");
     CGH_TRY(cgh_job_survey_machine(job, output_path));
@@ -168,11 +188,11 @@ cgh_status cgh_job_plan(cgh_job *job, const char *output_path, const cgh_layout 
                                   job->machine.host_budget / 2 - job->plan.host_bytes));
     if (!job->plan.fits)
         return refuse(job);
+    job->machine.threads = job->options.threads = job->plan.threads;
     /* Some outputs are opened only after the work. */
     if (output_path && job->ranks->rank == 0 && !job->problem.earlier)
         CGH_TRY(try_output(job, output_path, layout));
-    if (job->options.report_path)
-        CGH_TRY(cgh_staged_open(job->options.report_path, &job->report, job->error));
+    CGH_TRY(cgh_try_report(job));
     cgh_announce_plan(job, layout);
     cgh_job_charge(job, CGH_STAGE_START);
     return CGH_OK;

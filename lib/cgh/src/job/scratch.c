@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <math.h>
-
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -30,17 +29,13 @@ cgh_status cgh_scratch_choose(cgh_scratch *scratch, const char *const *given,
     return CGH_OK;
 }
 
-double cgh_scratch_room(const cgh_scratch *scratch, const char *output_path, double output_bytes,
+double cgh_scratch_room(const cgh_disk *disks, int folders, double output_bytes,
                         double spare_memory) {
-    cgh_disk disks[CGH_MOST_SCRATCH_FOLDERS], output = {0};
-    if (output_path)
-        cgh_disk_of(cgh_folder_of(output_path).text, &output);
-    for (int i = 0; i < scratch->count; i++)
-        cgh_disk_of(scratch->folders[i], &disks[i]);
+    const cgh_disk output = disks[folders];
     double least = HUGE_VAL;
-    for (const cgh_disk *disk = disks; disk < disks + scratch->count; disk++) {
+    for (const cgh_disk *disk = disks; disk < disks + folders; disk++) {
         int sharing = 0;
-        for (int i = 0; i < scratch->count; i++)
+        for (int i = 0; i < folders; i++)
             sharing += disks[i].device == disk->device;
         const double room = disk->free_bytes - (disk->device == output.device ? output_bytes : 0);
         least = fmin(least, (disk->is_in_memory ? fmin(room, spare_memory) : room) / sharing);

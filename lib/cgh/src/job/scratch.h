@@ -15,8 +15,9 @@ typedef struct cgh_scratch {
 /* Takes the folders given, or else the output's, or else the system's. Both may be NULL. */
 cgh_status cgh_scratch_choose(cgh_scratch *scratch, const char *const *given,
                               const char *output_path, cgh_error *error);
-/* The bytes that each folder can take, beside the output. One on tmpfs has only `spare_memory`. */
-double cgh_scratch_room(const cgh_scratch *scratch, const char *output_path, double output_bytes,
+/* The bytes that each folder can take, beside the output. `disks` are the folders' and then the
+ * output's. One on tmpfs has only `spare_memory`. */
+double cgh_scratch_room(const cgh_disk *disks, int folders, double output_bytes,
                         double spare_memory);
 
 #endif

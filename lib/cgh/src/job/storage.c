@@ -11,27 +11,28 @@ static hifft_status open_in_files(cgh_job *job, int matrix, hifft_error *cause) 
     cgh_plan_matrix(&job->problem, plan, matrix, size);
     if (cgh_plan_place(plan, matrix) != HIFFT_IN_FILES || size[CGH_Y] == 0)
         return HIFFT_OK;
+    const cgh_record *record = plan->keeps_progress ? job->journal.record : NULL;
+    const int stripes = record ? record->stripes : job->scratch.count;
     const char *paths[CGH_MOST_SCRATCH_FOLDERS + 1] = {NULL};
-    cgh_path *temporary = NULL;
-    if (!plan->keeps_progress &&
-        !(temporary = calloc((size_t)job->scratch.count, sizeof *temporary))) {
+    cgh_path *names = calloc((size_t)stripes, sizeof *names);
+    if (!names) {
         snprintf(cause->message, sizeof cause->message, "out of memory");
         return HIFFT_NO_MEMORY;
     }
-    for (int i = 0; temporary && i < job->scratch.count; i++) {
-        temporary[i] =
-            cgh_partial_path(cgh_path_in(job->scratch.folders[i], "cgh").text, cgh_random_tag());
-        paths[i] = temporary[i].text;
+    for (int i = 0; i < stripes; i++) {
+        names[i] = record
+                       ? cgh_journal_file(&job->journal, cgh_matrix_file_index(record, matrix, i))
+                       : cgh_partial_path(cgh_path_in(job->scratch.folders[i], "cgh").text,
+                                          cgh_random_tag());
+        paths[i] = names[i].text;
     }
-    for (int i = 0; !temporary && i < CGH_MOST_SCRATCH_FOLDERS; i++)
-        paths[i] = cgh_journal_matrix_file(&job->journal, matrix, i);
     const hifft_files files = {sizeof files, paths, plan->file_buffer_bytes, plan->panel_columns};
     const hifft_status status =
         hifft_matrix_open(job->engine, job->problem.precision, size[CGH_X], size[CGH_Y], &files,
                           &job->matrices[matrix], cause);
-    for (int i = 0; temporary && paths[i]; i++)
+    for (int i = 0; !record && paths[i]; i++)
         unlink(paths[i]);
-    free(temporary);
+    free(names);
     return status;
 }
 

@@ -165,6 +165,10 @@ void cgh_advise_on_layer(const cgh_adviser *adviser, const cgh_layer_image *imag
     const cgh_depth *depth = &layer->depth;
     const double nearest = cgh_nearest_distance(layer);
     const double farthest = depth->planes ? fmax(-depth->near, depth->far) : nearest;
+    if (depth->planes && nearest == 0 && !is_direct(adviser->scene))
+        warn(adviser, key.text,
+             "phase cannot shape the light in the hologram's own plane; set near and far on one "
+             "side of 0");
     for (int axis = 0; axis < 2 && layer->phase == CGH_RANDOM && is_direct(adviser->scene); axis++)
         if (advise_on_aperture(adviser, image, key.text, axis, farthest))
             break;

@@ -14,12 +14,12 @@
 
 #ifdef CGH_DOUBLE
 typedef double real;
-#define JOINED_STEP_TABLE(suffix) cgh_steps_double_##suffix
+#define JOINED_STEP_TABLE(name, suffix) cgh_##name##_double_##suffix
 #else
 typedef float real;
-#define JOINED_STEP_TABLE(suffix) cgh_steps_single_##suffix
+#define JOINED_STEP_TABLE(name, suffix) cgh_##name##_single_##suffix
 #endif
-#define STEP_TABLE(suffix) JOINED_STEP_TABLE(suffix)
+#define STEP_TABLE(name, suffix) JOINED_STEP_TABLE(name, suffix)
 
 typedef struct __attribute__((aligned(2 * sizeof(real)))) complex_value {
     real re, im;

@@ -149,6 +149,11 @@ cgh_status cgh_layer_survey(const cgh_scene *scene, cgh_layer *layer, cgh_layer_
         if (cgh_sample_is_complex(raster->sample))
             return cgh_fail(error, CGH_INVALID, "%s: found complex samples; expected real ones",
                             path);
+        if (raster->pages_are_channels)
+            return cgh_fail(error, CGH_INVALID,
+                            "%s: found a first axis of 3; expected the channels last, as "
+                            "numpy.moveaxis(image, 0, -1) puts them, and more than 3 rows",
+                            path);
         CGH_TRY(check_shape(raster, picture, path, error));
     }
     if (layer->values == CGH_BY_IMAGE)

@@ -2,6 +2,8 @@
 #ifndef CGH_LINES_GPU_H
 #define CGH_LINES_GPU_H
 
+#include "formulas.h"
+
 #include <hifft.h>
 
 #include "arithmetic.h"

@@ -2,9 +2,9 @@
 #ifndef CGH_STEPS_H
 #define CGH_STEPS_H
 
-#include <hifft.h>
 #include <stdbool.h>
 
+#include "family.h"
 #include "files/sample.h"
 
 #ifdef __cplusplus
@@ -135,18 +135,7 @@ typedef enum cgh_step {
     CGH_STEP_COUNT
 } cgh_step;
 
-/* Each is a table indexed by cgh_step. The GPU's is NULL in a build without CUDA. */
-hifft_step_fn *const *cgh_cpu_steps(hifft_precision precision, hifft_simd simd);
-hifft_step_fn *const *cgh_gpu_steps(hifft_precision precision);
-
-/* steps_cpu.c and steps_gpu.cu, compiled for each precision and instruction set. */
-extern hifft_step_fn *const cgh_steps_single_portable[],
-    *const cgh_steps_double_portable[], *const cgh_steps_single_avx2[],
-                                            *const cgh_steps_double_avx2[],
-                                                *const cgh_steps_single_avx512[],
-                                                    *const cgh_steps_double_avx512[],
-                                                        *const cgh_steps_single_gpu[],
-                                                            *const cgh_steps_double_gpu[];
+CGH_DECLARE_FAMILY(optics); /* indexed by cgh_step */
 
 #ifdef __cplusplus
 }

@@ -358,5 +358,5 @@ static int decode(const void *arguments, const hifft_block *block) {
     return 0;
 }
 
-hifft_step_fn *const STEP_TABLE(SIMD_SUFFIX)[CGH_STEP_COUNT] = {
+hifft_step_fn *const STEP_TABLE(optics, SIMD_SUFFIX)[CGH_STEP_COUNT] = {
     source, apply_transfer, add, interleave, encode, decode, mapped_source, mask, points, measure};

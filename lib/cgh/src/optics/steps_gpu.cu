@@ -242,5 +242,5 @@ int measure(const void *arguments, const hifft_block *block) {
 
 } // namespace
 
-hifft_step_fn *const STEP_TABLE(gpu)[CGH_STEP_COUNT] = {
+hifft_step_fn *const STEP_TABLE(optics, gpu)[CGH_STEP_COUNT] = {
     source, apply_transfer, add, interleave, encode, decode, mapped_source, mask, points, measure};

@@ -116,7 +116,7 @@ static double psnr_of(const cgh_fit_space *space, double loss) {
 }
 
 cgh_status cgh_fit_run(cgh_fit_space *space, const cgh_modulator *modulator, int colour,
-                       cgh_outcome *outcome) {
+                       cgh_optimum *optimum) {
     cgh_job *job = space->objects->job;
     CGH_TRY(cgh_fit_space_prepare(space, modulator, colour));
     if (colour == 0)
@@ -133,14 +133,16 @@ cgh_status cgh_fit_run(cgh_fit_space *space, const cgh_modulator *modulator, int
     const int64_t *size = job->geometry.size;
     const double share = present.light / (double)size[CGH_X] / (double)size[CGH_Y];
     const bool is_lit = space->targets.energy > 0;
-    outcome->facts =
+    optimum->facts =
         json_pack("{sI sf sf so? sf so}", "iterations", (json_int_t)json_array_size(history) - 1,
                   "seconds", omp_get_wtime() - started, "loss", present.loss, "psnr",
                   is_lit ? json_real(psnr_of(space, present.loss)) : NULL, "light_share", share,
                   "history", history);
-    outcome->power = present.scale > 0 ? 1 / (present.scale * present.scale) : 0;
+    optimum->power = present.scale > 0 ? 1 / (present.scale * present.scale) : 0;
     if (status == CGH_OK && is_lit)
-        cgh_job_say(job, CGH_NOTE, "optimised to %.1f dB, with %.0f%% of the light in the picture",
-                    psnr_of(space, present.loss), 100 * share);
+        cgh_job_say(job, CGH_NOTE,
+                    "optimised to %.1f dB, with %.0f%% of the light in the picture%s",
+                    psnr_of(space, present.loss), 100 * share,
+                    space->objects->scene->layer_count > 1 ? ", summed over its layers" : "");
     return status;
 }

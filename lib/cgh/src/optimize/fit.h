@@ -7,6 +7,6 @@
 /* Adds the fit's needs to the job's problem. */
 void cgh_fit_plan(cgh_fit_space *space, cgh_objects *objects);
 cgh_status cgh_fit_run(cgh_fit_space *space, const cgh_modulator *modulator, int colour,
-                       cgh_outcome *outcome);
+                       cgh_optimum *optimum);
 
 #endif

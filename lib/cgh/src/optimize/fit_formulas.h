@@ -2,7 +2,7 @@
 #ifndef CGH_FIT_FORMULAS_H
 #define CGH_FIT_FORMULAS_H
 
-#include "kernels.h"
+#include "fit_steps.h"
 #include "optics/formulas.h"
 
 CGH_INLINE real magnitude(real x) {

@@ -1,5 +1,7 @@
 #include "fit_passes.h"
 
+CGH_DEFINE_FAMILY(fit);
+
 /* The planes of a group share one transform of the hologram's columns each way. */
 enum { LARGEST_GROUP = 8 };
 
@@ -143,7 +145,8 @@ static cgh_status judge(const cgh_fit_space *space, const cgh_plane *plane, int 
     cgh_pass pass;
     CGH_TRY(begin_rows(space, slot, plane->rows, &pass));
     hifft_pass_load(pass.steps, HIFFT_SECOND, cgh_targets_window(&space->targets, plane));
-    cgh_apply_kernel(pass.job, pass.steps, CGH_KERNEL_MISS, &step, sizeof step);
+    cgh_pass_apply_pair(&pass, cgh_find_step(pass.job, &cgh_fit_steps, CGH_FIT_MISS), &step,
+                        sizeof step);
     hifft_pass_store(pass.steps, HIFFT_SECOND,
                      (hifft_window){.matrix = space->row_sums, .axis = HIFFT_COLUMNS, .count = 1});
     if (returns)
@@ -191,7 +194,8 @@ cgh_status cgh_fit_move(cgh_fit_space *space, cgh_phase_step step) {
     cgh_levels_offset(&space->levels, &pass, -1);
     if (step.rule != CGH_TAKE_PHASE)
         hifft_pass_load(pass.steps, HIFFT_SECOND, state_rows(space));
-    cgh_apply_kernel(pass.job, pass.steps, CGH_KERNEL_PHASE, &step, sizeof step);
+    cgh_pass_apply_pair(&pass, cgh_find_step(pass.job, &cgh_fit_steps, CGH_FIT_PHASE), &step,
+                        sizeof step);
     hifft_pass_store(pass.steps, HIFFT_SECOND, state_rows(space));
     cgh_levels_offset(&space->levels, &pass, 1);
     store_rows(space, space->light_slot, &pass);
@@ -217,7 +221,8 @@ cgh_status cgh_fit_deliver(cgh_fit_space *space, const cgh_sink *sink) {
     CGH_TRY(cgh_pass_begin(space->objects->job, sink->rows, step.width, &pass));
     cgh_pass_stage(&pass, CGH_STAGE_ENCODE);
     hifft_pass_load(pass.steps, HIFFT_SECOND, state_rows(space));
-    cgh_apply_kernel(pass.job, pass.steps, CGH_KERNEL_PHASE, &step, sizeof step);
+    cgh_pass_apply_pair(&pass, cgh_find_step(pass.job, &cgh_fit_steps, CGH_FIT_PHASE), &step,
+                        sizeof step);
     cgh_levels_offset(&space->levels, &pass, 1);
     return cgh_deliver_light(&pass, sink);
 }

@@ -124,7 +124,8 @@ void cgh_levels_offset(const cgh_levels *levels, cgh_pass *pass, int sign) {
         return;
     const cgh_turn_step step = {(int32_t)pass->job->geometry.size[CGH_X], sign};
     hifft_pass_load(pass->steps, HIFFT_SECOND, offset_rows(levels, pass->job));
-    cgh_apply_kernel(pass->job, pass->steps, CGH_KERNEL_TURN, &step, sizeof step);
+    cgh_pass_apply_pair(pass, cgh_find_step(pass->job, &cgh_fit_steps, CGH_FIT_TURN), &step,
+                        sizeof step);
 }
 
 void cgh_levels_free(cgh_levels *levels, const cgh_job *job) {

@@ -2,6 +2,7 @@
 #ifndef CGH_LEVELS_H
 #define CGH_LEVELS_H
 
+#include "fit_steps.h"
 #include "method.h"
 #include "optics/modulator.h"
 

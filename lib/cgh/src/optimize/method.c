@@ -2,30 +2,6 @@
 
 #include <stdlib.h>
 
-#define BY_PRECISION(suffix) \
-    { cgh_steps_single_kernels_##suffix, cgh_steps_double_kernels_##suffix }
-
-void cgh_apply_kernel(const cgh_job *job, hifft_pass *pass, cgh_kernel kernel,
-                      const void *arguments, size_t size) {
-    static hifft_step_fn *const *const cpu[][2] = {
-        [HIFFT_PORTABLE] = BY_PRECISION(portable),
-#ifdef __x86_64__
-        [HIFFT_AVX2] = BY_PRECISION(avx2),
-        [HIFFT_AVX512] = BY_PRECISION(avx512),
-#endif
-    };
-    const hifft_precision precision = job->problem.precision;
-    hifft_step_fn *on_cpu = cpu[job->simd][precision][kernel];
-#ifdef CGH_WITH_CUDA
-    static hifft_step_fn *const *const gpu[] = BY_PRECISION(gpu);
-    hifft_step_fn *on_gpu = job->plan.device == CGH_CPU ? NULL : gpu[precision][kernel];
-#else
-    hifft_step_fn *on_gpu = NULL;
-#endif
-    hifft_pass_apply(pass, cgh_plan_has_cpu_workers(&job->plan) ? on_cpu : NULL, on_gpu, arguments,
-                     size);
-}
-
 cgh_status cgh_ensure_matrix(const cgh_job *job, hifft_precision precision, int64_t width,
                              int64_t height, hifft_place place, hifft_matrix **matrix) {
     if (*matrix)

@@ -1,21 +1,17 @@
-/* What the methods share: their kernels, their memory and the way out to the encoder. */
+/* What the methods share: their memory and the way out to the encoder. */
 #ifndef CGH_METHOD_H
 #define CGH_METHOD_H
 
 #include "job/stages.h"
-#include "kernels.h"
 
 /* What optimising one wavelength gives, beside the hologram. */
-typedef struct cgh_outcome {
+typedef struct cgh_optimum {
     json_t *facts; /* for the report */
     double power;  /* of the light that gives the scene's own amplitudes */
-} cgh_outcome;
+} cgh_optimum;
 
 /* What the GPU may add to an allocation, and what a number takes in the report. */
 enum { CGH_GPU_PAGE_BYTES = 2 << 20, CGH_REPORTED_NUMBER_BYTES = 128 };
-
-void cgh_apply_kernel(const cgh_job *job, hifft_pass *pass, cgh_kernel kernel,
-                      const void *arguments, size_t size);
 
 /* Leaves a matrix that exists as it is. */
 cgh_status cgh_ensure_matrix(const cgh_job *job, hifft_precision precision, int64_t width,

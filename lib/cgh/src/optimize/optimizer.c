@@ -27,6 +27,7 @@ cgh_status cgh_optimizer_create(cgh_objects *objects, cgh_optimizer **optimizer)
     cgh_optimizer *made = *optimizer = is_recorded ? malloc(sizeof *made) : NULL;
     if (!made)
         return cgh_out_of_memory(job->error);
+    job->problem.optimizes = true;
     *made = (cgh_optimizer){.job = job,
                             .results = json_object_get(facts, "results"),
                             .searches = scene->optimize.method == CGH_BINARY_SEARCH};
@@ -38,13 +39,13 @@ cgh_status cgh_optimizer_create(cgh_objects *objects, cgh_optimizer **optimizer)
 
 cgh_status cgh_optimizer_run(cgh_optimizer *optimizer, cgh_encoder *encoder, int colour) {
     cgh_job *job = optimizer->job;
-    cgh_outcome outcome = {0};
+    cgh_optimum optimum = {0};
     const cgh_status status =
         optimizer->searches
-            ? cgh_search_run(&optimizer->search, colour, &outcome)
-            : cgh_fit_run(&optimizer->fit, &encoder->modulators[colour], colour, &outcome);
-    const bool is_recorded = json_array_append_new(optimizer->results, outcome.facts) == 0;
-    encoder->power[colour] = outcome.power;
+            ? cgh_search_run(&optimizer->search, colour, &optimum)
+            : cgh_fit_run(&optimizer->fit, &encoder->modulators[colour], colour, &optimum);
+    const bool is_recorded = json_array_append_new(optimizer->results, optimum.facts) == 0;
+    encoder->power[colour] = optimum.power;
     return status == CGH_OK && !is_recorded ? cgh_out_of_memory(job->error) : status;
 }
 
@@ -60,4 +61,8 @@ void cgh_optimizer_stop(cgh_optimizer *optimizer) {
         cgh_search_free(&optimizer->search);
     else
         cgh_fit_space_free(&optimizer->fit);
+}
+
+void cgh_optimizer_destroy(cgh_optimizer *optimizer) {
+    free(optimizer);
 }

@@ -7,8 +7,7 @@
 
 typedef struct cgh_optimizer cgh_optimizer;
 
-/* Adds its needs to the job's problem, once the objects are surveyed. There is no engine yet.
- * The caller frees it. */
+/* Adds its needs to the job's problem, once the objects are surveyed. There is no engine yet. */
 cgh_status cgh_optimizer_create(cgh_objects *objects, cgh_optimizer **optimizer);
 /* Optimises one wavelength, and gives the encoder that wavelength's power. */
 cgh_status cgh_optimizer_run(cgh_optimizer *optimizer, cgh_encoder *encoder, int colour);
@@ -16,5 +15,7 @@ cgh_status cgh_optimizer_run(cgh_optimizer *optimizer, cgh_encoder *encoder, int
 cgh_status cgh_optimizer_deliver(cgh_optimizer *optimizer, const cgh_sink *sink);
 /* Before the job stops. Accepts NULL. */
 void cgh_optimizer_stop(cgh_optimizer *optimizer);
+/* Accepts NULL. */
+void cgh_optimizer_destroy(cgh_optimizer *optimizer);
 
 #endif

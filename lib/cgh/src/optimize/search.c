@@ -4,6 +4,8 @@
 #include <math.h>
 #include <omp.h>
 
+CGH_DEFINE_FAMILY(search);
+
 /* The deviation has a kink where the foci are equal, at which hardly any one flip gains. The first
  * iterations round it off, by less and less of the mean amplitude. */
 enum { MOST_SOFT_ITERATIONS = 24 };
@@ -12,7 +14,7 @@ static const double FIRST_SOFTNESS = 0.1, LAST_SOFTNESS = 0.001;
 static const double SETTLED_SHARE = 1e-4;
 enum { USUAL_ITERATIONS = MOST_SOFT_ITERATIONS + 4, MOST_UNASKED_ITERATIONS = 1000 };
 /* Pixels times points in one pass of the engine, so that cancelling never waits long. */
-enum { WAVES_A_PASS = 1 << 22, WORD_BITS = 32 };
+enum { WAVES_A_PASS = 1 << 22 };
 enum { PAIR_BYTES = 2 * sizeof(double), STANDING_PAIRS = sizeof(cgh_standing) / PAIR_BYTES };
 /* The engine's buffers on the GPU, and those that stage or copy a line on the host. */
 enum { GPU_LINES = 12, HOST_LINES = 5, GPU_BLOCK_UNIT = 1 << 20 };
@@ -32,7 +34,7 @@ static void count_needs(const cgh_search *search) {
     cgh_problem *problem = &search->objects->job->problem;
     const double line = (double)search->length * PAIR_BYTES, restarts = scene->optimize.restarts;
     const double points = (double)search->objects->points.count;
-    const int threads = job->options.threads ? job->options.threads : omp_get_max_threads();
+    const int threads = cgh_job_most_threads(job);
     problem->own_bytes = restarts * line;
     problem->uploaded_bytes += GPU_LINES * line + points * sizeof(double) + 2 * CGH_GPU_PAGE_BYTES;
     /* Threads work on lines where they lie, and touch one huge page of their own buffers. */
@@ -82,18 +84,14 @@ static cgh_status begin_restarts(const cgh_search *search, cgh_span restarts, cg
     cgh_job *job = search->objects->job;
     const int64_t line =
         cgh_divide_up(search->length * PAIR_BYTES, GPU_BLOCK_UNIT) * GPU_BLOCK_UNIT;
-    const hifft_pass_options options = {.struct_size = sizeof options,
-                                        .precision = HIFFT_DOUBLE,
+    const hifft_pass_options options = {.precision = HIFFT_DOUBLE,
                                         .length = search->length,
                                         .first_line = restarts.first,
                                         .line_count = restarts.count,
                                         .cpu_lines = 1,
                                         .gpu_block_bytes =
                                             cgh_max(job->plan.gpu_block_bytes, line)};
-    *pass = (cgh_pass){.job = job, .lines = restarts, .length = search->length};
-    hifft_error cause;
-    CGH_TRY(cgh_job_status(job, hifft_pass_create(job->engine, &options, &pass->steps, &cause),
-                           &cause));
+    CGH_TRY(cgh_pass_begin_with(job, options, pass));
     cgh_pass_stage(pass, CGH_STAGE_PROPAGATE);
     hifft_pass_load(pass->steps, HIFFT_MAIN,
                     (hifft_window){.matrix = search->restarts, .count = search->length});
@@ -102,14 +100,15 @@ static cgh_status begin_restarts(const cgh_search *search, cgh_span restarts, cg
 
 static cgh_status visit_pixels(const cgh_search *search, cgh_search_step step) {
     const cgh_span all = {0, search->objects->scene->optimize.restarts};
-    const int64_t visits = cgh_divide_up(WAVES_A_PASS / WORD_BITS, step.points.count) * WORD_BITS;
+    const int64_t visits =
+        cgh_divide_up(WAVES_A_PASS / CGH_WORD_BITS, step.points.count) * CGH_WORD_BITS;
     for (step.first_visit = 0; step.first_visit < step.pixels; step.first_visit += visits) {
         step.end_visit = cgh_min(step.first_visit + visits, step.pixels);
         cgh_pass pass;
         CGH_TRY(begin_restarts(search, all, &pass));
-        cgh_apply_kernel(pass.job, pass.steps,
-                         step.iteration ? CGH_KERNEL_FLIP : CGH_KERNEL_THRESHOLD, &step,
-                         sizeof step);
+        const int kind = step.iteration ? CGH_SEARCH_FLIP : CGH_SEARCH_THRESHOLD;
+        cgh_pass_apply_pair(&pass, cgh_find_step(pass.job, &cgh_search_steps, kind), &step,
+                            sizeof step);
         hifft_pass_store(pass.steps, HIFFT_SECOND,
                          (hifft_window){.matrix = search->standings, .count = STANDING_PAIRS});
         hifft_pass_store(pass.steps, HIFFT_MAIN,
@@ -198,7 +197,7 @@ static cgh_status keep_best(cgh_search *search, int best) {
     return CGH_OK;
 }
 
-cgh_status cgh_search_run(cgh_search *search, int colour, cgh_outcome *outcome) {
+cgh_status cgh_search_run(cgh_search *search, int colour, cgh_optimum *optimum) {
     cgh_job *job = search->objects->job;
     const cgh_scene *scene = search->objects->scene;
     const double started = omp_get_wtime();
@@ -220,12 +219,12 @@ cgh_status cgh_search_run(cgh_search *search, int colour, cgh_outcome *outcome) 
     }
     job->work_done = work * (colour + 1);
     const cgh_standing *result = (cgh_standing *)hifft_matrix_data(search->standings) + best;
-    outcome->facts = json_pack(
+    optimum->facts = json_pack(
         "{sI sf sf sf sf sf si so}", "iterations", (json_int_t)json_array_size(history) - 1,
         "seconds", omp_get_wtime() - started, "objective", objective_of(search, result), "mean",
         result->mean, "deviation", result->deviation, "clear_share",
         (double)result->clear_pixels / (double)search->pixels, "restart", best, "history", history);
-    outcome->power = result->mean > 0 ? pow(mean_amplitude / result->mean, 2) : 0;
+    optimum->power = result->mean > 0 ? pow(mean_amplitude / result->mean, 2) : 0;
     cgh_job_say(job, CGH_NOTE, "optimised to foci of %.4g \u00B1 %.2g times the incident amplitude",
                 result->mean, result->deviation);
     return keep_best(search, best);
@@ -237,8 +236,9 @@ static int unpack_rows(void *context, int64_t first_row, int64_t count, void *ro
     int64_t pixel = first_row * scene->size[CGH_X];
     for (int64_t row = 0; row < count; row++)
         for (int64_t x = 0; x < scene->size[CGH_X]; x++, pixel++)
-            cgh_set_pair(scene->precision, (char *)rows + row * pitch, x,
-                         search->best_bits[pixel / WORD_BITS] >> pixel % WORD_BITS & 1 ? 1 : -1, 0);
+            cgh_set_pair(
+                scene->precision, (char *)rows + row * pitch, x,
+                search->best_bits[pixel / CGH_WORD_BITS] >> pixel % CGH_WORD_BITS & 1 ? 1 : -1, 0);
     return 0;
 }
 

@@ -4,6 +4,7 @@
 
 #include "generate/objects.h"
 #include "method.h"
+#include "search_steps.h"
 
 typedef struct cgh_search {
     cgh_objects *objects;
@@ -18,7 +19,7 @@ typedef struct cgh_search {
 
 /* Adds the search's needs to the job's problem, or refuses its points. */
 cgh_status cgh_search_plan(cgh_search *search, cgh_objects *objects);
-cgh_status cgh_search_run(cgh_search *search, int colour, cgh_outcome *outcome);
+cgh_status cgh_search_run(cgh_search *search, int colour, cgh_optimum *optimum);
 cgh_status cgh_search_deliver(cgh_search *search, const cgh_sink *sink);
 void cgh_search_free(cgh_search *search);
 

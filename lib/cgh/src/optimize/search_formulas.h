@@ -3,8 +3,8 @@
 #ifndef CGH_SEARCH_FORMULAS_H
 #define CGH_SEARCH_FORMULAS_H
 
-#include "kernels.h"
 #include "optics/formulas.h"
+#include "search_steps.h"
 
 typedef struct restart {
     cgh_standing *standing;
@@ -35,7 +35,7 @@ CGH_INLINE void hand_in_standing(const hifft_block *block, int64_t line, const r
 }
 
 CGH_INLINE bool is_clear(const restart *own, int64_t pixel) {
-    return own->bits[pixel / 32] >> pixel % 32 & 1;
+    return own->bits[pixel / CGH_WORD_BITS] >> pixel % CGH_WORD_BITS & 1;
 }
 
 CGH_INLINE philox4x32_ctr_t draw_for(const cgh_search_step *step, const restart *own,
@@ -125,7 +125,7 @@ CGH_INLINE bool is_better(double value, score present) {
 CGH_INLINE void flip_bit(const restart *own, int64_t pixel) {
     own->standing->clear_pixels += is_clear(own, pixel) ? -1 : 1;
     own->standing->flips++;
-    own->bits[pixel / 32] ^= UINT32_C(1) << pixel % 32;
+    own->bits[pixel / CGH_WORD_BITS] ^= UINT32_C(1) << pixel % CGH_WORD_BITS;
 }
 
 /* After the last visit of an iteration. */

@@ -46,7 +46,8 @@ static void list_planes(cgh_targets *targets, const cgh_objects *objects) {
                                          : rows,
                              .columns = covered(objects, step->layer, CGH_X),
                              .target_shift = rows_before(objects, step->layer) - rows.first,
-                             .rank = 1};
+                             .rank = 1,
+                             .is_black = image->is_black};
         if (plane->rows.count <= 0 || plane->columns.count <= 0)
             continue;
         for (const cgh_source *other = sources; other < end; other++)
@@ -98,11 +99,13 @@ static void settle_with_planes(const cgh_targets *targets, const cgh_plane *own,
     for (const cgh_plane *other = targets->planes; other < targets->planes + targets->count;
          other++) {
         if ((other->step->layer == own->step->layer) != of_own_layer ||
+            (!of_own_layer && other->is_black) ||
             cgh_overlap(own->columns, other->columns).count <= 0)
             continue;
         const cgh_target_step step = {*own->step, *other->step, other->rank};
         hifft_pass_limit(pass->steps, other->rows.first, other->rows.count);
-        cgh_apply_kernel(pass->job, pass->steps, CGH_KERNEL_TARGET, &step, sizeof step);
+        cgh_pass_apply_pair(pass, cgh_find_step(pass->job, &cgh_fit_steps, CGH_FIT_TARGET), &step,
+                            sizeof step);
     }
     hifft_pass_limit(pass->steps, pass->lines.first, pass->lines.count);
 }

@@ -2,6 +2,7 @@
 #ifndef CGH_TARGETS_H
 #define CGH_TARGETS_H
 
+#include "fit_steps.h"
 #include "generate/objects.h"
 #include "method.h"
 
@@ -11,6 +12,7 @@ typedef struct cgh_plane {
     cgh_span rows, columns; /* of the hologram */
     int64_t target_shift;   /* from a row to its targets in the matrix */
     int32_t rank;
+    bool is_black; /* it gives no light and hides none */
 } cgh_plane;
 
 typedef struct cgh_targets {

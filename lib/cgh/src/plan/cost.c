@@ -49,7 +49,7 @@ static double stepwise_work(const cgh_problem *problem, const cgh_plan *plan, co
     const double each = 4 * fft_rate(rate, problem, problem->grid[CGH_X]) + rate->source +
                         rate->transfer + 6 * move_rate(rate, plan, plan->field_place);
     const double rounds =
-        problem->own_bytes > 0 ? problem->own_transforms / 2 : problem->source_count + 1;
+        problem->optimizes ? problem->own_transforms / 2 : problem->source_count + 1;
     return values * (each * rounds + rate->encode) / plan->ranks;
 }
 

@@ -24,7 +24,7 @@ void cgh_plan_matrix(const cgh_problem *problem, const cgh_plan *plan, int matri
                      int64_t size[2]) {
     const bool whole = cgh_needs_whole_grid(problem);
     size[CGH_X] = plan->part_columns;
-    if (problem->own_bytes > 0) {
+    if (problem->optimizes) {
         size[CGH_Y] = 0;
     } else if (matrix == CGH_FIELD) {
         size[CGH_Y] = whole ? cgh_divide_up(plan->field_rows, plan->ranks)
@@ -151,6 +151,7 @@ bool cgh_plan_complete(const cgh_problem *problem, const cgh_machine *machine, c
     if (problem->grid[CGH_X] % plan->fold != 0 ||
         (plan->splits - 1) * plan->part_columns >= plan->run_columns)
         return false;
+    plan->threads = machine->threads;
     plan->ranks = (int)cgh_max(machine->ranks, 1);
     plan->own_parts = (int)cgh_divide_up((int64_t)plan->fold * plan->splits, plan->ranks);
     plan->band_rows = cgh_divide_up(problem->output_rows, plan->bands);

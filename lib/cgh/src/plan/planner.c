@@ -164,7 +164,7 @@ cgh_plan cgh_plan_job(const cgh_problem *problem, const cgh_machine *machine) {
     if (plan.device != CGH_CPU)
         plan.gpu_block_bytes = gpu_block_bytes(problem, machine);
     /* An optimiser returns to its images and matrices in every iteration. */
-    const bool can_leave_memory = problem->own_bytes == 0;
+    const bool can_leave_memory = !problem->optimizes;
     for (int beyond = 0; beyond <= can_leave_memory && !state.best.fits; beyond++) {
         state.is_beyond_memory = beyond;
         /* Sixteen columns are two cache lines of each row. Fewer are slower, and save memory. */

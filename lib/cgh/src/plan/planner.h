@@ -2,7 +2,7 @@
 #ifndef CGH_PLANNER_H
 #define CGH_PLANNER_H
 
-#include <hifft.h>
+#include <hifft_passes.h>
 
 #include "base.h"
 
@@ -36,13 +36,14 @@ typedef struct cgh_problem {
     double mappable_bytes;             /* of an output that is faster mapped */
     /* An optimiser makes its own matrices, in the plan's `field_place`, and the plan has none.
      * Its work is given as that of so many 2D transforms of the grid. */
+    bool optimizes;
     double own_bytes, own_transforms;
     bool keeps_progress;            /* where the plan has pieces, and the disk has room */
     const struct cgh_plan *earlier; /* unless NULL, a run to go on with, in the same pieces */
 } cgh_problem;
 
 static inline bool cgh_needs_whole_grid(const cgh_problem *problem) {
-    return problem->occludes || problem->own_bytes > 0 || problem->schedule == CGH_STEPWISE;
+    return problem->occludes || problem->optimizes || problem->schedule == CGH_STEPWISE;
 }
 
 typedef struct cgh_machine {
@@ -68,7 +69,8 @@ typedef struct cgh_plan {
     int64_t band_rows, field_rows;
     hifft_place field_place, slab_place;
     bool slab_shares_field; /* a group's first source waits in the part's place in the field */
-    int ranks, own_parts;   /* each rank computes and holds that many parts, at most */
+    int threads;
+    int ranks, own_parts; /* each rank computes and holds that many parts, at most */
     int64_t cpu_lines, gpu_block_bytes;
     int64_t file_buffer_bytes, panel_columns; /* of matrices in files */
     bool keeps_progress;                      /* so that a killed run can go on */

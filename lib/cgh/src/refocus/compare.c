@@ -45,7 +45,7 @@ static bool take_picture(const cgh_layer_image *image, const int64_t region[4], 
     for (int64_t row = 0; taken && row < region[3]; row++) {
         const hifft_block block = {
             .buffer = {line}, .first_line = region[1] + row, .line_count = 1, .length = length};
-        cgh_cpu_steps(HIFFT_DOUBLE, HIFFT_PORTABLE)[CGH_STEP_SOURCE](&step, &block);
+        cgh_optics_steps.cpu[HIFFT_PORTABLE][HIFFT_DOUBLE][CGH_STEP_SOURCE](&step, &block);
         for (int64_t x = 0; x < region[2]; x++)
             line[x] = line[2 * (region[0] + x)] * line[2 * (region[0] + x)];
         taken = cgh_pictures_add(pictures, (cgh_span){row, 1}, line, 0);

@@ -75,17 +75,25 @@ static double recorded(const cgh_hologram *hologram, const char *key, int colour
     return value ? fabs(json_number_value(value)) : 1;
 }
 
+/* A binary search makes its foci from all the light of the clear pixels. */
+static bool keeps_one_sideband(const cgh_scene *scene, bool as_lit) {
+    return !as_lit && cgh_is_real(scene->encoding) && scene->optimize.method == CGH_DIRECT;
+}
+
 static void choose_amplitudes(cgh_decoding *decoding, double mean, bool as_lit) {
     const cgh_scene *scene = decoding->hologram->scene;
     const double full =
         cgh_sample_is_integer(decoding->hologram->raster.sample) ? (1 << scene->bits) - 1 : 1;
-    if (!as_lit) {
+    if (keeps_one_sideband(scene, as_lit)) {
         /* Levels span -1 to 1, and one sideband holds half of the real part. */
         decoding->zero = mean;
         decoding->per_level = (scene->inverts ? -4 : 4) / full;
     } else if (scene->encoding == CGH_BINARY_PHASE) {
         decoding->zero = full / 2;
         decoding->per_level = -2 / full;
+    } else if (scene->inverts && !as_lit) {
+        decoding->zero = full;
+        decoding->per_level = -1 / full;
     } else {
         decoding->per_level = 1 / full;
     }
@@ -143,7 +151,7 @@ cgh_geometry cgh_decoding_geometry(const cgh_hologram *hologram, const cgh_view 
                                    double path) {
     const cgh_scene *scene = hologram->scene;
     cgh_geometry geometry = cgh_geometry_of(scene, colour, path);
-    if (!view->as_lit && cgh_is_real(scene->encoding))
+    if (keeps_one_sideband(scene, view->as_lit))
         cgh_keep_sideband(&geometry, hologram->cycles[colour]);
     for (int axis = 0; axis < 2; axis++) {
         if (!view->as_lit && scene->encoding == CGH_DOUBLE_PHASE)

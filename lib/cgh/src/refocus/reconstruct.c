@@ -1,6 +1,5 @@
 #include <inttypes.h>
 #include <math.h>
-#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -94,9 +93,12 @@ static cgh_status check_view(refocusing *state, bool takes_pictures) {
         view->compare
             ? cgh_raster_survey(&(cgh_file){.path = (char *)view->compare}, &header, error)
             : CGH_OK;
-    /* Its samples, and its amplitudes in double. */
-    state->job.problem.held_bytes +=
-        cgh_raster_memory(&header, false) + 24 * (double)header.width * (double)header.height;
+    /* Its samples, and its amplitudes in double, at no more than the hologram's resolution. */
+    const cgh_scene *scene = state->hologram.scene;
+    const double kept = (double)cgh_min(header.width, scene->size[CGH_X] + 2) *
+                        (double)(cgh_min(header.height, scene->size[CGH_Y] + 2) + 2);
+    state->job.problem.held_bytes += cgh_raster_memory(&header, false) +
+                                     cgh_store_memory(kept * (scene->colours + 1) * sizeof(double));
     cgh_raster_free(&header);
     return status;
 }
@@ -161,12 +163,11 @@ static cgh_status plan(refocusing *state) {
     problem->held_bytes += (double)raster->height * sizeof(double) +
                            (scene->slm.present ? cgh_modulator_bytes(scene) : 0);
     if (state->layout.is_picture || state->view.compare)
-        problem->held_bytes +=
-            (double)state->count * OPEN_FILE_BYTES +
-            cgh_pictures_bytes(state->view.region + 2, state->picture_size,
-                               (state->count + (state->view.compare ? 3 : 0)) *
-                                   (size_t)scene->colours,
-                               job->options.threads ? job->options.threads : omp_get_max_threads());
+        problem->held_bytes += (double)state->count * OPEN_FILE_BYTES +
+                               cgh_pictures_bytes(state->view.region + 2, state->picture_size,
+                                                  (state->count + (state->view.compare ? 3 : 0)) *
+                                                      (size_t)scene->colours,
+                                                  cgh_job_most_threads(job));
     return cgh_job_plan(job, state->path, &state->layout);
 }
 

@@ -37,6 +37,10 @@ bool cgh_read_file(const cgh_node *node, cgh_file *file) {
         cgh_refuse(node, "expected the name of a file, of under %d bytes", PATH_MAX);
         return false;
     }
+    if (strpbrk(name, "\b\f\n\r\t")) {
+        cgh_refuse(node, "expected no control characters: write a backslash as \\\\, or use /");
+        return false;
+    }
     const char *scene = node->reader->file, *slash = strrchr(scene, '/');
     const int folder_length = slash && *name != '/' ? (int)(slash - scene + 1) : 0;
     file->name = numbered(name, node->reader->frame, &file->is_numbered);

@@ -119,8 +119,10 @@ static cgh_status parse_text(const char *path, const char *text, size_t length, 
         length -= 3;
     }
     json_error_t problem;
+    errno = 0;
     *root = json_loadb(text, length, JSON_REJECT_DUPLICATES, &problem);
-    if (!*root && (json_error_code(&problem) == json_error_out_of_memory || !*problem.text))
+    if (!*root && (errno == ENOMEM || json_error_code(&problem) == json_error_out_of_memory ||
+                   !*problem.text))
         return cgh_out_of_memory(error);
     if (!*root)
         return refuse_syntax(path, text, length, &problem, error);
@@ -136,11 +138,27 @@ static cgh_status parse_text(const char *path, const char *text, size_t length, 
     return status;
 }
 
+/* Parsed, a value takes far more memory than its text: about 64 bytes, and an object four times
+ * that. */
+static cgh_status check_values(const char *path, const char *text, int most_mib, cgh_error *error) {
+    int64_t weight = 0;
+    for (; *text; text++)
+        weight += *text == '{' || *text == '[' ? 4 : *text == ',';
+    if (weight <= (int64_t)most_mib << 16)
+        return CGH_OK;
+    return cgh_fail(error, CGH_INVALID,
+                    "%s: found too many values; expected at most %d layers, and a file for more "
+                    "than 80,000 points",
+                    path, CGH_MOST_LAYERS);
+}
+
 cgh_status cgh_json_load(const char *path, int most_mib, json_t **root, cgh_error *error) {
     *root = NULL;
     char *text = NULL;
     size_t length;
     cgh_status status = read_text(path, most_mib, &text, &length, error);
+    if (status == CGH_OK)
+        status = check_values(path, text, most_mib, error);
     if (status == CGH_OK)
         status = parse_text(path, text, length, root, error);
     free(text);

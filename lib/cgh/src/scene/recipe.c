@@ -17,6 +17,16 @@ char *cgh_json_dump(const json_t *value, size_t flags) {
     return NULL;
 }
 
+json_t *cgh_text_json(const char *text) {
+    json_t *as_it_is = json_string(text);
+    if (as_it_is)
+        return as_it_is;
+    cgh_path copy = cgh_path_in("", text);
+    for (char *byte = copy.text; *byte; byte++)
+        *byte = (char)(*byte & 0x80 ? '?' : *byte);
+    return json_string(copy.text);
+}
+
 char *cgh_recipe_text(const cgh_scene *scene, json_t *findings) {
     static const char *const headlines[] = {"size", "pitch",    "wavelength", "encoding",
                                             "bits", "off_axis", "seed"};

@@ -21,6 +21,8 @@ cgh_status cgh_recipe_scene(json_t *recipe, const char *path, cgh_scene **scene,
 /* json_dumps, which can drop a key when memory runs out. The caller frees it; NULL without memory.
  */
 char *cgh_json_dump(const json_t *value, size_t flags);
+/* Text that is not UTF-8 keeps only its ASCII. NULL without memory. */
+json_t *cgh_text_json(const char *text);
 /* Takes over both, and is NULL if either is or there is no memory. */
 json_t *cgh_appended(json_t *list, json_t *item);
 /* A list of numbers; and the same, but a bare number where there is one. */

@@ -86,8 +86,10 @@ void cgh_scene_destroy(cgh_scene *scene) {
     if (!scene)
         return;
     for (int i = 0; i < cgh_scene_file_count(scene); i++) {
-        free(cgh_scene_file(scene, i)->name);
-        free(cgh_scene_file(scene, i)->path);
+        cgh_file *file = cgh_scene_file(scene, i);
+        free(file->name);
+        free(file->path);
+        *file = (cgh_file){0};
     }
     free(scene->points);
     free(scene->layers);

@@ -106,7 +106,8 @@ static void copy_own_rows(const hifft_parcel *parcels, int count, int self, bool
         const rectangle buffered = in_parcel(&parcels[i], self),
                         stored = in_own_rows(&parcels[i], self);
         const rectangle to = writes ? stored : buffered, from = writes ? buffered : stored;
-        hifft_copy_rows(to.data, to.pitch, from.data, from.pitch, to.rows, to.row_bytes);
+        if (to.data && from.data)
+            hifft_copy_rows(to.data, to.pitch, from.data, from.pitch, to.rows, to.row_bytes);
     }
 }
 

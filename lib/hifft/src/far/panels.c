@@ -139,7 +139,7 @@ static hifft_status move_panel(mover *own, const hifft_parcel *parcel, int64_t p
                         parcel->rows.count * pitch, own->writes);
     char *bounced = own->bounce + (shared.first - stored.first) * value;
     for (int64_t row = 0, rows; row < parcel->rows.count; row += rows, data += rows * pitch) {
-        rows = hifft_min(BOUNCE_BYTES / stored_pitch, parcel->rows.count - row);
+        rows = hifft_min(BOUNCE_BYTES / (width * value), parcel->rows.count - row);
         const int64_t offset = (parcel->rows.first + row) * stored_pitch;
         if (!own->writes || shared.count < stored.count)
             HIFFT_TRY(
@@ -157,8 +157,10 @@ static hifft_status move_panel(mover *own, const hifft_parcel *parcel, int64_t p
 static void *move_panels(void *context) {
     mover *own = context;
     own->bounce = malloc(BOUNCE_BYTES);
-    if (!own->bounce)
+    if (!own->bounce) {
         own->status = hifft_fail(&own->error, HIFFT_NO_MEMORY, "no memory to move a matrix's rows");
+        return NULL;
+    }
     for (const hifft_parcel *parcel = own->parcels; parcel < own->parcels + own->count; parcel++) {
         const int64_t width = parcel->matrix->panels->columns,
                       end = parcel->columns.first + parcel->columns.count;

@@ -190,17 +190,17 @@ static int64_t find_windows(rounds *state) {
 }
 
 static void choose_rounds(rounds *state, int64_t line_bytes) {
-    const hifft_panels *panels = state->pass->far->panels;
     const int64_t share = lines_of(state, 0, -1).count;
     int64_t unit = LINE_UNIT;
-    for (int i = 0; panels && i < state->window_count; i++)
+    for (int i = 0; !state->ranks && i < state->window_count; i++)
         if (state->windows[i].step->window.axis == HIFFT_COLUMNS)
             unit = state->windows[i].step->window.matrix->panels->columns;
-    const int64_t bytes = panels
-                              ? panels->buffer_bytes / 2 - (int64_t)state->window_count * ALIGNMENT
-                              : hifft_spread_round_bytes(state->ranks->info.count, line_bytes);
+    const int64_t bytes =
+        state->ranks
+            ? hifft_spread_round_bytes(state->ranks->info.count, line_bytes)
+            : state->pass->far->panels->buffer_bytes / 2 - (int64_t)state->window_count * ALIGNMENT;
     const int64_t wanted = hifft_divide_up(hifft_divide_up(share, FEWEST_ROUNDS), unit) * unit,
-                  most = hifft_max(hifft_min(bytes / line_bytes, wanted), 1);
+                  most = hifft_max(hifft_min(bytes / hifft_max(line_bytes, 1), wanted), 1);
     state->round_lines = most > unit ? most - most % unit : most;
     state->round_count = hifft_divide_up(share, state->round_lines);
 }
@@ -247,7 +247,7 @@ static hifft_status run_in_rounds(rounds *state, int64_t line_bytes, hifft_error
 }
 
 static bool stays_with_owners(const rounds *state) {
-    bool stays = state->ranks && !state->pass->has_order;
+    bool stays = state->ranks && state->window_count > 0 && !state->pass->has_order;
     for (int i = 0; i < state->window_count; i++)
         stays &=
             state->windows[i].step->window.axis == HIFFT_ROWS &&

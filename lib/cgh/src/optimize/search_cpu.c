@@ -1,107 +1,12 @@
-/* Compiled for each precision and instruction set. */
+/* Loops run over a few pixels at once, whatever the number of points. */
 #include "base.h"
-#include "fit_formulas.h"
-#include "optics/lines_cpu.h"
 #include "search_formulas.h"
 
-/* ---- Fitting pictures ---- */
-
-static int target(const void *arguments, const hifft_block *block) {
-    const cgh_target_step step = *(const cgh_target_step *)arguments;
-    const cgh_placed_image *own = &step.own.on_host;
-    for (int64_t row = block->first_line; row < block->first_line + block->line_count; row++) {
-        complex_value *line = line_of(block, HIFFT_MAIN, row);
-        for (int32_t x = own->x.first; x < own->x.first + own->x.count; x++)
-            line[x] = settle_target(&step, own, &step.other.on_host, line[x], (int32_t)row, x);
-    }
-    return 0;
-}
-
-static int miss(const void *arguments, const hifft_block *block) {
-    const cgh_miss_step step = *(const cgh_miss_step *)arguments;
-    const int32_t end = step.first + step.count;
-    for (int64_t row = block->first_line; row < block->first_line + block->line_count; row++) {
-        complex_value *restrict line = line_of(block, HIFFT_MAIN, row);
-        complex_value *restrict targets = line_of(block, HIFFT_SECOND, row);
-        real squares = 0, products = 0;
-#pragma omp simd reduction(+ : squares, products)
-        for (int32_t x = step.first; x < end; x++) {
-            const real re = line[x].re, im = line[x].im, wanted = targets[x].re,
-                       rank = targets[x].im;
-            const real missed = miss_of(&step, complex_of(re, im), complex_of(wanted, rank));
-            squares += missed * missed;
-            products += missed * wanted;
-            line[x].re = making_up(complex_of(re, im), missed).re;
-            line[x].im = making_up(complex_of(re, im), missed).im;
-        }
-        clear(line, step.first);
-        clear(line + end, block->length - end);
-        *targets = complex_of(squares, products);
-    }
-    return 0;
-}
-
-CGH_INLINE void phase_lines(const cgh_phase_step *step, phase_kind kind, const hifft_block *block) {
-    for (int64_t row = block->first_line; row < block->first_line + block->line_count; row++) {
-        complex_value *restrict line = line_of(block, HIFFT_MAIN, row);
-        complex_value *restrict states = line_of(block, HIFFT_SECOND, row);
-#ifndef __clang__
-#pragma GCC ivdep /* nor does the table of levels overlap them */
-#endif
-        for (int32_t x = 0; x < step->width; x++)
-            phase_pixel(step, kind, step->levels_on_host, line + x, states + x, (int32_t)row, x);
-        clear(line + step->width, block->length - step->width);
-    }
-}
-
-/* This and the next make one loop for each kind. */
-CGH_INLINE void phase_by_rule(const cgh_phase_step *step, cgh_phase_rule rule, bool rounds,
-                              const hifft_block *block) {
-    if (step->carrier.turns_per_metre != 0)
-        phase_lines(step, (phase_kind){rule, true, rounds}, block);
-    else
-        phase_lines(step, (phase_kind){rule, false, rounds}, block);
-}
-
-static int phase(const void *arguments, const hifft_block *block) {
-    const cgh_phase_step step = *(const cgh_phase_step *)arguments;
-    if (step.rule == CGH_TAKE_PHASE)
-        phase_by_rule(&step, CGH_TAKE_PHASE, false, block);
-    else if (step.rule == CGH_KEEP_PHASE)
-        phase_by_rule(&step, CGH_KEEP_PHASE, false, block);
-    else if (step.rule == CGH_PROJECT && step.rounds)
-        phase_by_rule(&step, CGH_PROJECT, true, block);
-    else if (step.rule == CGH_PROJECT)
-        phase_by_rule(&step, CGH_PROJECT, false, block);
-    else if (step.rounds)
-        phase_by_rule(&step, CGH_DESCEND, true, block);
-    else
-        phase_by_rule(&step, CGH_DESCEND, false, block);
-    return 0;
-}
-
-static int turn(const void *arguments, const hifft_block *block) {
-    const cgh_turn_step step = *(const cgh_turn_step *)arguments;
-    for (int64_t row = block->first_line; row < block->first_line + block->line_count; row++) {
-        complex_value *restrict line = line_of(block, HIFFT_MAIN, row);
-        const complex_value *restrict phases = line_of(block, HIFFT_SECOND, row);
-        for (int32_t x = 0; x < step.width; x++) {
-            const complex_value value =
-                turned(&step, complex_of(line[x].re, line[x].im), phases[x].re);
-            line[x].re = value.re;
-            line[x].im = value.im;
-        }
-    }
-    return 0;
-}
-
-/* ---- Binary search: loops run over a few pixels at once, whatever the number of points ---- */
-
-enum { WORD_BITS = 32, TRIALS = 16 };
+enum { TRIALS = 16 };
 
 typedef struct pixels {
-    int32_t row[WORD_BITS], column[WORD_BITS];
-    real light_re[WORD_BITS], light_im[WORD_BITS];
+    int32_t row[CGH_WORD_BITS], column[CGH_WORD_BITS];
+    real light_re[CGH_WORD_BITS], light_im[CGH_WORD_BITS];
 } pixels;
 
 static void place_pixel(const cgh_search_step *step, pixels *some, int i, int64_t pixel) {
@@ -125,29 +30,29 @@ CGH_INLINE complex_value wave_from(const cgh_search_step *step, const pixels *so
 
 static void threshold_word(const cgh_search_step *step, const restart *own, int64_t first) {
     pixels some;
-    for (int i = 0; i < WORD_BITS; i++)
+    for (int i = 0; i < CGH_WORD_BITS; i++)
         place_pixel(step, &some, i, first + i);
-    light_pixels(step, &some, WORD_BITS);
-    real field[WORD_BITS] = {0};
+    light_pixels(step, &some, CGH_WORD_BITS);
+    real field[CGH_WORD_BITS] = {0};
     for (int32_t point = 0; point < step->points.count; point++)
-        for (int i = 0; i < WORD_BITS; i++)
+        for (int i = 0; i < CGH_WORD_BITS; i++)
             field[i] += fringe_of(own->foci[point], wave_from(step, &some, i, own->points[point]));
     uint32_t word = 0;
-    for (int i = 0; i < WORD_BITS; i++) {
+    for (int i = 0; i < CGH_WORD_BITS; i++) {
         field[i] = field[i] > 0 && first + i < step->pixels ? 1 : 0;
         word |= (uint32_t)field[i] << i;
     }
-    own->bits[first / WORD_BITS] = word;
+    own->bits[first / CGH_WORD_BITS] = word;
     own->standing->clear_pixels += __builtin_popcount(word);
     for (int32_t point = 0; point < step->points.count; point++) {
-        real re[WORD_BITS], im[WORD_BITS];
-        for (int i = 0; i < WORD_BITS; i++) {
+        real re[CGH_WORD_BITS], im[CGH_WORD_BITS];
+        for (int i = 0; i < CGH_WORD_BITS; i++) {
             const complex_value wave = wave_from(step, &some, i, own->points[point]);
             re[i] = wave.re * field[i];
             im[i] = wave.im * field[i];
         }
         cgh_focus focus = own->foci[point];
-        for (int i = 0; i < WORD_BITS; i++)
+        for (int i = 0; i < CGH_WORD_BITS; i++)
             focus = with_wave(focus, complex_of(re[i], im[i]), own->weights[point]);
         own->foci[point] = focus;
     }
@@ -162,7 +67,7 @@ static int threshold(const void *arguments, const hifft_block *block) {
             for (int32_t point = 0; point < step.points.count; point++)
                 own.foci[point] = first_focus(&step, &own, point);
         }
-        for (int64_t first = step.first_visit; first < step.end_visit; first += WORD_BITS)
+        for (int64_t first = step.first_visit; first < step.end_visit; first += CGH_WORD_BITS)
             threshold_word(&step, &own, first);
         if (step.end_visit == step.pixels)
             end_iteration(&step, &own);
@@ -230,5 +135,4 @@ static int flip(const void *arguments, const hifft_block *block) {
     return 0;
 }
 
-hifft_step_fn *const KERNEL_TABLE(SIMD_SUFFIX)[CGH_KERNEL_COUNT] = {target, miss,      phase,
-                                                                    turn,   threshold, flip};
+hifft_step_fn *const STEP_TABLE(search, SIMD_SUFFIX)[] = {threshold, flip};

@@ -1,0 +1,63 @@
+/* The steps that fit pictures, and their arguments. CUDA files include this too. */
+#ifndef CGH_FIT_STEPS_H
+#define CGH_FIT_STEPS_H
+
+#include "optics/steps.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A target is a pair of reals: the amplitude wanted, and the rank of the plane that wants it.
+ * Ranks count from 1 at the largest distance. 0 leaves the pixel free, and a negative rank leaves
+ * it free only if it is black.
+ *
+ * A pixel's state is a pair too: its phase and its velocity, in turns. */
+
+/* Works on one layer's targets in the main buffer. If `other` is a plane of that layer it claims
+ * its pixels, and otherwise it hides them or shares them. */
+typedef struct cgh_target_step {
+    cgh_source_step own, other;
+    int32_t other_rank;
+} cgh_target_step;
+
+/* Replaces the field in the main buffer by what it lacks of `scale` times the targets in the second
+ * buffer. A line there then begins with the sums of miss^2 and of miss * amplitude wanted. */
+typedef struct cgh_miss_step {
+    int32_t first, count; /* the columns that have targets */
+    int32_t rank;
+    double scale;
+} cgh_miss_step;
+
+typedef enum cgh_phase_rule {
+    CGH_TAKE_PHASE, /* of the field */
+    CGH_PROJECT,    /* add the field to the pixel's light, and keep the phase of the sum */
+    CGH_DESCEND,    /* down the gradient, of which the field is the adjoint's part */
+    CGH_KEEP_PHASE
+} cgh_phase_rule;
+
+/* Moves the states in the second buffer by the field in the main one, and replaces that field by
+ * the pixels' light without the carrier. A phase locks on its level once it is within a fraction
+ * of the way to the next; a negative fraction locks none. */
+typedef struct cgh_phase_step {
+    cgh_carrier carrier;
+    cgh_phase_rule rule;
+    int32_t width, cells;
+    const void *levels_on_host, *levels_on_gpu; /* see levels.h */
+    double step, momentum;
+    double locked_within, locks_within; /* before and after the move */
+    bool rounds;                        /* some phases lock, or are out of the modulator's reach */
+} cgh_phase_step;
+
+/* Turns the main buffer by `sign` times the phases in the second. */
+typedef struct cgh_turn_step {
+    int32_t width, sign;
+} cgh_turn_step;
+
+enum { CGH_FIT_TARGET, CGH_FIT_MISS, CGH_FIT_PHASE, CGH_FIT_TURN };
+CGH_DECLARE_FAMILY(fit);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

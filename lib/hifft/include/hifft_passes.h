@@ -1,0 +1,120 @@
+/* The engine's work in steps. This is for lib/cgh alone: it is not installed, and may change in any
+ * release. A step or a progress function that returns nonzero gives HIFFT_STOPPED. */
+#ifndef HIFFT_PASSES_H
+#define HIFFT_PASSES_H
+
+#include "hifft.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* ---- Data for steps ---- */
+
+/* Copies data that steps read to the GPU; with NULL data it only makes room. Give the copy and its
+ * size back to hifft_release, which keeps the room for an upload of the same size. */
+hifft_status hifft_upload(hifft_engine *engine, const void *data, int64_t bytes, void **copy,
+                          hifft_error *error);
+/* Replaces the bytes of a copy from `place`, which points into it. */
+hifft_status hifft_update(hifft_engine *engine, const void *data, int64_t bytes, void *place,
+                          hifft_error *error);
+void hifft_release(hifft_engine *engine, void *copy, int64_t bytes);
+
+/* Pins host memory that is uploaded again and again, for every engine. Nonzero if it has; unpin it
+ * then before freeing it. */
+int hifft_pin(void *memory, int64_t bytes);
+void hifft_unpin(void *memory);
+
+/* ---- Passes ----
+ *
+ * A pass runs a list of steps on each block of lines, on whichever worker is free, and returns
+ * when all are done. A worker holds the block in two buffers, whose contents start undefined.
+ * CPU workers sit out a pass that touches a matrix on the GPU.
+ *
+ * A pass on a matrix in files or on ranks must not load values that it has stored, nor limit its
+ * stores. One over a spread matrix's rows alone stays where they lie. Otherwise the ranks share its
+ * lines evenly, except that rank 0 takes all that are emitted in order. Its loads are one exchange,
+ * and its stores another. */
+
+typedef struct hifft_pass hifft_pass;
+typedef enum hifft_buffer { HIFFT_MAIN, HIFFT_SECOND } hifft_buffer;
+typedef enum hifft_axis { HIFFT_ROWS, HIFFT_COLUMNS } hifft_axis;
+
+typedef struct hifft_pass_options {
+    size_t struct_size;
+    hifft_precision precision;
+    int64_t length; /* complex values in a line */
+    int64_t first_line, line_count;
+    int64_t cpu_lines;       /* lines in a CPU worker's block; default 16 */
+    int64_t gpu_block_bytes; /* of each GPU buffer; default: chosen from the budget */
+} hifft_pass_options;
+
+/* Pairs `count` values of line i, from `line_start`, with those of the matrix's row or column
+ * i + `line_shift`, from `matrix_start`. */
+typedef struct hifft_window {
+    hifft_matrix *matrix;
+    hifft_axis axis;
+    int64_t line_shift, line_start, matrix_start, count;
+} hifft_window;
+
+typedef struct hifft_block {
+    void *buffer[2]; /* by hifft_buffer; device pointers on the GPU */
+    int64_t first_line, line_count, length;
+    int64_t pitch[2]; /* complex values from one line to the next, by buffer */
+    void *stream;     /* on the GPU, the cudaStream_t to launch on */
+} hifft_block;
+
+/* These run on several threads at once, except that progress calls take turns.
+ * Returning nonzero stops the pass. */
+typedef int hifft_step_fn(const void *arguments, const hifft_block *block);
+typedef int hifft_io_fn(void *context, int64_t first_line, int64_t line_count, void *bytes,
+                        int64_t pitch_bytes);
+typedef int hifft_progress_fn(void *context, int64_t lines_done);
+
+hifft_status hifft_pass_create(hifft_engine *engine, const hifft_pass_options *options,
+                               hifft_pass **pass, hifft_error *error);
+
+/* Each appends a step. The first mistake is kept, and hifft_pass_run reports it. */
+void hifft_pass_load(hifft_pass *pass, hifft_buffer buffer, hifft_window window);
+void hifft_pass_store(hifft_pass *pass, hifft_buffer buffer, hifft_window window);
+void hifft_pass_clear(hifft_pass *pass, hifft_buffer buffer, int64_t start, int64_t count);
+void hifft_pass_fft(hifft_pass *pass, hifft_buffer buffer, hifft_direction direction);
+/* `arguments` is copied. A NULL function keeps that kind of worker out of the pass. */
+void hifft_pass_apply(hifft_pass *pass, hifft_step_fn *on_cpu, hifft_step_fn *on_gpu,
+                      const void *arguments, size_t size);
+/* `source` fills, and `sink` reads, the first `line_bytes` of each line, in host memory. */
+void hifft_pass_fetch(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes,
+                      hifft_io_fn *source, void *context);
+void hifft_pass_emit(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes, hifft_io_fn *sink,
+                     void *context);
+/* Like emit, but one call at a time and from the first line to the last. Once in a pass. */
+void hifft_pass_emit_in_order(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes,
+                              hifft_io_fn *sink, void *context);
+
+/* Steps appended after this skip the blocks that have none of these lines. */
+void hifft_pass_limit(hifft_pass *pass, int64_t first_line, int64_t line_count);
+/* Steps appended after this add their share of the pass's time to `seconds`, unless NULL. */
+void hifft_pass_account(hifft_pass *pass, double *seconds);
+
+/* `progress` may be NULL. A pass can be run again. */
+hifft_status hifft_pass_run(hifft_pass *pass, hifft_progress_fn *progress, void *context,
+                            hifft_error *error);
+/* The same for some of its lines. Progress counts from the first of them. */
+hifft_status hifft_pass_run_part(hifft_pass *pass, int64_t first_line, int64_t line_count,
+                                 hifft_progress_fn *progress, void *context, hifft_error *error);
+void hifft_pass_destroy(hifft_pass *pass);
+
+/* Upper bounds on the bytes that such a pass takes beside its matrices. It needs no engine, and
+ * counts GPU workers only if `gpu_block_bytes` is set. */
+void hifft_pass_memory(const hifft_pass_options *options, int cpu_threads, int64_t *host_bytes,
+                       int64_t *gpu_bytes);
+/* An upper bound on the buffers of a pass that moves `line_bytes` of spread matrices for each line.
+ */
+int64_t hifft_spread_memory(int ranks, int64_t line_bytes);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif
