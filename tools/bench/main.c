@@ -55,7 +55,7 @@ static const struct argp_option options[] = {
     {"runs", KEY_RUNS, "N", 0, "Take the median of N runs (default 3)", 0},
     {"planning-seconds", KEY_PLANNING, "N", 0,
      "How long FFTW may time a rival's plan before it settles for an estimated one, which can be "
-     "ten times slower (default 120)",
+     "ten times slower (default 120). fftw-mpi has no limit",
      0},
     {"json", KEY_JSON, NULL, 0, "Print a JSON list in place of a table", 0},
     {"device", KEY_DEVICE, DEVICES, 0, "HI-FFT's workers (default: auto)", 0},

@@ -36,7 +36,10 @@ static void *plan(const bench_task *task, int variant) {
     find(task, "mpi_init", &start);
     find(task, "mpi_plan_dft_2d", &plan_2d);
     start();
-    configure_fftw(task, task->threads);
+    /* With a time limit, its planner has been seen to abort with mismatched messages. */
+    bench_task unhurried = *task;
+    unhurried.planning_seconds = (int)FFTW_NO_TIMELIMIT;
+    configure_fftw(&unhurried, task->threads);
     spread_plan *made = bench_allocate(sizeof *made, 1);
     *made = (spread_plan){*task, plan_2d(task->size, task->size, task->data, task->data,
                                          dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world"), FFTW_FORWARD,

@@ -111,7 +111,7 @@ void hifft_pass_memory(const hifft_pass_options *options, int cpu_threads, int64
                        int64_t *gpu_bytes);
 /* An upper bound on the buffers of a pass that moves `line_bytes` of spread matrices for each line.
  */
-int64_t hifft_spread_memory(int ranks, int64_t line_bytes);
+int64_t hifft_spread_memory(int ranks, int threads, int64_t line_bytes);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -44,8 +44,9 @@ struct hifft_pass {
     bool has_fft[2];     /* by direction */
     bool needs_staging;  /* a GPU worker would pass data through host buffers */
     bool has_order;
-    hifft_matrix *far; /* the last matrix in files or on ranks that it reaches */
-    bool updates_rows; /* once prepared */
+    bool spares_a_thread; /* for a courier, which spins as it waits */
+    hifft_matrix *far;    /* the last matrix in files or on ranks that it reaches */
+    bool updates_rows;    /* once prepared */
     int buffer_count;
     int64_t gpu_lines; /* in a GPU block, once prepared */
 };

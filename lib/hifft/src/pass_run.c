@@ -144,7 +144,7 @@ static void settle_accounts(hifft_pass *pass, double seconds) {
 hifft_status hifft_pass_run_near(hifft_pass *pass, hifft_range lines, hifft_progress_fn *progress,
                                  void *context, hifft_error *error) {
     HIFFT_TRY(hifft_pass_prepare(pass, error));
-    const int threads = pass->engine->info.threads;
+    const int threads = (int)hifft_max(pass->engine->info.threads - pass->spares_a_thread, 1);
     line_queue queue = {.pass = pass,
                         .next = lines.first,
                         .end = lines.first + lines.count,

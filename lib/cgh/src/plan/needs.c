@@ -80,7 +80,8 @@ static void add_far_buffers(const cgh_problem *problem, const cgh_machine *machi
     const double column = far_line_bytes(problem, plan, HIFFT_COLUMNS),
                  line = fmax(column, far_line_bytes(problem, plan, HIFFT_ROWS));
     if (plan->ranks > 1)
-        plan->host_bytes += (double)hifft_spread_memory(plan->ranks, (int64_t)line);
+        plan->host_bytes +=
+            (double)hifft_spread_memory(plan->ranks, machine->threads, (int64_t)line);
     if (plan->field_place != HIFFT_IN_FILES)
         return;
     const int disks = (int)cgh_max(machine->scratch_folders, 1);

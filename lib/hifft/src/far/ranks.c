@@ -8,7 +8,7 @@
 /* Exchanges are cut into messages that stay in the cache, so no count nears MPI's limit of 2^31. */
 enum { LONGEST_MESSAGE = 512 << 10, SHORTEST_MESSAGE = 64 << 10, WAVE_BYTES = 16 << 20 };
 enum { MOST_RANKS = INT32_MAX / SHORTEST_MESSAGE, TRIALS = 5, MOST_REDUCED = 1 << 24 };
-enum { ROUND_BYTES = 2 << 20, FEWEST_ROUND_LINES = 32 };
+enum { LONE_ROUND_BYTES = 2 << 20, SHARE_BYTES = 8 << 20, SHARE_LINES = 16, MOST_SHARES = 8 };
 
 static const char *const exchange_names[] = {"point-to-point", "all-to-all"};
 
@@ -17,13 +17,16 @@ static int message_bytes(int ranks) {
                           SHORTEST_MESSAGE);
 }
 
-int64_t hifft_spread_round_bytes(int ranks, int64_t line_bytes) {
-    return hifft_max(hifft_max(ROUND_BYTES, (int64_t)ranks * message_bytes(ranks)),
-                     FEWEST_ROUND_LINES * line_bytes);
+/* A lone thread wants a round in its cache. Several want few rounds, since each ends in a wait. */
+int64_t hifft_spread_round_bytes(int ranks, int threads, int64_t line_bytes) {
+    const int64_t shares = hifft_min(threads, MOST_SHARES);
+    return hifft_max(hifft_max(threads > 1 ? shares * SHARE_BYTES : LONE_ROUND_BYTES,
+                               (shares + 1) * SHARE_LINES * line_bytes),
+                     (int64_t)ranks * message_bytes(ranks));
 }
 
-int64_t hifft_spread_memory(int ranks, int64_t line_bytes) {
-    return 2 * hifft_spread_round_bytes(ranks, line_bytes) +
+int64_t hifft_spread_memory(int ranks, int threads, int64_t line_bytes) {
+    return 2 * hifft_spread_round_bytes(ranks, threads, line_bytes) +
            (int64_t)4 * ranks * message_bytes(ranks);
 }
 

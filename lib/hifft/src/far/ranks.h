@@ -28,6 +28,6 @@ hifft_status hifft_ranks_move(hifft_ranks *ranks, hifft_parcels_fn *list, const 
                               int count, bool writes, hifft_error *error);
 
 /* The lines of a round hold at least this much. */
-int64_t hifft_spread_round_bytes(int ranks, int64_t line_bytes);
+int64_t hifft_spread_round_bytes(int ranks, int threads, int64_t line_bytes);
 
 #endif

@@ -147,6 +147,7 @@ static hifft_status run_round(rounds *state, int64_t round, hifft_error *error) 
                           (state->near.engine->info.threads > 1 || !state->near.on_cpu));
     courier own = {.state = state, .round = round};
     pthread_t thread;
+    state->near.spares_a_thread = overlaps && state->ranks;
     const bool has_thread = overlaps && pthread_create(&thread, NULL, store_and_load, &own) == 0;
     const hifft_status status = compute(state, round, error);
     const double start = omp_get_wtime();
@@ -197,7 +198,8 @@ static void choose_rounds(rounds *state, int64_t line_bytes) {
             unit = state->windows[i].step->window.matrix->panels->columns;
     const int64_t bytes =
         state->ranks
-            ? hifft_spread_round_bytes(state->ranks->info.count, line_bytes)
+            ? hifft_spread_round_bytes(state->ranks->info.count, state->near.engine->info.threads,
+                                       line_bytes)
             : state->pass->far->panels->buffer_bytes / 2 - (int64_t)state->window_count * ALIGNMENT;
     const int64_t wanted = hifft_divide_up(hifft_divide_up(share, FEWEST_ROUNDS), unit) * unit,
                   most = hifft_max(hifft_min(bytes / hifft_max(line_bytes, 1), wanted), 1);

@@ -14,7 +14,7 @@ static const char LIBRARY[] = "libmpi.so.40";
 #define FUNCTIONS(each)                                                                       \
     each(Initialized) each(Init_thread) each(Query_thread) each(Finalize) each(Comm_dup)      \
         each(Comm_free) each(Comm_split_type) each(Comm_rank) each(Comm_size) each(Allreduce) \
-            each(Bcast) each(Ialltoallv) each(Isend) each(Irecv) each(Waitall)
+            each(Bcast) each(Ialltoallv) each(Isend) each(Irecv) each(Iallreduce) each(Testall)
 #define POINTER(name) __typeof__(MPI_##name) *(name);
 #define SYMBOL(name) {"MPI_" #name, &mpi->name},
 
@@ -105,10 +105,20 @@ void hifft_transport_close(hifft_transport *mpi) {
     free(mpi);
 }
 
+/* MPI's own waits spin, and so starve a rank or a worker that shares the core. */
+static void await(const hifft_transport *mpi, int count, MPI_Request *requests) {
+    int is_done = 0;
+    for (mpi->Testall(count, requests, &is_done, MPI_STATUSES_IGNORE); !is_done;
+         mpi->Testall(count, requests, &is_done, MPI_STATUSES_IGNORE))
+        sched_yield();
+}
+
 void hifft_transport_reduce(hifft_transport *mpi, hifft_reduction reduction, double *values,
                             int count) {
-    mpi->Allreduce(MPI_IN_PLACE, values, count, mpi->real,
-                   reduction == HIFFT_SUM ? mpi->sum : mpi->least, mpi->all);
+    MPI_Request request;
+    mpi->Iallreduce(MPI_IN_PLACE, values, count, mpi->real,
+                    reduction == HIFFT_SUM ? mpi->sum : mpi->least, mpi->all, &request);
+    await(mpi, 1, &request);
 }
 
 void hifft_transport_broadcast(hifft_transport *mpi, void *data, int bytes, int root) {
@@ -135,5 +145,5 @@ void hifft_transport_start(hifft_transport *mpi, const hifft_wave *wave, bool al
 }
 
 void hifft_transport_await(hifft_transport *mpi) {
-    mpi->Waitall(mpi->request_count, mpi->requests, MPI_STATUSES_IGNORE);
+    await(mpi, mpi->request_count, mpi->requests);
 }
