@@ -111,14 +111,33 @@ static void copy_own_rows(const hifft_parcel *parcels, int count, int self, bool
     }
 }
 
-/* `expected` runs ahead of the incoming streams, to learn their messages' sizes. */
+/* Sets the place and size of a stream's next message. It needs no buffer if it is in one piece. */
+static void address(const hifft_ranks *ranks, stream *own, const hifft_messages *messages, int rank,
+                    bool packs) {
+    const rectangle *part = own->next;
+    const bool is_whole =
+        !ranks->all_to_all && part < own->end && part->rows == 1 &&
+        (part + 1 == own->end || part->row_bytes - own->done >= ranks->message_bytes);
+    char *place =
+        is_whole ? part->data + own->done : messages->buffer + ranks->waves->offsets[rank];
+    messages->place[rank] = place;
+    messages->bytes[rank] =
+        advance(own, packs && !is_whole ? place : NULL, ranks->message_bytes, true);
+}
+
+/* `expected` runs ahead of the incoming streams. */
 static void pack(const exchange *state, stream *expected, const hifft_wave *wave) {
     for (int rank = 0; rank < state->ranks->info.count; rank++) {
-        wave->outgoing_bytes[rank] =
-            advance(&state->outgoing[rank], wave->outgoing + wave->offsets[rank],
-                    state->ranks->message_bytes, true);
-        wave->incoming_bytes[rank] =
-            advance(&expected[rank], NULL, state->ranks->message_bytes, false);
+        address(state->ranks, &state->outgoing[rank], &wave->outgoing, rank, true);
+        address(state->ranks, &expected[rank], &wave->incoming, rank, false);
+    }
+}
+
+static void unpack(const exchange *state, const hifft_wave *wave) {
+    for (int rank = 0; rank < state->ranks->info.count; rank++) {
+        char *room = wave->incoming.buffer + wave->offsets[rank];
+        advance(&state->incoming[rank], wave->incoming.place[rank] == room ? room : NULL,
+                wave->incoming.bytes[rank], false);
     }
 }
 
@@ -134,9 +153,8 @@ static void send_waves(const exchange *state, stream *expected) {
             hifft_transport_await(ranks->transport);
         if (next < waves)
             hifft_transport_start(ranks->transport, wave, ranks->all_to_all);
-        for (int rank = 0; next > 0 && rank < ranks->info.count; rank++)
-            advance(&state->incoming[rank], last->incoming + last->offsets[rank],
-                    last->incoming_bytes[rank], false);
+        if (next > 0)
+            unpack(state, last);
     }
 }
 

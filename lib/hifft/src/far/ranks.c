@@ -36,15 +36,20 @@ static hifft_status make_waves(hifft_ranks *ranks, hifft_error *error) {
     const size_t bytes = count * (size_t)ranks->message_bytes;
     ranks->buffers = count <= MOST_RANKS ? calloc(4, bytes) : NULL;
     ranks->sizes = calloc(5 * count, sizeof(int));
-    if (!ranks->buffers || !ranks->sizes)
+    ranks->places = calloc(4 * count, sizeof(char *));
+    if (!ranks->buffers || !ranks->sizes || !ranks->places)
         return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for messages to %zu ranks", count);
     int *offsets = ranks->sizes + 4 * count;
     for (int rank = 0; rank < ranks->info.count; rank++)
         offsets[rank] = rank * ranks->message_bytes;
-    for (size_t i = 0; i < 2; i++)
-        ranks->waves[i] =
-            (hifft_wave){ranks->buffers + 2 * i * bytes, ranks->buffers + (2 * i + 1) * bytes,
-                         ranks->sizes + 2 * i * count, ranks->sizes + (2 * i + 1) * count, offsets};
+    for (size_t i = 0; i < 4; i++) {
+        hifft_wave *wave = &ranks->waves[i / 2];
+        wave->offsets = offsets;
+        *(i % 2 ? &wave->incoming : &wave->outgoing) = (hifft_messages){
+            ranks->buffers + i * bytes, ranks->places + i * count, ranks->sizes + i * count};
+        for (size_t rank = 0; rank < count; rank++)
+            ranks->places[i * count + rank] = ranks->buffers + i * bytes + offsets[rank];
+    }
     return HIFFT_OK;
 }
 
@@ -52,11 +57,14 @@ static hifft_status make_waves(hifft_ranks *ranks, hifft_error *error) {
 static double time_waves(hifft_ranks *ranks, bool all_to_all) {
     hifft_wave *wave = ranks->waves;
     for (int rank = 0; rank < ranks->info.count; rank++)
-        wave->outgoing_bytes[rank] = wave->incoming_bytes[rank] =
+        wave->outgoing.bytes[rank] = wave->incoming.bytes[rank] =
             rank == ranks->info.rank ? 0 : ranks->message_bytes;
     double best = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
         const double start = omp_get_wtime();
+        if (all_to_all) /* point-to-point saves one copy, by sending from where values lie */
+            memcpy(wave->outgoing.buffer, wave->incoming.buffer,
+                   (size_t)ranks->info.count * (size_t)ranks->message_bytes);
         hifft_transport_start(ranks->transport, wave, all_to_all);
         hifft_transport_await(ranks->transport);
         double seconds = omp_get_wtime() - start;
@@ -117,6 +125,7 @@ void hifft_ranks_leave(hifft_ranks *ranks) {
         hifft_transport_close(ranks->transport);
     free(ranks->buffers);
     free(ranks->sizes);
+    free(ranks->places);
     free(ranks);
 }
 

@@ -12,7 +12,7 @@ struct hifft_ranks {
     int failed_rank;     /* `count` while none has */
     int message_bytes;   /* at most */
     hifft_wave waves[2]; /* one is packed or unpacked while the other travels */
-    char *buffers;
+    char *buffers, **places;
     int *sizes;
 };
 

@@ -15,10 +15,15 @@ void hifft_transport_reduce(hifft_transport *mpi, hifft_reduction reduction, dou
                             int count);
 void hifft_transport_broadcast(hifft_transport *mpi, void *data, int bytes, int root);
 
-/* One message to and from each rank. That of rank i lies at offsets[i] in its buffer. */
+/* One message to and from each rank. That of rank i has room at offsets[i] in its buffer. For
+ * all-to-all it must lie there; otherwise it lies where its `place` says. */
+typedef struct hifft_messages {
+    char *buffer, **place;
+    int *bytes;
+} hifft_messages;
+
 typedef struct hifft_wave {
-    char *outgoing, *incoming;
-    int *outgoing_bytes, *incoming_bytes;
+    hifft_messages outgoing, incoming;
     const int *offsets;
 } hifft_wave;
 

@@ -128,19 +128,19 @@ void hifft_transport_broadcast(hifft_transport *mpi, void *data, int bytes, int 
 void hifft_transport_start(hifft_transport *mpi, const hifft_wave *wave, bool all_to_all) {
     mpi->request_count = all_to_all;
     if (all_to_all)
-        mpi->Ialltoallv(wave->outgoing, wave->outgoing_bytes, wave->offsets, mpi->byte,
-                        wave->incoming, wave->incoming_bytes, wave->offsets, mpi->byte, mpi->all,
-                        mpi->requests);
+        mpi->Ialltoallv(wave->outgoing.buffer, wave->outgoing.bytes, wave->offsets, mpi->byte,
+                        wave->incoming.buffer, wave->incoming.bytes, wave->offsets, mpi->byte,
+                        mpi->all, mpi->requests);
     /* Each rank starts with its neighbour, so that no rank is everyone's first. */
     for (int turn = 1; !all_to_all && turn < mpi->count; turn++) {
         const int to = (mpi->rank + turn) % mpi->count,
                   from = (mpi->rank + mpi->count - turn) % mpi->count;
-        if (wave->incoming_bytes[from])
-            mpi->Irecv(wave->incoming + wave->offsets[from], wave->incoming_bytes[from], mpi->byte,
-                       from, 0, mpi->all, &mpi->requests[mpi->request_count++]);
-        if (wave->outgoing_bytes[to])
-            mpi->Isend(wave->outgoing + wave->offsets[to], wave->outgoing_bytes[to], mpi->byte, to,
-                       0, mpi->all, &mpi->requests[mpi->request_count++]);
+        if (wave->incoming.bytes[from])
+            mpi->Irecv(wave->incoming.place[from], wave->incoming.bytes[from], mpi->byte, from, 0,
+                       mpi->all, &mpi->requests[mpi->request_count++]);
+        if (wave->outgoing.bytes[to])
+            mpi->Isend(wave->outgoing.place[to], wave->outgoing.bytes[to], mpi->byte, to, 0,
+                       mpi->all, &mpi->requests[mpi->request_count++]);
     }
 }
 
