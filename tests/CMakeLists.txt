@@ -84,10 +84,13 @@ add_suite(programs/large_holograms.c cpu gpu LABEL large)
 
 if(CGH_WITH_MPI)
     add_suite(hifft/ranks.c cpu gpu hybrid RANKS 3)
-    set_tests_properties(ranks.cpu ranks.gpu PROPERTIES ENVIRONMENT HIFFT_EXCHANGE=all-to-all)
+    set_tests_properties(ranks.cpu PROPERTIES ENVIRONMENT HIFFT_EXCHANGE=all-to-all)
+    set_tests_properties(ranks.gpu PROPERTIES ENVIRONMENT HIFFT_EXCHANGE=shared-memory)
     set_tests_properties(ranks.hybrid PROPERTIES ENVIRONMENT HIFFT_EXCHANGE=point-to-point)
-    add_test(NAME ranks.in_pairs COMMAND env HIFFT_EXCHANGE=point-to-point ${mpirun} -n 4
-                                         $<TARGET_FILE:test-ranks>)
+    foreach(exchange point-to-point shared-memory)
+        add_test(NAME ranks.${exchange} COMMAND env HIFFT_EXCHANGE=${exchange} ${mpirun} -n 4
+                                                $<TARGET_FILE:test-ranks>)
+    endforeach()
     add_suite(programs/mpirun.c cpu gpu)
     add_suite(hifft/large_ranks.c cpu RANKS 2 LABEL large)
 endif()

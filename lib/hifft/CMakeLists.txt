@@ -2,7 +2,7 @@ add_library(hifft STATIC
     src/common.c src/engine.c src/matrix.c src/team.c
     src/pass_build.c src/pass_run.c src/plan.c src/square.c src/square_schedule.c
     src/cpu_fft.c src/cpu_worker.c src/transpose.c
-    src/far/exchange.c src/far/panels.c src/far/ranks.c src/far/rounds.c)
+    src/far/exchange.c src/far/panels.c src/far/ranks.c src/far/rounds.c src/far/waves.c)
 target_include_directories(hifft PUBLIC include PRIVATE src)
 target_link_libraries(hifft PRIVATE PkgConfig::FFTW OpenMP::OpenMP_C Threads::Threads
                                     ${CMAKE_DL_LIBS})

@@ -32,26 +32,39 @@ static void any_shape_and_ownership_gives_the_transform(void **state) {
         check_shape(1 + random_below(100), 30);
 }
 
+/* An impulse on rank 1 becomes a plane wave. */
+static void check_impulse(int64_t width, int64_t rows, int threads) {
+    const hifft_ranks_info *info = join();
+    const int64_t height = rows * info->count, top = rows * info->rank;
+    const spread matrix = spread_rows(HIFFT_DOUBLE, width, rows, threads);
+    double complex *values = hifft_matrix_data(matrix.own);
+    const array expected = new_array(width, rows);
+    memset(values, 0, (size_t)(width * rows) * sizeof *values);
+    values[3 * width + 5] = info->rank == 1;
+    for (int64_t y = 0; y < rows; y++)
+        for (int64_t x = 0; x < width; x++)
+            *at(expected, y, x) = turn(-(double)((top + y) * (rows + 3) % height) / (double)height -
+                                       (double)(x * 5 % width) / (double)width);
+    transform(matrix.whole, HIFFT_FORWARD);
+    assert_same_values(values, HIFFT_DOUBLE, expected.values, width * rows);
+    drop(matrix);
+}
+
 /* Large enough for several rounds, and for streams of several messages. */
 static void all_but_the_diagonal_blocks_are_sent_there_and_back(void **state) {
     enum { BLOCK = 640 };
     const hifft_ranks_info *info = join(), before = *info;
-    const int64_t side = (int64_t)BLOCK * info->count, top = (int64_t)BLOCK * info->rank;
-    const spread matrix = spread_rows(HIFFT_DOUBLE, side, BLOCK, 2);
-    double complex *values = hifft_matrix_data(matrix.own);
-    const array expected = new_array(side, BLOCK);
-    memset(values, 0, (size_t)(side * BLOCK) * sizeof *values);
-    values[3 * side + 5] = info->rank == 1;
-    for (int64_t y = 0; y < BLOCK; y++)
-        for (int64_t x = 0; x < side; x++)
-            *at(expected, y, x) =
-                turn(-(double)(((top + y) * (BLOCK + 3) + x * 5) % side) / (double)side);
-    transform(matrix.whole, HIFFT_FORWARD);
-    assert_same_values(values, HIFFT_DOUBLE, expected.values, side * BLOCK);
+    const int64_t side = (int64_t)BLOCK * info->count;
+    check_impulse(side, BLOCK, 2);
     assert_int_equal(info->exchanges - before.exchanges, 2);
     assert_int_equal(info->bytes_sent - before.bytes_sent, (side - BLOCK) * BLOCK * 16 * 2);
     assert_string_equal(info->exchange, getenv("HIFFT_EXCHANGE"));
-    drop(matrix);
+}
+
+/* The threads decide the size and the order of the rounds, and the last round here is uneven. */
+static void ranks_may_have_any_threads(void **state) {
+    check_impulse(1999, 500, 1);
+    check_impulse(1999, 500, 1 + join()->rank);
 }
 
 static int stop_on_the_last_rank(void *context, int64_t lines_done) {
@@ -80,4 +93,4 @@ static void a_failure_on_one_rank_reaches_them_all(void **state) {
 
 RUN_SUITE(TEST(any_shape_and_ownership_gives_the_transform),
           TEST(all_but_the_diagonal_blocks_are_sent_there_and_back),
-          TEST(a_failure_on_one_rank_reaches_them_all))
+          TEST(ranks_may_have_any_threads), TEST(a_failure_on_one_rank_reaches_them_all))

@@ -4,15 +4,17 @@
 
 #include "ranks.h"
 
+enum { TURN_BYTES = 2048 };
+
 typedef struct rectangle {
     char *data;
     int64_t pitch, rows, row_bytes;
 } rectangle;
 
-/* The next byte is in row `row` of the rectangle `next`, after `done` bytes. */
+/* The next byte is in the rectangle `next`, after `done` bytes. */
 typedef struct stream {
     rectangle *next, *end;
-    int64_t row, done;
+    int64_t done;
 } stream;
 
 static hifft_range rows_of(const hifft_parcel *parcel, int owner) {
@@ -42,21 +44,28 @@ static rectangle in_own_rows(const hifft_parcel *parcel, int rank) {
                        hifft_parcel_pitch(parcel)};
 }
 
-/* Moves up to `most` bytes of the stream to or from a message, and returns how many. */
+static void copy_part(const rectangle *part, int64_t first, int64_t bytes, char *message,
+                      bool packs) {
+    char *row = part->data + first / part->row_bytes * part->pitch;
+    for (int64_t at = first % part->row_bytes; bytes > 0; at = 0, row += part->pitch) {
+        const int64_t piece = hifft_min(part->row_bytes - at, bytes);
+        memcpy(packs ? message : row + at, packs ? row + at : message, (size_t)piece);
+        message += piece;
+        bytes -= piece;
+    }
+}
+
+/* Moves up to `most` bytes of the stream to or from a message, if any, and returns how many. */
 static int advance(stream *own, char *message, int64_t most, bool packs) {
     int64_t moved = 0;
     while (own->next < own->end && moved < most) {
-        const rectangle *part = own->next;
-        const int64_t bytes = hifft_min(part->row_bytes - own->done, most - moved);
-        char *place = part->data + own->row * part->pitch + own->done;
+        const int64_t left = own->next->rows * own->next->row_bytes - own->done,
+                      bytes = hifft_min(left, most - moved);
         if (message)
-            memcpy(packs ? message + moved : place, packs ? place : message + moved, (size_t)bytes);
+            copy_part(own->next, own->done, bytes, message + moved, packs);
         moved += bytes;
-        own->done = (own->done + bytes) % part->row_bytes;
-        if (own->done == 0 && ++own->row == part->rows) {
-            own->row = 0;
-            own->next++;
-        }
+        own->done = bytes == left ? 0 : own->done + bytes;
+        own->next += bytes == left;
     }
     return (int)moved;
 }
@@ -64,6 +73,7 @@ static int advance(stream *own, char *message, int64_t most, bool packs) {
 typedef struct exchange {
     hifft_ranks *ranks;
     stream *outgoing, *incoming; /* by rank */
+    stream *ahead;               /* those two, as far as their messages have places */
     double longest;              /* of the outgoing streams, in bytes */
 } exchange;
 
@@ -111,51 +121,77 @@ static void copy_own_rows(const hifft_parcel *parcels, int count, int self, bool
     }
 }
 
-/* Sets the place and size of a stream's next message. It needs no buffer if it is in one piece. */
-static void address(const hifft_ranks *ranks, stream *own, const hifft_messages *messages, int rank,
-                    bool packs) {
-    const rectangle *part = own->next;
-    const bool is_whole =
-        !ranks->all_to_all && part < own->end && part->rows == 1 &&
-        (part + 1 == own->end || part->row_bytes - own->done >= ranks->message_bytes);
-    char *place =
-        is_whole ? part->data + own->done : messages->buffer + ranks->waves->offsets[rank];
-    messages->place[rank] = place;
-    messages->bytes[rank] =
-        advance(own, packs && !is_whole ? place : NULL, ranks->message_bytes, true);
+/* Sets the place and size of each stream's next message, and moves `ahead` past it. A message in
+ * one piece needs no room. */
+static void address(const hifft_ranks *ranks, stream *ahead, const hifft_messages *messages) {
+    for (int rank = 0; rank < ranks->info.count; rank++) {
+        stream *own = &ahead[rank];
+        const rectangle *part = own->next;
+        const bool is_whole =
+            ranks->exchange == HIFFT_POINT_TO_POINT && part < own->end && part->rows == 1 &&
+            (part + 1 == own->end || part->row_bytes - own->done >= ranks->message_bytes);
+        messages->place[rank] =
+            is_whole ? part->data + own->done : hifft_message_room(messages, rank);
+        messages->bytes[rank] = advance(own, NULL, ranks->message_bytes, false);
+    }
 }
 
-/* `expected` runs ahead of the incoming streams. */
-static void pack(const exchange *state, stream *expected, const hifft_wave *wave) {
-    for (int rank = 0; rank < state->ranks->info.count; rank++) {
-        address(state->ranks, &state->outgoing[rank], &wave->outgoing, rank, true);
-        address(state->ranks, &expected[rank], &wave->incoming, rank, false);
+/* The streams take short turns, since their rectangles often lie side by side in the same rows. */
+static void copy_messages(const hifft_ranks *ranks, stream *streams, const hifft_messages *messages,
+                          bool packs) {
+    int64_t moved = 1;
+    for (int64_t first = 0; moved > 0; first += TURN_BYTES) {
+        moved = 0;
+        for (int rank = 0; rank < ranks->info.count; rank++) {
+            char *room = hifft_message_room(messages, rank);
+            const int64_t bytes = hifft_min(messages->bytes[rank] - first, TURN_BYTES);
+            if (bytes > 0)
+                moved += advance(&streams[rank],
+                                 messages->place[rank] == room ? room + first : NULL, bytes, packs);
+        }
     }
+}
+
+static void pack(const exchange *state, const hifft_wave *wave) {
+    address(state->ranks, state->ahead, &wave->outgoing);
+    address(state->ranks, state->ahead + state->ranks->info.count, &wave->incoming);
+    copy_messages(state->ranks, state->outgoing, &wave->outgoing, true);
 }
 
 static void unpack(const exchange *state, const hifft_wave *wave) {
-    for (int rank = 0; rank < state->ranks->info.count; rank++) {
-        char *room = wave->incoming.buffer + wave->offsets[rank];
-        advance(&state->incoming[rank], wave->incoming.place[rank] == room ? room : NULL,
-                wave->incoming.bytes[rank], false);
-    }
+    copy_messages(state->ranks, state->incoming, &wave->incoming, false);
 }
 
-static void send_waves(const exchange *state, stream *expected) {
+static hifft_status send_waves(exchange *state, hifft_error *error) {
     hifft_ranks *ranks = state->ranks;
+    HIFFT_TRY(hifft_ranks_meet(ranks, &state->longest, error));
     const int64_t waves = hifft_divide_up((int64_t)state->longest, ranks->message_bytes);
-    memcpy(expected, state->incoming, (size_t)ranks->info.count * sizeof *expected);
     for (int64_t next = 0; waves > 0 && next <= waves; next++) {
         const hifft_wave *wave = &ranks->waves[next % 2], *last = &ranks->waves[(next + 1) % 2];
         if (next < waves)
-            pack(state, expected, wave);
+            pack(state, wave);
         if (next > 0)
             hifft_transport_await(ranks->transport);
         if (next < waves)
-            hifft_transport_start(ranks->transport, wave, ranks->all_to_all);
+            hifft_transport_start(ranks->transport, wave, ranks->exchange == HIFFT_ALL_TO_ALL);
         if (next > 0)
             unpack(state, last);
     }
+    return HIFFT_OK;
+}
+
+/* Each meeting tells that all have packed this wave, and have unpacked the one before. */
+static hifft_status share_waves(exchange *state, hifft_error *error) {
+    hifft_ranks *ranks = state->ranks;
+    for (int64_t sent = 0; sent == 0 || sent < (int64_t)state->longest;
+         sent += ranks->message_bytes) {
+        const hifft_wave *wave = &ranks->waves[ranks->next_shared_wave];
+        pack(state, wave);
+        HIFFT_TRY(hifft_ranks_meet(ranks, &state->longest, error));
+        unpack(state, wave);
+        ranks->next_shared_wave ^= 1;
+    }
+    return HIFFT_OK;
 }
 
 hifft_status hifft_ranks_move(hifft_ranks *ranks, hifft_parcels_fn *list, const void *context,
@@ -163,19 +199,18 @@ hifft_status hifft_ranks_move(hifft_ranks *ranks, hifft_parcels_fn *list, const 
     if (count == 0)
         return HIFFT_OK;
     const size_t rank_count = (size_t)ranks->info.count;
-    stream *streams = calloc(3 * rank_count, sizeof *streams);
+    stream *streams = calloc(4 * rank_count, sizeof *streams);
     rectangle *room = malloc(2 * rank_count * (size_t)count * sizeof *room);
     hifft_parcel *parcels = calloc(2 * (size_t)count, sizeof *parcels);
     hifft_status status = streams && room && parcels
                               ? HIFFT_OK
                               : hifft_fail(error, HIFFT_NO_MEMORY, "no memory to plan an exchange");
     if (status == HIFFT_OK) {
-        exchange state = {.ranks = ranks, .outgoing = streams, .incoming = streams + rank_count};
+        exchange state = {ranks, streams, streams + rank_count, streams + 2 * rank_count, 0};
         make_streams(&state, list, context, count, writes, room, parcels);
+        memcpy(state.ahead, streams, 2 * rank_count * sizeof *streams);
         copy_own_rows(parcels, count, ranks->info.rank, writes);
-        status = hifft_ranks_meet(ranks, &state.longest, error);
-        if (status == HIFFT_OK)
-            send_waves(&state, streams + 2 * rank_count);
+        status = (ranks->exchange == HIFFT_SHARED_MEMORY ? share_waves : send_waves)(&state, error);
     }
     free(parcels);
     free(room);

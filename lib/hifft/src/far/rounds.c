@@ -1,6 +1,6 @@
 /* Each far window of a pass gets a stand-in: a small host matrix that holds one round's lines.
  * While the workers use one set of stand-ins, a courier stores the last round from the other set
- * and loads the next into it. */
+ * and loads the next into it. Lone threads on ranks do both in turn, with one set. */
 #include "rounds.h"
 
 #include <omp.h>
@@ -12,6 +12,7 @@
 #include "ranks.h"
 
 enum { FEWEST_ROUNDS = 4, LINE_UNIT = 16, ALIGNMENT = 64 };
+enum { LONE_ROUND_BYTES = 2 << 20, SHARE_BYTES = 8 << 20, SHARE_LINES = 16, MOST_SHARES = 8 };
 
 typedef struct far_window {
     const hifft_step *step;
@@ -31,22 +32,26 @@ typedef struct rounds {
     int window_count, counts[2]; /* of loads and of stores */
     hifft_range lines;
     int64_t round_lines, round_count, set_bytes;
+    int sets;
+    bool has_courier, interleaves;
     hifft_progress_fn *progress;
     void *context;
     int64_t lines_done, own_lines;
 } rounds;
 
+static int64_t largest_share(const rounds *state) {
+    return state->ranks && !state->pass->has_order
+               ? hifft_divide_up(state->lines.count, state->ranks->info.count)
+               : state->lines.count;
+}
+
+/* Each rank goes through one run of the lines, or they all share one run in each round. */
 static hifft_range lines_of(const rounds *state, int rank, int64_t round) {
-    hifft_range share = state->lines;
-    if (state->ranks) {
-        const int64_t most = state->pass->has_order
-                                 ? share.count
-                                 : hifft_divide_up(share.count, state->ranks->info.count);
-        share = hifft_overlap(share, (hifft_range){share.first + rank * most, most});
-    }
-    return round < 0 ? share
-                     : hifft_overlap(share, (hifft_range){share.first + round * state->round_lines,
-                                                          state->round_lines});
+    const int64_t share = largest_share(state), done = round * state->round_lines,
+                  count = hifft_min(state->round_lines, share - done),
+                  first = state->interleaves ? done * state->ranks->info.count + rank * count
+                                             : rank * share + done;
+    return hifft_overlap(state->lines, (hifft_range){state->lines.first + first, count});
 }
 
 static int own_rank(const rounds *state) {
@@ -54,7 +59,7 @@ static int own_rank(const rounds *state) {
 }
 
 static char *stand_in_data(const rounds *state, const far_window *window, int64_t round) {
-    return state->pass->engine->round_buffer->data + round % 2 * state->set_bytes +
+    return state->pass->engine->round_buffer->data + round % state->sets * state->set_bytes +
            state->windows[window->stand_in].offset;
 }
 
@@ -104,7 +109,7 @@ typedef struct courier {
 
 static void *store_and_load(void *context) {
     courier *own = context;
-    own->status = move(own->state, own->round - 1, true, &own->error);
+    own->status = move(own->state, own->round + 1 - own->state->sets, true, &own->error);
     if (own->status == HIFFT_OK)
         own->status = move(own->state, own->round + 1, false, &own->error);
     return NULL;
@@ -141,14 +146,11 @@ static hifft_status compute(rounds *state, int64_t round, hifft_error *error) {
 }
 
 static hifft_status run_round(rounds *state, int64_t round, hifft_error *error) {
-    /* MPI spins as it waits, which would only take a lone worker's core from it. */
-    const bool overlaps =
-        !state->ranks || (state->ranks->is_threaded &&
-                          (state->near.engine->info.threads > 1 || !state->near.on_cpu));
     courier own = {.state = state, .round = round};
     pthread_t thread;
-    state->near.spares_a_thread = overlaps && state->ranks;
-    const bool has_thread = overlaps && pthread_create(&thread, NULL, store_and_load, &own) == 0;
+    state->near.spares_a_thread = state->has_courier && state->ranks;
+    const bool has_thread =
+        state->has_courier && pthread_create(&thread, NULL, store_and_load, &own) == 0;
     const hifft_status status = compute(state, round, error);
     const double start = omp_get_wtime();
     if (has_thread)
@@ -190,21 +192,63 @@ static int64_t find_windows(rounds *state) {
     return line_bytes;
 }
 
-static void choose_rounds(rounds *state, int64_t line_bytes) {
-    const int64_t share = lines_of(state, 0, -1).count;
+/* A lone thread wants a round in its cache. Several want few rounds, since each ends in a wait. */
+static int64_t spread_round_bytes(int threads, int64_t line_bytes, int64_t least) {
+    const int64_t shares = hifft_min(threads, MOST_SHARES);
+    return hifft_max(hifft_max(threads > 1 ? shares * SHARE_BYTES : LONE_ROUND_BYTES,
+                               (shares + 1) * SHARE_LINES * line_bytes),
+                     least);
+}
+
+int64_t hifft_spread_memory(int ranks, int threads, int64_t line_bytes) {
+    const int64_t wave = hifft_wave_bytes(ranks);
+    return 2 * spread_round_bytes(threads, line_bytes, wave) + 4 * wave;
+}
+
+/* Whether only the ranks can tell which of them takes a line, and their lines lie side by side. */
+static bool only_transforms_columns(const hifft_pass *pass) {
+    bool holds = true;
+    for (const hifft_step *step = pass->steps; step < pass->steps + pass->step_count; step++)
+        holds &= step->kind == HIFFT_STEP_FFT ||
+                 (hifft_is_far(step->window.matrix) && step->window.axis == HIFFT_COLUMNS);
+    return holds;
+}
+
+/* The ranks may have different workers, but must go through the same rounds. */
+static hifft_status agree_on_rounds(rounds *state, int64_t line_bytes, int64_t *round_bytes,
+                                    hifft_error *error) {
+    hifft_ranks *ranks = state->ranks;
+    const int threads = state->near.engine->info.threads;
+    /* MPI spins as it waits, which would only take a lone worker's core from it. */
+    state->has_courier = ranks->is_threaded && (threads > 1 || !state->near.on_cpu);
+    double least[] = {threads, -(double)state->has_courier};
+    HIFFT_TRY(hifft_ranks_reduce(ranks, HIFFT_LEAST, least, 2, error));
+    state->sets = least[1] < 0 ? 2 : 1;
+    state->interleaves = only_transforms_columns(state->pass);
+    /* A short message costs MPI more for each byte. */
+    *round_bytes = spread_round_bytes(
+        (int)least[0], line_bytes,
+        ranks->exchange == HIFFT_SHARED_MEMORY ? 0 : hifft_wave_bytes(ranks->info.count));
+    return HIFFT_OK;
+}
+
+static hifft_status choose_rounds(rounds *state, int64_t line_bytes, hifft_error *error) {
+    const int64_t share = largest_share(state);
     int64_t unit = LINE_UNIT;
     for (int i = 0; !state->ranks && i < state->window_count; i++)
         if (state->windows[i].step->window.axis == HIFFT_COLUMNS)
             unit = state->windows[i].step->window.matrix->panels->columns;
-    const int64_t bytes =
-        state->ranks
-            ? hifft_spread_round_bytes(state->ranks->info.count, state->near.engine->info.threads,
-                                       line_bytes)
-            : state->pass->far->panels->buffer_bytes / 2 - (int64_t)state->window_count * ALIGNMENT;
+    int64_t bytes;
+    if (state->ranks)
+        HIFFT_TRY(agree_on_rounds(state, line_bytes, &bytes, error));
+    else
+        bytes =
+            state->pass->far->panels->buffer_bytes / 2 - (int64_t)state->window_count * ALIGNMENT;
     const int64_t wanted = hifft_divide_up(hifft_divide_up(share, FEWEST_ROUNDS), unit) * unit,
                   most = hifft_max(hifft_min(bytes / hifft_max(line_bytes, 1), wanted), 1);
     state->round_lines = most > unit ? most - most % unit : most;
     state->round_count = hifft_divide_up(share, state->round_lines);
+    return HIFFT_OK;
 }
 
 static hifft_status make_stand_ins(rounds *state, hifft_error *error) {
@@ -217,11 +261,12 @@ static hifft_status make_stand_ins(rounds *state, hifft_error *error) {
         state->set_bytes +=
             state->windows[i].stand_in == i ? hifft_divide_up(bytes, ALIGNMENT) * ALIGNMENT : 0;
     }
-    if (!engine->round_buffer || engine->round_buffer->bytes < 2 * state->set_bytes) {
+    const int64_t all_sets = state->sets * state->set_bytes;
+    if (!engine->round_buffer || engine->round_buffer->bytes < all_sets) {
         hifft_matrix_destroy(engine->round_buffer);
         HIFFT_TRY(hifft_matrix_create(engine, HIFFT_SINGLE,
-                                      2 * state->set_bytes / hifft_value_bytes(HIFFT_SINGLE), 1,
-                                      HIFFT_ON_HOST, &engine->round_buffer, error));
+                                      all_sets / hifft_value_bytes(HIFFT_SINGLE), 1, HIFFT_ON_HOST,
+                                      &engine->round_buffer, error));
     }
     for (int i = 0; i < state->window_count; i++)
         state->windows[i].matrix = (hifft_matrix){
@@ -238,9 +283,10 @@ static hifft_status run_in_rounds(rounds *state, int64_t line_bytes, hifft_error
              step->end_line < state->lines.first + state->lines.count))
             return hifft_fail(error, HIFFT_INVALID, "a store to files or ranks cannot be limited");
     }
-    choose_rounds(state, line_bytes);
+    HIFFT_TRY(choose_rounds(state, line_bytes, error));
     HIFFT_TRY(make_stand_ins(state, error));
-    state->own_lines = lines_of(state, own_rank(state), -1).count;
+    for (int64_t round = 0; round < state->round_count; round++)
+        state->own_lines += lines_of(state, own_rank(state), round).count;
     if (state->ranks)
         state->ranks->info.exchanges += (state->counts[0] > 0) + (state->counts[1] > 0);
     for (int64_t round = -1; round <= state->round_count; round++)
@@ -282,6 +328,8 @@ hifft_status hifft_pass_run_far(hifft_pass *pass, hifft_range lines, hifft_progr
                     .windows = calloc(steps, sizeof(far_window)),
                     .parcels = calloc(steps, sizeof(hifft_parcel)),
                     .lines = lines,
+                    .sets = 2,
+                    .has_courier = true,
                     .progress = progress,
                     .context = context};
     state.near.steps = malloc(steps * sizeof(hifft_step));

@@ -15,16 +15,20 @@ void hifft_transport_reduce(hifft_transport *mpi, hifft_reduction reduction, dou
                             int count);
 void hifft_transport_broadcast(hifft_transport *mpi, void *data, int bytes, int root);
 
-/* One message to and from each rank. That of rank i has room at offsets[i] in its buffer. For
- * all-to-all it must lie there; otherwise it lies where its `place` says. */
+/* One message to or from each rank. Point-to-point, it may lie in another place than its room. */
 typedef struct hifft_messages {
     char *buffer, **place;
+    int64_t spacing; /* of the rooms in the buffer */
     int *bytes;
 } hifft_messages;
 
+static inline char *hifft_message_room(const hifft_messages *messages, int rank) {
+    return messages->buffer + rank * messages->spacing;
+}
+
 typedef struct hifft_wave {
     hifft_messages outgoing, incoming;
-    const int *offsets;
+    const int *offsets; /* of the rooms, as all-to-all takes them */
 } hifft_wave;
 
 /* One wave is under way at a time. */

@@ -1,0 +1,180 @@
+/* The room for messages between ranks, and the choice of how they travel. */
+#include <omp.h>
+#include <stdlib.h>
+#include <sys/shm.h>
+#include <unistd.h>
+
+#include "ranks.h"
+
+/* Exchanges are cut into messages that stay in the cache, so no count nears MPI's limit of 2^31. */
+enum { LONGEST_MESSAGE = 512 << 10, SHORTEST_MESSAGE = 64 << 10, WAVE_BYTES = 16 << 20 };
+enum { MOST_RANKS = INT32_MAX / SHORTEST_MESSAGE, TRIALS = 5 };
+
+static const char *const exchange_names[HIFFT_EXCHANGES] = {"point-to-point", "all-to-all",
+                                                            "shared-memory"};
+
+static int message_bytes(int ranks) {
+    return (int)hifft_max(hifft_min(WAVE_BYTES / ranks, LONGEST_MESSAGE) / 16 * 16,
+                          SHORTEST_MESSAGE);
+}
+
+int64_t hifft_wave_bytes(int ranks) {
+    return (int64_t)ranks * message_bytes(ranks);
+}
+
+/* In shared memory, each rank has the outgoing rooms of both waves, and the others read them. */
+static void lay_out(hifft_ranks *ranks, hifft_exchange exchange) {
+    const int64_t count = ranks->info.count, self = ranks->info.rank,
+                  message = ranks->message_bytes, bytes = count * message;
+    ranks->exchange = exchange;
+    ranks->info.exchange = exchange_names[exchange];
+    for (int64_t i = 0; i < 4; i++) {
+        const int64_t wave = i / 2;
+        const bool is_incoming = i % 2;
+        hifft_messages *messages =
+            is_incoming ? &ranks->waves[wave].incoming : &ranks->waves[wave].outgoing;
+        *messages = (hifft_messages){.spacing = message,
+                                     .place = ranks->places + i * count,
+                                     .bytes = ranks->sizes + i * count};
+        if (exchange != HIFFT_SHARED_MEMORY)
+            messages->buffer = ranks->buffers + i * bytes;
+        else if (is_incoming) {
+            messages->buffer = ranks->segment + wave * bytes + self * message;
+            messages->spacing = 2 * bytes;
+        } else
+            messages->buffer = ranks->segment + (2 * self + wave) * bytes;
+    }
+}
+
+static hifft_status make_buffers(hifft_ranks *ranks, hifft_error *error) {
+    const size_t count = (size_t)ranks->info.count;
+    ranks->message_bytes = message_bytes(ranks->info.count);
+    ranks->buffers =
+        count <= MOST_RANKS ? calloc(4, (size_t)hifft_wave_bytes(ranks->info.count)) : NULL;
+    ranks->sizes = calloc(5 * count, sizeof(int));
+    ranks->places = calloc(4 * count, sizeof(char *));
+    if (!ranks->buffers || !ranks->sizes || !ranks->places)
+        return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for messages to %zu ranks", count);
+    int *offsets = ranks->sizes + 4 * count;
+    for (int rank = 0; rank < ranks->info.count; rank++)
+        offsets[rank] = rank * ranks->message_bytes;
+    ranks->waves[0].offsets = ranks->waves[1].offsets = offsets;
+    return HIFFT_OK;
+}
+
+static char *attach(int id) {
+    char *address = shmat(id, NULL, 0);
+    return (intptr_t)address == -1 ? NULL : address;
+}
+
+static void detach(hifft_ranks *ranks) {
+    if (ranks->segment)
+        shmdt(ranks->segment);
+    ranks->segment = NULL;
+}
+
+/* Gives all ranks the segment, or none. MPI's shared windows lie in /dev/shm, which containers keep
+ * too small. This kind does not, and once marked for removal it cannot outlive the ranks. */
+static hifft_status share_segment(hifft_ranks *ranks, hifft_error *error) {
+    const size_t bytes = 2 * (size_t)(ranks->info.count * hifft_wave_bytes(ranks->info.count));
+    struct {
+        int id;
+        pid_t maker;
+    } made = {-1, getpid()};
+    if (ranks->info.rank == 0 && (made.id = shmget(IPC_PRIVATE, bytes, 0600)) >= 0) {
+        ranks->segment = attach(made.id);
+        shmctl(made.id, IPC_RMID, NULL);
+    }
+    hifft_transport_broadcast(ranks->transport, &made, sizeof made, 0);
+    /* In another container, the same number can mean another segment. */
+    struct shmid_ds found;
+    if (ranks->info.rank > 0 && shmctl(made.id, IPC_STAT, &found) == 0 &&
+        found.shm_cpid == made.maker && found.shm_segsz == bytes)
+        ranks->segment = attach(made.id);
+    double any_lacks_it = !ranks->segment;
+    HIFFT_TRY(hifft_ranks_meet(ranks, &any_lacks_it, error));
+    if (any_lacks_it > 0)
+        detach(ranks);
+    return HIFFT_OK;
+}
+
+/* The copies and waits of a full wave. Point-to-point receives values where they belong. */
+static void try_wave(hifft_ranks *ranks) {
+    const hifft_wave *wave = ranks->waves;
+    const int count = ranks->info.count;
+    for (int rank = 0; rank < count; rank++) {
+        wave->outgoing.bytes[rank] = wave->incoming.bytes[rank] =
+            rank == ranks->info.rank ? 0 : ranks->message_bytes;
+        wave->outgoing.place[rank] = hifft_message_room(&wave->outgoing, rank);
+        wave->incoming.place[rank] = hifft_message_room(&wave->incoming, rank);
+        memset(wave->outgoing.place[rank], 1, (size_t)wave->outgoing.bytes[rank]);
+    }
+    hifft_ranks_meet(ranks, NULL, NULL);
+    if (ranks->exchange != HIFFT_SHARED_MEMORY) {
+        hifft_transport_start(ranks->transport, wave, ranks->exchange == HIFFT_ALL_TO_ALL);
+        hifft_transport_await(ranks->transport);
+    }
+    for (int rank = 0; rank < count && ranks->exchange != HIFFT_POINT_TO_POINT; rank++)
+        memcpy(ranks->buffers + wave->offsets[rank], wave->incoming.place[rank],
+               (size_t)wave->incoming.bytes[rank]);
+}
+
+/* By the best of a few waves, on the slowest rank. */
+static hifft_exchange quickest_exchange(hifft_ranks *ranks) {
+    const int kinds = ranks->segment ? HIFFT_EXCHANGES : HIFFT_SHARED_MEMORY;
+    hifft_exchange quickest = HIFFT_POINT_TO_POINT;
+    double best = 0;
+    for (int trial = 0; trial < TRIALS * kinds; trial++) {
+        lay_out(ranks, (hifft_exchange)(trial % kinds));
+        const double start = omp_get_wtime();
+        try_wave(ranks);
+        double seconds = omp_get_wtime() - start;
+        hifft_ranks_meet(ranks, &seconds, NULL);
+        if (trial == 0 || seconds < best) {
+            best = seconds;
+            quickest = ranks->exchange;
+        }
+    }
+    return quickest;
+}
+
+/* `forced` becomes the exchange that any rank's environment names, or -1. */
+static hifft_status find_forced(hifft_ranks *ranks, int *forced, hifft_error *error) {
+    const char *name = getenv("HIFFT_EXCHANGE");
+    double index = -1;
+    for (int i = 0; name && i < HIFFT_EXCHANGES; i++)
+        index = strcmp(name, exchange_names[i]) == 0 ? i : index;
+    if (name && *name && index < 0)
+        return hifft_fail(
+            error, HIFFT_INVALID,
+            "HIFFT_EXCHANGE is \"%s\"; expected all-to-all, point-to-point or shared-memory", name);
+    HIFFT_TRY(hifft_ranks_meet(ranks, &index, error));
+    *forced = (int)index;
+    return HIFFT_OK;
+}
+
+hifft_status hifft_waves_create(hifft_ranks *ranks, hifft_error *error) {
+    int forced = -1;
+    HIFFT_TRY(make_buffers(ranks, error));
+    HIFFT_TRY(find_forced(ranks, &forced, error));
+    if (ranks->info.local_count == ranks->info.count)
+        HIFFT_TRY(share_segment(ranks, error));
+    if (forced == HIFFT_SHARED_MEMORY && !ranks->segment)
+        return hifft_fail(error, HIFFT_INVALID,
+                          "HIFFT_EXCHANGE is \"shared-memory\", but the ranks cannot share any; "
+                          "expected them on one node and in one container");
+    lay_out(ranks, forced < 0 ? quickest_exchange(ranks) : (hifft_exchange)forced);
+    if (ranks->exchange == HIFFT_SHARED_MEMORY) {
+        free(ranks->buffers);
+        ranks->buffers = NULL;
+    } else
+        detach(ranks);
+    return HIFFT_OK;
+}
+
+void hifft_waves_destroy(hifft_ranks *ranks) {
+    detach(ranks);
+    free(ranks->buffers);
+    free(ranks->sizes);
+    free(ranks->places);
+}
