@@ -31,8 +31,14 @@ static void check_scene(int index, int ranks, int64_t width, int64_t height) {
 }
 
 static void any_number_of_ranks_equals_one_process(void **state) {
-    for (int index = 0; index < VARIED_SCENES; index++)
+    static const char *const exchanges[] = {"all-to-all", "point-to-point", "shared-memory"};
+    for (int index = 0; index < VARIED_SCENES; index++) {
+        const char *exchange = exchanges[(index + index / 3) % 3];
+        setenv("HIFFT_EXCHANGE", exchange, 1);
         check_scene(index, 2 + index % 3, 50 + random_below(100), 50 + random_below(100));
+        unsetenv("HIFFT_EXCHANGE");
+        assert_contains(expect_exit(0, "cat r.json").output, exchange);
+    }
     check_scene(0, 3, 1, 1);
     check_scene(5, 5, 2, 1);
 }
@@ -96,6 +102,23 @@ static void a_failure_on_one_rank_ends_them_all(void **state) {
     assert_one_message_and_no_output(expect_on_ranks(2, 3, "-o failed.tif --memory x"), "--memory");
 }
 
+static void ranks_that_cannot_share_memory_send_messages(void **state) {
+    const char *container = "unshare --map-current-user --ipc";
+    if (run("%s true", container).status != 0)
+        skip(); /* this machine lets no one make a container */
+    write_varied_scene(1, 300, 200);
+    render_to("expected.tif");
+    const char *command = format("cgh-gen -q scene.json --device %s -o", test_device_name),
+               *first = format("%s -n 1 %s", MPIRUN, command),
+               *second = format(": -n 1 %s %s", container, command);
+    expect_exit(0, "%s h.tif %s h.tif", first, second);
+    assert_same_hologram("h.tif", "expected.tif");
+    assert_one_message_and_no_output(
+        expect_exit(1, "HIFFT_EXCHANGE=shared-memory %s failed.tif %s failed.tif", first, second),
+        "the ranks cannot share any");
+}
+
 RUN_SUITE(TEST(any_number_of_ranks_equals_one_process), TEST(ranks_write_tiles),
           TEST(traffic_follows_the_model_and_memory_is_shared),
-          TEST(a_failure_on_one_rank_ends_them_all))
+          TEST(a_failure_on_one_rank_ends_them_all),
+          TEST(ranks_that_cannot_share_memory_send_messages))

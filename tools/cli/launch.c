@@ -37,7 +37,9 @@ int is_first_rank(const hifft_ranks *ranks) {
 hifft_ranks *join_ranks(void) {
     hifft_ranks *ranks = NULL;
     hifft_error error;
-    if (launched_ranks() > 1 && hifft_ranks_join(&ranks, &error) != HIFFT_OK)
+    if (launched_ranks() > 1 && hifft_ranks_join(&ranks, &error) != HIFFT_OK) {
+        defer_to_first_rank(true);
         errx(EXIT_FAILURE, "%s", error.message);
+    }
     return ranks;
 }
