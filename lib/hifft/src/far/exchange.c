@@ -4,7 +4,7 @@
 
 #include "ranks.h"
 
-enum { TURN_BYTES = 2048 };
+enum { CACHE_LINE = 64, SHORT_ROW_BYTES = 2048, ROWS_AHEAD = 8 };
 
 typedef struct rectangle {
     char *data;
@@ -44,12 +44,17 @@ static rectangle in_own_rows(const hifft_parcel *parcel, int rank) {
                        hifft_parcel_pitch(parcel)};
 }
 
+/* Short rows end before the processor sees a pattern in them, so later ones are fetched for it. */
 static void copy_part(const rectangle *part, int64_t first, int64_t bytes, char *message,
                       bool packs) {
-    char *row = part->data + first / part->row_bytes * part->pitch;
-    for (int64_t at = first % part->row_bytes; bytes > 0; at = 0, row += part->pitch) {
+    const int64_t fetched_rows = part->row_bytes <= SHORT_ROW_BYTES ? part->rows - ROWS_AHEAD : 0;
+    for (int64_t row = first / part->row_bytes, at = first % part->row_bytes; bytes > 0;
+         row++, at = 0) {
+        char *place = part->data + row * part->pitch + at;
         const int64_t piece = hifft_min(part->row_bytes - at, bytes);
-        memcpy(packs ? message : row + at, packs ? row + at : message, (size_t)piece);
+        for (int64_t line = 0; row < fetched_rows && line < piece; line += CACHE_LINE)
+            __builtin_prefetch(place + ROWS_AHEAD * part->pitch + line, 0, 2);
+        memcpy(packs ? message : place, packs ? place : message, (size_t)piece);
         message += piece;
         bytes -= piece;
     }
@@ -73,7 +78,7 @@ static int advance(stream *own, char *message, int64_t most, bool packs) {
 typedef struct exchange {
     hifft_ranks *ranks;
     stream *outgoing, *incoming; /* by rank */
-    stream *ahead;               /* those two, as far as their messages have places */
+    stream *expected;            /* runs ahead of the incoming streams */
     double longest;              /* of the outgoing streams, in bytes */
 } exchange;
 
@@ -115,51 +120,37 @@ static void copy_own_rows(const hifft_parcel *parcels, int count, int self, bool
     for (int i = 0; i < count; i++) {
         const rectangle buffered = in_parcel(&parcels[i], self),
                         stored = in_own_rows(&parcels[i], self);
-        const rectangle to = writes ? stored : buffered, from = writes ? buffered : stored;
-        if (to.data && from.data)
-            hifft_copy_rows(to.data, to.pitch, from.data, from.pitch, to.rows, to.row_bytes);
+        if (stored.data && buffered.data)
+            copy_part(&stored, 0, stored.rows * stored.row_bytes, buffered.data, !writes);
     }
 }
 
-/* Sets the place and size of each stream's next message, and moves `ahead` past it. A message in
- * one piece needs no room. */
-static void address(const hifft_ranks *ranks, stream *ahead, const hifft_messages *messages) {
-    for (int rank = 0; rank < ranks->info.count; rank++) {
-        stream *own = &ahead[rank];
-        const rectangle *part = own->next;
-        const bool is_whole =
-            ranks->exchange == HIFFT_POINT_TO_POINT && part < own->end && part->rows == 1 &&
-            (part + 1 == own->end || part->row_bytes - own->done >= ranks->message_bytes);
-        messages->place[rank] =
-            is_whole ? part->data + own->done : hifft_message_room(messages, rank);
-        messages->bytes[rank] = advance(own, NULL, ranks->message_bytes, false);
-    }
-}
-
-/* The streams take short turns, since their rectangles often lie side by side in the same rows. */
-static void copy_messages(const hifft_ranks *ranks, stream *streams, const hifft_messages *messages,
-                          bool packs) {
-    int64_t moved = 1;
-    for (int64_t first = 0; moved > 0; first += TURN_BYTES) {
-        moved = 0;
-        for (int rank = 0; rank < ranks->info.count; rank++) {
-            char *room = hifft_message_room(messages, rank);
-            const int64_t bytes = hifft_min(messages->bytes[rank] - first, TURN_BYTES);
-            if (bytes > 0)
-                moved += advance(&streams[rank],
-                                 messages->place[rank] == room ? room + first : NULL, bytes, packs);
-        }
-    }
+/* Sets the place and size of a stream's next message. It needs no room if it is in one piece. */
+static void address(const hifft_ranks *ranks, stream *own, const hifft_messages *messages, int rank,
+                    bool packs) {
+    const rectangle *part = own->next;
+    const bool is_whole =
+        ranks->exchange == HIFFT_POINT_TO_POINT && part < own->end && part->rows == 1 &&
+        (part + 1 == own->end || part->row_bytes - own->done >= ranks->message_bytes);
+    char *place = is_whole ? part->data + own->done : hifft_message_room(messages, rank);
+    messages->place[rank] = place;
+    messages->bytes[rank] =
+        advance(own, packs && !is_whole ? place : NULL, ranks->message_bytes, true);
 }
 
 static void pack(const exchange *state, const hifft_wave *wave) {
-    address(state->ranks, state->ahead, &wave->outgoing);
-    address(state->ranks, state->ahead + state->ranks->info.count, &wave->incoming);
-    copy_messages(state->ranks, state->outgoing, &wave->outgoing, true);
+    for (int rank = 0; rank < state->ranks->info.count; rank++) {
+        address(state->ranks, &state->outgoing[rank], &wave->outgoing, rank, true);
+        address(state->ranks, &state->expected[rank], &wave->incoming, rank, false);
+    }
 }
 
 static void unpack(const exchange *state, const hifft_wave *wave) {
-    copy_messages(state->ranks, state->incoming, &wave->incoming, false);
+    for (int rank = 0; rank < state->ranks->info.count; rank++) {
+        char *room = hifft_message_room(&wave->incoming, rank);
+        advance(&state->incoming[rank], wave->incoming.place[rank] == room ? room : NULL,
+                wave->incoming.bytes[rank], false);
+    }
 }
 
 static hifft_status send_waves(exchange *state, hifft_error *error) {
@@ -199,7 +190,7 @@ hifft_status hifft_ranks_move(hifft_ranks *ranks, hifft_parcels_fn *list, const 
     if (count == 0)
         return HIFFT_OK;
     const size_t rank_count = (size_t)ranks->info.count;
-    stream *streams = calloc(4 * rank_count, sizeof *streams);
+    stream *streams = calloc(3 * rank_count, sizeof *streams);
     rectangle *room = malloc(2 * rank_count * (size_t)count * sizeof *room);
     hifft_parcel *parcels = calloc(2 * (size_t)count, sizeof *parcels);
     hifft_status status = streams && room && parcels
@@ -208,7 +199,7 @@ hifft_status hifft_ranks_move(hifft_ranks *ranks, hifft_parcels_fn *list, const 
     if (status == HIFFT_OK) {
         exchange state = {ranks, streams, streams + rank_count, streams + 2 * rank_count, 0};
         make_streams(&state, list, context, count, writes, room, parcels);
-        memcpy(state.ahead, streams, 2 * rank_count * sizeof *streams);
+        memcpy(state.expected, state.incoming, rank_count * sizeof *streams);
         copy_own_rows(parcels, count, ranks->info.rank, writes);
         status = (ranks->exchange == HIFFT_SHARED_MEMORY ? share_waves : send_waves)(&state, error);
     }

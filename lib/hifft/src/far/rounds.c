@@ -193,16 +193,15 @@ static int64_t find_windows(rounds *state) {
 }
 
 /* A lone thread wants a round in its cache. Several want few rounds, since each ends in a wait. */
-static int64_t spread_round_bytes(int threads, int64_t line_bytes, int64_t least) {
+static int64_t spread_round_bytes(int ranks, int threads, int64_t line_bytes) {
     const int64_t shares = hifft_min(threads, MOST_SHARES);
     return hifft_max(hifft_max(threads > 1 ? shares * SHARE_BYTES : LONE_ROUND_BYTES,
                                (shares + 1) * SHARE_LINES * line_bytes),
-                     least);
+                     hifft_wave_bytes(ranks));
 }
 
 int64_t hifft_spread_memory(int ranks, int threads, int64_t line_bytes) {
-    const int64_t wave = hifft_wave_bytes(ranks);
-    return 2 * spread_round_bytes(threads, line_bytes, wave) + 4 * wave;
+    return 2 * spread_round_bytes(ranks, threads, line_bytes) + 4 * hifft_wave_bytes(ranks);
 }
 
 /* Whether only the ranks can tell which of them takes a line, and their lines lie side by side. */
@@ -225,10 +224,7 @@ static hifft_status agree_on_rounds(rounds *state, int64_t line_bytes, int64_t *
     HIFFT_TRY(hifft_ranks_reduce(ranks, HIFFT_LEAST, least, 2, error));
     state->sets = least[1] < 0 ? 2 : 1;
     state->interleaves = only_transforms_columns(state->pass);
-    /* A short message costs MPI more for each byte. */
-    *round_bytes = spread_round_bytes(
-        (int)least[0], line_bytes,
-        ranks->exchange == HIFFT_SHARED_MEMORY ? 0 : hifft_wave_bytes(ranks->info.count));
+    *round_bytes = spread_round_bytes(ranks->info.count, (int)least[0], line_bytes);
     return HIFFT_OK;
 }
 

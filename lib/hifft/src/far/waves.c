@@ -8,6 +8,8 @@
 
 /* Exchanges are cut into messages that stay in the cache, so no count nears MPI's limit of 2^31. */
 enum { LONGEST_MESSAGE = 512 << 10, SHORTEST_MESSAGE = 64 << 10, WAVE_BYTES = 16 << 20 };
+/* A shared wave needs no call to the system, so it can be short enough for a core's own cache. */
+enum { SHORTEST_SHARED_MESSAGE = 4 << 10, SHARED_WAVE_BYTES = 512 << 10 };
 enum { MOST_RANKS = INT32_MAX / SHORTEST_MESSAGE, TRIALS = 5 };
 
 static const char *const exchange_names[HIFFT_EXCHANGES] = {"point-to-point", "all-to-all",
@@ -18,12 +20,18 @@ static int message_bytes(int ranks) {
                           SHORTEST_MESSAGE);
 }
 
+static int shared_message_bytes(int ranks) {
+    return (int)hifft_max(SHARED_WAVE_BYTES / ranks / 64 * 64, SHORTEST_SHARED_MESSAGE);
+}
+
 int64_t hifft_wave_bytes(int ranks) {
     return (int64_t)ranks * message_bytes(ranks);
 }
 
 /* In shared memory, each rank has the outgoing rooms of both waves, and the others read them. */
 static void lay_out(hifft_ranks *ranks, hifft_exchange exchange) {
+    ranks->message_bytes =
+        (exchange == HIFFT_SHARED_MEMORY ? shared_message_bytes : message_bytes)(ranks->info.count);
     const int64_t count = ranks->info.count, self = ranks->info.rank,
                   message = ranks->message_bytes, bytes = count * message;
     ranks->exchange = exchange;
@@ -48,7 +56,6 @@ static void lay_out(hifft_ranks *ranks, hifft_exchange exchange) {
 
 static hifft_status make_buffers(hifft_ranks *ranks, hifft_error *error) {
     const size_t count = (size_t)ranks->info.count;
-    ranks->message_bytes = message_bytes(ranks->info.count);
     ranks->buffers =
         count <= MOST_RANKS ? calloc(4, (size_t)hifft_wave_bytes(ranks->info.count)) : NULL;
     ranks->sizes = calloc(5 * count, sizeof(int));
@@ -57,7 +64,7 @@ static hifft_status make_buffers(hifft_ranks *ranks, hifft_error *error) {
         return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for messages to %zu ranks", count);
     int *offsets = ranks->sizes + 4 * count;
     for (int rank = 0; rank < ranks->info.count; rank++)
-        offsets[rank] = rank * ranks->message_bytes;
+        offsets[rank] = rank * message_bytes(ranks->info.count);
     ranks->waves[0].offsets = ranks->waves[1].offsets = offsets;
     return HIFFT_OK;
 }
@@ -76,7 +83,8 @@ static void detach(hifft_ranks *ranks) {
 /* Gives all ranks the segment, or none. MPI's shared windows lie in /dev/shm, which containers keep
  * too small. This kind does not, and once marked for removal it cannot outlive the ranks. */
 static hifft_status share_segment(hifft_ranks *ranks, hifft_error *error) {
-    const size_t bytes = 2 * (size_t)(ranks->info.count * hifft_wave_bytes(ranks->info.count));
+    const size_t count = (size_t)ranks->info.count,
+                 bytes = 2 * count * count * (size_t)shared_message_bytes(ranks->info.count);
     struct {
         int id;
         pid_t maker;
@@ -99,8 +107,7 @@ static hifft_status share_segment(hifft_ranks *ranks, hifft_error *error) {
 }
 
 /* The copies and waits of a full wave. Point-to-point receives values where they belong. */
-static void try_wave(hifft_ranks *ranks) {
-    const hifft_wave *wave = ranks->waves;
+static void try_wave(hifft_ranks *ranks, const hifft_wave *wave) {
     const int count = ranks->info.count;
     for (int rank = 0; rank < count; rank++) {
         wave->outgoing.bytes[rank] = wave->incoming.bytes[rank] =
@@ -119,7 +126,7 @@ static void try_wave(hifft_ranks *ranks) {
                (size_t)wave->incoming.bytes[rank]);
 }
 
-/* By the best of a few waves, on the slowest rank. */
+/* By the best of a few trials, on the slowest rank. */
 static hifft_exchange quickest_exchange(hifft_ranks *ranks) {
     const int kinds = ranks->segment ? HIFFT_EXCHANGES : HIFFT_SHARED_MEMORY;
     hifft_exchange quickest = HIFFT_POINT_TO_POINT;
@@ -127,8 +134,10 @@ static hifft_exchange quickest_exchange(hifft_ranks *ranks) {
     for (int trial = 0; trial < TRIALS * kinds; trial++) {
         lay_out(ranks, (hifft_exchange)(trial % kinds));
         const double start = omp_get_wtime();
-        try_wave(ranks);
-        double seconds = omp_get_wtime() - start;
+        const int waves = message_bytes(ranks->info.count) / ranks->message_bytes;
+        for (int wave = 0; wave < waves; wave++)
+            try_wave(ranks, &ranks->waves[wave % 2]);
+        double seconds = (omp_get_wtime() - start) / waves / ranks->message_bytes;
         hifft_ranks_meet(ranks, &seconds, NULL);
         if (trial == 0 || seconds < best) {
             best = seconds;
