@@ -48,8 +48,8 @@ typedef struct hifft_ranks_info {
     int rank, count;
     int local_rank, local_count; /* on this node */
     int threads;                 /* this rank's share of the node */
-    /* "all-to-all" or "point-to-point": the quicker in a short trial, unless the environment
-     * variable HIFFT_EXCHANGE names one. */
+    /* "all-to-all", "point-to-point" or, on one node, "shared-memory": the quickest in a short
+     * trial, unless the environment variable HIFFT_EXCHANGE names one. */
     const char *exchange;
     int64_t exchanges, bytes_sent; /* so far; a transform is two exchanges */
 } hifft_ranks_info;

@@ -1,6 +1,8 @@
 /* What one rank sends another is a stream: the rows of some rectangles, one after another. It goes
- * in waves of one message to each rank, and the next wave is packed while one travels. */
+ * in waves of one message to each rank, and the next wave is packed while one travels, or while the
+ * others read it from shared memory. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "ranks.h"
 

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "engine.h"
@@ -126,6 +127,12 @@ static hifft_status transfer(mover *own, const hifft_matrix *matrix, int64_t pan
     return HIFFT_OK;
 }
 
+static void copy_rows(char *to, int64_t to_pitch, const char *from, int64_t from_pitch,
+                      int64_t rows, int64_t row_bytes) {
+    for (int64_t row = 0; row < rows; row++)
+        memcpy(to + row * to_pitch, from + row * from_pitch, (size_t)row_bytes);
+}
+
 static hifft_status move_panel(mover *own, const hifft_parcel *parcel, int64_t panel) {
     const hifft_matrix *matrix = parcel->matrix;
     const int64_t value = hifft_value_bytes(matrix->precision), width = matrix->panels->columns;
@@ -145,10 +152,10 @@ static hifft_status move_panel(mover *own, const hifft_parcel *parcel, int64_t p
             HIFFT_TRY(
                 transfer(own, matrix, panel, offset, own->bounce, rows * stored_pitch, false));
         if (!own->writes) {
-            hifft_copy_rows(data, pitch, bounced, stored_pitch, rows, shared.count * value);
+            copy_rows(data, pitch, bounced, stored_pitch, rows, shared.count * value);
             continue;
         }
-        hifft_copy_rows(bounced, stored_pitch, data, pitch, rows, shared.count * value);
+        copy_rows(bounced, stored_pitch, data, pitch, rows, shared.count * value);
         HIFFT_TRY(transfer(own, matrix, panel, offset, own->bounce, rows * stored_pitch, true));
     }
     return HIFFT_OK;

@@ -6,6 +6,7 @@
 #include <omp.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "engine.h"
 #include "panels.h"

@@ -1,6 +1,7 @@
 /* The room for messages between ranks, and the choice of how they travel. */
 #include <omp.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/shm.h>
 #include <unistd.h>
 
@@ -9,7 +10,7 @@
 /* Exchanges are cut into messages that stay in the cache, so no count nears MPI's limit of 2^31. */
 enum { LONGEST_MESSAGE = 512 << 10, SHORTEST_MESSAGE = 64 << 10, WAVE_BYTES = 16 << 20 };
 /* A shared wave needs no call to the system, so it can be short enough for a core's own cache. */
-enum { SHORTEST_SHARED_MESSAGE = 4 << 10, SHARED_WAVE_BYTES = 512 << 10 };
+enum { SHORTEST_SHARED_MESSAGE = 4 << 10, SHARED_WAVE_BYTES = 1 << 20 };
 enum { MOST_RANKS = INT32_MAX / SHORTEST_MESSAGE, TRIALS = 5 };
 
 static const char *const exchange_names[HIFFT_EXCHANGES] = {"point-to-point", "all-to-all",
@@ -21,7 +22,8 @@ static int message_bytes(int ranks) {
 }
 
 static int shared_message_bytes(int ranks) {
-    return (int)hifft_max(SHARED_WAVE_BYTES / ranks / 64 * 64, SHORTEST_SHARED_MESSAGE);
+    return (int)hifft_max(hifft_min(SHARED_WAVE_BYTES / ranks, LONGEST_MESSAGE) / 64 * 64,
+                          SHORTEST_SHARED_MESSAGE);
 }
 
 int64_t hifft_wave_bytes(int ranks) {
