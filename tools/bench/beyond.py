@@ -77,7 +77,7 @@ def on_ranks(bench: Bench, size: int, ranks: int, flags: str) -> Result:
 
 
 def spread_transform(bench: Bench, size: int, ranks: int) -> Result:
-    flags = f"--size {size} --runs 5 --device cpu --json"
+    flags = f"--size {size} --runs 7 --device cpu --json"
     command = [*f"{MPIRUN} {ranks}".split(), bench.programs / "hifft-bench", *flags.split()]
     ours, theirs = json.loads(bench.execute(command, False))
     return Result(ours["seconds"], {"fftw-mpi": theirs["seconds"]}, {"algorithms": [ours, theirs]})
