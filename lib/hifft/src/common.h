@@ -6,6 +6,8 @@
 
 #include "hifft_passes.h"
 
+enum { HIFFT_CACHE_LINE = 64 };
+
 #define HIFFT_TRY(call)                  \
     do {                                 \
         const hifft_status tried = call; \

@@ -12,7 +12,6 @@
 
 enum {
     DEFAULT_BLOCK_LINES = 16,
-    CACHE_LINE = 64,
     /* FFTW's own memory in lines, at lengths with a large prime factor: for its plans, and for
      * each thread while it runs one. */
     FFTW_PLAN_LINES = 24,
@@ -63,7 +62,7 @@ int64_t hifft_cpu_block_lines(const hifft_pass_options *options) {
 /* An odd number of cache lines, so that a column of the block spreads over the cache's sets. */
 static int64_t pitch_bytes(const hifft_pass_options *options) {
     const int64_t bytes = options->length * hifft_value_bytes(options->precision);
-    return (hifft_divide_up(bytes, CACHE_LINE) | 1) * CACHE_LINE;
+    return (hifft_divide_up(bytes, HIFFT_CACHE_LINE) | 1) * HIFFT_CACHE_LINE;
 }
 
 static int64_t buffer_bytes(const hifft_pass_options *options) {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* Rows are far apart in memory, so a tile is long enough that each visit streams. */
-enum { TILE_BYTES = 512, MOST_TILE_ROWS = TILE_BYTES / 8, CACHE_LINE = 64 };
+enum { TILE_BYTES = 512, MOST_TILE_ROWS = TILE_BYTES / 8 };
 
 hifft_transpose_fn *hifft_transposer(hifft_simd simd, hifft_precision precision) {
 #ifdef __x86_64__
@@ -27,8 +27,8 @@ static void write_tile(tile to, const char *from, int64_t from_pitch) {
 }
 
 static void swap_tiles(hifft_transpose_fn *transpose, tile upper, tile lower) {
-    enum { PITCH = TILE_BYTES + CACHE_LINE };
-    _Alignas(CACHE_LINE) char held[MOST_TILE_ROWS * PITCH];
+    enum { PITCH = TILE_BYTES + HIFFT_CACHE_LINE };
+    _Alignas(HIFFT_CACHE_LINE) char held[MOST_TILE_ROWS * PITCH];
     transpose(held, PITCH, lower.data, lower.pitch, lower.rows, upper.rows);
     if (upper.data != lower.data)
         transpose(lower.data, lower.pitch, upper.data, upper.pitch, upper.rows, lower.rows);

@@ -7,7 +7,7 @@
 #include <immintrin.h>
 #endif
 
-enum { CACHE_LINE = 64, PREFETCH_ROWS = 16 };
+enum { PREFETCH_ROWS = 16 };
 
 /* A square is one cache line a side: 8 x 8 single or 4 x 4 double values. */
 static inline void transpose_values(char *to, int64_t to_pitch, const char *from,
@@ -81,7 +81,7 @@ static inline void transpose_square(char *to, int64_t to_pitch, const char *from
 
 static inline void transpose_square(char *to, int64_t to_pitch, const char *from,
                                     int64_t from_pitch, int64_t value_bytes) {
-    const int64_t side = CACHE_LINE / value_bytes;
+    const int64_t side = HIFFT_CACHE_LINE / value_bytes;
     transpose_values(to, to_pitch, from, from_pitch, side, side, value_bytes);
 }
 
@@ -98,7 +98,7 @@ __attribute__((always_inline)) static inline void transpose(char *to, int64_t to
                                                             const char *from, int64_t from_pitch,
                                                             int64_t rows, int64_t columns,
                                                             int64_t value_bytes) {
-    const int64_t side = CACHE_LINE / value_bytes;
+    const int64_t side = HIFFT_CACHE_LINE / value_bytes;
     const int64_t whole_rows = rows - rows % side, whole_columns = columns - columns % side;
     const bool gather = rows >= columns;
     const int64_t outer_end = gather ? whole_rows : whole_columns;

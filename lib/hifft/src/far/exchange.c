@@ -6,7 +6,7 @@
 
 #include "ranks.h"
 
-enum { CACHE_LINE = 64, SHORT_ROW_BYTES = 2048, ROWS_AHEAD = 8 };
+enum { SHORT_ROW_BYTES = 2048, ROWS_AHEAD = 8 };
 
 typedef struct rectangle {
     char *data;
@@ -54,7 +54,7 @@ static void copy_part(const rectangle *part, int64_t first, int64_t bytes, char 
          row++, at = 0) {
         char *place = part->data + row * part->pitch + at;
         const int64_t piece = hifft_min(part->row_bytes - at, bytes);
-        for (int64_t line = 0; row < fetched_rows && line < piece; line += CACHE_LINE)
+        for (int64_t line = 0; row < fetched_rows && line < piece; line += HIFFT_CACHE_LINE)
             __builtin_prefetch(place + ROWS_AHEAD * part->pitch + line, 0, 2);
         memcpy(packs ? message : place, packs ? place : message, (size_t)piece);
         message += piece;

@@ -22,7 +22,8 @@ static int message_bytes(int ranks) {
 }
 
 static int shared_message_bytes(int ranks) {
-    return (int)hifft_max(hifft_min(SHARED_WAVE_BYTES / ranks, LONGEST_MESSAGE) / 64 * 64,
+    return (int)hifft_max(hifft_min(SHARED_WAVE_BYTES / ranks, LONGEST_MESSAGE) / HIFFT_CACHE_LINE *
+                              HIFFT_CACHE_LINE,
                           SHORTEST_SHARED_MESSAGE);
 }
 
