@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "files/points.h"
-#include "files/raster.h"
+#include "formats/points.h"
+#include "formats/raster.h"
 #include "optics/modulator.h"
 #include "scene/recipe.h"
 

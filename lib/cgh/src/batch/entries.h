@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "files/disk.h"
+#include "formats/disk.h"
 #include "scene/scene.h"
 
 typedef enum cgh_outcome {

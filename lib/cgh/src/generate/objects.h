@@ -2,7 +2,7 @@
 #ifndef CGH_OBJECTS_H
 #define CGH_OBJECTS_H
 
-#include "files/points.h"
+#include "formats/points.h"
 #include "job/schedule.h"
 #include "optics/layer.h"
 

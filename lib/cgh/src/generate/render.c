@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/parallel.h"
 #include "job/ranks.h"
-#include "parallel.h"
 #include "scene/recipe.h"
 
 static cgh_status list_files(cgh_rendering *rendering) {

@@ -6,7 +6,7 @@
 #include <pthread.h>
 
 #include "encoder.h"
-#include "files/digest.h"
+#include "formats/digest.h"
 #include "objects.h"
 #include "optimize/optimizer.h"
 

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "files/output.h"
+#include "formats/output.h"
 #include "journal.h"
 #include "optics/geometry.h"
 #include "scratch.h"

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "files/digest.h"
+#include "formats/digest.h"
 #include "plan/system_memory.h"
 #include "scene/recipe.h"
 

@@ -2,7 +2,7 @@
 #ifndef CGH_RECORD_H
 #define CGH_RECORD_H
 
-#include "files/digest.h"
+#include "formats/digest.h"
 #include "scratch.h"
 
 /* The result, and the stripes of two matrices. */

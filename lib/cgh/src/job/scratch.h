@@ -2,7 +2,7 @@
 #ifndef CGH_SCRATCH_H
 #define CGH_SCRATCH_H
 
-#include "files/disk.h"
+#include "formats/disk.h"
 
 enum { CGH_MOST_SCRATCH_FOLDERS = 64 };
 

@@ -2,8 +2,8 @@
 #ifndef CGH_GEOMETRY_H
 #define CGH_GEOMETRY_H
 
+#include "ops/steps.h"
 #include "scene/scene.h"
-#include "steps.h"
 
 /* For one wavelength. All of a scene's share one grid. */
 typedef struct cgh_geometry {

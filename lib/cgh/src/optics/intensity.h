@@ -2,7 +2,7 @@
 #ifndef CGH_INTENSITY_H
 #define CGH_INTENSITY_H
 
-#include "files/raster.h"
+#include "formats/raster.h"
 
 typedef struct cgh_decoder {
     cgh_raster *raster;

@@ -2,9 +2,9 @@
 #ifndef CGH_LAYER_H
 #define CGH_LAYER_H
 
-#include "files/raster.h"
+#include "formats/raster.h"
+#include "ops/steps.h"
 #include "placement.h"
-#include "steps.h"
 
 /* Lit rows are kept as runs, with gaps too short to be worth a pass left in. */
 enum { CGH_MOST_RUNS = 16 };

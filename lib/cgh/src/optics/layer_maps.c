@@ -2,9 +2,9 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "base/parallel.h"
 #include "layer.h"
 #include "maps.h"
-#include "parallel.h"
 
 /* The image's pixels that are kept along one axis. Taps from first_tap[i] look up pixel[i]. */
 typedef struct kept_pixels {

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/parallel.h"
 #include "intensity.h"
 #include "layer.h"
-#include "parallel.h"
 
 enum { SHORTEST_GAP = 64 };
 

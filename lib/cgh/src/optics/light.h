@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "base.h"
+#include "base/base.h"
 
 static inline double cgh_srgb_to_linear(double value) {
     return value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);

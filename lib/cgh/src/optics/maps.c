@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "parallel.h"
+#include "base/parallel.h"
 
 double *cgh_allocate_map_row(const cgh_raster *raster) {
     return malloc((size_t)(raster->width * (int64_t)sizeof(double) + cgh_raster_row_bytes(raster)));

@@ -2,7 +2,7 @@
 #ifndef CGH_MAPS_H
 #define CGH_MAPS_H
 
-#include "files/raster.h"
+#include "formats/raster.h"
 
 /* Room for a row of a map as numbers, and after them for its samples. The caller frees it. */
 double *cgh_allocate_map_row(const cgh_raster *raster);

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "files/table.h"
+#include "formats/table.h"
 #include "maps.h"
 
 enum { STEPS = 1 << 16, LONGEST_LUT = 1 << 16 };

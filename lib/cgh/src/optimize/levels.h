@@ -2,8 +2,8 @@
 #ifndef CGH_LEVELS_H
 #define CGH_LEVELS_H
 
-#include "fit_steps.h"
 #include "method.h"
+#include "ops/fit_steps.h"
 #include "optics/modulator.h"
 
 typedef struct cgh_levels {

@@ -4,7 +4,7 @@
 
 #include "generate/objects.h"
 #include "method.h"
-#include "search_steps.h"
+#include "ops/search_steps.h"
 
 typedef struct cgh_search {
     cgh_objects *objects;

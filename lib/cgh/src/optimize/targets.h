@@ -2,9 +2,9 @@
 #ifndef CGH_TARGETS_H
 #define CGH_TARGETS_H
 
-#include "fit_steps.h"
 #include "generate/objects.h"
 #include "method.h"
+#include "ops/fit_steps.h"
 
 /* A layer, or one plane of a depth map. */
 typedef struct cgh_plane {

@@ -4,7 +4,7 @@
 
 #include <hifft_passes.h>
 
-#include "base.h"
+#include "base/base.h"
 
 /* The memory of images and results: throughout, for each one being read, and for each thread. */
 typedef struct cgh_bulk {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "parallel.h"
+#include "base/parallel.h"
 
 typedef struct sample_scan {
     const cgh_decoding *decoding;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "files/npy.h"
+#include "formats/npy.h"
 #include "scene/node.h"
 #include "scene/recipe.h"
 

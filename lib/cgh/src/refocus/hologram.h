@@ -2,7 +2,7 @@
 #ifndef CGH_HOLOGRAM_H
 #define CGH_HOLOGRAM_H
 
-#include "files/raster.h"
+#include "formats/raster.h"
 #include "optics/geometry.h"
 
 typedef struct cgh_hologram {

@@ -4,7 +4,7 @@
 
 #include <hifft.h>
 
-#include "files/output.h"
+#include "formats/output.h"
 
 typedef struct cgh_pictures cgh_pictures;
 

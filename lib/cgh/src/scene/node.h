@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "base.h"
+#include "base/base.h"
 
 typedef struct cgh_reader {
     const char *file;

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "files/output.h"
+#include "formats/output.h"
 
 static const char FORMAT[] = "cgh-hologram";
 

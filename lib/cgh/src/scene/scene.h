@@ -5,7 +5,7 @@
 #include <hifft.h>
 #include <jansson.h>
 
-#include "base.h"
+#include "base/base.h"
 
 enum {
     CGH_FORMAT_VERSION = 1,

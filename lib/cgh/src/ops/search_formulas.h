@@ -3,7 +3,7 @@
 #ifndef CGH_SEARCH_FORMULAS_H
 #define CGH_SEARCH_FORMULAS_H
 
-#include "optics/formulas.h"
+#include "formulas.h"
 #include "search_steps.h"
 
 typedef struct restart {

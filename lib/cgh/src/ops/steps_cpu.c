@@ -2,7 +2,7 @@
  * cache, with real and imaginary parts apart, which is the form that vectorises. */
 #include <string.h>
 
-#include "base.h"
+#include "base/base.h"
 #include "draw_lanes.h"
 #include "formulas.h"
 #include "lines_cpu.h"

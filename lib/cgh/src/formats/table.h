@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "base.h"
+#include "base/base.h"
 
 enum { CGH_MOST_CELLS = 32, CGH_LONGEST_LINE = 2048 };
 

@@ -1,5 +1,5 @@
 /* Loops run over a few pixels at once, whatever the number of points. */
-#include "base.h"
+#include "base/base.h"
 #include "search_formulas.h"
 
 enum { TRIALS = 16 };

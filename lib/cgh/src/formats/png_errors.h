@@ -4,7 +4,7 @@
 
 #include <png.h>
 
-#include "base.h"
+#include "base/base.h"
 
 static inline void cgh_png_error(png_structp png, png_const_charp message) {
     cgh_set_message(png_get_error_ptr(png), "%s", message);

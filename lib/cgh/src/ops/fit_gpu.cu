@@ -1,5 +1,5 @@
 #include "fit_formulas.h"
-#include "optics/lines_gpu.h"
+#include "lines_gpu.h"
 #include "warp_gpu.h"
 
 namespace {

@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
+#include "base/sample.h"
 #include "family.h"
-#include "files/sample.h"
 
 #ifdef __cplusplus
 extern "C" {

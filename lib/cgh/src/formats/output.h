@@ -2,7 +2,7 @@
 #ifndef CGH_OUTPUT_H
 #define CGH_OUTPUT_H
 
-#include "sample.h"
+#include "base/sample.h"
 #include "staged_file.h"
 #include "store.h"
 

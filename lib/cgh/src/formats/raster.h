@@ -2,7 +2,7 @@
 #ifndef CGH_RASTER_H
 #define CGH_RASTER_H
 
-#include "sample.h"
+#include "base/sample.h"
 #include "scene/scene.h"
 #include "store.h"
 

@@ -2,7 +2,7 @@
 #ifndef CGH_DISK_H
 #define CGH_DISK_H
 
-#include "base.h"
+#include "base/base.h"
 
 /* Each returns 0 or an errno. A file that ends early is EIO. */
 int cgh_read_at(int descriptor, int64_t offset, void *data, int64_t bytes);

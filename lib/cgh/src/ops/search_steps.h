@@ -2,7 +2,7 @@
 #ifndef CGH_SEARCH_STEPS_H
 #define CGH_SEARCH_STEPS_H
 
-#include "optics/steps.h"
+#include "steps.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -1,5 +1,5 @@
 // One thread block to a restart.
-#include "optics/lines_gpu.h"
+#include "lines_gpu.h"
 #include "search_formulas.h"
 #include "warp_gpu.h"
 

@@ -3,7 +3,7 @@
 #define CGH_FIT_FORMULAS_H
 
 #include "fit_steps.h"
-#include "optics/formulas.h"
+#include "formulas.h"
 
 CGH_INLINE real magnitude(real x) {
     return x < 0 ? -x : x;

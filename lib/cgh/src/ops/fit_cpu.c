@@ -1,6 +1,6 @@
-#include "base.h"
+#include "base/base.h"
 #include "fit_formulas.h"
-#include "optics/lines_cpu.h"
+#include "lines_cpu.h"
 
 static int target(const void *arguments, const hifft_block *block) {
     const cgh_target_step step = *(const cgh_target_step *)arguments;

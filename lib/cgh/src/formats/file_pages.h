@@ -3,7 +3,7 @@
 #ifndef CGH_FILE_PAGES_H
 #define CGH_FILE_PAGES_H
 
-#include "base.h"
+#include "base/base.h"
 
 typedef struct cgh_file_pages cgh_file_pages;
 

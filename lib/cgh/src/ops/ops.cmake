@@ -1,0 +1,10 @@
+# Each family of steps is built for both precisions, every instruction set and the GPU.
+foreach(family ops/steps ops/fit ops/search)
+    foreach(precision SINGLE DOUBLE)
+        string(MAKE_C_IDENTIFIER cgh_${family}_${precision} name)
+        add_simd_variants(cgh ${name} src/${family}_cpu.c CGH_${precision})
+        if(CGH_WITH_CUDA)
+            add_variant(cgh ${name}_gpu src/${family}_gpu.cu DEFINITIONS CGH_${precision})
+        endif()
+    endforeach()
+endforeach()
