@@ -24,15 +24,15 @@ static hifft_status finish(hifft_pass *pass, hifft_progress_fn *progress) {
     return status;
 }
 
-static int read_rows(void *context, int64_t first, int64_t count, void *bytes, int64_t pitch) {
+static int read_rows(void *context, int64_t first, int64_t count, void *bytes, int64_t stride) {
     for (int64_t i = 0; i < count; i++)
-        memcpy((char *)bytes + i * pitch, at(*(array *)context, first + i, 0), ROW_BYTES);
+        memcpy((char *)bytes + i * stride, at(*(array *)context, first + i, 0), ROW_BYTES);
     return 0;
 }
 
-static int write_rows(void *context, int64_t first, int64_t count, void *bytes, int64_t pitch) {
+static int write_rows(void *context, int64_t first, int64_t count, void *bytes, int64_t stride) {
     for (int64_t i = 0; i < count; i++)
-        memcpy(at(*(array *)context, first + i, 0), (char *)bytes + i * pitch, ROW_BYTES);
+        memcpy(at(*(array *)context, first + i, 0), (char *)bytes + i * stride, ROW_BYTES);
     return 0;
 }
 
@@ -91,12 +91,12 @@ static void windows_move_exactly_their_values(void **state) {
     hifft_engine_destroy(engine);
 }
 
-static int dawdle(void *context, int64_t first, int64_t count, void *bytes, int64_t pitch) {
+static int dawdle(void *context, int64_t first, int64_t count, void *bytes, int64_t stride) {
     usleep((unsigned)(first * 7919 % 1500));
     return context && first <= 100 && first + count > 100;
 }
 
-static int expect_next(void *next, int64_t first, int64_t count, void *bytes, int64_t pitch) {
+static int expect_next(void *next, int64_t first, int64_t count, void *bytes, int64_t stride) {
     const bool out_of_order = first != *(int64_t *)next;
     *(int64_t *)next = first + count;
     return out_of_order;
@@ -123,7 +123,7 @@ static void an_ordered_sink_waits_for_slow_workers_but_not_failed_ones(void **st
     hifft_engine_destroy(engine);
 }
 
-static void a_mistake_in_a_step_stops_the_pass_before_it_runs(void **state) {
+static void a_mistake_in_an_action_stops_the_pass_before_it_runs(void **state) {
     hifft_engine *engine = start_engine((hifft_options){0});
     hifft_matrix *matrix;
     assert_ok(hifft_matrix_create(engine, HIFFT_DOUBLE, 8, 4, HIFFT_ON_HOST, &matrix, &error));
@@ -137,10 +137,10 @@ static void a_mistake_in_a_step_stops_the_pass_before_it_runs(void **state) {
         hifft_pass_clear(pass, HIFFT_MAIN, 0, 8);
         hifft_pass_store(pass, HIFFT_MAIN, mistakes[i]);
         assert_int_equal(finish(pass, NULL), HIFFT_INVALID);
-        assert_contains(error.message, "step 1");
+        assert_contains(error.message, "action 1");
     }
     hifft_pass *pass = begin_pass(engine, 0, 4, 8);
-    hifft_pass_apply(pass, NULL, NULL, NULL, 0);
+    hifft_pass_apply(pass, &(hifft_op){.name = "nowhere"}, NULL, HIFFT_DOUBLE);
     assert_int_equal(finish(pass, NULL), HIFFT_INVALID);
     hifft_matrix_destroy(matrix);
     hifft_engine_destroy(engine);
@@ -148,4 +148,4 @@ static void a_mistake_in_a_step_stops_the_pass_before_it_runs(void **state) {
 
 RUN_SUITE(TEST(a_matrix_stays_in_its_place_between_passes), TEST(windows_move_exactly_their_values),
           TEST(an_ordered_sink_waits_for_slow_workers_but_not_failed_ones),
-          TEST(a_mistake_in_a_step_stops_the_pass_before_it_runs))
+          TEST(a_mistake_in_an_action_stops_the_pass_before_it_runs))

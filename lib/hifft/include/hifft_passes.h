@@ -1,5 +1,6 @@
-/* The engine's work in steps. This is for lib/cgh alone: it is not installed, and may change in any
- * release. A step or a progress function that returns nonzero gives HIFFT_STOPPED. */
+/* Passes and their ops. This is for lib/cgh alone: it is not installed, and may change in any
+ * release. An op, a source, a sink or a progress function that returns nonzero gives HIFFT_STOPPED.
+ */
 #ifndef HIFFT_PASSES_H
 #define HIFFT_PASSES_H
 
@@ -10,9 +11,9 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-/* ---- Data for steps ---- */
+/* ---- Data for ops ---- */
 
-/* Copies data that steps read to the GPU; with NULL data it only makes room. Give the copy and its
+/* Copies data that ops read to the GPU; with NULL data it only makes room. Give the copy and its
  * size back to hifft_release, which keeps the room for an upload of the same size. */
 hifft_status hifft_upload(hifft_engine *engine, const void *data, int64_t bytes, void **copy,
                           hifft_error *error);
@@ -28,7 +29,7 @@ void hifft_unpin(void *memory);
 
 /* ---- Passes ----
  *
- * A pass runs a list of steps on each block of lines, on whichever worker is free, and returns
+ * A pass runs a list of actions on each block of lines, on whichever worker is free, and returns
  * when all are done. A worker holds the block in two buffers, whose contents start undefined.
  * CPU workers sit out a pass that touches a matrix on the GPU.
  *
@@ -48,6 +49,7 @@ typedef struct hifft_pass_options {
     int64_t first_line, line_count;
     int64_t cpu_lines;       /* lines in a CPU worker's block; default 16 */
     int64_t gpu_block_bytes; /* of each GPU buffer; default: chosen from the budget */
+    int gpu_only;            /* nonzero keeps the CPU workers out of the pass */
 } hifft_pass_options;
 
 /* Pairs `count` values of line i, from `line_start`, with those of the matrix's row or column
@@ -61,28 +63,51 @@ typedef struct hifft_window {
 typedef struct hifft_block {
     void *buffer[2]; /* by hifft_buffer; device pointers on the GPU */
     int64_t first_line, line_count, length;
-    int64_t pitch[2]; /* complex values from one line to the next, by buffer */
-    void *stream;     /* on the GPU, the cudaStream_t to launch on */
+    int64_t stride[2]; /* complex values from one line to the next, by buffer */
+    void *stream;      /* on the GPU, the cudaStream_t to launch on */
 } hifft_block;
 
 /* These run on several threads at once, except that progress calls take turns.
  * Returning nonzero stops the pass. */
-typedef int hifft_step_fn(const void *arguments, const hifft_block *block);
+typedef int hifft_op_fn(const void *arguments, const hifft_block *block);
 typedef int hifft_io_fn(void *context, int64_t first_line, int64_t line_count, void *bytes,
-                        int64_t pitch_bytes);
+                        int64_t stride_bytes);
 typedef int hifft_progress_fn(void *context, int64_t lines_done);
+
+/* How an op's results depend on its block. This decides where in an FFT it could be fused. */
+typedef enum hifft_op_shape {
+    HIFFT_MAP,       /* each value changes by itself */
+    HIFFT_PAIR,      /* bins k and -k of a spectrum share one factor */
+    HIFFT_GENERATE,  /* values are made from their places alone */
+    HIFFT_REDUCE,    /* like a map, and each line is also summed up in one value */
+    HIFFT_PERMUTE,   /* values move along their line */
+    HIFFT_SEQUENTIAL /* a line is a record that is updated in order, so it cannot be fused */
+} hifft_op_shape;
+
+/* A computation on the values of a block. */
+typedef struct hifft_op {
+    const char *name;
+    hifft_op_shape shape;
+    size_t argument_bytes;
+    hifft_op_fn *cpu[HIFFT_AVX512 + 1][2]; /* by instruction set and precision */
+    hifft_op_fn *gpu[2]; /* by precision; each launches a kernel on the block's stream */
+    /* The expected time for one single-precision value, on one core and on the GPU. */
+    double cpu_nanoseconds, gpu_nanoseconds;
+} hifft_op;
 
 hifft_status hifft_pass_create(hifft_engine *engine, const hifft_pass_options *options,
                                hifft_pass **pass, hifft_error *error);
 
-/* Each appends a step. The first mistake is kept, and hifft_pass_run reports it. */
+/* Each appends an action. The first mistake is kept, and hifft_pass_run reports it. */
 void hifft_pass_load(hifft_pass *pass, hifft_buffer buffer, hifft_window window);
 void hifft_pass_store(hifft_pass *pass, hifft_buffer buffer, hifft_window window);
 void hifft_pass_clear(hifft_pass *pass, hifft_buffer buffer, int64_t start, int64_t count);
 void hifft_pass_fft(hifft_pass *pass, hifft_buffer buffer, hifft_direction direction);
-/* `arguments` is copied. A NULL function keeps that kind of worker out of the pass. */
-void hifft_pass_apply(hifft_pass *pass, hifft_step_fn *on_cpu, hifft_step_fn *on_gpu,
-                      const void *arguments, size_t size);
+/* `arguments` is not copied. It is read while the pass runs, and may change between runs.
+ * `precision` is that of the op's arithmetic, which need not be the pass's. Workers that the op has
+ * no function for sit the pass out. */
+void hifft_pass_apply(hifft_pass *pass, const hifft_op *op, const void *arguments,
+                      hifft_precision precision);
 /* `source` fills, and `sink` reads, the first `line_bytes` of each line, in host memory. */
 void hifft_pass_fetch(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes,
                       hifft_io_fn *source, void *context);
@@ -92,9 +117,9 @@ void hifft_pass_emit(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes, 
 void hifft_pass_emit_in_order(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes,
                               hifft_io_fn *sink, void *context);
 
-/* Steps appended after this skip the blocks that have none of these lines. */
+/* Actions appended after this skip the blocks that have none of these lines. */
 void hifft_pass_limit(hifft_pass *pass, int64_t first_line, int64_t line_count);
-/* Steps appended after this add their share of the pass's time to `seconds`, unless NULL. */
+/* Actions appended after this add their share of the pass's time to `seconds`, unless NULL. */
 void hifft_pass_account(hifft_pass *pass, double *seconds);
 
 /* `progress` may be NULL. A pass can be run again. */
@@ -103,6 +128,12 @@ hifft_status hifft_pass_run(hifft_pass *pass, hifft_progress_fn *progress, void 
 /* The same for some of its lines. Progress counts from the first of them. */
 hifft_status hifft_pass_run_part(hifft_pass *pass, int64_t first_line, int64_t line_count,
                                  hifft_progress_fn *progress, void *context, hifft_error *error);
+/* Does a whole 2D transform by the published HI-FFT algorithm, which overlaps transposes with the
+ * FFTs of rows. The pass must load all rows of a square matrix in host memory, transform them and
+ * store them back. Progress counts from 0 to the pass's line count over the whole transform. The
+ * transposes' time is charged to the load. A stopped transform leaves the matrix undefined. */
+hifft_status hifft_pass_run_overlapped(hifft_pass *pass, hifft_progress_fn *progress, void *context,
+                                       hifft_error *error);
 void hifft_pass_destroy(hifft_pass *pass);
 
 /* Upper bounds on the bytes that such a pass takes beside its matrices. It needs no engine, and

@@ -15,10 +15,10 @@ static const double MOST_PLANNING_SECONDS = 3;
 /* Only FFTW's execution is thread-safe, and its planner is shared by all engines. */
 static pthread_mutex_t planner_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static void *plan_line(const hifft_cpu_fft *fft, char *lines, int64_t pitch, unsigned flags) {
+static void *plan_line(const hifft_cpu_fft *fft, char *lines, int64_t stride, unsigned flags) {
     const fftw_iodim64 line = {.n = fft->length, .is = 1, .os = 1};
     const int sign = fft->direction == HIFFT_FORWARD ? FFTW_FORWARD : FFTW_BACKWARD;
-    void *input = lines, *output = fft->in_place ? lines : lines + pitch;
+    void *input = lines, *output = fft->in_place ? lines : lines + stride;
     if (fft->precision == HIFFT_DOUBLE)
         return fftw_plan_guru64_dft(1, &line, 0, NULL, input, output, sign, flags);
     return fftwf_plan_guru64_dft(1, &line, 0, NULL, input, output, sign, flags);
@@ -39,7 +39,7 @@ static void save_wisdom(hifft_precision precision, const char *path) {
         unlink(temporary);
 }
 
-static void *plan_with_wisdom(const hifft_cpu_fft *fft, char *lines, int64_t pitch,
+static void *plan_with_wisdom(const hifft_cpu_fft *fft, char *lines, int64_t stride,
                               const char *folder) {
     const bool is_double = fft->precision == HIFFT_DOUBLE;
     char path[PATH_MAX];
@@ -48,9 +48,9 @@ static void *plan_with_wisdom(const hifft_cpu_fft *fft, char *lines, int64_t pit
     (is_double ? fftw_import_wisdom_from_filename : fftwf_import_wisdom_from_filename)(path);
     void (*const set_time_limit)(double) = is_double ? fftw_set_timelimit : fftwf_set_timelimit;
     set_time_limit(MOST_PLANNING_SECONDS);
-    void *plan = plan_line(fft, lines, pitch, FFTW_MEASURE | FFTW_WISDOM_ONLY);
+    void *plan = plan_line(fft, lines, stride, FFTW_MEASURE | FFTW_WISDOM_ONLY);
     if (!plan) {
-        plan = plan_line(fft, lines, pitch, FFTW_MEASURE);
+        plan = plan_line(fft, lines, stride, FFTW_MEASURE);
         save_wisdom(fft->precision, path);
     }
     set_time_limit(FFTW_NO_TIMELIMIT);
@@ -65,17 +65,17 @@ static void *plan_with_wisdom(const hifft_cpu_fft *fft, char *lines, int64_t pit
 }
 
 static hifft_status make_plan(hifft_cpu_fft *fft, const char *wisdom_folder, hifft_error *error) {
-    const int64_t pitch = (fft->length * hifft_value_bytes(fft->precision) | 63) + 1;
-    char *lines = hifft_host_allocate(2 * pitch);
+    const int64_t stride = (fft->length * hifft_value_bytes(fft->precision) | 63) + 1;
+    char *lines = hifft_host_allocate(2 * stride);
     if (!lines)
         return hifft_fail(error, HIFFT_NO_MEMORY, "no memory to plan an FFT of %" PRId64,
                           fft->length);
-    fft->in_place = pitch > LONGEST_OUT_OF_PLACE_BYTES;
+    fft->in_place = stride > LONGEST_OUT_OF_PLACE_BYTES;
     pthread_mutex_lock(&planner_lock);
-    fft->fftw_plan = wisdom_folder ? plan_with_wisdom(fft, lines, pitch, wisdom_folder)
-                                   : plan_line(fft, lines, pitch, FFTW_ESTIMATE);
+    fft->fftw_plan = wisdom_folder ? plan_with_wisdom(fft, lines, stride, wisdom_folder)
+                                   : plan_line(fft, lines, stride, FFTW_ESTIMATE);
     pthread_mutex_unlock(&planner_lock);
-    hifft_host_free(lines, 2 * pitch);
+    hifft_host_free(lines, 2 * stride);
     if (!fft->fftw_plan)
         return hifft_fail(error, HIFFT_FAILED, "FFTW has no plan for length %" PRId64, fft->length);
     return HIFFT_OK;

@@ -31,7 +31,7 @@ struct hifft_cpu {
 /* A block in a thread's buffers. Each buffer has one spare line, before or after the block. */
 typedef struct held_block {
     hifft_block block;
-    int64_t value_bytes, pitch_bytes;
+    int64_t value_bytes, stride_bytes;
     bool spare_is_first[2];
 } held_block;
 
@@ -60,19 +60,19 @@ int64_t hifft_cpu_block_lines(const hifft_pass_options *options) {
 }
 
 /* An odd number of cache lines, so that a column of the block spreads over the cache's sets. */
-static int64_t pitch_bytes(const hifft_pass_options *options) {
+static int64_t stride_bytes(const hifft_pass_options *options) {
     const int64_t bytes = options->length * hifft_value_bytes(options->precision);
     return (hifft_divide_up(bytes, HIFFT_CACHE_LINE) | 1) * HIFFT_CACHE_LINE;
 }
 
 static int64_t buffer_bytes(const hifft_pass_options *options) {
-    return (hifft_cpu_block_lines(options) + 1) * pitch_bytes(options);
+    return (hifft_cpu_block_lines(options) + 1) * stride_bytes(options);
 }
 
 int64_t hifft_cpu_memory(const hifft_pass_options *options, int threads) {
-    const double pitch = (double)pitch_bytes(options);
-    const double each = 2 * (double)buffer_bytes(options) + FFTW_THREAD_LINES * pitch;
-    const double bytes = threads ? threads * each + FFTW_PLAN_LINES * pitch : 0;
+    const double stride = (double)stride_bytes(options);
+    const double each = 2 * (double)buffer_bytes(options) + FFTW_THREAD_LINES * stride;
+    const double bytes = threads ? threads * each + FFTW_PLAN_LINES * stride : 0;
     return bytes < 0x1p62 ? (int64_t)bytes : INT64_C(1) << 62;
 }
 
@@ -96,46 +96,47 @@ hifft_status hifft_cpu_prepare(hifft_cpu *cpu, const hifft_pass *pass, hifft_err
     return HIFFT_OK;
 }
 
-static char *window_in_buffer(const held_block *held, const hifft_step *step) {
-    return (char *)held->block.buffer[step->buffer] + step->window.line_start * held->value_bytes;
+static char *window_in_buffer(const held_block *held, const hifft_action *action) {
+    return (char *)held->block.buffer[action->buffer] +
+           action->window.line_start * held->value_bytes;
 }
 
-static void move_lines(const hifft_cpu *cpu, const held_block *held, const hifft_step *step) {
-    const hifft_window *window = &step->window;
-    const bool load = step->kind == HIFFT_STEP_LOAD;
-    const int64_t lines = held->block.line_count, pitch = held->pitch_bytes;
-    const int64_t matrix_pitch = window->matrix->width * held->value_bytes;
-    char *own = window_in_buffer(held, step);
+static void move_lines(const hifft_cpu *cpu, const held_block *held, const hifft_action *action) {
+    const hifft_window *window = &action->window;
+    const bool load = action->kind == HIFFT_ACTION_LOAD;
+    const int64_t lines = held->block.line_count, stride = held->stride_bytes;
+    const int64_t matrix_stride = window->matrix->width * held->value_bytes;
+    char *own = window_in_buffer(held, action);
     char *stored = hifft_window_address(window, held->block.first_line);
     if (window->axis == HIFFT_COLUMNS) {
         hifft_transpose_fn *transpose = hifft_transposer(cpu->simd, window->matrix->precision);
         if (load)
-            transpose(own, pitch, stored, matrix_pitch, window->count, lines);
+            transpose(own, stride, stored, matrix_stride, window->count, lines);
         else
-            transpose(stored, matrix_pitch, own, pitch, lines, window->count);
+            transpose(stored, matrix_stride, own, stride, lines, window->count);
         return;
     }
-    for (int64_t line = 0; line < lines; line++, own += pitch, stored += matrix_pitch)
+    for (int64_t line = 0; line < lines; line++, own += stride, stored += matrix_stride)
         memcpy(load ? own : stored, load ? stored : own,
                (size_t)(window->count * held->value_bytes));
 }
 
-static void clear_lines(const held_block *held, const hifft_step *step) {
-    char *first = window_in_buffer(held, step);
+static void clear_lines(const held_block *held, const hifft_action *action) {
+    char *first = window_in_buffer(held, action);
     for (int64_t line = 0; line < held->block.line_count; line++)
-        memset(first + line * held->pitch_bytes, 0,
-               (size_t)(step->window.count * held->value_bytes));
+        memset(first + line * held->stride_bytes, 0,
+               (size_t)(action->window.count * held->value_bytes));
 }
 
 /* Out of place, each line is written over the neighbour just read, starting at the spare line.
  * The block slides by one line, with no copy and with the target still in the cache. */
 static void transform_lines(const hifft_cpu_fft *fft, held_block *held, hifft_buffer buffer) {
-    const int64_t lines = held->block.line_count, pitch = held->pitch_bytes;
+    const int64_t lines = held->block.line_count, stride = held->stride_bytes;
     const bool upwards = held->spare_is_first[buffer];
-    const int64_t slide = fft->in_place ? 0 : upwards ? -pitch : pitch;
+    const int64_t slide = fft->in_place ? 0 : upwards ? -stride : stride;
     char *first = held->block.buffer[buffer];
     for (int64_t i = 0; i < lines; i++) {
-        char *line = first + (upwards ? i : lines - 1 - i) * pitch;
+        char *line = first + (upwards ? i : lines - 1 - i) * stride;
         hifft_cpu_fft_run(fft, line, line + slide);
     }
     held->block.buffer[buffer] = first + slide;
@@ -144,40 +145,40 @@ static void transform_lines(const hifft_cpu_fft *fft, held_block *held, hifft_bu
 
 /* Transforms the block's rows straight into the matrix, if FFTW can write there. */
 static bool transform_into_matrix(const hifft_cpu *cpu, const held_block *held,
-                                  const hifft_step *step, const hifft_window *window) {
-    const hifft_cpu_fft *fft = cpu->fft[step->direction];
-    const int64_t stored_pitch = window->matrix->width * held->value_bytes;
+                                  const hifft_action *action, const hifft_window *window) {
+    const hifft_cpu_fft *fft = cpu->fft[action->direction];
+    const int64_t stored_stride = window->matrix->width * held->value_bytes;
     char *stored = hifft_window_address(window, held->block.first_line);
-    if (fft->in_place || ((uintptr_t)stored | (uintptr_t)stored_pitch) % HIFFT_FFTW_ALIGNMENT)
+    if (fft->in_place || ((uintptr_t)stored | (uintptr_t)stored_stride) % HIFFT_FFTW_ALIGNMENT)
         return false;
-    char *own = held->block.buffer[step->buffer];
+    char *own = held->block.buffer[action->buffer];
     for (int64_t line = 0; line < held->block.line_count; line++)
-        hifft_cpu_fft_run(fft, own + line * held->pitch_bytes, stored + line * stored_pitch);
+        hifft_cpu_fft_run(fft, own + line * held->stride_bytes, stored + line * stored_stride);
     return true;
 }
 
-static hifft_status run_step(const hifft_cpu *cpu, const hifft_worker *worker, held_block *held,
-                             const hifft_step *step, hifft_error *error) {
+static hifft_status run_action(const hifft_cpu *cpu, const hifft_worker *worker, held_block *held,
+                               const hifft_action *action, hifft_error *error) {
     const hifft_block *block = &held->block;
-    switch (step->kind) {
-    case HIFFT_STEP_LOAD:
-    case HIFFT_STEP_STORE:
-        move_lines(cpu, held, step);
+    switch (action->kind) {
+    case HIFFT_ACTION_LOAD:
+    case HIFFT_ACTION_STORE:
+        move_lines(cpu, held, action);
         break;
-    case HIFFT_STEP_CLEAR:
-        clear_lines(held, step);
+    case HIFFT_ACTION_CLEAR:
+        clear_lines(held, action);
         break;
-    case HIFFT_STEP_FFT:
-        transform_lines(cpu->fft[step->direction], held, step->buffer);
+    case HIFFT_ACTION_FFT:
+        transform_lines(cpu->fft[action->direction], held, action->buffer);
         break;
-    case HIFFT_STEP_APPLY:
-        if (step->on_cpu(step->arguments, block))
-            return hifft_fail(error, HIFFT_STOPPED, "a step stopped the pass");
+    case HIFFT_ACTION_APPLY:
+        if (action->on_cpu(action->arguments, block))
+            return hifft_fail(error, HIFFT_STOPPED, "an op stopped the pass");
         break;
-    case HIFFT_STEP_FETCH:
-    case HIFFT_STEP_EMIT:
-        return hifft_step_exchange(step, worker, block->first_line, block->line_count,
-                                   block->buffer[step->buffer], held->pitch_bytes, error);
+    case HIFFT_ACTION_FETCH:
+    case HIFFT_ACTION_EMIT:
+        return hifft_action_exchange(action, worker, block->first_line, block->line_count,
+                                     block->buffer[action->buffer], held->stride_bytes, error);
     }
     return HIFFT_OK;
 }
@@ -187,28 +188,28 @@ hifft_status hifft_cpu_run_block(hifft_pass *pass, const hifft_worker *worker, h
     const hifft_cpu *cpu = pass->engine->cpu;
     held_block held = {.block = block,
                        .value_bytes = hifft_value_bytes(pass->options.precision),
-                       .pitch_bytes = pitch_bytes(&pass->options),
+                       .stride_bytes = stride_bytes(&pass->options),
                        .spare_is_first = {true, true}};
 
     for (int64_t i = 0; i < pass->buffer_count; i++) {
         const int64_t buffer = (int64_t)worker->index * pass->buffer_count + i;
-        held.block.pitch[i] = held.pitch_bytes / held.value_bytes;
+        held.block.stride[i] = held.stride_bytes / held.value_bytes;
         held.block.buffer[i] =
-            cpu->buffers + buffer * buffer_bytes(&pass->options) + held.pitch_bytes;
+            cpu->buffers + buffer * buffer_bytes(&pass->options) + held.stride_bytes;
     }
     const int saved = hifft_pass_borrow_rows(pass, HIFFT_ON_HOST, &held.block);
     double start = omp_get_wtime();
-    for (int i = saved; i < pass->step_count - saved; i++) {
-        hifft_step *step = &pass->steps[i];
-        if (!hifft_step_covers(step, &block))
+    for (int i = saved; i < pass->action_count - saved; i++) {
+        hifft_action *action = &pass->actions[i];
+        if (!hifft_action_covers(action, &block))
             continue;
         if (hifft_pass_stores_from_fft(pass, i) &&
-            transform_into_matrix(cpu, &held, step, &step[1].window))
+            transform_into_matrix(cpu, &held, action, &action[1].window))
             i++;
         else
-            HIFFT_TRY(run_step(cpu, worker, &held, step, error));
+            HIFFT_TRY(run_action(cpu, worker, &held, action, error));
         const double end = omp_get_wtime();
-        hifft_step_add_time(step, end - start);
+        hifft_action_add_time(action, end - start);
         start = end;
     }
     return HIFFT_OK;

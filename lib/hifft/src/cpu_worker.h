@@ -1,4 +1,4 @@
-/* Runs a pass's steps on a block, on one CPU thread. */
+/* Runs a pass's actions on a block, on one CPU thread. */
 #ifndef HIFFT_CPU_WORKER_H
 #define HIFFT_CPU_WORKER_H
 

@@ -8,7 +8,7 @@
 enum {
     HIFFT_STAGING_BYTES = 16 << 20,
     HIFFT_GPU_STREAMS = 4, /* so that an upload, a download and kernels run at once */
-    HIFFT_GPU_BUFFERS = 3  /* for each stream: the two that steps see, and cuFFT's work area */
+    HIFFT_GPU_BUFFERS = 3  /* for each stream: the two that actions see, and cuFFT's work area */
 };
 
 /* Fills in the GPU's part of `info`, and keeps its peak up to date. */

@@ -5,38 +5,38 @@
 #include "common.h"
 #include "team.h"
 
-typedef enum hifft_step_kind {
-    HIFFT_STEP_LOAD,
-    HIFFT_STEP_STORE,
-    HIFFT_STEP_CLEAR,
-    HIFFT_STEP_FFT,
-    HIFFT_STEP_APPLY,
-    HIFFT_STEP_FETCH,
-    HIFFT_STEP_EMIT
-} hifft_step_kind;
+typedef enum hifft_action_kind {
+    HIFFT_ACTION_LOAD,
+    HIFFT_ACTION_STORE,
+    HIFFT_ACTION_CLEAR,
+    HIFFT_ACTION_FFT,
+    HIFFT_ACTION_APPLY,
+    HIFFT_ACTION_FETCH,
+    HIFFT_ACTION_EMIT
+} hifft_action_kind;
 
-typedef struct hifft_step {
-    hifft_step_kind kind;
+typedef struct hifft_action {
+    hifft_action_kind kind;
     hifft_buffer buffer;
     int64_t first_line, end_line;
     hifft_window window; /* a clear uses only line_start and count */
     hifft_direction direction;
-    hifft_step_fn *on_cpu, *on_gpu;
-    void *arguments;
+    hifft_op_fn *on_cpu, *on_gpu;
+    const void *arguments;
     hifft_io_fn *io;
     void *context;
     int64_t line_bytes;
     bool in_order;
     double *account;
     double worker_seconds;
-} hifft_step;
+} hifft_action;
 
 struct hifft_pass {
     hifft_engine *engine;
     hifft_pass_options options;
-    hifft_step *steps;
-    int step_count, step_capacity;
-    hifft_step next; /* the limit and account that the next step inherits */
+    hifft_action *actions;
+    int action_count, action_capacity;
+    hifft_action next; /* the limit and account that the next action inherits */
     hifft_status status;
     hifft_error error;
 
@@ -60,34 +60,38 @@ hifft_status hifft_pass_run_near(hifft_pass *pass, hifft_range lines, hifft_prog
 hifft_status hifft_pass_run_lines(hifft_pass *pass, const hifft_worker *worker,
                                   const hifft_task *task, hifft_error *error);
 
-/* Points the block at the matrix's rows if the pass updates them there. Returns how many steps that
- * saves at each end of the pass. */
+/* Shares `seconds` of wall-clock time among the actions' accounts and the engine's totals. */
+void hifft_pass_settle_accounts(hifft_pass *pass, double seconds);
+
+/* Points the block at the matrix's rows if the pass updates them there. Returns how many actions
+ * that saves at each end of the pass. */
 int hifft_pass_borrow_rows(const hifft_pass *pass, hifft_place place, hifft_block *block);
 
-static inline bool hifft_step_covers(const hifft_step *step, const hifft_block *block) {
-    return block->first_line < step->end_line &&
-           block->first_line + block->line_count > step->first_line;
+static inline bool hifft_action_covers(const hifft_action *action, const hifft_block *block) {
+    return block->first_line < action->end_line &&
+           block->first_line + block->line_count > action->first_line;
 }
 
-static inline void hifft_step_add_time(hifft_step *step, double seconds) {
+static inline void hifft_action_add_time(hifft_action *action, double seconds) {
 #pragma omp atomic
-    step->worker_seconds += seconds;
+    action->worker_seconds += seconds;
 }
 
-/* Whether steps `index` and `index + 1` are a load of whole rows and their FFT. A worker then
+/* Whether actions `index` and `index + 1` are a load of whole rows and their FFT. A worker then
  * transforms straight from the matrix. */
 bool hifft_pass_loads_into_fft(const hifft_pass *pass, int index);
 /* Likewise for an FFT and the store of whole rows that ends the pass. */
 bool hifft_pass_stores_from_fft(const hifft_pass *pass, int index);
 
 /* Whether the pass begins by loading whole rows, ends by storing them back, and runs only the
- * caller's steps on them between. A worker in the matrix's memory then leaves them where they lie.
+ * caller's actions on them between. A worker in the matrix's memory then leaves them where they
+ * lie.
  */
 bool hifft_pass_updates_rows(const hifft_pass *pass);
 
-/* Hands lines in host memory to a fetch or emit step's function, keeping any order. */
-hifft_status hifft_step_exchange(const hifft_step *step, const hifft_worker *worker,
-                                 int64_t first_line, int64_t line_count, char *bytes,
-                                 int64_t pitch_bytes, hifft_error *error);
+/* Hands lines in host memory to a fetch or emit action's function, keeping any order. */
+hifft_status hifft_action_exchange(const hifft_action *action, const hifft_worker *worker,
+                                   int64_t first_line, int64_t line_count, char *bytes,
+                                   int64_t stride_bytes, hifft_error *error);
 
 #endif

@@ -1,9 +1,8 @@
-/* Collects and checks a pass's steps. */
+/* Collects and checks a pass's actions. */
 #include "pass.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "engine.h"
 #include "matrix.h"
@@ -35,7 +34,7 @@ hifft_status hifft_pass_create(hifft_engine *engine, const hifft_pass_options *o
     *made = (hifft_pass){.engine = engine,
                          .options = own,
                          .next = {.end_line = LAST_LINE},
-                         .on_cpu = engine->cpu_takes_lines,
+                         .on_cpu = engine->cpu_takes_lines && !own.gpu_only,
                          .on_gpu = engine->gpu != NULL,
                          .buffer_count = 1};
     *pass = made;
@@ -45,40 +44,39 @@ hifft_status hifft_pass_create(hifft_engine *engine, const hifft_pass_options *o
 void hifft_pass_destroy(hifft_pass *pass) {
     if (!pass)
         return;
-    for (int i = 0; i < pass->step_count; i++)
-        free(pass->steps[i].arguments);
-    free(pass->steps);
+    free(pass->actions);
     free(pass);
 }
 
 static void refuse(hifft_pass *pass, hifft_status status, const char *reason) {
     if (pass->status == HIFFT_OK)
-        pass->status = hifft_fail(&pass->error, status, "step %d: %s", pass->step_count, reason);
+        pass->status =
+            hifft_fail(&pass->error, status, "action %d: %s", pass->action_count, reason);
 }
 
 /* NULL once the pass has a mistake in it. */
-static hifft_step *append(hifft_pass *pass, hifft_step_kind kind, hifft_buffer buffer) {
+static hifft_action *append(hifft_pass *pass, hifft_action_kind kind, hifft_buffer buffer) {
     if ((unsigned)buffer > HIFFT_SECOND)
         refuse(pass, HIFFT_INVALID, "unknown buffer");
     if (pass->status != HIFFT_OK)
         return NULL;
-    if (pass->step_count == pass->step_capacity) {
-        const int capacity = 2 * pass->step_capacity + 4;
-        hifft_step *steps = realloc(pass->steps, (size_t)capacity * sizeof *steps);
-        if (!steps) {
+    if (pass->action_count == pass->action_capacity) {
+        const int capacity = 2 * pass->action_capacity + 4;
+        hifft_action *actions = realloc(pass->actions, (size_t)capacity * sizeof *actions);
+        if (!actions) {
             refuse(pass, HIFFT_NO_MEMORY, "no memory");
             return NULL;
         }
-        pass->steps = steps;
-        pass->step_capacity = capacity;
+        pass->actions = actions;
+        pass->action_capacity = capacity;
     }
     if (buffer == HIFFT_SECOND)
         pass->buffer_count = 2;
-    hifft_step *step = &pass->steps[pass->step_count++];
-    *step = pass->next;
-    step->kind = kind;
-    step->buffer = buffer;
-    return step;
+    hifft_action *action = &pass->actions[pass->action_count++];
+    *action = pass->next;
+    action->kind = kind;
+    action->buffer = buffer;
+    return action;
 }
 
 static bool window_fits(const hifft_pass *pass, const hifft_window *window) {
@@ -92,7 +90,7 @@ static bool window_fits(const hifft_pass *pass, const hifft_window *window) {
                   rows ? matrix->height : matrix->width);
 }
 
-static void append_move(hifft_pass *pass, hifft_step_kind kind, hifft_buffer buffer,
+static void append_move(hifft_pass *pass, hifft_action_kind kind, hifft_buffer buffer,
                         hifft_window window) {
     if (!window.matrix || window.matrix->engine != pass->engine ||
         window.matrix->precision != pass->options.precision) {
@@ -105,10 +103,10 @@ static void append_move(hifft_pass *pass, hifft_step_kind kind, hifft_buffer buf
         (pass->far->own || window.matrix->own))
         refuse(pass, HIFFT_INVALID,
                "a pass on a spread matrix can reach no other, and none in files");
-    hifft_step *step = window.count ? append(pass, kind, buffer) : NULL;
-    if (!step)
+    hifft_action *action = window.count ? append(pass, kind, buffer) : NULL;
+    if (!action)
         return;
-    step->window = window;
+    action->window = window;
     if (window.matrix->place == HIFFT_ON_GPU)
         pass->on_cpu = false;
     else if (hifft_is_far(window.matrix))
@@ -118,80 +116,78 @@ static void append_move(hifft_pass *pass, hifft_step_kind kind, hifft_buffer buf
 }
 
 void hifft_pass_load(hifft_pass *pass, hifft_buffer buffer, hifft_window window) {
-    append_move(pass, HIFFT_STEP_LOAD, buffer, window);
+    append_move(pass, HIFFT_ACTION_LOAD, buffer, window);
 }
 
 void hifft_pass_store(hifft_pass *pass, hifft_buffer buffer, hifft_window window) {
-    append_move(pass, HIFFT_STEP_STORE, buffer, window);
+    append_move(pass, HIFFT_ACTION_STORE, buffer, window);
 }
 
 void hifft_pass_clear(hifft_pass *pass, hifft_buffer buffer, int64_t start, int64_t count) {
     if (!within(start, count, pass->options.length))
         refuse(pass, HIFFT_INVALID, "the range to clear reaches outside the line");
-    hifft_step *step = count ? append(pass, HIFFT_STEP_CLEAR, buffer) : NULL;
-    if (step)
-        step->window = (hifft_window){.line_start = start, .count = count};
+    hifft_action *action = count ? append(pass, HIFFT_ACTION_CLEAR, buffer) : NULL;
+    if (action)
+        action->window = (hifft_window){.line_start = start, .count = count};
 }
 
 void hifft_pass_fft(hifft_pass *pass, hifft_buffer buffer, hifft_direction direction) {
     if ((unsigned)direction > HIFFT_INVERSE)
         refuse(pass, HIFFT_INVALID, "unknown direction");
-    hifft_step *step = append(pass, HIFFT_STEP_FFT, buffer);
-    if (!step)
+    hifft_action *action = append(pass, HIFFT_ACTION_FFT, buffer);
+    if (!action)
         return;
-    step->direction = direction;
+    action->direction = direction;
     pass->has_fft[direction] = true;
 }
 
-void hifft_pass_apply(hifft_pass *pass, hifft_step_fn *on_cpu, hifft_step_fn *on_gpu,
-                      const void *arguments, size_t size) {
-    hifft_step *step = append(pass, HIFFT_STEP_APPLY, HIFFT_SECOND);
-    if (!step)
+void hifft_pass_apply(hifft_pass *pass, const hifft_op *op, const void *arguments,
+                      hifft_precision precision) {
+    if (!op || (op->argument_bytes && !arguments) || (unsigned)precision > HIFFT_DOUBLE) {
+        refuse(pass, HIFFT_INVALID, "expected an op, its arguments and a known precision");
         return;
-    step->on_cpu = on_cpu;
-    step->on_gpu = on_gpu;
-    pass->on_cpu &= on_cpu != NULL;
-    pass->on_gpu &= on_gpu != NULL;
-    if (size == 0)
+    }
+    hifft_action *action = append(pass, HIFFT_ACTION_APPLY, HIFFT_SECOND);
+    if (!action)
         return;
-    step->arguments = malloc(size);
-    if (step->arguments)
-        memcpy(step->arguments, arguments, size);
-    else
-        refuse(pass, HIFFT_NO_MEMORY, "no memory");
+    action->on_cpu = op->cpu[pass->engine->info.simd][precision];
+    action->on_gpu = op->gpu[precision];
+    action->arguments = arguments;
+    pass->on_cpu &= action->on_cpu != NULL;
+    pass->on_gpu &= action->on_gpu != NULL;
 }
 
-static void append_io(hifft_pass *pass, hifft_step_kind kind, hifft_buffer buffer,
+static void append_io(hifft_pass *pass, hifft_action_kind kind, hifft_buffer buffer,
                       int64_t line_bytes, hifft_io_fn *io, void *context, bool in_order) {
     if (!io || line_bytes < 1 ||
         line_bytes > pass->options.length * hifft_value_bytes(pass->options.precision))
         refuse(pass, HIFFT_INVALID, "expected a function, and no more bytes than a line holds");
     if (in_order && (pass->has_order || pass->next.first_line > pass->options.first_line))
-        refuse(pass, HIFFT_INVALID, "only one step can keep order, from the pass's first line");
-    hifft_step *step = append(pass, kind, buffer);
-    if (!step)
+        refuse(pass, HIFFT_INVALID, "only one action can keep order, from the pass's first line");
+    hifft_action *action = append(pass, kind, buffer);
+    if (!action)
         return;
-    step->line_bytes = line_bytes;
-    step->io = io;
-    step->context = context;
-    step->in_order = in_order;
+    action->line_bytes = line_bytes;
+    action->io = io;
+    action->context = context;
+    action->in_order = in_order;
     pass->needs_staging = true;
     pass->has_order |= in_order;
 }
 
 void hifft_pass_fetch(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes,
                       hifft_io_fn *source, void *context) {
-    append_io(pass, HIFFT_STEP_FETCH, buffer, line_bytes, source, context, false);
+    append_io(pass, HIFFT_ACTION_FETCH, buffer, line_bytes, source, context, false);
 }
 
 void hifft_pass_emit(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes, hifft_io_fn *sink,
                      void *context) {
-    append_io(pass, HIFFT_STEP_EMIT, buffer, line_bytes, sink, context, false);
+    append_io(pass, HIFFT_ACTION_EMIT, buffer, line_bytes, sink, context, false);
 }
 
 void hifft_pass_emit_in_order(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes,
                               hifft_io_fn *sink, void *context) {
-    append_io(pass, HIFFT_STEP_EMIT, buffer, line_bytes, sink, context, true);
+    append_io(pass, HIFFT_ACTION_EMIT, buffer, line_bytes, sink, context, true);
 }
 
 void hifft_pass_limit(hifft_pass *pass, int64_t first_line, int64_t line_count) {
@@ -207,41 +203,41 @@ void hifft_pass_account(hifft_pass *pass, double *seconds) {
     pass->next.account = seconds;
 }
 
-static bool moves_rows_of_fft(const hifft_pass *pass, const hifft_step *move,
-                              const hifft_step *fft) {
-    return fft->kind == HIFFT_STEP_FFT && move->buffer == fft->buffer &&
+static bool moves_rows_of_fft(const hifft_pass *pass, const hifft_action *move,
+                              const hifft_action *fft) {
+    return fft->kind == HIFFT_ACTION_FFT && move->buffer == fft->buffer &&
            move->first_line == fft->first_line && move->end_line == fft->end_line &&
            move->window.axis == HIFFT_ROWS && move->window.count == pass->options.length;
 }
 
 bool hifft_pass_loads_into_fft(const hifft_pass *pass, int index) {
-    const hifft_step *step = &pass->steps[index];
-    return index + 1 < pass->step_count && step->kind == HIFFT_STEP_LOAD &&
-           moves_rows_of_fft(pass, step, step + 1);
+    const hifft_action *action = &pass->actions[index];
+    return index + 1 < pass->action_count && action->kind == HIFFT_ACTION_LOAD &&
+           moves_rows_of_fft(pass, action, action + 1);
 }
 
 bool hifft_pass_stores_from_fft(const hifft_pass *pass, int index) {
-    const hifft_step *step = &pass->steps[index];
-    return index + 2 == pass->step_count && step[1].kind == HIFFT_STEP_STORE &&
-           moves_rows_of_fft(pass, step + 1, step);
+    const hifft_action *action = &pass->actions[index];
+    return index + 2 == pass->action_count && action[1].kind == HIFFT_ACTION_STORE &&
+           moves_rows_of_fft(pass, action + 1, action);
 }
 
 bool hifft_pass_updates_rows(const hifft_pass *pass) {
-    if (pass->step_count < 2)
+    if (pass->action_count < 2)
         return false;
-    const hifft_step *load = pass->steps, *store = &pass->steps[pass->step_count - 1];
+    const hifft_action *load = pass->actions, *store = &pass->actions[pass->action_count - 1];
     const hifft_window *from = &load->window, *to = &store->window;
     const hifft_pass_options *options = &pass->options;
-    for (const hifft_step *step = load; step <= store; step++) {
-        const bool is_end = step == load || step == store;
-        if (is_end ? step->window.axis != HIFFT_ROWS || step->window.count != options->length ||
-                         step->first_line > options->first_line ||
-                         step->end_line < options->first_line + options->line_count
-                   : step->window.matrix == from->matrix ||
-                         (step->kind != HIFFT_STEP_APPLY && step->buffer == load->buffer))
+    for (const hifft_action *action = load; action <= store; action++) {
+        const bool is_end = action == load || action == store;
+        if (is_end ? action->window.axis != HIFFT_ROWS || action->window.count != options->length ||
+                         action->first_line > options->first_line ||
+                         action->end_line < options->first_line + options->line_count
+                   : action->window.matrix == from->matrix ||
+                         (action->kind != HIFFT_ACTION_APPLY && action->buffer == load->buffer))
             return false;
     }
-    return load->kind == HIFFT_STEP_LOAD && store->kind == HIFFT_STEP_STORE &&
+    return load->kind == HIFFT_ACTION_LOAD && store->kind == HIFFT_ACTION_STORE &&
            load->buffer == store->buffer && from->matrix == to->matrix &&
            from->line_shift == to->line_shift && from->matrix_start == to->matrix_start;
 }

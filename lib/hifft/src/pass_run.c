@@ -22,7 +22,8 @@ hifft_status hifft_pass_prepare(hifft_pass *pass, hifft_error *error) {
     if (pass->status != HIFFT_OK)
         return hifft_fail(error, pass->status, "%s", pass->error.message);
     if (!pass->on_cpu && !pass->on_gpu)
-        return hifft_fail(error, HIFFT_INVALID, "none of the engine's workers can run every step");
+        return hifft_fail(error, HIFFT_INVALID,
+                          "none of the engine's workers can run every action");
     pass->updates_rows = hifft_pass_updates_rows(pass);
     if (pass->on_cpu)
         HIFFT_TRY(hifft_cpu_prepare(pass->engine->cpu, pass, error));
@@ -32,11 +33,11 @@ hifft_status hifft_pass_prepare(hifft_pass *pass, hifft_error *error) {
 }
 
 int hifft_pass_borrow_rows(const hifft_pass *pass, hifft_place place, hifft_block *block) {
-    const hifft_step *load = pass->steps;
+    const hifft_action *load = pass->actions;
     if (!pass->updates_rows || load->window.matrix->place != place)
         return 0;
     block->buffer[load->buffer] = hifft_window_address(&load->window, block->first_line);
-    block->pitch[load->buffer] = load->window.matrix->width;
+    block->stride[load->buffer] = load->window.matrix->width;
     return 1;
 }
 
@@ -44,8 +45,9 @@ static void count_transforms(const hifft_pass *pass, bool on_gpu, const hifft_bl
     hifft_info *info = &pass->engine->info;
     int64_t *total = on_gpu ? &info->gpu_lines : &info->cpu_lines;
     int64_t lines = 0;
-    for (int i = 0; i < pass->step_count; i++)
-        if (pass->steps[i].kind == HIFFT_STEP_FFT && hifft_step_covers(&pass->steps[i], block))
+    for (int i = 0; i < pass->action_count; i++)
+        if (pass->actions[i].kind == HIFFT_ACTION_FFT &&
+            hifft_action_covers(&pass->actions[i], block))
             lines += block->line_count;
 #pragma omp atomic
     *total += lines;
@@ -70,14 +72,14 @@ hifft_status hifft_pass_run_lines(hifft_pass *pass, const hifft_worker *worker,
 }
 
 /* One thread cannot keep up with a GPU, so its lines are shared with the team's assistants. */
-static int exchange_in_parallel(const hifft_step *step, int64_t first_line, int64_t line_count,
-                                char *bytes, int64_t pitch_bytes) {
-    const int64_t share = hifft_divide_up(ASSISTANT_BYTES, pitch_bytes);
+static int exchange_in_parallel(const hifft_action *action, int64_t first_line, int64_t line_count,
+                                char *bytes, int64_t stride_bytes) {
+    const int64_t share = hifft_divide_up(ASSISTANT_BYTES, stride_bytes);
     int stop = 0;
     for (int64_t line = 0; line < line_count; line += share) {
 #pragma omp task shared(stop)
-        if (step->io(step->context, first_line + line, hifft_min(share, line_count - line),
-                     bytes + line * pitch_bytes, pitch_bytes)) {
+        if (action->io(action->context, first_line + line, hifft_min(share, line_count - line),
+                       bytes + line * stride_bytes, stride_bytes)) {
 #pragma omp atomic write
             stop = 1;
         }
@@ -86,17 +88,17 @@ static int exchange_in_parallel(const hifft_step *step, int64_t first_line, int6
     return stop;
 }
 
-hifft_status hifft_step_exchange(const hifft_step *step, const hifft_worker *worker,
-                                 int64_t first_line, int64_t line_count, char *bytes,
-                                 int64_t pitch_bytes, hifft_error *error) {
-    int stop = step->in_order && !hifft_team_await_turn(worker->team, first_line);
+hifft_status hifft_action_exchange(const hifft_action *action, const hifft_worker *worker,
+                                   int64_t first_line, int64_t line_count, char *bytes,
+                                   int64_t stride_bytes, hifft_error *error) {
+    int stop = action->in_order && !hifft_team_await_turn(worker->team, first_line);
     if (!stop)
-        stop = worker->is_gpu && !step->in_order
-                   ? exchange_in_parallel(step, first_line, line_count, bytes, pitch_bytes)
-                   : step->io(step->context, first_line, line_count, bytes, pitch_bytes);
+        stop = worker->is_gpu && !action->in_order
+                   ? exchange_in_parallel(action, first_line, line_count, bytes, stride_bytes)
+                   : action->io(action->context, first_line, line_count, bytes, stride_bytes);
     if (stop)
         return hifft_fail(error, HIFFT_STOPPED, "a source or sink stopped the pass");
-    if (step->in_order)
+    if (action->in_order)
         hifft_team_set_turn(worker->team, first_line + line_count);
     return HIFFT_OK;
 }
@@ -122,21 +124,21 @@ static hifft_status complete_lines(void *context, const hifft_task *task, hifft_
     return HIFFT_OK;
 }
 
-/* Splits the pass's wall-clock time in proportion to the time the workers spent in each step. */
-static void settle_accounts(hifft_pass *pass, double seconds) {
+/* Splits the pass's wall-clock time in proportion to the time the workers spent in each action. */
+void hifft_pass_settle_accounts(hifft_pass *pass, double seconds) {
     hifft_info *info = &pass->engine->info;
     double total = 0;
-    for (int i = 0; i < pass->step_count; i++)
-        total += pass->steps[i].worker_seconds;
-    for (int i = 0; i < pass->step_count && total > 0; i++) {
-        hifft_step *step = &pass->steps[i];
-        const double share = seconds * step->worker_seconds / total;
-        step->worker_seconds = 0;
-        if (step->account)
-            *step->account += share;
-        if (step->kind == HIFFT_STEP_FFT)
+    for (int i = 0; i < pass->action_count; i++)
+        total += pass->actions[i].worker_seconds;
+    for (int i = 0; i < pass->action_count && total > 0; i++) {
+        hifft_action *action = &pass->actions[i];
+        const double share = seconds * action->worker_seconds / total;
+        action->worker_seconds = 0;
+        if (action->account)
+            *action->account += share;
+        if (action->kind == HIFFT_ACTION_FFT)
             info->fft_seconds += share;
-        else if (step->kind <= HIFFT_STEP_CLEAR)
+        else if (action->kind <= HIFFT_ACTION_CLEAR)
             info->move_seconds += share;
     }
 }
@@ -162,7 +164,7 @@ hifft_status hifft_pass_run_near(hifft_pass *pass, hifft_range lines, hifft_prog
                            .first_turn = queue.next};
     const double start = omp_get_wtime();
     const hifft_status status = hifft_team_run(&job, error);
-    settle_accounts(pass, omp_get_wtime() - start);
+    hifft_pass_settle_accounts(pass, omp_get_wtime() - start);
     return status;
 }
 

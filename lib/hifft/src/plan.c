@@ -5,7 +5,6 @@
 #include "gpu.h"
 #include "matrix.h"
 #include "pass.h"
-#include "square.h"
 
 enum {
     CPU_ROW_BLOCK_BYTES = 128 << 10, /* stays in a core's own cache between FFT and store */
@@ -16,7 +15,6 @@ enum {
 };
 
 struct hifft_plan {
-    hifft_matrix *matrix;
     hifft_matrix *gpu_copy;
     hifft_pass *rows;
     hifft_pass *columns;  /* NULL for the overlapped method */
@@ -66,9 +64,8 @@ static hifft_status make_pass(hifft_matrix *from, hifft_matrix *to, hifft_axis a
     return hifft_pass_prepare(*pass, error);
 }
 
-static hifft_status make_passes(hifft_plan *plan, hifft_direction direction, hifft_method method,
-                                hifft_error *error) {
-    hifft_matrix *matrix = plan->matrix;
+static hifft_status make_passes(hifft_plan *plan, hifft_matrix *matrix, hifft_direction direction,
+                                hifft_method method, hifft_error *error) {
     if (method == HIFFT_OVERLAP) {
         if (matrix->width != matrix->height || matrix->place != HIFFT_ON_HOST)
             return hifft_fail(error, HIFFT_INVALID,
@@ -96,9 +93,8 @@ hifft_status hifft_plan_create(hifft_matrix *matrix, hifft_direction direction, 
     hifft_plan *made = calloc(1, sizeof *made);
     if (!made)
         return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for a plan");
-    made->matrix = matrix;
-    const hifft_status status =
-        make_passes(made, direction, method == HIFFT_BEST ? best_method(matrix) : method, error);
+    const hifft_status status = make_passes(
+        made, matrix, direction, method == HIFFT_BEST ? best_method(matrix) : method, error);
     if (status == HIFFT_OK)
         *plan = made;
     else
@@ -108,7 +104,7 @@ hifft_status hifft_plan_create(hifft_matrix *matrix, hifft_direction direction, 
 
 hifft_status hifft_plan_execute(hifft_plan *plan, hifft_error *error) {
     if (!plan->columns)
-        return hifft_square_run(plan->matrix, plan->rows, error);
+        return hifft_pass_run_overlapped(plan->rows, NULL, NULL, error);
     HIFFT_TRY(hifft_pass_run(plan->rows, NULL, NULL, error));
     HIFFT_TRY(hifft_pass_run(plan->columns, NULL, NULL, error));
     return plan->download ? hifft_pass_run(plan->download, NULL, NULL, error) : HIFFT_OK;

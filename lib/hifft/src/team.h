@@ -5,7 +5,7 @@
 #include "common.h"
 
 typedef enum hifft_task_kind {
-    HIFFT_TASK_LINES,       /* a pass's steps: the paper's FFT(i) */
+    HIFFT_TASK_LINES,       /* a pass's actions: the paper's FFT(i) */
     HIFFT_TASK_TRANS_B,     /* swap (i, j) with (j, i) for j > i */
     HIFFT_TASK_TRANS_U,     /* for j < i */
     HIFFT_TASK_TRANS_B_FROM /* for j >= max(i + 1, k) */

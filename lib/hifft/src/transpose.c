@@ -18,27 +18,27 @@ hifft_transpose_fn *hifft_transposer(hifft_simd simd, hifft_precision precision)
 
 typedef struct tile {
     char *data;
-    int64_t pitch, rows, row_bytes;
+    int64_t stride, rows, row_bytes;
 } tile;
 
-static void write_tile(tile to, const char *from, int64_t from_pitch) {
+static void write_tile(tile to, const char *from, int64_t from_stride) {
     for (int64_t row = 0; row < to.rows; row++)
-        memcpy(to.data + row * to.pitch, from + row * from_pitch, (size_t)to.row_bytes);
+        memcpy(to.data + row * to.stride, from + row * from_stride, (size_t)to.row_bytes);
 }
 
 static void swap_tiles(hifft_transpose_fn *transpose, tile upper, tile lower) {
     enum { PITCH = TILE_BYTES + HIFFT_CACHE_LINE };
     _Alignas(HIFFT_CACHE_LINE) char held[MOST_TILE_ROWS * PITCH];
-    transpose(held, PITCH, lower.data, lower.pitch, lower.rows, upper.rows);
+    transpose(held, PITCH, lower.data, lower.stride, lower.rows, upper.rows);
     if (upper.data != lower.data)
-        transpose(lower.data, lower.pitch, upper.data, upper.pitch, upper.rows, lower.rows);
+        transpose(lower.data, lower.stride, upper.data, upper.stride, upper.rows, lower.rows);
     write_tile(upper, held, PITCH);
 }
 
 void hifft_swap_across_diagonal(hifft_transpose_fn *transpose, char *data, int64_t size,
                                 int64_t value_bytes, int64_t first_row, int64_t end_row,
                                 int64_t first_column, int64_t end_column) {
-    const int64_t side = TILE_BYTES / value_bytes, pitch = size * value_bytes;
+    const int64_t side = TILE_BYTES / value_bytes, stride = size * value_bytes;
     for (int64_t column = first_column, columns; column < end_column; column += columns) {
         /* Tiles start afresh at the diagonal block, so that none lies partly across it. */
         const int64_t edge = column < first_row ? first_row : column < end_row ? end_row : size;
@@ -47,9 +47,9 @@ void hifft_swap_across_diagonal(hifft_transpose_fn *transpose, char *data, int64
         for (int64_t row = first_row; row < (diagonal_block ? column + 1 : end_row); row += side) {
             const int64_t rows = hifft_min(side, end_row - row);
             swap_tiles(transpose,
-                       (tile){data + row * pitch + column * value_bytes, pitch, rows,
+                       (tile){data + row * stride + column * value_bytes, stride, rows,
                               columns * value_bytes},
-                       (tile){data + column * pitch + row * value_bytes, pitch, columns,
+                       (tile){data + column * stride + row * value_bytes, stride, columns,
                               rows * value_bytes});
         }
     }

@@ -5,7 +5,7 @@
 #include "common.h"
 
 /* Writes `rows` x `columns` values of `from` as `columns` x `rows` of `to`. Pitches are bytes. */
-typedef void hifft_transpose_fn(char *to, int64_t to_pitch, const char *from, int64_t from_pitch,
+typedef void hifft_transpose_fn(char *to, int64_t to_stride, const char *from, int64_t from_stride,
                                 int64_t rows, int64_t columns);
 
 hifft_transpose_fn *hifft_transposer(hifft_simd simd, hifft_precision precision);

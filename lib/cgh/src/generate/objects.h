@@ -18,8 +18,8 @@ typedef struct cgh_objects {
     double nearest; /* the least |distance| that a source can have */
 
     cgh_source *sources;
-    cgh_source_step *steps;
-    cgh_points_step points_step;
+    cgh_layer_args *steps;
+    cgh_points_args points_step;
 } cgh_objects;
 
 /* Reads the images' headers and the points, and describes them in the job's problem.

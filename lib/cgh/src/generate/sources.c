@@ -3,60 +3,47 @@
 
 #include "objects.h"
 
-/* The GPU reads only the first member. */
-typedef struct spilled_step {
-    cgh_source_step step;
-    hifft_step_fn *run;
-} spilled_step;
-
-static int run_on_window(const void *arguments, const hifft_block *block) {
-    spilled_step own = *(const spilled_step *)arguments;
-    void *window =
-        cgh_layer_window(own.step.spilled, (int)own.step.colour,
-                         (cgh_span){block->first_line, block->line_count}, &own.step.on_host);
-    const int stop = !window || own.step.spilled->store.problem || own.run(&own.step, block);
+static void *open_window(void *context, int colour, int64_t first_row, int64_t row_count,
+                         cgh_placed_image *view) {
+    cgh_layer_image *image = context;
+    void *window = cgh_layer_window(image, colour, (cgh_span){first_row, row_count}, view);
+    if (!image->store.problem)
+        return window;
     free(window);
-    return stop;
-}
-
-static void apply_layer(cgh_pass *pass, cgh_step kind, cgh_source_step step) {
-    cgh_step_pair pair = cgh_find_step(pass->job, &cgh_optics_steps, (int)kind);
-    const spilled_step own = {step, pair.on_cpu};
-    pair.on_cpu = step.spilled ? run_on_window : pair.on_cpu;
-    cgh_pass_apply_pair(pass, pair, &own, sizeof own);
+    return NULL;
 }
 
 static void add_layer_steps(const void *context, cgh_pass *pass, cgh_row_request request) {
-    cgh_source_step step = *(const cgh_source_step *)context;
+    cgh_layer_args step = *(const cgh_layer_args *)context;
     step.tilt.per_column = request.turns_per_column;
     step.fold = request.fold;
     step.behind = request.behind;
     step.add = request.behind != 0;
     if (step.add)
-        apply_layer(pass, CGH_STEP_MASK, step);
+        cgh_pass_apply(pass, &cgh_mask_op, &step);
     const bool has_maps = step.on_host.planes.values || step.on_host.phase.values;
-    apply_layer(pass, has_maps ? CGH_STEP_MAPPED_SOURCE : CGH_STEP_SOURCE, step);
+    cgh_pass_apply(pass, has_maps ? &cgh_mapped_layer_op : &cgh_layer_op, &step);
 }
 
 static void add_point_steps(const void *context, cgh_pass *pass, cgh_row_request request) {
-    cgh_points_step step = *(const cgh_points_step *)context;
+    cgh_points_args step = *(const cgh_points_args *)context;
     step.tilt.per_column = request.turns_per_column;
     step.fold = request.fold;
     step.behind = request.behind;
-    cgh_pass_apply(pass, CGH_STEP_POINTS, &step, sizeof step);
+    cgh_pass_apply(pass, &cgh_points_op, &step);
 }
 
 static cgh_source layer_source(const cgh_objects *objects, int index, int plane, int colour,
-                               cgh_source_step *step) {
+                               cgh_layer_args *step) {
     cgh_layer_image *image = &objects->images[index];
     const double distance = cgh_distance_of(image->layer, plane);
-    *step = (cgh_source_step){.on_host = cgh_layer_view(image, image->tables, colour),
-                              .seed = (uint64_t)objects->scene->seed,
-                              .layer = (uint32_t)index,
-                              .colour = (uint32_t)colour,
-                              .plane = plane,
-                              .random = image->layer->phase == CGH_RANDOM,
-                              .spilled = image->scratch ? image : NULL};
+    *step = (cgh_layer_args){.on_host = cgh_layer_view(image, image->tables, colour),
+                             .seed = (uint64_t)objects->scene->seed,
+                             .layer = (uint32_t)index,
+                             .colour = (uint32_t)colour,
+                             .plane = plane,
+                             .random = image->layer->phase == CGH_RANDOM,
+                             .spill = {image->scratch ? open_window : NULL, image}};
     if (objects->gpu_tables[index])
         step->on_gpu = cgh_layer_view(image, objects->gpu_tables[index], colour);
     if (image->layer->phase == CGH_MATCHED)
@@ -74,7 +61,7 @@ static cgh_source point_source(cgh_objects *objects, int colour) {
     const cgh_scene *scene = objects->scene;
     const int64_t first = colour * objects->points.count;
     const cgh_emitter *on_gpu = objects->gpu_emitters;
-    objects->points_step = (cgh_points_step){.on_host = objects->emitters + first,
+    objects->points_step = (cgh_points_args){.on_host = objects->emitters + first,
                                              .on_gpu = on_gpu ? on_gpu + first : NULL,
                                              .count = (int32_t)objects->points.count,
                                              .width = (int32_t)scene->size[CGH_X],

@@ -16,7 +16,7 @@ static cgh_slab source_slab(const cgh_job *job, int part_index, int place_in_gro
 
 /* A far source lights fewer columns than the nearest, and needs no FFT for the others. */
 static void limit_to_lit_columns(cgh_pass *pass, const cgh_source *source, cgh_part part) {
-    const cgh_band band = cgh_lit_band(&pass->job->geometry, CGH_X, source->distance);
+    const cgh_bins band = cgh_lit_band(&pass->job->geometry, CGH_X, source->distance);
     const int64_t first = cgh_divide_up(cgh_max(band.low - part.first_bin, 0), part.fold);
     const int64_t end = cgh_divide_up(cgh_max(band.high + 1 - part.first_bin, 0), part.fold);
     hifft_pass_limit(pass->steps, first, cgh_max(end - first, 0));

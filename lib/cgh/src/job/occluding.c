@@ -63,7 +63,7 @@ cgh_status cgh_run_occluding(cgh_job *job, const cgh_source *sources, const cgh_
         const double here = sources[i].distance,
                      step = here - (i < count - 1 ? sources[i + 1].distance : 0);
         /* Limited by the step alone, short steps would let light wrap round. */
-        cgh_transfer_step transfer = cgh_transfer_over(filters ? &job->geometry : &unfiltered, step,
+        cgh_transfer_args transfer = cgh_transfer_over(filters ? &job->geometry : &unfiltered, step,
                                                        fmax(fabs(step), fabs(here)));
         transfer.scale *= filters ? 1 : (double)part.count; /* the rows stay spectra */
         CGH_TRY(cgh_filter_columns(job, i ? &whole : sources, i ? covered : farthest, job->field,

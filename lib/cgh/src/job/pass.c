@@ -1,6 +1,12 @@
 #include "pass.h"
 
-CGH_DEFINE_FAMILY(optics);
+#include <stdlib.h>
+#include <string.h>
+
+struct cgh_kept_arguments {
+    struct cgh_kept_arguments *next;
+    max_align_t bytes[];
+};
 
 /* A kill loses about this share of the job, where a pass can be replayed. */
 static const double SLICE_OF_THE_WORK = 0.025;
@@ -12,6 +18,7 @@ cgh_status cgh_pass_begin_with(cgh_job *job, hifft_pass_options options, cgh_pas
                        .length = options.length,
                        .can_replay = job->plan.slab_place == HIFFT_IN_FILES};
     options.struct_size = sizeof options;
+    options.gpu_only = !cgh_plan_has_cpu_workers(&job->plan);
     hifft_error cause;
     return cgh_job_status(job, hifft_pass_create(job->engine, &options, &pass->steps, &cause),
                           &cause);
@@ -31,20 +38,16 @@ void cgh_pass_stage(cgh_pass *pass, cgh_stage stage) {
     hifft_pass_account(pass->steps, &pass->job->usage.seconds[stage]);
 }
 
-cgh_step_pair cgh_find_step(const cgh_job *job, const cgh_family *family, int index) {
-    const hifft_precision precision = job->problem.precision;
-    return (cgh_step_pair){family->cpu[job->simd][precision][index],
-                           job->plan.device == CGH_CPU ? NULL : family->gpu[precision][index]};
-}
-
-void cgh_pass_apply_pair(cgh_pass *pass, cgh_step_pair step, const void *arguments, size_t size) {
-    hifft_pass_apply(pass->steps, cgh_plan_has_cpu_workers(&pass->job->plan) ? step.on_cpu : NULL,
-                     step.on_gpu, arguments, size);
-}
-
-void cgh_pass_apply(cgh_pass *pass, cgh_step step, const void *arguments, size_t size) {
-    cgh_pass_apply_pair(pass, cgh_find_step(pass->job, &cgh_optics_steps, (int)step), arguments,
-                        size);
+void cgh_pass_apply(cgh_pass *pass, const hifft_op *op, const void *arguments) {
+    struct cgh_kept_arguments *kept = malloc(sizeof *kept + op->argument_bytes);
+    pass->lacks_memory |= !kept;
+    if (!kept)
+        return;
+    kept->next = pass->arguments;
+    pass->arguments = kept;
+    if (op->argument_bytes)
+        memcpy(kept->bytes, arguments, op->argument_bytes);
+    hifft_pass_apply(pass->steps, op, kept->bytes, pass->job->problem.precision);
 }
 
 void cgh_pass_fft(cgh_pass *pass, hifft_buffer buffer, hifft_direction direction) {
@@ -110,10 +113,16 @@ static cgh_status run_what_is_left(cgh_pass *pass) {
 
 cgh_status cgh_pass_run(cgh_pass *pass) {
     cgh_status status = CGH_OK;
-    if (pass->job->rehearsing)
+    if (pass->lacks_memory)
+        status = cgh_out_of_memory(pass->job->error);
+    else if (pass->job->rehearsing)
         pass->job->work_total += pass->work;
     else
         status = run_what_is_left(pass);
     hifft_pass_destroy(pass->steps);
+    for (struct cgh_kept_arguments *kept = pass->arguments, *next; kept; kept = next) {
+        next = kept->next;
+        free(kept);
+    }
     return status;
 }

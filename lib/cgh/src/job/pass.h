@@ -14,6 +14,8 @@ typedef struct cgh_pass {
      * the encoder; so any progress is recorded as it runs. By default, if all matrices are files.
      */
     bool can_replay;
+    struct cgh_kept_arguments *arguments;
+    bool lacks_memory;
 } cgh_pass;
 
 cgh_status cgh_pass_begin(cgh_job *job, cgh_span lines, int64_t length, cgh_pass *pass);
@@ -21,13 +23,8 @@ cgh_status cgh_pass_begin(cgh_job *job, cgh_span lines, int64_t length, cgh_pass
 cgh_status cgh_pass_begin_with(cgh_job *job, hifft_pass_options options, cgh_pass *pass);
 /* Later steps' time goes to this stage. */
 void cgh_pass_stage(cgh_pass *pass, cgh_stage stage);
-void cgh_pass_apply(cgh_pass *pass, cgh_step step, const void *arguments, size_t size);
-/* For a step of another family, or one that the CPU runs inside another function. */
-typedef struct cgh_step_pair {
-    hifft_step_fn *on_cpu, *on_gpu;
-} cgh_step_pair;
-cgh_step_pair cgh_find_step(const cgh_job *job, const cgh_family *family, int index);
-void cgh_pass_apply_pair(cgh_pass *pass, cgh_step_pair step, const void *arguments, size_t size);
+/* `arguments` is copied. */
+void cgh_pass_apply(cgh_pass *pass, const hifft_op *op, const void *arguments);
 void cgh_pass_fft(cgh_pass *pass, hifft_buffer buffer, hifft_direction direction);
 /* Runs the pass, unless the job is rehearsing or an earlier run has, and frees it. */
 cgh_status cgh_pass_run(cgh_pass *pass);

@@ -25,7 +25,7 @@ typedef struct cgh_source {
 
 typedef struct cgh_sink {
     cgh_span rows;
-    cgh_coding_step coding;
+    cgh_coding_args coding;
     hifft_io_fn *write; /* takes the coded rows */
     void *context;
     bool in_order;

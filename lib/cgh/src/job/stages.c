@@ -1,7 +1,7 @@
 #include "stages.h"
 
 int64_t cgh_lit_columns(const cgh_geometry *geometry, double nearest) {
-    const cgh_band band = cgh_lit_band(geometry, CGH_X, nearest);
+    const cgh_bins band = cgh_lit_band(geometry, CGH_X, nearest);
     return cgh_max(band.high - band.low + 1, 1);
 }
 
@@ -84,11 +84,11 @@ void cgh_transform_columns(cgh_pass *pass, const cgh_source *source, cgh_slab sl
     cgh_pass_fft(pass, HIFFT_MAIN, HIFFT_FORWARD);
 }
 
-void cgh_transfer(cgh_pass *pass, cgh_transfer_step step, cgh_part part, bool add) {
+void cgh_transfer(cgh_pass *pass, cgh_transfer_args step, cgh_part part, bool add) {
     step.first_bin = part.first_bin;
     step.bin_stride = part.fold;
     step.add = add;
-    cgh_pass_apply(pass, CGH_STEP_TRANSFER, &step, sizeof step);
+    cgh_pass_apply(pass, &cgh_transfer_op, &step);
 }
 
 void cgh_return_columns(cgh_pass *pass, cgh_span rows, cgh_slab slab) {
@@ -102,7 +102,7 @@ void cgh_return_columns(cgh_pass *pass, cgh_span rows, cgh_slab slab) {
 }
 
 cgh_status cgh_filter_columns(cgh_job *job, const cgh_source *source, cgh_slab slab,
-                              hifft_matrix *target, cgh_transfer_step step, cgh_part part,
+                              hifft_matrix *target, cgh_transfer_args step, cgh_part part,
                               cgh_stage stage) {
     cgh_pass pass;
     CGH_TRY(cgh_pass_begin(job, (cgh_span){0, part.count}, job->geometry.grid[CGH_Y], &pass));
@@ -136,18 +136,17 @@ static void gather_parts(cgh_pass *pass, int64_t field_top) {
                            .count = count});
         filled += count;
     }
-    const cgh_interleave_step step = {plan->fold, (int32_t)plan->run_columns};
+    const cgh_interleave_args step = {plan->fold, (int32_t)plan->run_columns};
     if (plan->fold > 1)
-        cgh_pass_apply(pass, CGH_STEP_INTERLEAVE, &step, sizeof step);
+        cgh_pass_apply(pass, &cgh_interleave_op, &step);
     else
         hifft_pass_clear(pass->steps, HIFFT_MAIN, filled, pass->length - filled);
 }
 
 cgh_status cgh_run_into_sink(cgh_pass *pass, const cgh_sink *sink) {
-    const cgh_coding_step *coding = &sink->coding;
+    const cgh_coding_args *coding = &sink->coding;
     cgh_pass_stage(pass, CGH_STAGE_ENCODE);
-    cgh_pass_apply(pass, sink->measures ? CGH_STEP_MEASURE : CGH_STEP_ENCODE, coding,
-                   sizeof *coding);
+    cgh_pass_apply(pass, sink->measures ? &cgh_measure_op : &cgh_encode_op, coding);
     cgh_pass_stage(pass, CGH_STAGE_SAVE);
     (sink->in_order ? hifft_pass_emit_in_order : hifft_pass_emit)(
         pass->steps, HIFFT_SECOND,

@@ -23,14 +23,14 @@ cgh_status cgh_transform_rows(cgh_job *job, const cgh_source *source, cgh_part p
 void cgh_transform_columns(cgh_pass *pass, const cgh_source *source, cgh_slab slab);
 
 /* Appends the step that carries the main buffer's spectrum into the second. */
-void cgh_transfer(cgh_pass *pass, cgh_transfer_step step, cgh_part part, bool add);
+void cgh_transfer(cgh_pass *pass, cgh_transfer_args step, cgh_part part, bool add);
 
 /* Appends steps that take the second buffer back along its columns and store `rows` of them. */
 void cgh_return_columns(cgh_pass *pass, cgh_span rows, cgh_slab slab);
 
 /* Filters a source whose transformed rows lie in `slab`, and stores whole columns in `target`. */
 cgh_status cgh_filter_columns(cgh_job *job, const cgh_source *source, cgh_slab slab,
-                              hifft_matrix *target, cgh_transfer_step step, cgh_part part,
+                              hifft_matrix *target, cgh_transfer_args step, cgh_part part,
                               cgh_stage stage);
 cgh_geometry cgh_unfiltered(const cgh_geometry *geometry);
 

@@ -16,7 +16,7 @@ static cgh_status accumulate(cgh_job *job, cgh_span rows, bool is_first) {
     cgh_pass_stage(&pass, CGH_STAGE_ACCUMULATE);
     if (!is_first) {
         hifft_pass_load(pass.steps, HIFFT_SECOND, whole_rows(job, CGH_FIELD));
-        cgh_pass_apply(&pass, CGH_STEP_ADD, NULL, 0);
+        cgh_pass_apply(&pass, &cgh_add_op, NULL);
     }
     hifft_pass_store(pass.steps, is_first ? HIFFT_MAIN : HIFFT_SECOND, whole_rows(job, CGH_FIELD));
     return cgh_pass_run(&pass);

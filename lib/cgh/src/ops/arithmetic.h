@@ -14,12 +14,24 @@
 
 #ifdef CGH_DOUBLE
 typedef double real;
-#define JOINED_STEP_TABLE(name, suffix) cgh_##name##_double_##suffix
+#define JOINED_OP_NAME(name, suffix) cgh_##name##_double_##suffix
 #else
 typedef float real;
-#define JOINED_STEP_TABLE(name, suffix) cgh_##name##_single_##suffix
+#define JOINED_OP_NAME(name, suffix) cgh_##name##_single_##suffix
 #endif
-#define STEP_TABLE(name, suffix) JOINED_STEP_TABLE(name, suffix)
+#define OP_NAME(name, suffix) JOINED_OP_NAME(name, suffix)
+#ifdef __CUDACC__
+#define EXPORT_OP(name, function)                                                        \
+    extern "C" int OP_NAME(name, gpu)(const void *arguments, const hifft_block *block) { \
+        return function(arguments, block);                                               \
+    }
+#else
+#define EXPORT_OP(name, function)                                                     \
+    hifft_op_fn OP_NAME(name, SIMD_SUFFIX);                                           \
+    int OP_NAME(name, SIMD_SUFFIX)(const void *arguments, const hifft_block *block) { \
+        return function(arguments, block);                                            \
+    }
+#endif
 
 typedef struct __attribute__((aligned(2 * sizeof(real)))) complex_value {
     real re, im;

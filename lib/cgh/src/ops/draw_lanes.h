@@ -19,16 +19,16 @@ enum { DRAW_LANES = 8 };
 /* A word lies in the low half of each lane. The high half is never read. */
 typedef uint64_t wide_words __attribute__((vector_size(4 * DRAW_LANES)));
 
-CGH_INLINE void draw_lanes(const cgh_source_step *step, uint32_t row_group, uint32_t column,
-                           uint32_t *words, int64_t pitch) {
+CGH_INLINE void draw_lanes(const cgh_layer_args *args, uint32_t row_group, uint32_t column,
+                           uint32_t *words, int64_t stride) {
     wide_words state[2][4] = {{{0}}}; /* even and odd columns */
     for (uint32_t odd = 0; odd < 2; odd++) {
         for (uint32_t lane = 0; lane < DRAW_LANES / 2; lane++)
             state[odd][0][lane] = 2 * lane + odd;
         state[odd][0] += column;
         state[odd][1] += row_group;
-        state[odd][2] += step->layer;
-        state[odd][3] += step->colour;
+        state[odd][2] += args->layer;
+        state[odd][3] += args->colour;
     }
 #pragma GCC unroll 10
     for (uint64_t round = 0; round < PHILOX_ROUNDS; round++) {
@@ -37,15 +37,15 @@ CGH_INLINE void draw_lanes(const cgh_source_step *step, uint32_t row_group, uint
             wide_words *own = state[odd];
             const wide_words first = (wide_words)MULTIPLY_LOW_HALVES(own[0], PHILOX_M4x32_0);
             const wide_words second = (wide_words)MULTIPLY_LOW_HALVES(own[2], PHILOX_M4x32_1);
-            own[0] = second >> 32 ^ (own[1] ^ (step->seed + round * PHILOX_W32_0));
+            own[0] = second >> 32 ^ (own[1] ^ (args->seed + round * PHILOX_W32_0));
             own[1] = second;
-            own[2] = first >> 32 ^ (own[3] ^ ((step->seed >> 32) + round * PHILOX_W32_1));
+            own[2] = first >> 32 ^ (own[3] ^ ((args->seed >> 32) + round * PHILOX_W32_1));
             own[3] = first;
         }
     }
     for (int word = 0; word < 4; word++) {
         const wide_words both = (state[0][word] & UINT32_MAX) | state[1][word] << 32;
-        __builtin_memcpy(words + word * pitch, &both, sizeof both);
+        __builtin_memcpy(words + word * stride, &both, sizeof both);
     }
 }
 
@@ -53,11 +53,11 @@ CGH_INLINE void draw_lanes(const cgh_source_step *step, uint32_t row_group, uint
 
 enum { DRAW_LANES = 1 };
 
-CGH_INLINE void draw_lanes(const cgh_source_step *step, uint32_t row_group, uint32_t column,
-                           uint32_t *words, int64_t pitch) {
-    const philox4x32_ctr_t draw = draw_phases(step, row_group, column);
+CGH_INLINE void draw_lanes(const cgh_layer_args *args, uint32_t row_group, uint32_t column,
+                           uint32_t *words, int64_t stride) {
+    const philox4x32_ctr_t draw = draw_phases(args, row_group, column);
     for (int word = 0; word < 4; word++)
-        words[word * pitch] = draw.v[word];
+        words[word * stride] = draw.v[word];
 }
 
 #endif

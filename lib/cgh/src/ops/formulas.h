@@ -6,7 +6,7 @@
 #include <float.h>
 
 #include "arithmetic.h"
-#include "steps.h"
+#include "ops.h"
 
 CGH_INLINE real tilt_turns(cgh_tilt tilt, double row, int32_t column) {
     return wrapped(tilt.at_origin + tilt.per_row * row + tilt.per_column * column);
@@ -15,16 +15,23 @@ CGH_INLINE real tilt_turns(cgh_tilt tilt, double row, int32_t column) {
 enum { PHILOX_ROUNDS = 10 };
 
 /* Saved seeds depend on these two functions: they can never change. */
-CGH_INLINE philox4x32_ctr_t draw_phases(const cgh_source_step *step, uint32_t row_group,
+CGH_INLINE philox4x32_ctr_t draw_phases(const cgh_layer_args *args, uint32_t row_group,
                                         uint32_t column) {
-    const philox4x32_ctr_t counter = {{column, row_group, step->layer, step->colour}};
-    const philox4x32_key_t key = {{(uint32_t)step->seed, (uint32_t)(step->seed >> 32)}};
+    const philox4x32_ctr_t counter = {{column, row_group, args->layer, args->colour}};
+    const philox4x32_key_t key = {{(uint32_t)args->seed, (uint32_t)(args->seed >> 32)}};
     return philox4x32_R(PHILOX_ROUNDS, counter, key);
 }
 
 /* Row i of a group takes word i / 2 of the draw, low half first. */
 CGH_INLINE real drawn_turns(uint32_t word, int row_in_group) {
     return (real)(int32_t)(word >> 16 * (row_in_group % 2) & 0xFFFF) * (real)0x1p-16;
+}
+
+CGH_INLINE real random_turns(const cgh_layer_args *args, int32_t row, int32_t column) {
+    const int32_t in_group = row % CGH_DRAW_ROWS;
+    return drawn_turns(
+        draw_phases(args, (uint32_t)row / CGH_DRAW_ROWS, (uint32_t)column).v[in_group / 2],
+        in_group);
 }
 
 CGH_INLINE real between(real from, real to, real weight) {
@@ -34,7 +41,7 @@ CGH_INLINE real between(real from, real to, real weight) {
 /* A row of one of the image's sheets, under tap `tap` of the x axis. */
 CGH_INLINE real sample_row(const cgh_placed_image *image, const void *sheet, int64_t image_row,
                            int32_t tap) {
-    const real *row = (const real *)sheet + (image_row - image->top) * image->pitch;
+    const real *row = (const real *)sheet + (image_row - image->top) * image->stride;
     const int32_t low = image->x.low[tap];
     return between(row[low], row[low + 1], ((const real *)image->x.weight)[tap]);
 }
@@ -47,47 +54,47 @@ CGH_INLINE real sample_sheet(const cgh_placed_image *image, const void *sheet, i
 }
 
 CGH_INLINE real look_up(const cgh_map *map, int32_t x, int32_t y) {
-    return ((const real *)map->values)[(map->y[y] - map->top) * map->pitch + map->x[x]];
+    return ((const real *)map->values)[(map->y[y] - map->top) * map->stride + map->x[x]];
 }
 
-CGH_INLINE bool covers(const cgh_source_step *step, const cgh_placed_image *image, int32_t x,
+CGH_INLINE bool covers(const cgh_layer_args *args, const cgh_placed_image *image, int32_t x,
                        int32_t y) {
     return x >= 0 && x < image->x.count && y >= 0 && y < image->y.count &&
-           (!image->planes.values || look_up(&image->planes, x, y) == (real)step->plane);
+           (!image->planes.values || look_up(&image->planes, x, y) == (real)args->plane);
 }
 
-CGH_INLINE real clearness(const cgh_source_step *step, const cgh_placed_image *image, int32_t row,
+CGH_INLINE real clearness(const cgh_layer_args *args, const cgh_placed_image *image, int32_t row,
                           int32_t column) {
     const int32_t x = column - image->x.first, y = row - image->y.first;
-    return (real)step->behind *
-           (covers(step, image, x, y) ? 1 - sample_sheet(image, image->opacity, x, y) : 1);
+    return (real)args->behind *
+           (covers(args, image, x, y) ? 1 - sample_sheet(image, image->opacity, x, y) : 1);
 }
 
 /* Most pixels lie in other planes, so each makes its own draw only when it needs one. */
-CGH_INLINE complex_value mapped_pixel(const cgh_source_step *step, const cgh_placed_image *image,
+CGH_INLINE complex_value mapped_pixel(const cgh_layer_args *args, const cgh_placed_image *image,
                                       int32_t row, int32_t column) {
     const int32_t x = column - image->x.first, y = row - image->y.first,
                   in_group = row % CGH_DRAW_ROWS;
-    if (!covers(step, image, x, y))
+    if (!covers(args, image, x, y))
         return complex_of(0, 0);
     real turns = image->phase.values ? look_up(&image->phase, x, y) : 0;
-    if (step->random)
+    if (args->random)
         turns = drawn_turns(
-            draw_phases(step, (uint32_t)row / CGH_DRAW_ROWS, (uint32_t)column).v[in_group / 2],
+            draw_phases(args, (uint32_t)row / CGH_DRAW_ROWS, (uint32_t)column).v[in_group / 2],
             in_group);
-    return scaled(phasor(turns + tilt_turns(step->tilt, 0, column)),
+    return scaled(phasor(turns + tilt_turns(args->tilt, 0, column)),
                   sample_sheet(image, image->amplitude, x, y));
 }
 
 /* The Rayleigh-Sommerfeld wave of one point, where its fringes stay within half a cycle a pixel. */
-CGH_INLINE complex_value point_wave(const cgh_points_step *step, cgh_emitter point, double row,
+CGH_INLINE complex_value point_wave(const cgh_points_args *args, cgh_emitter point, double row,
                                     int32_t column) {
-    const double x = column * step->pitch[0] - point.x, y = row * step->pitch[1] - point.y;
+    const double x = column * args->pitch[0] - point.x, y = row * args->pitch[1] - point.y;
     const double range_squared = x * x + y * y + point.z * point.z, range = sqrt(range_squared);
-    const double limit = range * step->wavelength / 2;
-    double strength = fabs(x) * step->pitch[0] <= limit ? point.strength : 0;
-    strength = fabs(y) * step->pitch[1] <= limit ? strength : 0;
-    return scaled(phasor(wrapped(range * copysign(1 / step->wavelength, point.z) - 0.25)),
+    const double limit = range * args->wavelength / 2;
+    double strength = fabs(x) * args->pitch[0] <= limit ? point.strength : 0;
+    strength = fabs(y) * args->pitch[1] <= limit ? strength : 0;
+    return scaled(phasor(wrapped(range * copysign(1 / args->wavelength, point.z) - 0.25)),
                   (real)strength / (real)range_squared);
 }
 
@@ -102,15 +109,15 @@ CGH_INLINE real carrier_turns(const cgh_carrier *carrier, bool curved, double ro
 }
 
 /* The angular spectrum's transfer function, with the band limit. It is even in both bins. */
-CGH_INLINE complex_value transfer(const cgh_transfer_step *step, double bin_x, double bin_y) {
-    const double fx = bin_x * step->bin_frequency[0], fy = bin_y * step->bin_frequency[1];
-    const double fz_squared = step->wave_number_squared - fx * fx - fy * fy;
+CGH_INLINE complex_value transfer(const cgh_transfer_args *args, double bin_x, double bin_y) {
+    const double fx = bin_x * args->bin_frequency[0], fy = bin_y * args->bin_frequency[1];
+    const double fz_squared = args->wave_number_squared - fx * fx - fy * fy;
     const double fz = sqrt(fz_squared > 0 ? fz_squared : 0);
     /* A grazing wave has fz = 0, whichever way this device rounds. */
-    double gain = fz_squared > 4 * DBL_EPSILON * step->wave_number_squared ? step->scale : 0;
-    gain = fabs(step->path * fx) <= step->reach[0] * fz ? gain : 0;
-    gain = fabs(step->path * fy) <= step->reach[1] * fz ? gain : 0;
-    return scaled(phasor(wrapped(step->distance * fz)), (real)gain);
+    double gain = fz_squared > 4 * DBL_EPSILON * args->wave_number_squared ? args->scale : 0;
+    gain = fabs(args->path * fx) <= args->reach[0] * fz ? gain : 0;
+    gain = fabs(args->path * fy) <= args->reach[1] * fz ? gain : 0;
+    return scaled(phasor(wrapped(args->distance * fz)), (real)gain);
 }
 
 CGH_INLINE real intensity_of(complex_value value) {
@@ -142,11 +149,11 @@ typedef struct coding_kind {
     bool curved;
 } coding_kind;
 
-CGH_INLINE void encode_pixel(const cgh_coding_step *step, coding_kind kind,
+CGH_INLINE void encode_pixel(const cgh_coding_args *args, coding_kind kind,
                              const complex_value *line, int32_t row, int32_t i, void *samples) {
-    const int32_t column = step->first_column + i, top = step->levels - 1;
+    const int32_t column = args->first_column + i, top = args->levels - 1;
     const complex_value value = complex_of(line[column].re, line[column].im);
-    const real carrier = carrier_turns(&step->carrier, kind.curved, row, column);
+    const real carrier = carrier_turns(&args->carrier, kind.curved, row, column);
     if (kind.quantity == CGH_AS_INTENSITY) {
         ((real *)samples)[i] = intensity_of(value);
         return;
@@ -158,11 +165,11 @@ CGH_INLINE void encode_pixel(const cgh_coding_step *step, coding_kind kind,
         return;
     }
     const real code =
-        code_of(kind.quantity, value, carrier, (real)step->gain, ((row + column) & 1) == 0);
+        code_of(kind.quantity, value, carrier, (real)args->gain, ((row + column) & 1) == 0);
     const bool wraps = kind.quantity == CGH_AS_PHASE || kind.quantity == CGH_AS_DOUBLE_PHASE;
     const int32_t level = wraps
-                              ? (int32_t)nearest(code * (real)step->levels) & top
-                              : (int32_t)(code * (real)top + (real)0.5) ^ (step->invert ? top : 0);
+                              ? (int32_t)nearest(code * (real)args->levels) & top
+                              : (int32_t)(code * (real)top + (real)0.5) ^ (args->invert ? top : 0);
     if (kind.sample == CGH_UINT8)
         ((uint8_t *)samples)[i] = (uint8_t)level;
     else if (kind.sample == CGH_UINT16)
@@ -171,9 +178,9 @@ CGH_INLINE void encode_pixel(const cgh_coding_step *step, coding_kind kind,
         ((real *)samples)[i] = code;
 }
 
-CGH_INLINE complex_value decode_pixel(const cgh_coding_step *step, coding_kind kind,
+CGH_INLINE complex_value decode_pixel(const cgh_coding_args *args, coding_kind kind,
                                       const void *samples, int32_t row, int32_t column) {
-    real turns = carrier_turns(&step->carrier, kind.curved, row, column);
+    real turns = carrier_turns(&args->carrier, kind.curved, row, column);
     complex_value value = complex_of(1, 0);
     if (kind.quantity == CGH_AS_FIELD)
         value = complex_of(((const complex_value *)samples)[column].re,
@@ -181,12 +188,12 @@ CGH_INLINE complex_value decode_pixel(const cgh_coding_step *step, coding_kind k
     else if (kind.quantity == CGH_AS_AMPLITUDE)
         value.re = ((const real *)samples)[column];
     else if (kind.sample == CGH_UINT8)
-        turns += (real)((const uint8_t *)samples)[column] * (1 / (real)step->levels);
+        turns += (real)((const uint8_t *)samples)[column] * (1 / (real)args->levels);
     else if (kind.sample == CGH_UINT16)
-        turns += (real)((const uint16_t *)samples)[column] * (1 / (real)step->levels);
+        turns += (real)((const uint16_t *)samples)[column] * (1 / (real)args->levels);
     else
         turns += wrapped((double)((const real *)samples)[column] / (2 * M_PI));
-    return times(scaled(value, (real)step->gain), phasor(turns));
+    return times(scaled(value, (real)args->gain), phasor(turns));
 }
 
 #endif

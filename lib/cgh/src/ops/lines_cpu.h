@@ -9,7 +9,7 @@
 
 static inline complex_value *line_of(const hifft_block *block, hifft_buffer buffer, int64_t line) {
     return (complex_value *)block->buffer[buffer] +
-           (line - block->first_line) * block->pitch[buffer];
+           (line - block->first_line) * block->stride[buffer];
 }
 
 static inline void clear(complex_value *values, int64_t count) {

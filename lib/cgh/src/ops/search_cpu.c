@@ -9,45 +9,45 @@ typedef struct pixels {
     real light_re[CGH_WORD_BITS], light_im[CGH_WORD_BITS];
 } pixels;
 
-static void place_pixel(const cgh_search_step *step, pixels *some, int i, int64_t pixel) {
-    some->row[i] = (int32_t)(pixel / step->points.width);
-    some->column[i] = (int32_t)(pixel % step->points.width);
+static void place_pixel(const cgh_search_args *args, pixels *some, int i, int64_t pixel) {
+    some->row[i] = (int32_t)(pixel / args->points.width);
+    some->column[i] = (int32_t)(pixel % args->points.width);
 }
 
-CGH_INLINE void light_pixels(const cgh_search_step *step, pixels *some, int count) {
+CGH_INLINE void light_pixels(const cgh_search_args *args, pixels *some, int count) {
     for (int i = 0; i < count; i++) {
-        const complex_value light = lighting(step, some->row[i], some->column[i]);
+        const complex_value light = lighting(args, some->row[i], some->column[i]);
         some->light_re[i] = light.re;
         some->light_im[i] = light.im;
     }
 }
 
-CGH_INLINE complex_value wave_from(const cgh_search_step *step, const pixels *some, int i,
+CGH_INLINE complex_value wave_from(const cgh_search_args *args, const pixels *some, int i,
                                    cgh_emitter point) {
-    return wave_at(step, point, some->row[i], some->column[i],
+    return wave_at(args, point, some->row[i], some->column[i],
                    complex_of(some->light_re[i], some->light_im[i]));
 }
 
-static void threshold_word(const cgh_search_step *step, const restart *own, int64_t first) {
+static void threshold_word(const cgh_search_args *args, const restart *own, int64_t first) {
     pixels some;
     for (int i = 0; i < CGH_WORD_BITS; i++)
-        place_pixel(step, &some, i, first + i);
-    light_pixels(step, &some, CGH_WORD_BITS);
+        place_pixel(args, &some, i, first + i);
+    light_pixels(args, &some, CGH_WORD_BITS);
     real field[CGH_WORD_BITS] = {0};
-    for (int32_t point = 0; point < step->points.count; point++)
+    for (int32_t point = 0; point < args->points.count; point++)
         for (int i = 0; i < CGH_WORD_BITS; i++)
-            field[i] += fringe_of(own->foci[point], wave_from(step, &some, i, own->points[point]));
+            field[i] += fringe_of(own->foci[point], wave_from(args, &some, i, own->points[point]));
     uint32_t word = 0;
     for (int i = 0; i < CGH_WORD_BITS; i++) {
-        field[i] = field[i] > 0 && first + i < step->pixels ? 1 : 0;
+        field[i] = field[i] > 0 && first + i < args->pixels ? 1 : 0;
         word |= (uint32_t)field[i] << i;
     }
     own->bits[first / CGH_WORD_BITS] = word;
     own->standing->clear_pixels += __builtin_popcount(word);
-    for (int32_t point = 0; point < step->points.count; point++) {
+    for (int32_t point = 0; point < args->points.count; point++) {
         real re[CGH_WORD_BITS], im[CGH_WORD_BITS];
         for (int i = 0; i < CGH_WORD_BITS; i++) {
-            const complex_value wave = wave_from(step, &some, i, own->points[point]);
+            const complex_value wave = wave_from(args, &some, i, own->points[point]);
             re[i] = wave.re * field[i];
             im[i] = wave.im * field[i];
         }
@@ -59,18 +59,18 @@ static void threshold_word(const cgh_search_step *step, const restart *own, int6
 }
 
 static int threshold(const void *arguments, const hifft_block *block) {
-    const cgh_search_step step = *(const cgh_search_step *)arguments;
+    const cgh_search_args args = *(const cgh_search_args *)arguments;
     for (int64_t line = 0; line < block->line_count; line++) {
-        const restart own = restart_in(&step, block, line, false);
-        if (step.first_visit == 0) {
+        const restart own = restart_in(&args, block, line, false);
+        if (args.first_visit == 0) {
             *own.standing = (cgh_standing){0};
-            for (int32_t point = 0; point < step.points.count; point++)
-                own.foci[point] = first_focus(&step, &own, point);
+            for (int32_t point = 0; point < args.points.count; point++)
+                own.foci[point] = first_focus(&args, &own, point);
         }
-        for (int64_t first = step.first_visit; first < step.end_visit; first += CGH_WORD_BITS)
-            threshold_word(&step, &own, first);
-        if (step.end_visit == step.pixels)
-            end_iteration(&step, &own);
+        for (int64_t first = args.first_visit; first < args.end_visit; first += CGH_WORD_BITS)
+            threshold_word(&args, &own, first);
+        if (args.end_visit == args.pixels)
+            end_iteration(&args, &own);
         hand_in_standing(block, line, &own);
     }
     return 0;
@@ -78,23 +78,23 @@ static int threshold(const void *arguments, const hifft_block *block) {
 
 /* Tries the next pixels at once and flips the first that gains, as trying them in turn would.
  * Returns how many that has dealt with. */
-static int flip_next(const cgh_search_step *step, const restart *own, philox4x32_ctr_t key,
+static int flip_next(const cgh_search_args *args, const restart *own, philox4x32_ctr_t key,
                      int64_t visit, double blur, score *present) {
     pixels some;
     int64_t index[TRIALS];
     double sign[TRIALS], sum[TRIALS] = {0}, squares[TRIALS] = {0}, value[TRIALS];
     for (int i = 0; i < TRIALS; i++) {
-        index[i] = pixel_at_visit(step, key, cgh_min(visit + i, step->end_visit - 1));
-        place_pixel(step, &some, i, index[i]);
+        index[i] = pixel_at_visit(args, key, cgh_min(visit + i, args->end_visit - 1));
+        place_pixel(args, &some, i, index[i]);
         sign[i] = 1 - 2 * is_clear(own, index[i]);
     }
-    light_pixels(step, &some, TRIALS);
+    light_pixels(args, &some, TRIALS);
     const score before = *present;
-    for (int32_t point = 0; point < step->points.count; point++) {
+    for (int32_t point = 0; point < args->points.count; point++) {
         for (int i = 0; i < TRIALS; i++) {
             const double difference =
                 amplitude_of(with_wave(own->foci[point],
-                                       wave_from(step, &some, i, own->points[point]),
+                                       wave_from(args, &some, i, own->points[point]),
                                        sign[i] * own->weights[point])) -
                 before.mean;
             sum[i] += difference;
@@ -102,37 +102,38 @@ static int flip_next(const cgh_search_step *step, const restart *own, philox4x32
         }
     }
     for (int i = 0; i < TRIALS; i++)
-        value[i] = score_of(step, blur, before.mean, sum[i], squares[i]).value;
+        value[i] = score_of(args, blur, before.mean, sum[i], squares[i]).value;
     int first = 0;
     while (first < TRIALS && !is_better(value[first], before))
         first++;
     if (first == TRIALS)
         return TRIALS;
-    for (int32_t point = 0; point < step->points.count; point++)
+    for (int32_t point = 0; point < args->points.count; point++)
         own->foci[point] =
-            with_wave(own->foci[point], wave_from(step, &some, first, own->points[point]),
+            with_wave(own->foci[point], wave_from(args, &some, first, own->points[point]),
                       sign[first] * own->weights[point]);
     flip_bit(own, index[first]);
-    *present = score_of(step, blur, before.mean, sum[first], squares[first]);
+    *present = score_of(args, blur, before.mean, sum[first], squares[first]);
     return first + 1;
 }
 
 static int flip(const void *arguments, const hifft_block *block) {
-    const cgh_search_step step = *(const cgh_search_step *)arguments;
+    const cgh_search_args args = *(const cgh_search_args *)arguments;
     for (int64_t line = 0; line < block->line_count; line++) {
-        const restart own = restart_in(&step, block, line, false);
+        const restart own = restart_in(&args, block, line, false);
         if (!own.standing->is_settled) {
-            const philox4x32_ctr_t key = draw_for(&step, &own, 0);
-            const double blur = step.softness * own.standing->first_mean;
-            score present = present_score(&step, &own, blur);
-            for (int64_t visit = step.first_visit; visit < step.end_visit;)
-                visit += flip_next(&step, &own, key, visit, blur, &present);
-            if (step.end_visit == step.pixels)
-                end_iteration(&step, &own);
+            const philox4x32_ctr_t key = draw_for(&args, &own, 0);
+            const double blur = args.softness * own.standing->first_mean;
+            score present = present_score(&args, &own, blur);
+            for (int64_t visit = args.first_visit; visit < args.end_visit;)
+                visit += flip_next(&args, &own, key, visit, blur, &present);
+            if (args.end_visit == args.pixels)
+                end_iteration(&args, &own);
         }
         hand_in_standing(block, line, &own);
     }
     return 0;
 }
 
-hifft_step_fn *const STEP_TABLE(search, SIMD_SUFFIX)[] = {threshold, flip};
+EXPORT_OP(threshold, threshold)
+EXPORT_OP(flip, flip)

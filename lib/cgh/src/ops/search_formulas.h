@@ -4,7 +4,7 @@
 #define CGH_SEARCH_FORMULAS_H
 
 #include "formulas.h"
-#include "search_steps.h"
+#include "search_ops.h"
 
 typedef struct restart {
     cgh_standing *standing;
@@ -15,22 +15,22 @@ typedef struct restart {
     uint32_t index;
 } restart;
 
-CGH_INLINE restart restart_in(const cgh_search_step *step, const hifft_block *block, int64_t line,
+CGH_INLINE restart restart_in(const cgh_search_args *args, const hifft_block *block, int64_t line,
                               bool on_gpu) {
-    cgh_standing *standing =
-        (cgh_standing *)((double *)block->buffer[HIFFT_MAIN] + 2 * line * block->pitch[HIFFT_MAIN]);
+    cgh_standing *standing = (cgh_standing *)((double *)block->buffer[HIFFT_MAIN] +
+                                              2 * line * block->stride[HIFFT_MAIN]);
     cgh_focus *foci = (cgh_focus *)(standing + 1);
     const restart own = {standing,
                          foci,
-                         (uint32_t *)(foci + step->points.count),
-                         on_gpu ? step->points.on_gpu : step->points.on_host,
-                         on_gpu ? step->weights_on_gpu : step->weights_on_host,
+                         (uint32_t *)(foci + args->points.count),
+                         on_gpu ? args->points.on_gpu : args->points.on_host,
+                         on_gpu ? args->weights_on_gpu : args->weights_on_host,
                          (uint32_t)(block->first_line + line)};
     return own;
 }
 
 CGH_INLINE void hand_in_standing(const hifft_block *block, int64_t line, const restart *own) {
-    double *second = (double *)block->buffer[HIFFT_SECOND] + 2 * line * block->pitch[HIFFT_SECOND];
+    double *second = (double *)block->buffer[HIFFT_SECOND] + 2 * line * block->stride[HIFFT_SECOND];
     *(cgh_standing *)second = *own->standing;
 }
 
@@ -38,42 +38,42 @@ CGH_INLINE bool is_clear(const restart *own, int64_t pixel) {
     return own->bits[pixel / CGH_WORD_BITS] >> pixel % CGH_WORD_BITS & 1;
 }
 
-CGH_INLINE philox4x32_ctr_t draw_for(const cgh_search_step *step, const restart *own,
+CGH_INLINE philox4x32_ctr_t draw_for(const cgh_search_args *args, const restart *own,
                                      uint32_t point) {
-    const philox4x32_ctr_t counter = {{point, step->iteration, own->index, step->colour}};
-    const philox4x32_key_t key = {{(uint32_t)step->seed, (uint32_t)(step->seed >> 32)}};
+    const philox4x32_ctr_t counter = {{point, args->iteration, own->index, args->colour}};
+    const philox4x32_key_t key = {{(uint32_t)args->seed, (uint32_t)(args->seed >> 32)}};
     return philox4x32_R(PHILOX_ROUNDS, counter, key);
 }
 
-CGH_INLINE cgh_focus first_focus(const cgh_search_step *step, const restart *own, int32_t point) {
-    const cgh_focus focus = {0, 0, draw_for(step, own, (uint32_t)point).v[0] * 0x1p-32};
+CGH_INLINE cgh_focus first_focus(const cgh_search_args *args, const restart *own, int32_t point) {
+    const cgh_focus focus = {0, 0, draw_for(args, own, (uint32_t)point).v[0] * 0x1p-32};
     return focus;
 }
 
 /* A random order that needs no table. Each round permutes the numbers of `index_bits` bits, and
  * one that lands beyond the pixels goes round again. */
-CGH_INLINE int64_t pixel_at_visit(const cgh_search_step *step, philox4x32_ctr_t key,
+CGH_INLINE int64_t pixel_at_visit(const cgh_search_args *args, philox4x32_ctr_t key,
                                   int64_t visit) {
-    const uint64_t mask = (UINT64_C(1) << step->index_bits) - 1;
+    const uint64_t mask = (UINT64_C(1) << args->index_bits) - 1;
     uint64_t index = (uint64_t)visit;
     do {
         for (int round = 0; round < 3; round++) {
             index = (index + key.v[round]) * PHILOX_W64_0 & mask;
-            index ^= index >> (step->index_bits / 2 + 1);
+            index ^= index >> (args->index_bits / 2 + 1);
         }
-    } while (index >= (uint64_t)step->pixels);
+    } while (index >= (uint64_t)args->pixels);
     return (int64_t)index;
 }
 
 /* The light that falls on a pixel, conjugated as the points' waves are. */
-CGH_INLINE complex_value lighting(const cgh_search_step *step, int32_t row, int32_t column) {
-    return phasor(carrier_turns(&step->carrier, step->carrier.turns_per_metre != 0, row, column));
+CGH_INLINE complex_value lighting(const cgh_search_args *args, int32_t row, int32_t column) {
+    return phasor(carrier_turns(&args->carrier, args->carrier.turns_per_metre != 0, row, column));
 }
 
 /* The conjugate of what a pixel sends to a point, before its weight. */
-CGH_INLINE complex_value wave_at(const cgh_search_step *step, cgh_emitter point, int32_t row,
+CGH_INLINE complex_value wave_at(const cgh_search_args *args, cgh_emitter point, int32_t row,
                                  int32_t column, complex_value light) {
-    return times(point_wave(&step->points, point, row, column), light);
+    return times(point_wave(&args->points, point, row, column), light);
 }
 
 /* One point's share of the real field that is thresholded. */
@@ -97,24 +97,24 @@ typedef struct score {
 } score;
 
 /* From the sums of the amplitudes' differences from `centre`, and of their squares. */
-CGH_INLINE score score_of(const cgh_search_step *step, double blur, double centre, double sum,
+CGH_INLINE score score_of(const cgh_search_args *args, double blur, double centre, double sum,
                           double squares) {
-    const double each = 1.0 / step->points.count, shift = sum * each;
+    const double each = 1.0 / args->points.count, shift = sum * each;
     const double spread = squares * each - shift * shift, variance = spread > 0 ? spread : 0;
     const score result = {centre + shift, variance,
-                          centre + shift - step->alpha * sqrt(variance + blur * blur)};
+                          centre + shift - args->alpha * sqrt(variance + blur * blur)};
     return result;
 }
 
-CGH_INLINE score present_score(const cgh_search_step *step, const restart *own, double blur) {
+CGH_INLINE score present_score(const cgh_search_args *args, const restart *own, double blur) {
     const double centre = amplitude_of(own->foci[0]);
     double sum = 0, squares = 0;
-    for (int32_t point = 0; point < step->points.count; point++) {
+    for (int32_t point = 0; point < args->points.count; point++) {
         const double difference = amplitude_of(own->foci[point]) - centre;
         sum += difference;
         squares += difference * difference;
     }
-    return score_of(step, blur, centre, sum, squares);
+    return score_of(args, blur, centre, sum, squares);
 }
 
 /* The margin keeps rounding from flipping pixels that no point sees. */
@@ -129,14 +129,14 @@ CGH_INLINE void flip_bit(const restart *own, int64_t pixel) {
 }
 
 /* After the last visit of an iteration. */
-CGH_INLINE void end_iteration(const cgh_search_step *step, const restart *own) {
-    const score present = present_score(step, own, 0);
+CGH_INLINE void end_iteration(const cgh_search_args *args, const restart *own) {
+    const score present = present_score(args, own, 0);
     cgh_standing *standing = own->standing;
     standing->mean = present.mean;
     standing->deviation = sqrt(present.variance);
-    if (step->iteration == 0)
+    if (args->iteration == 0)
         standing->first_mean = present.mean;
-    standing->is_settled = standing->flips < step->fewest_flips;
+    standing->is_settled = standing->flips < args->fewest_flips;
     standing->flips = 0;
 }
 

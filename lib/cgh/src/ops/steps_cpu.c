@@ -1,5 +1,6 @@
 /* Compiled for each precision and instruction set. Loops work on chunks that stay in the first
  * cache, with real and imaginary parts apart, which is the form that vectorises. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/base.h"
@@ -35,24 +36,24 @@ static const real *resample(const cgh_placed_image *image, resampled_row cache[2
     return row->amplitude;
 }
 
-static void draw_chunk(const cgh_source_step *step, int64_t group, int32_t column, int32_t count,
+static void draw_chunk(const cgh_layer_args *args, int64_t group, int32_t column, int32_t count,
                        uint32_t *words) {
-    const cgh_source_step key = {.seed = step->seed, .layer = step->layer, .colour = step->colour};
+    const cgh_layer_args key = {.seed = args->seed, .layer = args->layer, .colour = args->colour};
     for (int32_t i = 0; i < count; i += DRAW_LANES)
         draw_lanes(&key, (uint32_t)group, (uint32_t)(column + i), words + i, CHUNK);
 }
 
 /* Adds `count` columns of some rows of one group to their sums, from `offset` in the chunk. */
-static void add_piece(const cgh_source_step *step, cgh_span rows, int32_t column, int32_t count,
+static void add_piece(const cgh_layer_args *args, cgh_span rows, int32_t column, int32_t count,
                       int32_t offset, chunk sums[CGH_DRAW_ROWS]) {
-    const cgh_placed_image *image = &step->on_host;
+    const cgh_placed_image *image = &args->on_host;
     _Alignas(64) uint32_t words[4 * CHUNK];
-    if (step->random)
-        draw_chunk(step, rows.first / CGH_DRAW_ROWS, column, count, words);
+    if (args->random)
+        draw_chunk(args, rows.first / CGH_DRAW_ROWS, column, count, words);
     else
         memset(words, 0, sizeof words);
     _Alignas(64) real tilt[CHUNK];
-    const cgh_tilt wave = step->tilt;
+    const cgh_tilt wave = args->tilt;
 #pragma omp simd
     for (int32_t i = 0; i < count; i++)
         tilt[i] = tilt_turns(wave, 0, column + i);
@@ -78,18 +79,18 @@ static void add_piece(const cgh_source_step *step, cgh_span rows, int32_t column
     }
 }
 
-static void make_chunk(const cgh_source_step *step, const hifft_block *block, cgh_span rows,
+static void make_chunk(const cgh_layer_args *args, const hifft_block *block, cgh_span rows,
                        cgh_span positions) {
-    const cgh_taps *x = &step->on_host.x, *y = &step->on_host.y;
+    const cgh_taps *x = &args->on_host.x, *y = &args->on_host.y;
     const cgh_span lit_rows = cgh_overlap(rows, (cgh_span){y->first, y->count});
     chunk sums[CGH_DRAW_ROWS];
     memset(sums, 0, sizeof sums);
-    const bool adds = step->add;
-    for (int64_t piece = 0; piece < step->fold && lit_rows.count > 0; piece++) {
+    const bool adds = args->add;
+    for (int64_t piece = 0; piece < args->fold && lit_rows.count > 0; piece++) {
         const cgh_span columns = {positions.first + piece * block->length, positions.count};
         const cgh_span lit = cgh_overlap(columns, (cgh_span){x->first, x->count});
         if (lit.count > 0)
-            add_piece(step, lit_rows, (int32_t)lit.first, (int32_t)lit.count,
+            add_piece(args, lit_rows, (int32_t)lit.first, (int32_t)lit.count,
                       (int32_t)(lit.first - columns.first), sums);
     }
     for (int64_t row = rows.first; row < cgh_end(rows); row++) {
@@ -114,69 +115,102 @@ static int source(const void *arguments, const hifft_block *block) {
 }
 
 static int mapped_source(const void *arguments, const hifft_block *block) {
-    const cgh_source_step step = *(const cgh_source_step *)arguments;
+    const cgh_layer_args args = *(const cgh_layer_args *)arguments;
     for (int64_t row = block->first_line; row < block->first_line + block->line_count; row++) {
         complex_value *line = line_of(block, HIFFT_MAIN, row);
-        if (!step.add)
+        if (!args.add)
             clear(line, block->length);
-        for (int64_t start = 0; start < step.fold * block->length; start += block->length) {
+        for (int64_t start = 0; start < args.fold * block->length; start += block->length) {
             const cgh_span lit =
                 cgh_overlap((cgh_span){start, block->length},
-                            (cgh_span){step.on_host.x.first, step.on_host.x.count});
+                            (cgh_span){args.on_host.x.first, args.on_host.x.count});
             for (int64_t x = lit.first; x < cgh_end(lit); x++)
                 line[x - start] = plus(
-                    line[x - start], mapped_pixel(&step, &step.on_host, (int32_t)row, (int32_t)x));
+                    line[x - start], mapped_pixel(&args, &args.on_host, (int32_t)row, (int32_t)x));
         }
     }
     return 0;
 }
 
 static int mask(const void *arguments, const hifft_block *block) {
-    const cgh_source_step step = *(const cgh_source_step *)arguments;
+    const cgh_layer_args args = *(const cgh_layer_args *)arguments;
     for (int64_t row = block->first_line; row < block->first_line + block->line_count; row++) {
         complex_value *line = line_of(block, HIFFT_MAIN, row);
         for (int32_t x = 0; x < block->length; x++)
-            line[x] = scaled(line[x], clearness(&step, &step.on_host, (int32_t)row, x));
+            line[x] = scaled(line[x], clearness(&args, &args.on_host, (int32_t)row, x));
     }
     return 0;
 }
 
+static int random_phase(const void *arguments, const hifft_block *block) {
+    const cgh_layer_args args = *(const cgh_layer_args *)arguments;
+    for (int64_t row = block->first_line; row < block->first_line + block->line_count; row++) {
+        complex_value *line = line_of(block, HIFFT_MAIN, row);
+        for (int32_t x = 0; x < block->length; x++)
+            line[x] = times(line[x], phasor(random_turns(&args, (int32_t)row, x)));
+    }
+    return 0;
+}
+
+static int in_window(hifft_op_fn *run, const void *arguments, const hifft_block *block) {
+    cgh_layer_args args = *(const cgh_layer_args *)arguments;
+    if (!args.spill.open)
+        return run(&args, block);
+    void *window = args.spill.open(args.spill.context, (int)args.colour, block->first_line,
+                                   block->line_count, &args.on_host);
+    const int stop = !window || run(&args, block);
+    free(window);
+    return stop;
+}
+
+static int layer_in_window(const void *arguments, const hifft_block *block) {
+    return in_window(source, arguments, block);
+}
+
+static int mapped_layer_in_window(const void *arguments, const hifft_block *block) {
+    return in_window(mapped_source, arguments, block);
+}
+
+static int mask_in_window(const void *arguments, const hifft_block *block) {
+    return in_window(mask, arguments, block);
+}
+
 /* ---- Points ---- */
 
-static void add_points(const cgh_points_step *step, int64_t row, int32_t first, int32_t count,
+static void add_points(const cgh_points_args *args, int64_t row, int32_t first, int32_t count,
                        complex_value *line) {
     chunk sum = {0};
-    const double left = first * step->pitch[CGH_X],
-                 right = (first + count - 1) * step->pitch[CGH_X];
-    for (const cgh_emitter *next = step->on_host; next < step->on_host + step->count; next++) {
+    const double left = first * args->pitch[CGH_X],
+                 right = (first + count - 1) * args->pitch[CGH_X];
+    for (const cgh_emitter *next = args->on_host; next < args->on_host + args->count; next++) {
         const cgh_emitter point = *next;
         /* Most chunks lie outside a near point's cone. */
         const double x = cgh_clamp(point.x, left, right) - point.x,
-                     y = (double)row * step->pitch[CGH_Y] - point.y;
+                     y = (double)row * args->pitch[CGH_Y] - point.y;
         const double far_x = fabs(x) + right - left, rest = y * y + point.z * point.z;
-        if (fabs(x) * step->pitch[CGH_X] > 0.501 * step->wavelength * sqrt(x * x + rest) ||
-            fabs(y) * step->pitch[CGH_Y] > 0.501 * step->wavelength * sqrt(far_x * far_x + rest))
+        if (fabs(x) * args->pitch[CGH_X] > 0.501 * args->wavelength * sqrt(x * x + rest) ||
+            fabs(y) * args->pitch[CGH_Y] > 0.501 * args->wavelength * sqrt(far_x * far_x + rest))
             continue;
         for (int32_t i = 0; i < count; i++) {
-            const complex_value wave = point_wave(step, point, (double)row, first + i);
+            const complex_value wave = point_wave(args, point, (double)row, first + i);
             sum.re[i] += wave.re;
             sum.im[i] += wave.im;
         }
     }
     for (int32_t i = 0; i < count; i++)
         line[i] = plus(line[i], times(complex_of(sum.re[i], sum.im[i]),
-                                      phasor(tilt_turns(step->tilt, 0, first + i))));
+                                      phasor(tilt_turns(args->tilt, 0, first + i))));
 }
 
 static int points(const void *arguments, const hifft_block *block) {
-    const cgh_points_step step = *(const cgh_points_step *)arguments;
+    const cgh_points_args args = *(const cgh_points_args *)arguments;
     for (int64_t row = block->first_line; row < block->first_line + block->line_count; row++) {
         complex_value *line = line_of(block, HIFFT_MAIN, row);
         for (int64_t i = 0; i < block->length; i++)
-            line[i] = step.behind != 0 ? scaled(line[i], (real)step.behind) : complex_of(0, 0);
-        for (int64_t x = 0, count; x < step.width; x += count) {
-            count = cgh_min(cgh_min(CHUNK, step.width - x), block->length - x % block->length);
-            add_points(&step, row, (int32_t)x, (int32_t)count, line + x % block->length);
+            line[i] = args.behind != 0 ? scaled(line[i], (real)args.behind) : complex_of(0, 0);
+        for (int64_t x = 0, count; x < args.width; x += count) {
+            count = cgh_min(cgh_min(CHUNK, args.width - x), block->length - x % block->length);
+            add_points(&args, row, (int32_t)x, (int32_t)count, line + x % block->length);
         }
     }
     return 0;
@@ -198,10 +232,10 @@ CGH_INLINE void multiply(const complex_value *from, complex_value *to, int32_t c
 }
 
 /* Each factor is computed once, for a bin and its negative. */
-CGH_INLINE void transfer_line(const cgh_transfer_step *step, double bin_x,
+CGH_INLINE void transfer_line(const cgh_transfer_args *args, double bin_x,
                               const complex_value *from, complex_value *to, int32_t length,
                               bool add) {
-    const cgh_band band = step->band[CGH_Y];
+    const cgh_bins band = args->passband[CGH_Y];
     /* By magnitude: the bins from 0 up, and those from -1 down. */
     const int64_t lowest = cgh_max(band.low, 0), shallowest = cgh_max(-band.high, 1);
     const cgh_span up = {lowest, band.high + 1 - lowest},
@@ -216,7 +250,7 @@ CGH_INLINE void transfer_line(const cgh_transfer_step *step, double bin_x,
                                                downs.count > 0 ? cgh_end(downs) : 0) -
                               first;
         for (int32_t i = 0; i < count; i++) {
-            const complex_value factor = transfer(step, bin_x, first + i);
+            const complex_value factor = transfer(args, bin_x, first + i);
             factors.re[i] = factor.re;
             factors.im[i] = factor.im;
         }
@@ -231,17 +265,17 @@ CGH_INLINE void transfer_line(const cgh_transfer_step *step, double bin_x,
 }
 
 static int apply_transfer(const void *arguments, const hifft_block *block) {
-    const cgh_transfer_step step = *(const cgh_transfer_step *)arguments;
+    const cgh_transfer_args args = *(const cgh_transfer_args *)arguments;
     for (int64_t line = block->first_line; line < block->first_line + block->line_count; line++) {
-        const int64_t bin_x = step.first_bin + line * step.bin_stride;
+        const int64_t bin_x = args.first_bin + line * args.bin_stride;
         const complex_value *from = line_of(block, HIFFT_MAIN, line);
         complex_value *to = line_of(block, HIFFT_SECOND, line);
-        const bool kept = bin_x >= step.band[CGH_X].low && bin_x <= step.band[CGH_X].high;
-        if (kept && step.add)
-            transfer_line(&step, (double)bin_x, from, to, (int32_t)block->length, true);
+        const bool kept = bin_x >= args.passband[CGH_X].low && bin_x <= args.passband[CGH_X].high;
+        if (kept && args.add)
+            transfer_line(&args, (double)bin_x, from, to, (int32_t)block->length, true);
         else if (kept)
-            transfer_line(&step, (double)bin_x, from, to, (int32_t)block->length, false);
-        else if (!step.add)
+            transfer_line(&args, (double)bin_x, from, to, (int32_t)block->length, false);
+        else if (!args.add)
             clear(to, block->length);
     }
     return 0;
@@ -261,8 +295,8 @@ static int add(const void *arguments, const hifft_block *block) {
 }
 
 static int interleave(const void *arguments, const hifft_block *block) {
-    const cgh_interleave_step *step = arguments;
-    const int64_t fold = step->fold, run_length = step->run_length;
+    const cgh_interleave_args *args = arguments;
+    const int64_t fold = args->fold, run_length = args->run_length;
     for (int64_t line = block->first_line; line < block->first_line + block->line_count; line++) {
         const complex_value *from = line_of(block, HIFFT_SECOND, line);
         complex_value *to = line_of(block, HIFFT_MAIN, line);
@@ -276,7 +310,7 @@ static int interleave(const void *arguments, const hifft_block *block) {
 }
 
 static int measure(const void *arguments, const hifft_block *block) {
-    const int32_t width = ((const cgh_coding_step *)arguments)->width;
+    const int32_t width = ((const cgh_coding_args *)arguments)->width;
     for (int64_t row = block->first_line; row < block->first_line + block->line_count; row++) {
         const complex_value *line = line_of(block, HIFFT_MAIN, row);
         double greatest = 0, total = 0;
@@ -293,70 +327,79 @@ static int measure(const void *arguments, const hifft_block *block) {
 
 /* ---- Coding: the functions below make one loop for each kind ---- */
 
-CGH_INLINE void code_lines(const cgh_coding_step *step, coding_kind kind, bool encodes,
+CGH_INLINE void code_lines(const cgh_coding_args *args, coding_kind kind, bool encodes,
                            const hifft_block *block) {
     for (int64_t row = block->first_line; row < block->first_line + block->line_count; row++) {
         complex_value *restrict line = line_of(block, HIFFT_MAIN, row);
         void *restrict samples = line_of(block, HIFFT_SECOND, row);
         if (encodes) {
-            for (int32_t i = 0; i < step->width; i++)
-                encode_pixel(step, kind, line, (int32_t)row, i, samples);
+            for (int32_t i = 0; i < args->width; i++)
+                encode_pixel(args, kind, line, (int32_t)row, i, samples);
             continue;
         }
-        for (int32_t column = 0; column < step->width; column++) {
-            const complex_value value = decode_pixel(step, kind, samples, (int32_t)row, column);
+        for (int32_t column = 0; column < args->width; column++) {
+            const complex_value value = decode_pixel(args, kind, samples, (int32_t)row, column);
             line[column].re = value.re;
             line[column].im = value.im;
         }
-        clear(line + step->width, block->length - step->width);
+        clear(line + args->width, block->length - args->width);
     }
 }
 
-CGH_INLINE void code_samples(const cgh_coding_step *step, cgh_quantity quantity, cgh_sample sample,
+CGH_INLINE void code_samples(const cgh_coding_args *args, cgh_quantity quantity, cgh_sample sample,
                              bool encodes, const hifft_block *block) {
-    if (step->carrier.turns_per_metre != 0)
-        code_lines(step, (coding_kind){quantity, sample, true}, encodes, block);
+    if (args->carrier.turns_per_metre != 0)
+        code_lines(args, (coding_kind){quantity, sample, true}, encodes, block);
     else
-        code_lines(step, (coding_kind){quantity, sample, false}, encodes, block);
+        code_lines(args, (coding_kind){quantity, sample, false}, encodes, block);
 }
 
-CGH_INLINE void code_levels(const cgh_coding_step *step, cgh_quantity quantity, bool encodes,
+CGH_INLINE void code_levels(const cgh_coding_args *args, cgh_quantity quantity, bool encodes,
                             const hifft_block *block) {
-    if (step->sample == CGH_UINT8)
-        code_samples(step, quantity, CGH_UINT8, encodes, block);
-    else if (step->sample == CGH_UINT16)
-        code_samples(step, quantity, CGH_UINT16, encodes, block);
+    if (args->sample == CGH_UINT8)
+        code_samples(args, quantity, CGH_UINT8, encodes, block);
+    else if (args->sample == CGH_UINT16)
+        code_samples(args, quantity, CGH_UINT16, encodes, block);
     else
-        code_samples(step, quantity, CGH_FLOAT32, encodes, block);
+        code_samples(args, quantity, CGH_FLOAT32, encodes, block);
 }
 
 static int encode(const void *arguments, const hifft_block *block) {
-    const cgh_coding_step step = *(const cgh_coding_step *)arguments;
-    if (step.quantity == CGH_AS_INTENSITY)
-        code_lines(&step, (coding_kind){CGH_AS_INTENSITY, step.sample, false}, true, block);
-    else if (step.quantity == CGH_AS_FIELD)
-        code_samples(&step, CGH_AS_FIELD, step.sample, true, block);
-    else if (step.quantity == CGH_AS_PHASE)
-        code_levels(&step, CGH_AS_PHASE, true, block);
-    else if (step.quantity == CGH_AS_DOUBLE_PHASE)
-        code_levels(&step, CGH_AS_DOUBLE_PHASE, true, block);
-    else if (step.quantity == CGH_AS_AMPLITUDE)
-        code_levels(&step, CGH_AS_AMPLITUDE, true, block);
+    const cgh_coding_args args = *(const cgh_coding_args *)arguments;
+    if (args.quantity == CGH_AS_INTENSITY)
+        code_lines(&args, (coding_kind){CGH_AS_INTENSITY, args.sample, false}, true, block);
+    else if (args.quantity == CGH_AS_FIELD)
+        code_samples(&args, CGH_AS_FIELD, args.sample, true, block);
+    else if (args.quantity == CGH_AS_PHASE)
+        code_levels(&args, CGH_AS_PHASE, true, block);
+    else if (args.quantity == CGH_AS_DOUBLE_PHASE)
+        code_levels(&args, CGH_AS_DOUBLE_PHASE, true, block);
+    else if (args.quantity == CGH_AS_AMPLITUDE)
+        code_levels(&args, CGH_AS_AMPLITUDE, true, block);
     else
-        code_levels(&step, CGH_AS_SIGN, true, block);
+        code_levels(&args, CGH_AS_SIGN, true, block);
     return 0;
 }
 
 static int decode(const void *arguments, const hifft_block *block) {
-    const cgh_coding_step step = *(const cgh_coding_step *)arguments;
-    if (step.quantity == CGH_AS_FIELD)
-        code_samples(&step, CGH_AS_FIELD, step.sample, false, block);
-    else if (step.quantity == CGH_AS_AMPLITUDE)
-        code_samples(&step, CGH_AS_AMPLITUDE, step.sample, false, block);
+    const cgh_coding_args args = *(const cgh_coding_args *)arguments;
+    if (args.quantity == CGH_AS_FIELD)
+        code_samples(&args, CGH_AS_FIELD, args.sample, false, block);
+    else if (args.quantity == CGH_AS_AMPLITUDE)
+        code_samples(&args, CGH_AS_AMPLITUDE, args.sample, false, block);
     else
-        code_levels(&step, CGH_AS_PHASE, false, block);
+        code_levels(&args, CGH_AS_PHASE, false, block);
     return 0;
 }
 
-hifft_step_fn *const STEP_TABLE(optics, SIMD_SUFFIX)[CGH_STEP_COUNT] = {
-    source, apply_transfer, add, interleave, encode, decode, mapped_source, mask, points, measure};
+EXPORT_OP(layer, layer_in_window)
+EXPORT_OP(mapped_layer, mapped_layer_in_window)
+EXPORT_OP(mask, mask_in_window)
+EXPORT_OP(random_phase, random_phase)
+EXPORT_OP(points, points)
+EXPORT_OP(transfer, apply_transfer)
+EXPORT_OP(add, add)
+EXPORT_OP(interleave, interleave)
+EXPORT_OP(encode, encode)
+EXPORT_OP(decode, decode)
+EXPORT_OP(measure, measure)

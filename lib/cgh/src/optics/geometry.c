@@ -41,8 +41,8 @@ static int64_t grid_size(const cgh_scene *scene, int axis, double path) {
     return fast_size(size + (int64_t)fmin((double)size, spread + GUARD_PIXELS));
 }
 
-cgh_band cgh_whole_band(int64_t length) {
-    return (cgh_band){-(length / 2), (length - 1) / 2};
+cgh_bins cgh_whole_band(int64_t length) {
+    return (cgh_bins){-(length / 2), (length - 1) / 2};
 }
 
 /* The first bin whose frequency plus `shift` is above `edge`, or at it too. It is found by
@@ -59,7 +59,7 @@ static int64_t first_bin_past(int64_t length, double shift, double edge, bool or
 
 static void narrow(cgh_geometry *geometry, int axis, double shift, double low, bool keeps_low,
                    double high, bool keeps_high) {
-    cgh_band *band = &geometry->band[axis];
+    cgh_bins *band = &geometry->band[axis];
     band->low = cgh_max(band->low, first_bin_past(geometry->grid[axis], shift, low, keeps_low));
     band->high =
         cgh_min(band->high, first_bin_past(geometry->grid[axis], shift, high, !keeps_high) - 1);
@@ -99,18 +99,18 @@ cgh_geometry cgh_geometry_of(const cgh_scene *scene, int colour, double path) {
     return geometry;
 }
 
-cgh_band cgh_lit_band(const cgh_geometry *geometry, int axis, double distance) {
+cgh_bins cgh_lit_band(const cgh_geometry *geometry, int axis, double distance) {
     /* The steepest ray that stays within reach, when it has no slope on the other axis. */
     const double sine = 1 / hypot(1, distance / geometry->reach[axis]);
     const double length = (double)geometry->grid[axis];
     const double steepest = sine / geometry->wavelength * length * geometry->pitch[axis];
     const int64_t limit = (int64_t)fmin(steepest * (1 + 1e-9), length);
-    const cgh_band band = geometry->band[axis];
-    return (cgh_band){cgh_max(band.low, -limit), cgh_min(band.high, limit)};
+    const cgh_bins band = geometry->band[axis];
+    return (cgh_bins){cgh_max(band.low, -limit), cgh_min(band.high, limit)};
 }
 
-cgh_transfer_step cgh_transfer_over(const cgh_geometry *geometry, double distance, double path) {
-    cgh_transfer_step step = {
+cgh_transfer_args cgh_transfer_over(const cgh_geometry *geometry, double distance, double path) {
+    cgh_transfer_args step = {
         .bin_stride = 1,
         .wave_number_squared = 1 / (geometry->wavelength * geometry->wavelength),
         .distance = distance,
@@ -119,7 +119,7 @@ cgh_transfer_step cgh_transfer_over(const cgh_geometry *geometry, double distanc
     for (int axis = 0; axis < 2; axis++) {
         step.bin_frequency[axis] = 1 / ((double)geometry->grid[axis] * geometry->pitch[axis]);
         step.reach[axis] = geometry->reach[axis];
-        step.band[axis] = cgh_lit_band(geometry, axis, path);
+        step.passband[axis] = cgh_lit_band(geometry, axis, path);
     }
     return step;
 }

@@ -60,14 +60,14 @@ cgh_placed_image cgh_layer_view(const cgh_layer_image *image, const char *tables
     for (int map = 0; map < MAPS; map++)
         if (image->rasters[map].width)
             maps[map] = (cgh_map){.values = tables + layout.map[map],
-                                  .pitch = layout.map_pitch[map],
+                                  .stride = layout.map_pitch[map],
                                   .x = (const void *)(tables + layout.lookup[map][CGH_X]),
                                   .y = (const void *)(tables + layout.lookup[map][CGH_Y])};
     return (cgh_placed_image){.amplitude = tables + sheet_offset(image, colour),
                               .opacity = image->scene->occludes
                                              ? tables + sheet_offset(image, image->scene->colours)
                                              : NULL,
-                              .pitch = layout.pitch,
+                              .stride = layout.pitch,
                               .x = taps[CGH_X],
                               .y = taps[CGH_Y],
                               .planes = maps[CGH_PLANE_MAP],
@@ -99,8 +99,8 @@ void *cgh_layer_window(cgh_layer_image *image, int colour, cgh_span rows, cgh_pl
     if (!window || first > last)
         return window;
     view->top = view->y.low[first];
-    const int64_t start = view->top * view->pitch,
-                  count = (view->y.low[last] - view->top + 2) * view->pitch + 2;
+    const int64_t start = view->top * view->stride,
+                  count = (view->y.low[last] - view->top + 2) * view->stride + 2;
     view->amplitude = read_reals(image, sheet_offset(image, colour), start, count, &next);
     if (view->opacity)
         view->opacity =
@@ -110,8 +110,8 @@ void *cgh_layer_window(cgh_layer_image *image, int colour, cgh_span rows, cgh_pl
         if (!map->values)
             continue;
         map->top = map->y[first];
-        map->values = read_reals(image, image->layout.map[which], map->top * map->pitch,
-                                 (map->y[last] + 1 - map->top) * map->pitch, &next);
+        map->values = read_reals(image, image->layout.map[which], map->top * map->stride,
+                                 (map->y[last] + 1 - map->top) * map->stride, &next);
     }
     return window;
 }

@@ -3,7 +3,7 @@
 #define CGH_LAYER_H
 
 #include "formats/raster.h"
-#include "ops/steps.h"
+#include "ops/ops.h"
 #include "placement.h"
 
 /* Lit rows are kept as runs, with gaps too short to be worth a pass left in. */

@@ -51,11 +51,11 @@ static double iterations_worth_locking(const cgh_fit_space *space, quality prese
 }
 
 /* With `left` iterations to go, this one among them, of which the last `locking` lock. */
-static cgh_phase_step step_of(cgh_method method, double length, int left, int locking) {
+static cgh_phase_args step_of(cgh_method method, double length, int left, int locking) {
     const double locked = left < locking ? 1 - (double)left / locking : -1;
     const double locks = locking ? 1 - (double)(left - 1) / locking : -1;
-    return (cgh_phase_step){.rule = method == CGH_GRADIENT ? CGH_DESCEND : CGH_PROJECT,
-                            .step = length / sqrt(cgh_clamp(1 - locked, FEWEST_FREE, 1)),
+    return (cgh_phase_args){.rule = method == CGH_GRADIENT ? CGH_DESCEND : CGH_PROJECT,
+                            .rate = length / sqrt(cgh_clamp(1 - locked, FEWEST_FREE, 1)),
                             .momentum = method == CGH_GRADIENT ? MOMENTUM : 0,
                             .locked_within = locked,
                             .locks_within = left == 1 ? 2 : locks};
@@ -99,7 +99,7 @@ static cgh_status rehearse(cgh_fit_space *space) {
     job->rehearsing = true;
     cgh_status status = cgh_fit_measure(space, 0, true, &misses);
     if (status == CGH_OK)
-        status = cgh_fit_move(space, (cgh_phase_step){0});
+        status = cgh_fit_move(space, (cgh_phase_args){0});
     job->rehearsing = false;
     job->work_total *= (scene->optimize.iterations + 2.0) * scene->colours;
     job->usage.transforms = transforms;
@@ -125,7 +125,7 @@ cgh_status cgh_fit_run(cgh_fit_space *space, const cgh_modulator *modulator, int
     CGH_TRY(cgh_fit_start(space));
     CGH_TRY(cgh_fit_measure(space, 0, false, &misses));
     quality present = quality_of(misses, space->targets.energy);
-    CGH_TRY(cgh_fit_move(space, (cgh_phase_step){.rule = CGH_KEEP_PHASE}));
+    CGH_TRY(cgh_fit_move(space, (cgh_phase_args){.rule = CGH_KEEP_PHASE}));
 
     json_t *history = json_array();
     const double started = omp_get_wtime();

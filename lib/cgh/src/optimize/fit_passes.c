@@ -1,7 +1,5 @@
 #include "fit_passes.h"
 
-CGH_DEFINE_FAMILY(fit);
-
 /* The planes of a group share one transform of the hologram's columns each way. */
 enum { LARGEST_GROUP = 8 };
 
@@ -20,7 +18,7 @@ void cgh_fit_space_plan(cgh_fit_space *space, cgh_objects *objects) {
                              .sum_slot = has_groups ? LARGEST_GROUP + 1 : 0};
     for (int colour = 0; colour < scene->colours; colour++) {
         const cgh_geometry geometry = cgh_geometry_of(scene, colour, cgh_longest_path(scene));
-        const cgh_band band = cgh_lit_band(&geometry, CGH_X, objects->nearest);
+        const cgh_bins band = cgh_lit_band(&geometry, CGH_X, objects->nearest);
         space->part.first_bin = cgh_min(space->part.first_bin, band.low);
         space->part.count = cgh_max(space->part.count, band.high - band.low + 1);
     }
@@ -130,7 +128,7 @@ static cgh_status gather(const cgh_fit_space *space, const cgh_geometry *geometr
     const hifft_window sum = slot_window(space, space->sum_slot, HIFFT_COLUMNS);
     if (adds) {
         hifft_pass_load(pass.steps, HIFFT_MAIN, sum);
-        cgh_pass_apply(&pass, CGH_STEP_ADD, NULL, 0);
+        cgh_pass_apply(&pass, &cgh_add_op, NULL);
     }
     hifft_pass_store(pass.steps, HIFFT_SECOND, sum);
     pass.job->usage.transforms += 1 + count;
@@ -140,13 +138,12 @@ static cgh_status gather(const cgh_fit_space *space, const cgh_geometry *geometr
 /* Adds a plane's misses to the sums and, if it `returns`, leaves them in its slot. */
 static cgh_status judge(const cgh_fit_space *space, const cgh_plane *plane, int slot, bool returns,
                         cgh_misses *misses) {
-    const cgh_miss_step step = {(int32_t)plane->columns.first, (int32_t)plane->columns.count,
+    const cgh_miss_args step = {(int32_t)plane->columns.first, (int32_t)plane->columns.count,
                                 plane->rank, misses->scale};
     cgh_pass pass;
     CGH_TRY(begin_rows(space, slot, plane->rows, &pass));
     hifft_pass_load(pass.steps, HIFFT_SECOND, cgh_targets_window(&space->targets, plane));
-    cgh_pass_apply_pair(&pass, cgh_find_step(pass.job, &cgh_fit_steps, CGH_FIT_MISS), &step,
-                        sizeof step);
+    cgh_pass_apply(&pass, &cgh_miss_op, &step);
     hifft_pass_store(pass.steps, HIFFT_SECOND,
                      (hifft_window){.matrix = space->row_sums, .axis = HIFFT_COLUMNS, .count = 1});
     if (returns)
@@ -182,7 +179,7 @@ static hifft_window state_rows(const cgh_fit_space *space) {
         .matrix = space->states, .axis = HIFFT_ROWS, .count = space->objects->scene->size[CGH_X]};
 }
 
-cgh_status cgh_fit_move(cgh_fit_space *space, cgh_phase_step step) {
+cgh_status cgh_fit_move(cgh_fit_space *space, cgh_phase_args step) {
     step.carrier = space->carrier;
     step.width = (int32_t)space->objects->scene->size[CGH_X];
     step.rounds = step.locks_within >= 0 || space->levels.has_gap;
@@ -194,8 +191,7 @@ cgh_status cgh_fit_move(cgh_fit_space *space, cgh_phase_step step) {
     cgh_levels_offset(&space->levels, &pass, -1);
     if (step.rule != CGH_TAKE_PHASE)
         hifft_pass_load(pass.steps, HIFFT_SECOND, state_rows(space));
-    cgh_pass_apply_pair(&pass, cgh_find_step(pass.job, &cgh_fit_steps, CGH_FIT_PHASE), &step,
-                        sizeof step);
+    cgh_pass_apply(&pass, &cgh_phase_op, &step);
     hifft_pass_store(pass.steps, HIFFT_SECOND, state_rows(space));
     cgh_levels_offset(&space->levels, &pass, 1);
     store_rows(space, space->light_slot, &pass);
@@ -212,17 +208,16 @@ cgh_status cgh_fit_start(cgh_fit_space *space) {
                                        slab_in(space, i, sources[i].rows)));
         CGH_TRY(gather(space, &job->geometry, sources, count, first > 0));
     }
-    return cgh_fit_move(space, (cgh_phase_step){.rule = CGH_TAKE_PHASE});
+    return cgh_fit_move(space, (cgh_phase_args){.rule = CGH_TAKE_PHASE});
 }
 
 cgh_status cgh_fit_deliver(cgh_fit_space *space, const cgh_sink *sink) {
-    const cgh_phase_step step = {.rule = CGH_KEEP_PHASE, .width = sink->coding.width};
+    const cgh_phase_args step = {.rule = CGH_KEEP_PHASE, .width = sink->coding.width};
     cgh_pass pass;
     CGH_TRY(cgh_pass_begin(space->objects->job, sink->rows, step.width, &pass));
     cgh_pass_stage(&pass, CGH_STAGE_ENCODE);
     hifft_pass_load(pass.steps, HIFFT_SECOND, state_rows(space));
-    cgh_pass_apply_pair(&pass, cgh_find_step(pass.job, &cgh_fit_steps, CGH_FIT_PHASE), &step,
-                        sizeof step);
+    cgh_pass_apply(&pass, &cgh_phase_op, &step);
     cgh_levels_offset(&space->levels, &pass, 1);
     return cgh_deliver_light(&pass, sink);
 }

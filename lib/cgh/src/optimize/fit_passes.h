@@ -38,7 +38,7 @@ cgh_status cgh_fit_start(cgh_fit_space *space);
  * carries the misses back for the next move. */
 cgh_status cgh_fit_measure(cgh_fit_space *space, double scale, bool returns, cgh_misses *misses);
 /* `step` needs only its rule and numbers. */
-cgh_status cgh_fit_move(cgh_fit_space *space, cgh_phase_step step);
+cgh_status cgh_fit_move(cgh_fit_space *space, cgh_phase_args step);
 cgh_status cgh_fit_deliver(cgh_fit_space *space, const cgh_sink *sink);
 
 #endif

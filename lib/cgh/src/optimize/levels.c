@@ -122,10 +122,9 @@ cgh_status cgh_levels_prepare(cgh_levels *levels, cgh_job *job, const cgh_scene 
 void cgh_levels_offset(const cgh_levels *levels, cgh_pass *pass, int sign) {
     if (!levels->offsets)
         return;
-    const cgh_turn_step step = {(int32_t)pass->job->geometry.size[CGH_X], sign};
+    const cgh_rotate_args step = {(int32_t)pass->job->geometry.size[CGH_X], sign};
     hifft_pass_load(pass->steps, HIFFT_SECOND, offset_rows(levels, pass->job));
-    cgh_pass_apply_pair(pass, cgh_find_step(pass->job, &cgh_fit_steps, CGH_FIT_TURN), &step,
-                        sizeof step);
+    cgh_pass_apply(pass, &cgh_rotate_op, &step);
 }
 
 void cgh_levels_free(cgh_levels *levels, const cgh_job *job) {

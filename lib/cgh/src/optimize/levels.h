@@ -3,7 +3,7 @@
 #define CGH_LEVELS_H
 
 #include "method.h"
-#include "ops/fit_steps.h"
+#include "ops/fit_ops.h"
 #include "optics/modulator.h"
 
 typedef struct cgh_levels {

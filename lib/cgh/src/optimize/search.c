@@ -4,8 +4,6 @@
 #include <math.h>
 #include <omp.h>
 
-CGH_DEFINE_FAMILY(search);
-
 /* The deviation has a kink where the foci are equal, at which hardly any one flip gains. The first
  * iterations round it off, by less and less of the mean amplitude. */
 enum { MOST_SOFT_ITERATIONS = 24 };
@@ -98,7 +96,7 @@ static cgh_status begin_restarts(const cgh_search *search, cgh_span restarts, cg
     return CGH_OK;
 }
 
-static cgh_status visit_pixels(const cgh_search *search, cgh_search_step step) {
+static cgh_status visit_pixels(const cgh_search *search, cgh_search_args step) {
     const cgh_span all = {0, search->objects->scene->optimize.restarts};
     const int64_t visits =
         cgh_divide_up(WAVES_A_PASS / CGH_WORD_BITS, step.points.count) * CGH_WORD_BITS;
@@ -106,9 +104,8 @@ static cgh_status visit_pixels(const cgh_search *search, cgh_search_step step) {
         step.end_visit = cgh_min(step.first_visit + visits, step.pixels);
         cgh_pass pass;
         CGH_TRY(begin_restarts(search, all, &pass));
-        const int kind = step.iteration ? CGH_SEARCH_FLIP : CGH_SEARCH_THRESHOLD;
-        cgh_pass_apply_pair(&pass, cgh_find_step(pass.job, &cgh_search_steps, kind), &step,
-                            sizeof step);
+        const hifft_op *kind = step.iteration ? &cgh_flip_op : &cgh_threshold_op;
+        cgh_pass_apply(&pass, kind, &step);
         hifft_pass_store(pass.steps, HIFFT_SECOND,
                          (hifft_window){.matrix = search->standings, .count = STANDING_PAIRS});
         hifft_pass_store(pass.steps, HIFFT_MAIN,
@@ -137,12 +134,12 @@ static int best_restart(const cgh_search *search, bool *all_settled) {
     return best;
 }
 
-static cgh_search_step step_for(const cgh_search *search, int colour, int iteration) {
+static cgh_search_args step_for(const cgh_search *search, int colour, int iteration) {
     const cgh_scene *scene = search->objects->scene;
     const int asked = scene->optimize.iterations;
     const int soft =
         asked ? (int)cgh_min(3 * asked / 4, MOST_SOFT_ITERATIONS) : MOST_SOFT_ITERATIONS;
-    cgh_search_step step = {.points = search->objects->points_step,
+    cgh_search_args step = {.points = search->objects->points_step,
                             .weights_on_host = search->weights.on_host,
                             .weights_on_gpu = search->weights.on_gpu,
                             .carrier = cgh_carrier_of(scene, colour),

@@ -4,7 +4,7 @@
 
 #include "generate/objects.h"
 #include "method.h"
-#include "ops/search_steps.h"
+#include "ops/search_ops.h"
 
 typedef struct cgh_search {
     cgh_objects *objects;

@@ -36,7 +36,7 @@ static void list_planes(cgh_targets *targets, const cgh_objects *objects) {
                      *end = sources + objects->job->problem.source_count;
     targets->count = 0;
     for (const cgh_source *source = sources; source < end; source++) {
-        const cgh_source_step *step = source->context;
+        const cgh_layer_args *step = source->context;
         const cgh_layer_image *image = &objects->images[step->layer];
         const cgh_span rows = covered(objects, step->layer, CGH_Y);
         cgh_plane *plane = &targets->planes[targets->count];
@@ -102,10 +102,9 @@ static void settle_with_planes(const cgh_targets *targets, const cgh_plane *own,
             (!of_own_layer && other->is_black) ||
             cgh_overlap(own->columns, other->columns).count <= 0)
             continue;
-        const cgh_target_step step = {*own->step, *other->step, other->rank};
+        const cgh_target_args step = {*own->step, *other->step, other->rank};
         hifft_pass_limit(pass->steps, other->rows.first, other->rows.count);
-        cgh_pass_apply_pair(pass, cgh_find_step(pass->job, &cgh_fit_steps, CGH_FIT_TARGET), &step,
-                            sizeof step);
+        cgh_pass_apply(pass, &cgh_target_op, &step);
     }
     hifft_pass_limit(pass->steps, pass->lines.first, pass->lines.count);
 }

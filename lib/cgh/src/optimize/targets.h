@@ -4,11 +4,11 @@
 
 #include "generate/objects.h"
 #include "method.h"
-#include "ops/fit_steps.h"
+#include "ops/fit_ops.h"
 
 /* A layer, or one plane of a depth map. */
 typedef struct cgh_plane {
-    const cgh_source_step *step;
+    const cgh_layer_args *step;
     cgh_span rows, columns; /* of the hologram */
     int64_t target_shift;   /* from a row to its targets in the matrix */
     int32_t rank;

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "cost.h"
-#include "ops/steps.h"
+#include "ops/ops.h"
 
 /* Each part makes the sources again, and each band computes the spectrum again. More than these
  * save little memory for much time, and are tried only beyond memory. */

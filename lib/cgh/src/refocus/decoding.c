@@ -127,7 +127,7 @@ cgh_status cgh_decoding_load(cgh_decoding *decoding, cgh_hologram *hologram, int
     if (is_real)
         choose_amplitudes(decoding, mean, as_lit);
 
-    decoding->coding = (cgh_coding_step){
+    decoding->coding = (cgh_coding_args){
         .carrier = removed(hologram->carriers[colour], as_lit),
         .quantity = is_real                          ? CGH_AS_AMPLITUDE
                     : scene->encoding == CGH_COMPLEX ? CGH_AS_FIELD
@@ -205,11 +205,11 @@ static int fetch_rows(void *context, int64_t first_row, int64_t count, void *row
 
 /* The problem says that this source neither folds nor occludes. */
 static void add_steps(const void *context, cgh_pass *pass, cgh_row_request request) {
-    cgh_coding_step step = ((const cgh_decoding *)context)->coding;
+    cgh_coding_args step = ((const cgh_decoding *)context)->coding;
     step.carrier.tilt.per_column += request.turns_per_column;
     hifft_pass_fetch(pass->steps, HIFFT_SECOND, step.width * cgh_sample_bytes(step.sample),
                      fetch_rows, (void *)context);
-    cgh_pass_apply(pass, CGH_STEP_DECODE, &step, sizeof step);
+    cgh_pass_apply(pass, &cgh_decode_op, &step);
 }
 
 cgh_source cgh_decoded_source(const cgh_decoding *decoding, double distance) {

@@ -9,7 +9,7 @@
 typedef struct cgh_decoding {
     cgh_hologram *hologram;
     cgh_modulator modulator;
-    cgh_coding_step coding;
+    cgh_coding_args coding;
     int channel;
     bool on_host;           /* samples become reals before the engine gets them */
     double zero, per_level; /* for the real encodings: amplitude = (level - zero) * per_level */

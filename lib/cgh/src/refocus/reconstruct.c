@@ -141,7 +141,7 @@ static cgh_status plan(refocusing *state) {
     cgh_problem *problem = &job->problem;
     for (int colour = 0; colour < scene->colours; colour++) {
         job->geometry = cgh_decoding_geometry(&state->hologram, &state->view, colour, path);
-        const cgh_band *band = job->geometry.band;
+        const cgh_bins *band = job->geometry.band;
         if (band[CGH_X].low > band[CGH_X].high || band[CGH_Y].low > band[CGH_Y].high)
             return cgh_fail(job->error, CGH_INVALID,
                             "%s: none of its band lies within that --view and --aperture",

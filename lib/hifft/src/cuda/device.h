@@ -14,7 +14,7 @@ enum { HIFFT_WORK_AREA = 2 }; /* after the two hifft_buffers */
 typedef struct hifft_lane {
     cudaStream_t stream;
     cudaEvent_t sleeper; /* waiting for this event leaves the core to CPU workers */
-    cudaEvent_t *marks;  /* between steps, to time them */
+    cudaEvent_t *marks;  /* between actions, to time them */
     int mark_count;
     char *staging;
     bool staging_pinned;

@@ -6,21 +6,21 @@ namespace {
 constexpr int THREADS = 256, VALUES = 4, TILE = 32, TILE_STEP = THREADS / TILE;
 
 template <typename Value>
-__global__ void copy(Value *to, int64_t to_pitch, const Value *from, int64_t from_pitch,
+__global__ void copy(Value *to, int64_t to_stride, const Value *from, int64_t from_stride,
                      int64_t columns, unsigned pieces) {
     const int64_t row = blockIdx.x / pieces;
     const int64_t first = int64_t(blockIdx.x % pieces) * THREADS * VALUES + threadIdx.x;
     Value held[VALUES] = {};
     for (int i = 0; i < VALUES; i++)
         if (from && first + i * THREADS < columns)
-            held[i] = from[row * from_pitch + first + i * THREADS];
+            held[i] = from[row * from_stride + first + i * THREADS];
     for (int i = 0; i < VALUES; i++)
         if (first + i * THREADS < columns)
-            to[row * to_pitch + first + i * THREADS] = held[i];
+            to[row * to_stride + first + i * THREADS] = held[i];
 }
 
 template <typename Value>
-__global__ void transpose(Value *to, int64_t to_pitch, const Value *from, int64_t from_pitch,
+__global__ void transpose(Value *to, int64_t to_stride, const Value *from, int64_t from_stride,
                           int64_t rows, int64_t columns, unsigned tiles_across,
                           unsigned tiles_down) {
     __shared__ Value tile[TILE][TILE + 1]; // the extra column avoids bank conflicts
@@ -32,12 +32,12 @@ __global__ void transpose(Value *to, int64_t to_pitch, const Value *from, int64_
 #pragma unroll
     for (int i = 0; i < TILE; i += TILE_STEP)
         if (top + first_y + i < rows && left + x < columns)
-            tile[first_y + i][x] = from[(top + first_y + i) * from_pitch + left + x];
+            tile[first_y + i][x] = from[(top + first_y + i) * from_stride + left + x];
     __syncthreads();
 #pragma unroll
     for (int i = 0; i < TILE; i += TILE_STEP)
         if (left + first_y + i < columns && top + x < rows)
-            to[(left + first_y + i) * to_pitch + top + x] = tile[x][first_y + i];
+            to[(left + first_y + i) * to_stride + top + x] = tile[x][first_y + i];
 }
 
 unsigned pieces_of(int64_t size, int piece) {
@@ -46,29 +46,30 @@ unsigned pieces_of(int64_t size, int piece) {
 
 } // namespace
 
-cudaError_t hifft_launch_copy(hifft_precision precision, void *to, int64_t to_pitch,
-                              const void *from, int64_t from_pitch, int64_t rows, int64_t columns,
+cudaError_t hifft_launch_copy(hifft_precision precision, void *to, int64_t to_stride,
+                              const void *from, int64_t from_stride, int64_t rows, int64_t columns,
                               cudaStream_t stream) {
     const unsigned pieces = pieces_of(columns, THREADS * VALUES), blocks = pieces * unsigned(rows);
     if (precision == HIFFT_DOUBLE)
-        copy<<<blocks, THREADS, 0, stream>>>((double2 *)to, to_pitch, (const double2 *)from,
-                                             from_pitch, columns, pieces);
+        copy<<<blocks, THREADS, 0, stream>>>((double2 *)to, to_stride, (const double2 *)from,
+                                             from_stride, columns, pieces);
     else
-        copy<<<blocks, THREADS, 0, stream>>>((float2 *)to, to_pitch, (const float2 *)from,
-                                             from_pitch, columns, pieces);
+        copy<<<blocks, THREADS, 0, stream>>>((float2 *)to, to_stride, (const float2 *)from,
+                                             from_stride, columns, pieces);
     return cudaGetLastError();
 }
 
-cudaError_t hifft_launch_transpose(hifft_precision precision, void *to, int64_t to_pitch,
-                                   const void *from, int64_t from_pitch, int64_t rows,
+cudaError_t hifft_launch_transpose(hifft_precision precision, void *to, int64_t to_stride,
+                                   const void *from, int64_t from_stride, int64_t rows,
                                    int64_t columns, cudaStream_t stream) {
     const unsigned across = pieces_of(columns, TILE), down = pieces_of(rows, TILE);
     if (precision == HIFFT_DOUBLE)
-        transpose<<<across * down, THREADS, 0, stream>>>((double2 *)to, to_pitch,
-                                                         (const double2 *)from, from_pitch, rows,
+        transpose<<<across * down, THREADS, 0, stream>>>((double2 *)to, to_stride,
+                                                         (const double2 *)from, from_stride, rows,
                                                          columns, across, down);
     else
-        transpose<<<across * down, THREADS, 0, stream>>>(
-            (float2 *)to, to_pitch, (const float2 *)from, from_pitch, rows, columns, across, down);
+        transpose<<<across * down, THREADS, 0, stream>>>((float2 *)to, to_stride,
+                                                         (const float2 *)from, from_stride, rows,
+                                                         columns, across, down);
     return cudaGetLastError();
 }

@@ -11,12 +11,12 @@ extern "C" {
 #endif
 
 /* A NULL `from` writes zeros. */
-cudaError_t hifft_launch_copy(hifft_precision precision, void *to, int64_t to_pitch,
-                              const void *from, int64_t from_pitch, int64_t rows, int64_t columns,
+cudaError_t hifft_launch_copy(hifft_precision precision, void *to, int64_t to_stride,
+                              const void *from, int64_t from_stride, int64_t rows, int64_t columns,
                               cudaStream_t stream);
 /* `rows` and `columns` describe `from`. */
-cudaError_t hifft_launch_transpose(hifft_precision precision, void *to, int64_t to_pitch,
-                                   const void *from, int64_t from_pitch, int64_t rows,
+cudaError_t hifft_launch_transpose(hifft_precision precision, void *to, int64_t to_stride,
+                                   const void *from, int64_t from_stride, int64_t rows,
                                    int64_t columns, cudaStream_t stream);
 
 #ifdef __cplusplus

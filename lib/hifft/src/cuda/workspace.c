@@ -196,7 +196,7 @@ hifft_status hifft_gpu_prepare(hifft_gpu *gpu, hifft_pass *pass, hifft_error *er
     HIFFT_TRY(ensure_buffers(gpu, pass, error));
     HIFFT_TRY(ensure_staging(gpu, pass, error));
     for (int lane = 0; lane < HIFFT_GPU_STREAMS; lane++)
-        HIFFT_TRY(ensure_marks(&gpu->lanes[lane], pass->step_count + 1, error));
+        HIFFT_TRY(ensure_marks(&gpu->lanes[lane], pass->action_count + 1, error));
     /* Strips of columns then start on whole memory transactions. */
     const int64_t lines = hifft_min(gpu->block_bytes / line_bytes(pass), fair_lines(pass));
     const int64_t unit = lines >= 128 ? 32 : lines >= 8 ? 8 : 1;

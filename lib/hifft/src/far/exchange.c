@@ -10,7 +10,7 @@ enum { SHORT_ROW_BYTES = 2048, ROWS_AHEAD = 8 };
 
 typedef struct rectangle {
     char *data;
-    int64_t pitch, rows, row_bytes;
+    int64_t stride, rows, row_bytes;
 } rectangle;
 
 /* The next byte is in the rectangle `next`, after `done` bytes. */
@@ -27,11 +27,11 @@ static hifft_range rows_of(const hifft_parcel *parcel, int owner) {
 
 static rectangle in_parcel(const hifft_parcel *parcel, int owner) {
     const hifft_range rows = rows_of(parcel, owner);
-    const int64_t pitch = hifft_parcel_pitch(parcel);
-    if (!rows.count || !pitch)
+    const int64_t stride = hifft_parcel_stride(parcel);
+    if (!rows.count || !stride)
         return (rectangle){0};
-    return (rectangle){parcel->data + (rows.first - parcel->rows.first) * pitch, pitch, rows.count,
-                       pitch};
+    return (rectangle){parcel->data + (rows.first - parcel->rows.first) * stride, stride,
+                       rows.count, stride};
 }
 
 static rectangle in_own_rows(const hifft_parcel *parcel, int rank) {
@@ -43,7 +43,7 @@ static rectangle in_own_rows(const hifft_parcel *parcel, int rank) {
         .matrix = matrix->own, .axis = HIFFT_ROWS, .matrix_start = parcel->columns.first};
     return (rectangle){hifft_window_address(&window, rows.first - matrix->first_rows[rank]),
                        matrix->width * hifft_value_bytes(matrix->precision), rows.count,
-                       hifft_parcel_pitch(parcel)};
+                       hifft_parcel_stride(parcel)};
 }
 
 /* Short rows end before the processor sees a pattern in them, so later ones are fetched for it. */
@@ -52,10 +52,10 @@ static void copy_part(const rectangle *part, int64_t first, int64_t bytes, char 
     const int64_t fetched_rows = part->row_bytes <= SHORT_ROW_BYTES ? part->rows - ROWS_AHEAD : 0;
     for (int64_t row = first / part->row_bytes, at = first % part->row_bytes; bytes > 0;
          row++, at = 0) {
-        char *place = part->data + row * part->pitch + at;
+        char *place = part->data + row * part->stride + at;
         const int64_t piece = hifft_min(part->row_bytes - at, bytes);
         for (int64_t line = 0; row < fetched_rows && line < piece; line += HIFFT_CACHE_LINE)
-            __builtin_prefetch(place + ROWS_AHEAD * part->pitch + line, 0, 2);
+            __builtin_prefetch(place + ROWS_AHEAD * part->stride + line, 0, 2);
         memcpy(packs ? message : place, packs ? place : message, (size_t)piece);
         message += piece;
         bytes -= piece;
@@ -87,7 +87,7 @@ typedef struct exchange {
 static void append(stream *own, rectangle part) {
     if (part.rows == 0)
         return;
-    if (part.pitch == part.row_bytes)
+    if (part.stride == part.row_bytes)
         part = (rectangle){part.data, 0, 1, part.rows * part.row_bytes};
     *own->end++ = part;
 }

@@ -127,10 +127,10 @@ static hifft_status transfer(mover *own, const hifft_matrix *matrix, int64_t pan
     return HIFFT_OK;
 }
 
-static void copy_rows(char *to, int64_t to_pitch, const char *from, int64_t from_pitch,
+static void copy_rows(char *to, int64_t to_stride, const char *from, int64_t from_stride,
                       int64_t rows, int64_t row_bytes) {
     for (int64_t row = 0; row < rows; row++)
-        memcpy(to + row * to_pitch, from + row * from_pitch, (size_t)row_bytes);
+        memcpy(to + row * to_stride, from + row * from_stride, (size_t)row_bytes);
 }
 
 static hifft_status move_panel(mover *own, const hifft_parcel *parcel, int64_t panel) {
@@ -139,24 +139,24 @@ static hifft_status move_panel(mover *own, const hifft_parcel *parcel, int64_t p
     const hifft_range stored = hifft_overlap((hifft_range){panel * width, width},
                                              (hifft_range){0, matrix->width}),
                       shared = hifft_overlap(stored, parcel->columns);
-    const int64_t pitch = hifft_parcel_pitch(parcel), stored_pitch = stored.count * value;
+    const int64_t stride = hifft_parcel_stride(parcel), stored_stride = stored.count * value;
     char *data = parcel->data + (shared.first - parcel->columns.first) * value;
-    if (shared.count == stored.count && pitch == stored_pitch)
-        return transfer(own, matrix, panel, parcel->rows.first * pitch, data,
-                        parcel->rows.count * pitch, own->writes);
+    if (shared.count == stored.count && stride == stored_stride)
+        return transfer(own, matrix, panel, parcel->rows.first * stride, data,
+                        parcel->rows.count * stride, own->writes);
     char *bounced = own->bounce + (shared.first - stored.first) * value;
-    for (int64_t row = 0, rows; row < parcel->rows.count; row += rows, data += rows * pitch) {
+    for (int64_t row = 0, rows; row < parcel->rows.count; row += rows, data += rows * stride) {
         rows = hifft_min(BOUNCE_BYTES / (width * value), parcel->rows.count - row);
-        const int64_t offset = (parcel->rows.first + row) * stored_pitch;
+        const int64_t offset = (parcel->rows.first + row) * stored_stride;
         if (!own->writes || shared.count < stored.count)
             HIFFT_TRY(
-                transfer(own, matrix, panel, offset, own->bounce, rows * stored_pitch, false));
+                transfer(own, matrix, panel, offset, own->bounce, rows * stored_stride, false));
         if (!own->writes) {
-            copy_rows(data, pitch, bounced, stored_pitch, rows, shared.count * value);
+            copy_rows(data, stride, bounced, stored_stride, rows, shared.count * value);
             continue;
         }
-        copy_rows(bounced, stored_pitch, data, pitch, rows, shared.count * value);
-        HIFFT_TRY(transfer(own, matrix, panel, offset, own->bounce, rows * stored_pitch, true));
+        copy_rows(bounced, stored_stride, data, stride, rows, shared.count * value);
+        HIFFT_TRY(transfer(own, matrix, panel, offset, own->bounce, rows * stored_stride, true));
     }
     return HIFFT_OK;
 }

@@ -10,7 +10,7 @@ typedef struct hifft_parcel {
     char *data; /* its rows, with no gaps */
 } hifft_parcel;
 
-static inline int64_t hifft_parcel_pitch(const hifft_parcel *parcel) {
+static inline int64_t hifft_parcel_stride(const hifft_parcel *parcel) {
     return parcel->columns.count * hifft_value_bytes(parcel->matrix->precision);
 }
 

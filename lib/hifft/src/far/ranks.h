@@ -32,8 +32,9 @@ void hifft_waves_destroy(hifft_ranks *ranks);
 /* What a rank sends in a full wave. It holds four times as much. */
 int64_t hifft_wave_bytes(int ranks);
 
-/* Every step that the ranks take together begins with this, so that a rank that has failed can meet
- * the others wherever they are. `most` becomes the greatest of the ranks' values, unless NULL. */
+/* Every action that the ranks take together begins with this, so that a rank that has failed can
+ * meet the others wherever they are. `most` becomes the greatest of the ranks' values, unless NULL.
+ */
 hifft_status hifft_ranks_meet(hifft_ranks *ranks, double *most, hifft_error *error);
 
 /* Fills in the `count` parcels that a rank has in this round; only the own rank's have data. */

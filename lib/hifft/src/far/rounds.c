@@ -16,8 +16,8 @@ enum { FEWEST_ROUNDS = 4, LINE_UNIT = 16, ALIGNMENT = 64 };
 enum { LONE_ROUND_BYTES = 2 << 20, SHARE_BYTES = 8 << 20, SHARE_LINES = 16, MOST_SHARES = 8 };
 
 typedef struct far_window {
-    const hifft_step *step;
-    hifft_step *near_step;
+    const hifft_action *action;
+    hifft_action *near_action;
     int stand_in; /* the window that holds it: a store takes over that of a load of its shape */
     bool is_taken_over;
     int64_t offset; /* in a set */
@@ -75,12 +75,13 @@ static void list_parcels(const void *context, int rank, hifft_parcel *parcels) {
     const hifft_range lines = lines_of(own->state, rank, own->round);
     for (const far_window *far = own->state->windows;
          far < own->state->windows + own->state->window_count; far++) {
-        const hifft_step *step = far->step;
-        if ((step->kind == HIFFT_STEP_STORE) != own->writes)
+        const hifft_action *action = far->action;
+        if ((action->kind == HIFFT_ACTION_STORE) != own->writes)
             continue;
-        const hifft_window *window = &step->window;
+        const hifft_window *window = &action->window;
         const bool is_used =
-            hifft_overlap(lines, (hifft_range){step->first_line, step->end_line - step->first_line})
+            hifft_overlap(lines,
+                          (hifft_range){action->first_line, action->end_line - action->first_line})
                 .count;
         const hifft_range across = {lines.first + window->line_shift, is_used ? lines.count : 0},
                           along = {window->matrix_start, is_used ? window->count : 0};
@@ -131,7 +132,7 @@ static hifft_status compute(rounds *state, int64_t round, hifft_error *error) {
     if (lines.count == 0)
         return HIFFT_OK;
     for (far_window *far = state->windows; far < state->windows + state->window_count; far++) {
-        hifft_window *window = &far->near_step->window;
+        hifft_window *window = &far->near_action->window;
         window->matrix = &state->windows[far->stand_in].matrix;
         window->matrix->data = stand_in_data(state, far, round);
         window->matrix->width = window->axis == HIFFT_ROWS ? window->count : lines.count;
@@ -160,8 +161,8 @@ static hifft_status run_round(rounds *state, int64_t round, hifft_error *error) 
         store_and_load(&own);
     const double waited = omp_get_wtime() - start;
     state->near.engine->info.move_seconds += waited;
-    if (state->windows->step->account)
-        *state->windows->step->account += waited;
+    if (state->windows->action->account)
+        *state->windows->action->account += waited;
     HIFFT_TRY(status);
     return own.status == HIFFT_OK ? HIFFT_OK
                                   : hifft_fail(error, own.status, "%s", own.error.message);
@@ -170,25 +171,26 @@ static hifft_status run_round(rounds *state, int64_t round, hifft_error *error) 
 /* Returns the bytes that the stand-ins hold for each line. */
 static int64_t find_windows(rounds *state) {
     int64_t line_bytes = 0;
-    for (int i = 0; i < state->pass->step_count; i++) {
-        const hifft_step *step = &state->pass->steps[i];
-        if (!hifft_is_far(step->window.matrix))
+    for (int i = 0; i < state->pass->action_count; i++) {
+        const hifft_action *action = &state->pass->actions[i];
+        if (!hifft_is_far(action->window.matrix))
             continue;
         const int index = state->window_count++;
         far_window *far = &state->windows[index];
-        *far = (far_window){.step = step, .near_step = &state->near.steps[i], .stand_in = index};
-        state->counts[step->kind == HIFFT_STEP_STORE]++;
+        *far = (far_window){
+            .action = action, .near_action = &state->near.actions[i], .stand_in = index};
+        state->counts[action->kind == HIFFT_ACTION_STORE]++;
         for (far_window *load = state->windows;
-             step->kind == HIFFT_STEP_STORE && far->stand_in == index && load < far; load++) {
-            if (load->step->kind == HIFFT_STEP_LOAD && !load->is_taken_over &&
-                load->step->window.axis == step->window.axis &&
-                load->step->window.count == step->window.count) {
+             action->kind == HIFFT_ACTION_STORE && far->stand_in == index && load < far; load++) {
+            if (load->action->kind == HIFFT_ACTION_LOAD && !load->is_taken_over &&
+                load->action->window.axis == action->window.axis &&
+                load->action->window.count == action->window.count) {
                 load->is_taken_over = true;
                 far->stand_in = load->stand_in;
             }
         }
         if (far->stand_in == index)
-            line_bytes += step->window.count * hifft_value_bytes(state->pass->options.precision);
+            line_bytes += action->window.count * hifft_value_bytes(state->pass->options.precision);
     }
     return line_bytes;
 }
@@ -208,9 +210,10 @@ int64_t hifft_spread_memory(int ranks, int threads, int64_t line_bytes) {
 /* Whether only the ranks can tell which of them takes a line, and their lines lie side by side. */
 static bool only_transforms_columns(const hifft_pass *pass) {
     bool holds = true;
-    for (const hifft_step *step = pass->steps; step < pass->steps + pass->step_count; step++)
-        holds &= step->kind == HIFFT_STEP_FFT ||
-                 (hifft_is_far(step->window.matrix) && step->window.axis == HIFFT_COLUMNS);
+    for (const hifft_action *action = pass->actions; action < pass->actions + pass->action_count;
+         action++)
+        holds &= action->kind == HIFFT_ACTION_FFT ||
+                 (hifft_is_far(action->window.matrix) && action->window.axis == HIFFT_COLUMNS);
     return holds;
 }
 
@@ -233,8 +236,8 @@ static hifft_status choose_rounds(rounds *state, int64_t line_bytes, hifft_error
     const int64_t share = largest_share(state);
     int64_t unit = LINE_UNIT;
     for (int i = 0; !state->ranks && i < state->window_count; i++)
-        if (state->windows[i].step->window.axis == HIFFT_COLUMNS)
-            unit = state->windows[i].step->window.matrix->panels->columns;
+        if (state->windows[i].action->window.axis == HIFFT_COLUMNS)
+            unit = state->windows[i].action->window.matrix->panels->columns;
     int64_t bytes;
     if (state->ranks)
         HIFFT_TRY(agree_on_rounds(state, line_bytes, &bytes, error));
@@ -252,7 +255,7 @@ static hifft_status make_stand_ins(rounds *state, hifft_error *error) {
     hifft_engine *engine = state->pass->engine;
     const hifft_precision precision = state->pass->options.precision;
     for (int i = 0; i < state->window_count; i++) {
-        const int64_t bytes = state->round_lines * state->windows[i].step->window.count *
+        const int64_t bytes = state->round_lines * state->windows[i].action->window.count *
                               hifft_value_bytes(precision);
         state->windows[i].offset = state->set_bytes;
         state->set_bytes +=
@@ -274,10 +277,10 @@ static hifft_status make_stand_ins(rounds *state, hifft_error *error) {
 
 static hifft_status run_in_rounds(rounds *state, int64_t line_bytes, hifft_error *error) {
     for (int i = 0; i < state->window_count; i++) {
-        const hifft_step *step = state->windows[i].step;
-        if (step->kind == HIFFT_STEP_STORE &&
-            (step->first_line > state->lines.first ||
-             step->end_line < state->lines.first + state->lines.count))
+        const hifft_action *action = state->windows[i].action;
+        if (action->kind == HIFFT_ACTION_STORE &&
+            (action->first_line > state->lines.first ||
+             action->end_line < state->lines.first + state->lines.count))
             return hifft_fail(error, HIFFT_INVALID, "a store to files or ranks cannot be limited");
     }
     HIFFT_TRY(choose_rounds(state, line_bytes, error));
@@ -294,21 +297,21 @@ static hifft_status run_in_rounds(rounds *state, int64_t line_bytes, hifft_error
 static bool stays_with_owners(const rounds *state) {
     bool stays = state->ranks && state->window_count > 0 && !state->pass->has_order;
     for (int i = 0; i < state->window_count; i++)
-        stays &=
-            state->windows[i].step->window.axis == HIFFT_ROWS &&
-            state->windows[i].step->window.line_shift == state->windows->step->window.line_shift;
+        stays &= state->windows[i].action->window.axis == HIFFT_ROWS &&
+                 state->windows[i].action->window.line_shift ==
+                     state->windows->action->window.line_shift;
     return stays;
 }
 
 static hifft_status run_own_rows(rounds *state, hifft_error *error) {
     const hifft_matrix *whole = state->pass->far;
     const int64_t *first_rows = whole->first_rows + own_rank(state),
-                  shift = state->windows->step->window.line_shift;
+                  shift = state->windows->action->window.line_shift;
     const hifft_range lines = hifft_overlap(
         state->lines, (hifft_range){first_rows[0] - shift, first_rows[1] - first_rows[0]});
     for (int i = 0; i < state->window_count; i++) {
-        state->windows[i].near_step->window.matrix = whole->own;
-        state->windows[i].near_step->window.line_shift -= first_rows[0];
+        state->windows[i].near_action->window.matrix = whole->own;
+        state->windows[i].near_action->window.line_shift -= first_rows[0];
     }
     state->near.needs_staging |= !whole->own->pinned;
     state->own_lines = lines.count;
@@ -318,26 +321,26 @@ static hifft_status run_own_rows(rounds *state, hifft_error *error) {
 
 hifft_status hifft_pass_run_far(hifft_pass *pass, hifft_range lines, hifft_progress_fn *progress,
                                 void *context, hifft_error *error) {
-    const size_t steps = (size_t)pass->step_count;
+    const size_t actions = (size_t)pass->action_count;
     rounds state = {.pass = pass,
                     .near = *pass,
                     .ranks = pass->far->own ? pass->engine->ranks : NULL,
-                    .windows = calloc(steps, sizeof(far_window)),
-                    .parcels = calloc(steps, sizeof(hifft_parcel)),
+                    .windows = calloc(actions, sizeof(far_window)),
+                    .parcels = calloc(actions, sizeof(hifft_parcel)),
                     .lines = lines,
                     .sets = 2,
                     .has_courier = true,
                     .progress = progress,
                     .context = context};
-    state.near.steps = malloc(steps * sizeof(hifft_step));
+    state.near.actions = malloc(actions * sizeof(hifft_action));
     hifft_status status = hifft_fail(error, HIFFT_NO_MEMORY, "no memory for a pass");
-    if (state.windows && state.parcels && state.near.steps) {
-        memcpy(state.near.steps, pass->steps, steps * sizeof(hifft_step));
+    if (state.windows && state.parcels && state.near.actions) {
+        memcpy(state.near.actions, pass->actions, actions * sizeof(hifft_action));
         const int64_t line_bytes = find_windows(&state);
         status = stays_with_owners(&state) ? run_own_rows(&state, error)
                                            : run_in_rounds(&state, line_bytes, error);
     }
-    free(state.near.steps);
+    free(state.near.actions);
     free(state.parcels);
     free(state.windows);
     return status;

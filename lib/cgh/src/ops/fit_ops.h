@@ -1,8 +1,8 @@
 /* The steps that fit pictures, and their arguments. CUDA files include this too. */
-#ifndef CGH_FIT_STEPS_H
-#define CGH_FIT_STEPS_H
+#ifndef CGH_FIT_OPS_H
+#define CGH_FIT_OPS_H
 
-#include "steps.h"
+#include "ops.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -16,18 +16,18 @@ extern "C" {
 
 /* Works on one layer's targets in the main buffer. If `other` is a plane of that layer it claims
  * its pixels, and otherwise it hides them or shares them. */
-typedef struct cgh_target_step {
-    cgh_source_step own, other;
+typedef struct cgh_target_args {
+    cgh_layer_args own, other;
     int32_t other_rank;
-} cgh_target_step;
+} cgh_target_args;
 
 /* Replaces the field in the main buffer by what it lacks of `scale` times the targets in the second
  * buffer. A line there then begins with the sums of miss^2 and of miss * amplitude wanted. */
-typedef struct cgh_miss_step {
+typedef struct cgh_miss_args {
     int32_t first, count; /* the columns that have targets */
     int32_t rank;
     double scale;
-} cgh_miss_step;
+} cgh_miss_args;
 
 typedef enum cgh_phase_rule {
     CGH_TAKE_PHASE, /* of the field */
@@ -39,23 +39,22 @@ typedef enum cgh_phase_rule {
 /* Moves the states in the second buffer by the field in the main one, and replaces that field by
  * the pixels' light without the carrier. A phase locks on its level once it is within a fraction
  * of the way to the next; a negative fraction locks none. */
-typedef struct cgh_phase_step {
+typedef struct cgh_phase_args {
     cgh_carrier carrier;
     cgh_phase_rule rule;
     int32_t width, cells;
     const void *levels_on_host, *levels_on_gpu; /* see levels.h */
-    double step, momentum;
+    double rate, momentum;
     double locked_within, locks_within; /* before and after the move */
     bool rounds;                        /* some phases lock, or are out of the modulator's reach */
-} cgh_phase_step;
+} cgh_phase_args;
 
 /* Turns the main buffer by `sign` times the phases in the second. */
-typedef struct cgh_turn_step {
+typedef struct cgh_rotate_args {
     int32_t width, sign;
-} cgh_turn_step;
+} cgh_rotate_args;
 
-enum { CGH_FIT_TARGET, CGH_FIT_MISS, CGH_FIT_PHASE, CGH_FIT_TURN };
-CGH_DECLARE_FAMILY(fit);
+extern const hifft_op cgh_target_op, cgh_miss_op, cgh_phase_op, cgh_rotate_op;
 
 #ifdef __cplusplus
 }

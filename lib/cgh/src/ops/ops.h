@@ -1,11 +1,11 @@
 /* The per-pixel steps that passes run, and their arguments. CUDA files include this too. */
-#ifndef CGH_STEPS_H
-#define CGH_STEPS_H
+#ifndef CGH_OPS_H
+#define CGH_OPS_H
 
+#include <hifft_passes.h>
 #include <stdbool.h>
 
 #include "base/sample.h"
-#include "family.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -27,9 +27,9 @@ typedef struct cgh_carrier {
 } cgh_carrier;
 
 /* Signed DFT bins, both ends included. It may be empty. */
-typedef struct cgh_band {
+typedef struct cgh_bins {
     int64_t low, high;
-} cgh_band;
+} cgh_bins;
 
 /* Hologram pixel first + i lies weight[i] of the way from image sample low[i] to the next. */
 typedef struct cgh_taps {
@@ -41,14 +41,14 @@ typedef struct cgh_taps {
 /* Gives tap (i, j) the real at row y[j] and column x[i]. `values` is NULL where there is no map. */
 typedef struct cgh_map {
     const void *values;
-    int64_t pitch, top; /* `values` begin at row `top` */
+    int64_t stride, top; /* `values` begin at row `top` */
     const int32_t *x, *y;
 } cgh_map;
 
 /* Reals are in the job's precision. Each sheet has a spare row and value after its last. */
 typedef struct cgh_placed_image {
     const void *amplitude, *opacity;
-    int64_t pitch, top; /* the sheets begin at row `top` */
+    int64_t stride, top; /* the sheets begin at row `top` */
     cgh_taps x, y;
     cgh_map planes, phase;
 } cgh_placed_image;
@@ -56,7 +56,7 @@ typedef struct cgh_placed_image {
 /* Puts or adds rows of a layer into the main buffer: amplitude, phase and tilt. A row is `fold`
  * lines long, and its pieces are summed. As a mask, it instead multiplies the buffer by `behind`
  * and by how clear the layer is. With a map of planes, only pixels of `plane` count. */
-typedef struct cgh_source_step {
+typedef struct cgh_layer_args {
     cgh_placed_image on_host, on_gpu;
     cgh_tilt tilt;
     uint64_t seed;
@@ -64,8 +64,14 @@ typedef struct cgh_source_step {
     int32_t fold, plane;
     double behind;
     bool random, add;
-    struct cgh_layer_image *spilled; /* the layer, if the host has its sheets only in a file */
-} cgh_source_step;
+    /* Set if the host has the sheets only in a file. `open` reads what those rows need and points
+     * `view` at it. The op frees the result, and stops the pass if it is NULL. */
+    struct {
+        void *(*open)(void *context, int colour, int64_t first_row, int64_t row_count,
+                      cgh_placed_image *view);
+        void *context;
+    } spill;
+} cgh_layer_args;
 
 /* A point's place in metres from the first pixel, and its wave's factor before 1 / (i d^2). */
 typedef struct cgh_emitter {
@@ -74,30 +80,30 @@ typedef struct cgh_emitter {
 
 /* Puts the points' waves on the hologram's pixels into the main buffer, tilted and folded, over
  * `behind` times what was there. */
-typedef struct cgh_points_step {
+typedef struct cgh_points_args {
     const cgh_emitter *on_host, *on_gpu;
     cgh_tilt tilt;
     int32_t count, width, fold;
     double pitch[2], wavelength, behind;
-} cgh_points_step;
+} cgh_points_args;
 
 /* Multiplies columns of a spectrum in the main buffer by the transfer function, and puts or adds
  * them into the second. Line i is bin first_bin + i * bin_stride in x. */
-typedef struct cgh_transfer_step {
+typedef struct cgh_transfer_args {
     int64_t first_bin, bin_stride;
-    cgh_band band[2];
+    cgh_bins passband[2];
     double bin_frequency[2], reach[2];
     double wave_number_squared; /* 1 / wavelength^2 */
     double distance, scale;
     double path; /* the distance that the band limit is for */
     bool add;
-} cgh_transfer_step;
+} cgh_transfer_args;
 
 /* Deals `fold` runs of `run_length` values from the second buffer into the main one, like cards,
  * and zeroes the rest. */
-typedef struct cgh_interleave_step {
+typedef struct cgh_interleave_args {
     int32_t fold, run_length;
-} cgh_interleave_step;
+} cgh_interleave_args;
 
 typedef enum cgh_quantity {
     CGH_AS_PHASE,
@@ -112,30 +118,18 @@ typedef enum cgh_quantity {
  * phase and multiplying by `gain`. Encoding takes `width` values from `first_column`; decoding
  * pads `width` samples with zeros. An integer has `levels` steps. A float is not rounded to them:
  * it is encoded as turns or a fraction of full, and decoded as radians or an amplitude. */
-typedef struct cgh_coding_step {
+typedef struct cgh_coding_args {
     cgh_carrier carrier;
     cgh_quantity quantity;
     cgh_sample sample;
     int32_t levels, first_column, width;
     double gain;
     bool invert;
-} cgh_coding_step;
+} cgh_coding_args;
 
-typedef enum cgh_step {
-    CGH_STEP_SOURCE,
-    CGH_STEP_TRANSFER,
-    CGH_STEP_ADD, /* the main buffer into the second; no arguments */
-    CGH_STEP_INTERLEAVE,
-    CGH_STEP_ENCODE,
-    CGH_STEP_DECODE,
-    CGH_STEP_MAPPED_SOURCE, /* the source step for a layer with maps */
-    CGH_STEP_MASK,
-    CGH_STEP_POINTS,
-    CGH_STEP_MEASURE, /* takes a coding step, and gives a row's greatest and total intensity */
-    CGH_STEP_COUNT
-} cgh_step;
-
-CGH_DECLARE_FAMILY(optics); /* indexed by cgh_step */
+extern const hifft_op cgh_layer_op, cgh_mapped_layer_op, cgh_mask_op, cgh_random_phase_op,
+    cgh_points_op, cgh_transfer_op, cgh_add_op, cgh_interleave_op, cgh_encode_op, cgh_decode_op,
+    cgh_measure_op;
 
 #ifdef __cplusplus
 }

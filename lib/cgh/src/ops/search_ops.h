@@ -1,8 +1,8 @@
 /* The steps of the binary search, and their arguments. CUDA files include this too. */
-#ifndef CGH_SEARCH_STEPS_H
-#define CGH_SEARCH_STEPS_H
+#ifndef CGH_SEARCH_OPS_H
+#define CGH_SEARCH_OPS_H
 
-#include "steps.h"
+#include "ops.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -25,8 +25,8 @@ typedef struct cgh_focus {
 
 /* Visits some of the pixels of the restarts in the main buffer, and copies their standings to the
  * second. Iteration 0 thresholds the pixels in order, from a whole word. Later ones flip them. */
-typedef struct cgh_search_step {
-    cgh_points_step points;
+typedef struct cgh_search_args {
+    cgh_points_args points;
     const double *weights_on_host, *weights_on_gpu; /* even out the points' own amplitudes */
     cgh_carrier carrier;
     uint64_t seed;
@@ -36,11 +36,11 @@ typedef struct cgh_search_step {
     double alpha;
     double softness;      /* the share of the first mean by which the deviation is blurred */
     int64_t fewest_flips; /* that keep a restart going */
-} cgh_search_step;
+} cgh_search_args;
 
 enum { CGH_WORD_BITS = 32 };
-enum { CGH_SEARCH_THRESHOLD, CGH_SEARCH_FLIP };
-CGH_DECLARE_FAMILY(search);
+
+extern const hifft_op cgh_threshold_op, cgh_flip_op;
 
 #ifdef __cplusplus
 }
