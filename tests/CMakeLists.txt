@@ -18,19 +18,34 @@ target_link_libraries(test_support PUBLIC cgh_internals hifft_internals PkgConfi
 set(mpirun env ASAN_OPTIONS=detect_leaks=0 ${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe
     --bind-to none)
 
-# A suite runs once for each variant, which check.h explains. One that cannot run is "Skipped".
+foreach(program hifft cgh programs allocations)
+    add_executable(test-${program})
+    target_link_libraries(test-${program} PRIVATE test_support)
+    target_compile_options(test-${program} PRIVATE -Wno-unused-parameter) # cmocka's `state`
+endforeach()
+target_link_libraries(test-cgh PRIVATE fuzz_targets)
+target_compile_definitions(test-programs PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}"
+                           CMAKE_COMMAND="${CMAKE_COMMAND}" CPACK_COMMAND="${CMAKE_CPACK_COMMAND}")
+foreach(function malloc calloc realloc strdup strndup asprintf fopen mmap)
+    target_link_options(test-allocations PRIVATE LINKER:--wrap=${function})
+endforeach()
+
+# A suite joins the program named after its folder, or the one that IN names. It runs once for each
+# variant, which check.h explains. One that cannot run is "Skipped".
 function(add_suite source)
-    cmake_parse_arguments(suite "" "LABEL;RANKS" "" ${ARGN})
+    cmake_parse_arguments(suite "" "IN;LABEL;RANKS" "" ${ARGN})
     get_filename_component(name ${source} NAME_WE)
-    add_executable(test-${name} ${source})
-    target_link_libraries(test-${name} PRIVATE test_support)
-    target_compile_options(test-${name} PRIVATE -Wno-unused-parameter) # cmocka's `state`
+    if(NOT suite_IN)
+        get_filename_component(suite_IN ${source} DIRECTORY)
+    endif()
+    target_sources(test-${suite_IN} PRIVATE ${source})
+    set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS SUITE_NAME="${name}")
     if(suite_RANKS)
         set(launcher ${mpirun} -n ${suite_RANKS})
     endif()
     foreach(variant ${suite_UNPARSED_ARGUMENTS})
-        add_test(NAME ${name}.${variant} COMMAND ${launcher} $<TARGET_FILE:test-${name}> ${variant}
-                 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+        add_test(NAME ${name}.${variant} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                 COMMAND ${launcher} $<TARGET_FILE:test-${suite_IN}> ${name} ${variant})
         set_tests_properties(${name}.${variant} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
         if(suite_LABEL)
             set_tests_properties(${name}.${variant} PROPERTIES LABELS ${suite_LABEL} RUN_SERIAL ON)
@@ -58,16 +73,12 @@ add_suite(cgh/layers.c cpu gpu)
 add_suite(cgh/images.c cpu)
 add_suite(cgh/scene.c cpu)
 add_suite(cgh/schema.c cpu)
-add_suite(fuzz/mutations.c cpu)
-target_link_libraries(test-mutations PRIVATE fuzz_targets)
+add_suite(fuzz/mutations.c cpu IN cgh)
 add_suite(cgh/planner.c cpu)
 add_suite(programs/releases.c ${devices})
 add_suite(cgh/in_memory.c cpu gpu)
 add_suite(cgh/gpu_memory.c gpu LABEL alone)
-add_suite(cgh/allocations.c cpu)
-foreach(function malloc calloc realloc strdup strndup asprintf fopen mmap)
-    target_link_options(test-allocations PRIVATE LINKER:--wrap=${function})
-endforeach()
+add_suite(cgh/allocations.c cpu IN allocations)
 add_suite(programs/batches.c ${devices})
 add_suite(programs/limits.c cpu)
 add_suite(programs/examples.c ${devices})
@@ -76,8 +87,6 @@ if(NOT CGH_SANITIZE) # the sanitizers' own memory is beyond any plan
     add_suite(programs/budgets.c ${devices})
     add_suite(programs/beyond_memory.c cpu hybrid)
     add_suite(programs/install.c cpu)
-    target_compile_definitions(test-install PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}"
-                               CMAKE_COMMAND="${CMAKE_COMMAND}" CPACK_COMMAND="${CMAKE_CPACK_COMMAND}")
 endif()
 add_suite(programs/faults.c cpu)
 add_suite(programs/large_holograms.c cpu gpu LABEL large)
@@ -89,7 +98,7 @@ if(CGH_WITH_MPI)
     set_tests_properties(ranks.hybrid PROPERTIES ENVIRONMENT HIFFT_EXCHANGE=point-to-point)
     foreach(exchange point-to-point shared-memory)
         add_test(NAME ranks.${exchange} COMMAND env HIFFT_EXCHANGE=${exchange} ${mpirun} -n 4
-                                                $<TARGET_FILE:test-ranks>)
+                                                $<TARGET_FILE:test-hifft> ranks)
     endforeach()
     add_suite(programs/mpirun.c cpu gpu)
     add_suite(hifft/large_ranks.c cpu RANKS 2 LABEL large)

@@ -118,8 +118,7 @@ static void choose_variant(const char *name) {
         errx(EXIT_FAILURE, "%s", error.message);
 }
 
-void begin_suite(int argc, char **argv) {
-    choose_variant(argc > 1 ? argv[1] : "cpu");
+static void enter_suite_folder(void) {
     source_folder = getcwd(scratch(4096, 1), 4096);
     const char *temporary = getenv("TMPDIR");
     suite_folder = format("%s/cgh-test-XXXXXX", temporary ? temporary : "/tmp");
@@ -133,7 +132,27 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
     return remove(path);
 }
 
-int end_suite(int failures) {
+static test_suite *suites;
+
+void register_suite(test_suite *suite) {
+    suite->next = suites;
+    suites = suite;
+}
+
+int main(int argc, char **argv) {
+    const test_suite *suite = suites;
+    while (suite && (argc < 2 || strcmp(argv[1], suite->name) != 0))
+        suite = suite->next;
+    if (!suite) {
+        fprintf(stderr, "Usage: %s SUITE [VARIANT]\nSuites:", argv[0]);
+        for (suite = suites; suite; suite = suite->next)
+            fprintf(stderr, " %s", suite->name);
+        fputc('\n', stderr);
+        return EXIT_FAILURE;
+    }
+    choose_variant(argc > 2 ? argv[2] : "cpu");
+    enter_suite_folder();
+    const int failures = suite->run();
     nftw(suite_folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     return failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }

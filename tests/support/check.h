@@ -48,21 +48,30 @@ double relative_error(const double complex *found, const double complex *expecte
 /* In place, by direct summation along each axis. `sign` is that of the exponent. */
 void direct_dft(double complex *values, int64_t width, int64_t height, int sign);
 
-/* The program's argument is a device (cpu, gpu, hybrid) or the CPU with an instruction set
+/* The program's second argument is a device (cpu, gpu, hybrid) or the CPU with an instruction set
  * (portable, avx2, avx512). If this machine lacks it, the suite exits as skipped. */
 extern hifft_device test_device;
 extern const char *test_device_name;
 extern const char *source_folder;
 
-/* Tests run in a folder of their own, which is removed afterwards. */
-#define RUN_SUITE(...)                                               \
-    int main(int argc, char **argv) {                                \
-        const struct CMUnitTest tests[] = {__VA_ARGS__};             \
-        begin_suite(argc, argv);                                     \
-        return end_suite(cmocka_run_group_tests(tests, NULL, NULL)); \
+/* Ends a suite's file. Several suites share a program, and its first argument chooses one by
+ * SUITE_NAME, which CMake defines. The tests run in a folder of their own, removed afterwards. */
+#define RUN_SUITE(...)                                           \
+    static int run_suite(void) {                                 \
+        const struct CMUnitTest tests[] = {__VA_ARGS__};         \
+        return cmocka_run_group_tests(tests, NULL, NULL);        \
+    }                                                            \
+    __attribute__((constructor)) static void offer_suite(void) { \
+        static test_suite suite = {SUITE_NAME, run_suite, NULL}; \
+        register_suite(&suite);                                  \
     }
 #define TEST cmocka_unit_test
-void begin_suite(int argc, char **argv);
-int end_suite(int failures);
+
+typedef struct test_suite {
+    const char *name;
+    int (*run)(void); /* returns the number of failures */
+    struct test_suite *next;
+} test_suite;
+void register_suite(test_suite *suite);
 
 #endif
