@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/points.h"
 #include "formats/raster.h"
 #include "optics/modulator.h"
 #include "scene/recipe.h"
+#include "sources/point_list.h"
 
 #define require(condition) ((condition) ? (void)0 : (warnx("broken: %s", #condition), abort()))
 
@@ -124,10 +124,10 @@ static bool npy(const char *bytes, size_t count) {
     spilled = whole;
     require(!accepted || (cgh_raster_load(&file, 0, NULL, &whole, NULL) == CGH_OK &&
                           cgh_raster_load(&file, 0, ".", &spilled, NULL) == CGH_OK));
-    char *buffer = accepted ? malloc((size_t)whole.pitch) : NULL;
+    char *buffer = accepted ? malloc((size_t)whole.stride) : NULL;
     for (int64_t row = 0; buffer && row < whole.height; row++)
         require(memcmp(cgh_raster_row(&whole, row, NULL), cgh_raster_row(&spilled, row, buffer),
-                       (size_t)whole.pitch) == 0);
+                       (size_t)whole.stride) == 0);
     free(buffer);
     cgh_raster_free(&whole);
     cgh_raster_free(&spilled);

@@ -29,6 +29,16 @@ void cgh_add_context(cgh_error *error, const char *format, ...) {
     cgh_set_message(error, "%s: %s", context.message, cause.message);
 }
 
+void cgh_append_message(cgh_error *error, const char *format, ...) {
+    if (!error)
+        return;
+    const size_t length = strlen(error->message);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message + length, sizeof error->message - length, format, arguments);
+    va_end(arguments);
+}
+
 cgh_status cgh_read_sized(void *own, size_t own_size, const void *given, cgh_error *error) {
     memset(own, 0, own_size);
     const size_t given_size = given ? *(const size_t *)given : 0;

@@ -25,6 +25,10 @@ __attribute__((format(printf, 2, 3))) void cgh_set_message(cgh_error *error, con
 __attribute__((format(printf, 2, 3))) void cgh_add_context(cgh_error *error, const char *format,
                                                            ...);
 
+/* Adds to the end of the message, as a caller does that knows a way out. */
+__attribute__((format(printf, 2, 3))) void cgh_append_message(cgh_error *error, const char *format,
+                                                              ...);
+
 /* For an input that the system would not open or read. */
 static inline cgh_status cgh_input_status(int problem) {
     return problem == ENOMEM ? CGH_NO_ROOM : CGH_INVALID;

@@ -101,7 +101,7 @@ static void learn_needs(cgh_runner *runner, const cgh_rendering *rendering) {
     needs->process_bytes = fmax(needs->process_bytes, plan->process_bytes);
     needs->gpu_bytes = fmax(needs->gpu_bytes, plan->gpu_bytes - (uses_gpu ? job->gpu.overhead : 0));
     needs->scratch_bytes = fmax(needs->scratch_bytes, plan->scratch_bytes);
-    if (rendering->destination.layout.format != CGH_PNG)
+    if (rendering->destination.layout.writer->size_is_known)
         runner->output_bytes += cgh_layout_bytes(&rendering->destination.layout);
 }
 

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "formats/output.h"
 #include "job/report.h"
 #include "optics/maps.h"
 #include "scene/node.h"
@@ -15,12 +16,13 @@
 enum { MOST_ENTRIES = 1 << 22, LAST_FRAME = 999999999 };
 
 static cgh_status check_batch(cgh_batch *batch, cgh_error *error) {
-    static const char *const formats[] = {"tif", "png", "bmp", "npy", "tiff", NULL};
-    const int format = cgh_find_name(formats, batch->format ? batch->format : "tif");
-    if (format < 0)
-        return cgh_fail(error, CGH_INVALID, "--format: found \"%s\"; expected tif, png, bmp or npy",
-                        batch->format);
-    batch->format = formats[format];
+    const cgh_writer *writer;
+    CGH_TRY(cgh_writer_of(NULL, &writer, error));
+    const char *format = batch->format ? batch->format : *writer->extensions;
+    if (!(writer = cgh_find_writer(format)))
+        return cgh_fail(error, CGH_INVALID, "--format: found \"%s\"; expected %s", format,
+                        cgh_list_extensions("").message);
+    batch->format = writer->extensions[cgh_find_name(writer->extensions, format)];
     if (!batch->inputs || !*batch->inputs || !batch->folder || !*batch->folder)
         return cgh_fail(error, CGH_INVALID, "expected scenes, and a folder for their holograms");
     if (batch->first_frame < 0 || batch->frame_count < 0 || batch->frame_count > MOST_ENTRIES ||
@@ -55,8 +57,8 @@ static bool ends_in(const char *name, const char *end) {
 /* Hidden files include the "._" twins that macOS leaves. The others here are our own outputs. */
 static int is_scene(const struct dirent *file) {
     const char *name = file->d_name;
-    return *name != '.' && ends_in(name, ".json") && !ends_in(name, ".npy.json") &&
-           !ends_in(name, ".bmp.json") && !ends_in(name, ".tiles.json");
+    return *name != '.' && ends_in(name, ".json") && !cgh_is_sidecar(name) &&
+           !ends_in(name, ".tiles.json");
 }
 
 static cgh_status add_folder(cgh_entries *entries, const char *folder, cgh_error *error) {

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "points.h"
-#include "scene/node.h"
+#include "base/names.h"
+#include "point_readers.h"
 
 enum { AMPLITUDE = 3, QUANTITIES };
 
@@ -105,7 +105,7 @@ static cgh_status read_header(cgh_table *table, csv_columns *columns, cgh_error 
     return CGH_OK;
 }
 
-static cgh_status read_row(const cgh_table *table, const csv_columns *columns, cgh_points *points,
+static cgh_status read_row(const cgh_table *table, const csv_columns *columns, cgh_point_sink *sink,
                            cgh_error *error) {
     if (table->count > columns->count)
         return cgh_table_refuse(table, columns->count,
@@ -125,21 +125,21 @@ static cgh_status read_row(const cgh_table *table, const csv_columns *columns, c
     if (columns->cell[AMPLITUDE] >= 0 && columns->cell[AMPLITUDE] < table->count)
         CGH_TRY(cgh_table_number(table, columns->cell[AMPLITUDE], &amplitude, error));
     point.amplitude[0] = point.amplitude[1] = point.amplitude[2] = amplitude;
-    const cgh_status status = cgh_points_add(points, point, error);
+    const cgh_status status = sink->add(sink->context, point, error);
     if (status != CGH_OK)
         cgh_add_context(error, "line %" PRId64, table->line_number);
     return status;
 }
 
-cgh_status cgh_read_csv(cgh_table *table, cgh_points *points, cgh_error *error) {
+cgh_status cgh_read_csv(cgh_table *table, cgh_point_sink *sink, cgh_error *error) {
     csv_columns columns;
     CGH_TRY(read_header(table, &columns, error));
     if (columns.cell[AMPLITUDE] < 0 && columns.other_cell > columns.cell[0] &&
         cgh_table_number(table, columns.other_cell, &(double){0}, NULL) == CGH_OK)
-        points->unused = columns.other;
+        sink->unused = columns.other;
     while (table->count > 0) {
         if (!table->is_comment)
-            CGH_TRY(read_row(table, &columns, points, error));
+            CGH_TRY(read_row(table, &columns, sink, error));
         CGH_TRY(cgh_table_next(table, error));
     }
     return CGH_OK;

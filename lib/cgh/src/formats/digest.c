@@ -8,7 +8,6 @@
 #include <string.h>
 
 #include "raster.h"
-#include "scene/recipe.h"
 
 static cgh_digest finish(struct sha256_ctx *hash) {
     uint8_t bytes[SHA256_DIGEST_SIZE];
@@ -36,7 +35,7 @@ static cgh_status add_samples(const cgh_file *file, struct sha256_ctx *hash, cgh
     CGH_TRY(cgh_raster_survey(file, &raster, error));
     for (int64_t row = 0; row < raster.height; row++)
         sha256_update(hash, (size_t)cgh_raster_row_bytes(&raster),
-                      (const uint8_t *)raster.pixels.memory + row * raster.pitch);
+                      (const uint8_t *)raster.pixels.memory + row * raster.stride);
     return CGH_OK;
 }
 

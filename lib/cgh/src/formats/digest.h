@@ -2,13 +2,14 @@
 #ifndef CGH_DIGEST_H
 #define CGH_DIGEST_H
 
-#include "scene/scene.h"
+#include "input.h"
+#include "json_text.h"
 
 typedef struct cgh_digest {
     char text[65];
 } cgh_digest;
 
-/* It takes the value over, and NULL as a failed allocation. */
+/* Takes over the value, and treats NULL as a failed allocation. */
 cgh_status cgh_json_digest(json_t *value, cgh_digest *digest, cgh_error *error);
 /* Of a file's bytes, or of the samples of the image that is bound in its place. */
 cgh_status cgh_file_digest(const cgh_file *file, cgh_digest *digest, cgh_error *error);

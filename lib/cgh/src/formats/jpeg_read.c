@@ -30,7 +30,7 @@ static void escape_on_damage(j_common_ptr jpeg, int level) {
         escape(jpeg);
 }
 
-static cgh_status decode(jpeg_reader *reader, cgh_reading *reading) {
+static cgh_status describe(jpeg_reader *reader, cgh_reading *reading) {
     j_decompress_ptr jpeg = &reader->jpeg;
     cgh_raster *raster = reading->raster;
     jpeg_create_decompress(jpeg);
@@ -52,11 +52,14 @@ static cgh_status decode(jpeg_reader *reader, cgh_reading *reading) {
     for (jpeg_saved_marker_ptr marker = jpeg->marker_list; marker && raster->orientation == 1;
          marker = marker->next)
         raster->orientation = cgh_exif_orientation(marker->data, marker->data_length);
-    CGH_TRY(cgh_reading_begin(reading));
-    if (!reading->wants_pixels)
-        return CGH_OK;
+    return CGH_OK;
+}
+
+static cgh_status read_rows(jpeg_reader *reader, cgh_reading *reading) {
+    j_decompress_ptr jpeg = &reader->jpeg;
+    CGH_TRY(cgh_reading_make_room(reading));
     jpeg_start_decompress(jpeg);
-    for (int64_t row = 0; row < raster->height; row++) {
+    for (int64_t row = 0; row < reading->raster->height; row++) {
         jpeg_read_scanlines(jpeg, (JSAMPROW[]){cgh_reading_row(reading, row)}, 1);
         cgh_reading_keep_row(reading, row);
     }
@@ -64,9 +67,11 @@ static cgh_status decode(jpeg_reader *reader, cgh_reading *reading) {
     return CGH_OK;
 }
 
-static cgh_status decode_or_explain(jpeg_reader *reader, cgh_reading *reading) {
+/* libjpeg reports an error by jumping back here. */
+static cgh_status guarded(cgh_status (*work)(jpeg_reader *, cgh_reading *), cgh_reading *reading) {
+    jpeg_reader *reader = reading->state;
     if (!setjmp(reader->escape))
-        return decode(reader, reading);
+        return work(reader, reading);
     if (reader->errors.msg_code == JERR_OUT_OF_MEMORY)
         return cgh_out_of_memory(reading->error);
     char cause[JMSG_LENGTH_MAX];
@@ -75,12 +80,29 @@ static cgh_status decode_or_explain(jpeg_reader *reader, cgh_reading *reading) {
                     cause);
 }
 
-cgh_status cgh_read_jpeg(cgh_reading *reading) {
-    jpeg_reader reader = {0};
-    reader.jpeg.err = jpeg_std_error(&reader.errors);
-    reader.errors.error_exit = escape;
-    reader.errors.emit_message = escape_on_damage;
-    const cgh_status status = decode_or_explain(&reader, reading);
-    jpeg_destroy_decompress(&reader.jpeg);
-    return status;
+static bool sniff(const char *start) {
+    return memcmp(start, "\xFF\xD8\xFF", 3) == 0;
 }
+
+static cgh_status read_header(cgh_reading *reading) {
+    jpeg_reader *reader = reading->state;
+    reader->jpeg.err = jpeg_std_error(&reader->errors);
+    reader->errors.error_exit = escape;
+    reader->errors.emit_message = escape_on_damage;
+    return guarded(describe, reading);
+}
+
+static cgh_status decode(cgh_reading *reading) {
+    return guarded(read_rows, reading);
+}
+
+static void release(void *state) {
+    jpeg_destroy_decompress(&((jpeg_reader *)state)->jpeg);
+}
+
+const cgh_image_reader cgh_jpeg_reader = {.name = "JPEG",
+                                          .state_bytes = sizeof(jpeg_reader),
+                                          .sniff = sniff,
+                                          .read_header = read_header,
+                                          .decode = decode,
+                                          .release = release};

@@ -1,7 +1,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "npy.h"
 #include "readers.h"
@@ -66,7 +65,11 @@ static cgh_status truncated(const cgh_reading *reading) {
                     cgh_bytes_text(cgh_raster_bytes(reading->raster)).text);
 }
 
-cgh_status cgh_read_npy(cgh_reading *reading) {
+static bool sniff(const char *start) {
+    return memcmp(start, "\x93NUMPY", 6) == 0;
+}
+
+static cgh_status read_header(cgh_reading *reading) {
     FILE *file = reading->file;
     cgh_raster *raster = reading->raster;
     uint8_t start[8];
@@ -77,17 +80,24 @@ cgh_status cgh_read_npy(cgh_reading *reading) {
         fread(header, length, 1, file) != 1)
         return cgh_fail(reading->error, CGH_INVALID, "a damaged or truncated .npy header");
     CGH_TRY(parse_header(header, raster, reading->error));
-    if (cgh_check_pixels(raster->width, raster->height, NULL) != CGH_OK)
-        return cgh_reading_begin(reading); /* which refuses it */
-    struct stat facts;
-    if (fstat(fileno(file), &facts) != 0 ||
-        (double)(facts.st_size - ftello(file)) < cgh_raster_bytes(raster) * raster->pages)
+    CGH_TRY(cgh_reading_check_size(reading));
+    const int64_t header_end = ftell(file);
+    if ((double)(reading->file_bytes - header_end) < cgh_raster_bytes(raster) * raster->pages)
         return truncated(reading);
-    raster->pitch = cgh_raster_row_bytes(raster);
-    raster->plain_offset = ftello(file) + raster->page * raster->height * raster->pitch;
-    CGH_TRY(cgh_reading_begin(reading));
-    if (reading->wants_pixels && cgh_read_at(fileno(file), raster->plain_offset,
-                                             raster->pixels.memory, raster->height * raster->pitch))
+    raster->stride = cgh_raster_row_bytes(raster);
+    raster->plain_offset = header_end + raster->page * raster->height * raster->stride;
+    return CGH_OK;
+}
+
+/* With a scratch folder the rows stay in the file, so this only ever fills memory. */
+static cgh_status decode(cgh_reading *reading) {
+    const cgh_raster *raster = reading->raster;
+    CGH_TRY(cgh_reading_make_room(reading));
+    if (cgh_read_at(fileno(reading->file), raster->plain_offset, raster->pixels.memory,
+                    raster->height * raster->stride) != 0)
         return truncated(reading);
     return CGH_OK;
 }
+
+const cgh_image_reader cgh_npy_reader = {
+    .name = ".npy", .sniff = sniff, .read_header = read_header, .decode = decode};

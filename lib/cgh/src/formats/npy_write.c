@@ -7,8 +7,8 @@
 
 enum { HEADER_BYTES = 128, PREFIX_BYTES = 10 };
 
-cgh_status cgh_lay_out_npy(cgh_staged_file *file, const cgh_layout *layout, int64_t *page_offsets,
-                           int64_t *file_bytes, cgh_error *error) {
+static cgh_status begin(cgh_output *output, cgh_error *error) {
+    const cgh_layout *layout = &output->layout;
     char pages[32] = "";
     if (layout->pages > 1)
         snprintf(pages, sizeof pages, "%" PRId64 ", ", layout->pages);
@@ -23,11 +23,19 @@ cgh_status cgh_lay_out_npy(cgh_staged_file *file, const cgh_layout *layout, int6
         layout->height, layout->width);
     memset(header + PREFIX_BYTES + length, ' ', (size_t)(HEADER_BYTES - PREFIX_BYTES - length));
     header[HEADER_BYTES - 1] = '\n';
-    cgh_staged_write(file, 0, header, HEADER_BYTES, 1, 0);
+    cgh_staged_write(output->file, 0, header, HEADER_BYTES, 1, 0);
 
     const int64_t page_bytes = layout->height * cgh_stored_row_bytes(layout);
     for (int64_t page = 0; page < cgh_stored_pages(layout); page++)
-        page_offsets[page] = HEADER_BYTES + page * page_bytes;
-    *file_bytes = HEADER_BYTES + cgh_stored_pages(layout) * page_bytes;
-    return cgh_staged_check(file, error);
+        output->page_offsets[page] = HEADER_BYTES + page * page_bytes;
+    output->file_bytes = HEADER_BYTES + cgh_stored_pages(layout) * page_bytes;
+    return cgh_staged_check(output->file, error);
 }
+
+const cgh_writer cgh_npy_writer = {.name = ".npy file",
+                                   .extensions = {"npy"},
+                                   .size_is_known = true,
+                                   .has_sidecar = true,
+                                   .holds_complex = true,
+                                   .begin = begin,
+                                   .write = cgh_write_plain_rows};

@@ -2,9 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "optics/light.h"
-#include "points.h"
-#include "scene/node.h"
+#include "base/names.h"
+#include "point_readers.h"
 
 enum { TEXT, LITTLE_ENDIAN_FILE, BIG_ENDIAN_FILE };
 enum { AMPLITUDE = 3, RED, QUANTITIES = RED + CGH_RGB };
@@ -67,7 +66,7 @@ static bool read_binary(FILE *file, int type, bool big_endian, double *number) {
     return true;
 }
 
-static cgh_status read_vertex(cgh_table *table, const ply_header *header, cgh_points *points,
+static cgh_status read_vertex(cgh_table *table, const ply_header *header, cgh_point_sink *sink,
                               cgh_error *error) {
     double values[QUANTITIES] = {0, 0, 0, 1, 1, 1, 1};
     if (header->format == TEXT)
@@ -90,11 +89,11 @@ static cgh_status read_vertex(cgh_table *table, const ply_header *header, cgh_po
     for (int colour = 0; colour < CGH_RGB; colour++)
         point.amplitude[colour] =
             values[AMPLITUDE] *
-            sqrt(points->scene->colours == 1 ? cgh_luminance(values + RED) : values[RED + colour]);
-    return cgh_points_add(points, point, error);
+            sqrt(sink->colours == 1 ? cgh_luminance(values + RED) : values[RED + colour]);
+    return sink->add(sink->context, point, error);
 }
 
-cgh_status cgh_read_ply(cgh_table *table, cgh_points *points, cgh_error *error) {
+cgh_status cgh_read_ply(cgh_table *table, cgh_point_sink *sink, cgh_error *error) {
     ply_header header = {.format = -1};
     do {
         CGH_TRY(cgh_table_next(table, error));
@@ -106,7 +105,7 @@ cgh_status cgh_read_ply(cgh_table *table, cgh_points *points, cgh_error *error) 
         return cgh_fail(error, CGH_INVALID,
                         "expected a PLY header with a known format, and vertices with x, y and z");
     for (int64_t vertex = 0; vertex < (int64_t)header.vertices; vertex++) {
-        const cgh_status status = read_vertex(table, &header, points, error);
+        const cgh_status status = read_vertex(table, &header, sink, error);
         if (status != CGH_OK) {
             cgh_add_context(error, "vertex %" PRId64, vertex);
             return status;

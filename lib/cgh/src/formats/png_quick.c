@@ -89,47 +89,46 @@ static void undo_paeth_twice(uint8_t *restrict first, uint8_t *restrict second,
 }
 
 /* Each row follows its filter's byte, and a row of zeros lies above the first. */
-static bool undo_filters(const cgh_raster *raster, uint8_t *rows, int64_t pitch) {
+static bool undo_filters(const cgh_raster *raster, uint8_t *rows, int64_t stride) {
     const int channels = cgh_raster_channels(raster);
-    const uint8_t *end = rows + raster->height * pitch;
-    for (uint8_t *row = rows; row < end; row += pitch) {
+    const uint8_t *end = rows + raster->height * stride;
+    for (uint8_t *row = rows; row < end; row += stride) {
         if (row[-1] > FILTER_PAETH)
             return false;
-        if (channels == 1 && row + pitch < end && row[-1] == FILTER_PAETH &&
-            row[pitch - 1] == FILTER_PAETH) {
-            undo_paeth_twice(row, row + pitch, row - pitch, pitch - 1);
-            row += pitch;
+        if (channels == 1 && row + stride < end && row[-1] == FILTER_PAETH &&
+            row[stride - 1] == FILTER_PAETH) {
+            undo_paeth_twice(row, row + stride, row - stride, stride - 1);
+            row += stride;
         } else if (channels == 1)
-            undo_any_filter(row, row - pitch, pitch - 1, 1);
+            undo_any_filter(row, row - stride, stride - 1, 1);
         else if (channels == 3)
-            undo_any_filter(row, row - pitch, pitch - 1, 3);
+            undo_any_filter(row, row - stride, stride - 1, 3);
         else
-            undo_any_filter(row, row - pitch, pitch - 1, channels);
+            undo_any_filter(row, row - stride, stride - 1, channels);
     }
     return true;
 }
 
-static bool decode(const cgh_reading *reading, uint8_t *file, int64_t file_bytes, uint8_t *rows,
-                   int64_t pitch) {
+static bool decode(const cgh_reading *reading, uint8_t *file, uint8_t *rows, int64_t stride) {
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
     const bool is_inflated =
-        inflater && cgh_read_at(fileno(reading->file), 0, file, file_bytes) == 0 &&
-        libdeflate_zlib_decompress(inflater, file, gather_data(file, (size_t)file_bytes), rows - 1,
-                                   (size_t)(reading->raster->height * pitch),
+        inflater && cgh_read_at(fileno(reading->file), 0, file, reading->file_bytes) == 0 &&
+        libdeflate_zlib_decompress(inflater, file, gather_data(file, (size_t)reading->file_bytes),
+                                   rows - 1, (size_t)(reading->raster->height * stride),
                                    NULL) == LIBDEFLATE_SUCCESS;
     libdeflate_free_decompressor(inflater);
-    return is_inflated && undo_filters(reading->raster, rows, pitch);
+    return is_inflated && undo_filters(reading->raster, rows, stride);
 }
 
-bool cgh_read_png_quickly(cgh_reading *reading, int64_t file_bytes) {
+bool cgh_read_png_quickly(cgh_reading *reading) {
     cgh_raster *raster = reading->raster;
-    const int64_t pitch = cgh_raster_row_bytes(raster) + 1;
-    uint8_t *file = malloc((size_t)file_bytes);
-    if (file &&
-        cgh_store_create(&raster->pixels, (raster->height + 1) * pitch + 1, NULL, NULL) == CGH_OK) {
-        raster->pixels.memory += pitch + 1;
-        raster->pitch = pitch;
-        if (!decode(reading, file, file_bytes, (uint8_t *)raster->pixels.memory, pitch))
+    const int64_t stride = cgh_raster_row_bytes(raster) + 1;
+    uint8_t *file = malloc((size_t)reading->file_bytes);
+    if (file && cgh_store_create(&raster->pixels, (raster->height + 1) * stride + 1, NULL, NULL) ==
+                    CGH_OK) {
+        raster->pixels.memory += stride + 1;
+        raster->stride = stride;
+        if (!decode(reading, file, (uint8_t *)raster->pixels.memory, stride))
             cgh_store_free(&raster->pixels);
     }
     free(file);

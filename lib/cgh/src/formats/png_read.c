@@ -1,11 +1,15 @@
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "png_errors.h"
 #include "readers.h"
 
 enum { LARGEST_QUICK_BYTES = 128 << 20 };
+
+typedef struct png_reader {
+    png_structp png;
+    png_infop info;
+} png_reader;
 
 static cgh_status keep_recipe(png_structp png, png_infop info, cgh_raster *raster,
                               cgh_error *error) {
@@ -38,7 +42,7 @@ static bool has_last_chunk(FILE *file, int64_t bytes) {
            memcmp(end, "IEND", 4) == 0;
 }
 
-static cgh_status decode(png_structp png, png_infop info, cgh_reading *reading) {
+static cgh_status describe(png_structp png, png_infop info, cgh_reading *reading) {
     cgh_raster *raster = reading->raster;
     png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT); /* or it drops transparency */
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
@@ -58,22 +62,19 @@ static cgh_status decode(png_structp png, png_infop info, cgh_reading *reading) 
     raster->sample = raster->bits == 16 ? CGH_UINT16 : CGH_UINT8;
     raster->decoder_bytes = 2 * (double)cgh_raster_row_bytes(raster);
     CGH_TRY(keep_recipe(png, info, raster, reading->error));
-    struct stat facts = {0};
-    fstat(fileno(reading->file), &facts);
-    raster->is_cut_short = !has_last_chunk(reading->file, facts.st_size);
+    raster->is_cut_short = !has_last_chunk(reading->file, reading->file_bytes);
     CGH_TRY(find_orientation(png, info, reading));
-    const bool is_plain = png_get_bit_depth(png, info) == 8 && !keyed &&
-                          type != PNG_COLOR_TYPE_PALETTE &&
-                          png_get_interlace_type(png, info) == PNG_INTERLACE_NONE &&
-                          cgh_raster_bytes(raster) + (double)facts.st_size <= LARGEST_QUICK_BYTES;
-    raster->quick_bytes = is_plain ? (double)(facts.st_size + raster->height) : 0;
-    if (is_plain && reading->wants_pixels && !reading->scratch &&
-        cgh_read_png_quickly(reading, facts.st_size))
-        return CGH_OK;
-    CGH_TRY(cgh_reading_begin(reading));
-    if (!reading->wants_pixels)
-        return CGH_OK;
+    const bool is_plain =
+        png_get_bit_depth(png, info) == 8 && !keyed && type != PNG_COLOR_TYPE_PALETTE &&
+        png_get_interlace_type(png, info) == PNG_INTERLACE_NONE &&
+        cgh_raster_bytes(raster) + (double)reading->file_bytes <= LARGEST_QUICK_BYTES;
+    raster->quick_bytes = is_plain ? (double)(reading->file_bytes + raster->height) : 0;
+    return CGH_OK;
+}
 
+static cgh_status read_rows(png_structp png, png_infop info, cgh_reading *reading) {
+    cgh_raster *raster = reading->raster;
+    CGH_TRY(cgh_reading_make_room(reading));
     png_set_packing(png);
     png_set_swap(png);
     const int passes = png_set_interlace_handling(png);
@@ -96,21 +97,44 @@ static cgh_status decode(png_structp png, png_infop info, cgh_reading *reading) 
     return CGH_OK;
 }
 
-static cgh_status decode_or_explain(png_structp png, png_infop info, cgh_reading *reading) {
-    if (setjmp(png_jmpbuf(png))) {
+/* libpng reports an error by jumping back here. */
+static cgh_status guarded(cgh_status (*work)(png_structp, png_infop, cgh_reading *),
+                          cgh_reading *reading) {
+    const png_reader *reader = reading->state;
+    if (setjmp(png_jmpbuf(reader->png))) {
         cgh_add_context(reading->error, "a damaged or truncated PNG");
         return CGH_INVALID;
     }
-    return decode(png, info, reading);
+    return work(reader->png, reader->info, reading);
 }
 
-cgh_status cgh_read_png(cgh_reading *reading) {
-    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, reading->error, cgh_png_error,
-                                             cgh_png_warning);
-    png_infop info = png_create_info_struct(png);
-    png_init_io(png, reading->file);
-    const cgh_status status =
-        info ? decode_or_explain(png, info, reading) : cgh_out_of_memory(reading->error);
-    png_destroy_read_struct(&png, &info, NULL);
-    return status;
+static bool sniff(const char *start) {
+    return memcmp(start, "\x89PNG", 4) == 0;
 }
+
+static cgh_status read_header(cgh_reading *reading) {
+    png_reader *reader = reading->state;
+    reader->png = png_create_read_struct(PNG_LIBPNG_VER_STRING, reading->error, cgh_png_error,
+                                         cgh_png_warning);
+    reader->info = png_create_info_struct(reader->png);
+    png_init_io(reader->png, reading->file);
+    return reader->info ? guarded(describe, reading) : cgh_out_of_memory(reading->error);
+}
+
+static cgh_status decode(cgh_reading *reading) {
+    if (reading->raster->quick_bytes > 0 && !reading->scratch && cgh_read_png_quickly(reading))
+        return CGH_OK;
+    return guarded(read_rows, reading);
+}
+
+static void release(void *state) {
+    png_reader *reader = state;
+    png_destroy_read_struct(&reader->png, &reader->info, NULL);
+}
+
+const cgh_image_reader cgh_png_reader = {.name = "PNG",
+                                         .state_bytes = sizeof(png_reader),
+                                         .sniff = sniff,
+                                         .read_header = read_header,
+                                         .decode = decode,
+                                         .release = release};

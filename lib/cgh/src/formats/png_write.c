@@ -1,4 +1,4 @@
-
+/* A PNG is one compressed stream, so its rows must come in order. */
 #include <stdlib.h>
 #include <zlib.h>
 
@@ -6,18 +6,17 @@
 #include "raster.h"
 #include "writers.h"
 
-enum { CHUNK_BYTES = 256 << 10 };
+enum { IDAT_BYTES = 256 << 10 };
 
-struct cgh_png_writer {
+typedef struct png_writer {
     cgh_staged_file *file;
-    int64_t position, rows_left;
+    int64_t position;
     png_structp png;
     png_infop info;
-    cgh_error problem;
-};
+} png_writer;
 
 static void append(png_structp png, png_bytep data, size_t bytes) {
-    cgh_png_writer *writer = png_get_io_ptr(png);
+    png_writer *writer = png_get_io_ptr(png);
     if (!cgh_staged_write(writer->file, writer->position, data, (int64_t)bytes, 1, 0))
         png_error(png, "the write failed");
     writer->position += (int64_t)bytes;
@@ -27,11 +26,11 @@ static void flush_nothing(png_structp png) {
     (void)png;
 }
 
-static void write_header(cgh_png_writer *writer, const cgh_layout *layout) {
+static void write_header(png_writer *writer, const cgh_layout *layout) {
     png_structp png = writer->png;
     png_set_write_fn(png, writer, append, flush_nothing);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-    png_set_compression_buffer_size(png, CHUNK_BYTES);
+    png_set_compression_buffer_size(png, IDAT_BYTES);
     png_set_IHDR(png, writer->info, (png_uint_32)layout->width, (png_uint_32)layout->height,
                  layout->bilevel ? 1 : 8 * (int)cgh_sample_bytes(layout->sample),
                  layout->colours > 1 ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE,
@@ -53,47 +52,54 @@ static void write_header(cgh_png_writer *writer, const cgh_layout *layout) {
     png_set_swap(png);
 }
 
-static void try_header(cgh_png_writer *writer, const cgh_layout *layout) {
+static void try_header(png_writer *writer, const cgh_layout *layout) {
     if (!setjmp(png_jmpbuf(writer->png)))
         write_header(writer, layout);
 }
 
-cgh_status cgh_png_begin(cgh_staged_file *file, const cgh_layout *layout, cgh_png_writer **writer,
-                         cgh_error *error) {
-    cgh_png_writer *made = *writer = calloc(1, sizeof *made);
-    if (!made)
+static cgh_status begin(cgh_output *output, cgh_error *error) {
+    png_writer *writer = output->state = calloc(1, sizeof *writer);
+    if (!writer)
         return cgh_out_of_memory(error);
-    made->file = file;
-    made->rows_left = layout->height;
-    made->png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &made->problem, cgh_png_error,
-                                        cgh_png_warning);
-    made->info = png_create_info_struct(made->png);
-    if (!made->info)
+    writer->file = output->file;
+    writer->png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &output->problem, cgh_png_error,
+                                          cgh_png_warning);
+    writer->info = png_create_info_struct(writer->png);
+    if (!writer->info)
         return cgh_out_of_memory(error);
-    try_header(made, layout);
-    CGH_TRY(cgh_staged_check(file, error));
-    return cgh_png_check(made, error);
-}
-
-bool cgh_png_write(cgh_png_writer *writer, const char *rows, int64_t count, int64_t pitch) {
-    if (setjmp(png_jmpbuf(writer->png)))
-        return false;
-    for (int64_t row = 0; row < count; row++)
-        png_write_row(writer->png, (png_const_bytep)rows + row * pitch);
-    writer->rows_left -= count;
-    if (writer->rows_left == 0)
-        png_write_end(writer->png, NULL);
-    return true;
-}
-
-cgh_status cgh_png_check(const cgh_png_writer *writer, cgh_error *error) {
-    if (*writer->problem.message)
-        return cgh_fail(error, CGH_FAILED, "cannot write a PNG: %s", writer->problem.message);
+    try_header(writer, &output->layout);
     return CGH_OK;
 }
 
-void cgh_png_destroy(cgh_png_writer *writer) {
-    if (writer)
-        png_destroy_write_struct(&writer->png, &writer->info);
+static bool write_rows(cgh_output *output, int64_t page, cgh_span span, const char *rows,
+                       int64_t stride) {
+    (void)page;
+    const png_writer *writer = output->state;
+    if (setjmp(png_jmpbuf(writer->png)))
+        return false;
+    for (int64_t row = 0; row < span.count; row++)
+        png_write_row(writer->png, (png_const_bytep)rows + row * stride);
+    return true;
+}
+
+static void finish(cgh_output *output) {
+    const png_writer *writer = output->state;
+    if (!setjmp(png_jmpbuf(writer->png)))
+        png_write_end(writer->png, NULL);
+}
+
+static void release(void *state) {
+    png_writer *writer = state;
+    png_destroy_write_struct(&writer->png, &writer->info);
     free(writer);
 }
+
+const cgh_writer cgh_png_writer = {.name = "PNG",
+                                   .extensions = {"png"},
+                                   .needs_order = true,
+                                   .interleaves = true,
+                                   .holds_bits = true,
+                                   .begin = begin,
+                                   .write = write_rows,
+                                   .finish = finish,
+                                   .release = release};

@@ -1,30 +1,11 @@
-#include "points.h"
-
 #include <errno.h>
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "disk.h"
-#include "scene/node.h"
+#include "point_readers.h"
 
 enum { LARGEST_FILE_GIB = 2, SPARE_LINES = 1024 };
-
-cgh_status cgh_points_add(cgh_points *points, cgh_point point, cgh_error *error) {
-    CGH_TRY(cgh_check_point(&point, cgh_shortest_wavelength(points->scene), error));
-    if (points->count == CGH_MOST_POINTS)
-        return cgh_fail(error, CGH_INVALID, "expected at most %d points", CGH_MOST_POINTS);
-    if (points->count == points->capacity) {
-        points->capacity = 2 * points->capacity + 64;
-        cgh_point *items = realloc(points->items, (size_t)points->capacity * sizeof *items);
-        if (!items)
-            return cgh_out_of_memory(error);
-        points->items = items;
-    }
-    points->items[points->count++] = point;
-    return CGH_OK;
-}
 
 /* Reading too many points would take many seconds, and counting their lines takes a fraction. */
 static cgh_status check_line_count(int descriptor, int64_t bytes, cgh_error *error) {
@@ -43,35 +24,22 @@ static cgh_status check_line_count(int descriptor, int64_t bytes, cgh_error *err
     return CGH_OK;
 }
 
-static cgh_status read_file(cgh_table *table, cgh_points *points, cgh_error *error) {
+static cgh_status read_file(cgh_table *table, cgh_point_sink *sink, cgh_error *error) {
     struct stat facts = {0};
     if (fstat(fileno(table->file), &facts) == 0 && facts.st_size > (int64_t)LARGEST_FILE_GIB << 30)
         return cgh_fail(error, CGH_INVALID, "expected a file of at most %d GiB", LARGEST_FILE_GIB);
     CGH_TRY(cgh_table_next(table, error));
     if (table->count == 1 && strcmp(table->cells[0], "ply") == 0)
-        return cgh_read_ply(table, points, error);
+        return cgh_read_ply(table, sink, error);
     CGH_TRY(check_line_count(fileno(table->file), facts.st_size, error));
-    return cgh_read_csv(table, points, error);
+    return cgh_read_csv(table, sink, error);
 }
 
-cgh_status cgh_points_load(const cgh_scene *scene, cgh_points *points, cgh_error *error) {
-    *points = (cgh_points){.scene = scene};
-    for (int64_t i = 0; i < scene->point_count; i++)
-        CGH_TRY(cgh_points_add(points, scene->points[i], error));
-    const char *path = scene->point_file.path;
-    if (!path)
-        return CGH_OK;
+cgh_status cgh_read_points(const char *path, cgh_point_sink *sink, cgh_error *error) {
     cgh_table table = {.file = fopen(path, "rb"), .keeps_comments = true};
-    cgh_status status =
-        table.file ? read_file(&table, points, error)
-                   : cgh_fail(error, cgh_input_status(errno), "cannot open: %s", strerror(errno));
-    if (table.file)
-        fclose(table.file);
-    if (status == CGH_OK && points->count == 0)
-        status =
-            cgh_fail(error, CGH_INVALID,
-                     "found no points; expected CSV rows of x, y and z, or a PLY file's vertices");
-    if (status != CGH_OK)
-        cgh_add_context(error, "%s: points: %s", scene->file, path);
+    if (!table.file)
+        return cgh_fail(error, cgh_input_status(errno), "cannot open: %s", strerror(errno));
+    const cgh_status status = read_file(&table, sink, error);
+    fclose(table.file);
     return status;
 }

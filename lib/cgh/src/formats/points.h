@@ -2,25 +2,22 @@
 #ifndef CGH_POINTS_H
 #define CGH_POINTS_H
 
-#include "scene/scene.h"
-#include "table.h"
+#include "base/colour.h"
+#include "input.h"
 
-typedef struct cgh_points {
-    cgh_point *items; /* the caller frees them, whatever the status */
-    int64_t count, capacity;
-    const cgh_scene *scene;
-    cgh_text unused; /* the name of a column that may have been meant as the amplitude */
-} cgh_points;
+typedef struct cgh_point {
+    double position[3], amplitude[CGH_RGB];
+} cgh_point;
 
-/* The points that the scene lists, or those of the file that it names. */
-cgh_status cgh_points_load(const cgh_scene *scene, cgh_points *points, cgh_error *error);
+/* Takes a file's points one at a time. A failure of `add` stops the reading. */
+typedef struct cgh_point_sink {
+    cgh_status (*add)(void *context, cgh_point point, cgh_error *error);
+    void *context;
+    int colours;     /* with 1, a point's colour is reduced to its luminance */
+    cgh_text unused; /* receives the name of a column that may have been meant as the amplitude */
+} cgh_point_sink;
 
-/* ---- For the formats' readers ---- */
-
-cgh_status cgh_points_add(cgh_points *points, cgh_point point, cgh_error *error);
-/* The table has just read the line "ply". */
-cgh_status cgh_read_ply(cgh_table *table, cgh_points *points, cgh_error *error);
-/* The table has just read the first line. */
-cgh_status cgh_read_csv(cgh_table *table, cgh_points *points, cgh_error *error);
+/* Messages leave out the file's name. */
+cgh_status cgh_read_points(const char *path, cgh_point_sink *sink, cgh_error *error);
 
 #endif

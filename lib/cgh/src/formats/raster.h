@@ -3,7 +3,7 @@
 #define CGH_RASTER_H
 
 #include "base/sample.h"
-#include "scene/scene.h"
+#include "input.h"
 #include "store.h"
 
 #define CGH_PNG_RECIPE_KEY "cgh-recipe"
@@ -21,10 +21,11 @@ typedef struct cgh_raster {
     double quick_bytes;   /* and more, unless they are spilled */
     int64_t plain_offset; /* where rows that need no decoding lie in the file; otherwise 0 */
     bool is_cut_short;    /* the header is whole, and the end of the file is plainly missing */
+    bool cannot_open;     /* why a survey failed, for a caller that has a hint to add */
     bool is_bound;        /* the pixels are the caller's */
     char *text;           /* where a recipe would be; may be NULL */
     cgh_store pixels;     /* interleaved, in this machine's byte order */
-    int64_t pitch;        /* of their rows; less than a row's bytes if they are packed as bits */
+    int64_t stride;       /* of their rows; less than a row's bytes if they are packed as bits */
 } cgh_raster;
 
 /* Reads the header. The format is known by the content. Free the raster whatever the status. */

@@ -1,5 +1,4 @@
-/* What raster.c and each format's reader need of one another. Messages leave out the file's name.
- */
+/* What raster.c shares with each format's reader. Messages leave out the file's name. */
 #ifndef CGH_READERS_H
 #define CGH_READERS_H
 
@@ -9,38 +8,54 @@
 
 typedef struct cgh_reading {
     FILE *file;
+    int64_t file_bytes;
     const char *path, *scratch;
-    bool wants_pixels; /* after cgh_reading_begin: the reader has to decode them */
     cgh_raster *raster;
-    char *row; /* room for one, if the pixels are wanted */
+    void *state; /* the reader's own: `state_bytes` of zeros at first */
+    char *row;   /* a buffer for one row, once there is room for the pixels */
     cgh_error *error;
 } cgh_reading;
 
-/* Checks the size once the header is known, and makes room for the pixels if they are wanted. */
-cgh_status cgh_reading_begin(cgh_reading *reading);
+enum { CGH_SNIFFED_BYTES = 12 };
 
-/* Where to decode a row; and then it is stored. */
+/* An image format. Its own file defines it, and the table in raster.c lists it. */
+typedef struct cgh_image_reader {
+    const char *name;
+    size_t state_bytes;
+    /* Whether a file is of this format, from its first CGH_SNIFFED_BYTES, padded with zeros. */
+    bool (*sniff)(const char *start);
+    /* Describes the raster's page, as it is stored. */
+    cgh_status (*read_header)(cgh_reading *reading);
+    /* Makes room for the pixels and fills it. A survey ends without this. */
+    cgh_status (*decode)(cgh_reading *reading);
+    /* Frees what the state refers to, however far the reading came. It may be NULL. */
+    void (*release)(void *state);
+} cgh_image_reader;
+
+/* This follows every `read_header`. One that computes with the size calls it first. */
+cgh_status cgh_reading_check_size(const cgh_reading *reading);
+cgh_status cgh_reading_make_room(cgh_reading *reading);
+
+/* Where to decode a row. cgh_reading_keep_row then stores it. */
 static inline void *cgh_reading_row(const cgh_reading *reading, int64_t row) {
-    return cgh_store_place(&reading->raster->pixels, row * reading->raster->pitch, reading->row);
+    return cgh_store_place(&reading->raster->pixels, row * reading->raster->stride, reading->row);
 }
 
 static inline void cgh_reading_keep_row(const cgh_reading *reading, int64_t row) {
     cgh_raster *raster = reading->raster;
-    cgh_store_write(&raster->pixels, row * raster->pitch, raster->pitch,
+    cgh_store_write(&raster->pixels, row * raster->stride, raster->stride,
                     cgh_reading_row(reading, row));
 }
 
-typedef cgh_status cgh_format_reader(cgh_reading *reading);
-cgh_format_reader cgh_read_png, cgh_read_tiff, cgh_read_jpeg, cgh_read_npy, cgh_read_bmp;
+/* Decodes a PNG of 8-bit samples that has no palette, transparent colour or interlacing. If it
+ * returns false, the raster has no pixels and libpng must read the file. */
+bool cgh_read_png_quickly(cgh_reading *reading);
 
-/* For a PNG of 8-bit samples with no palette, key or interlace. False leaves it to libpng. */
-bool cgh_read_png_quickly(cgh_reading *reading, int64_t file_bytes);
-
-/* From EXIF data that begin "Exif", as in a JPEG; 1 if they have none. */
+/* The orientation in EXIF data that begin with "Exif", as in a JPEG; 1 if they have none. */
 int cgh_exif_orientation(const void *data, size_t bytes);
-/* Turns the size, and the pixels if there are any, by the raster's orientation. */
-cgh_status cgh_turn_upright(cgh_raster *raster, const char *scratch, cgh_error *error);
-/* What that takes beside the turned pixels. */
-double cgh_turning_bytes(const cgh_raster *raster);
+/* Applies the raster's orientation to its size, and to its pixels if it has any. */
+cgh_status cgh_make_upright(cgh_raster *raster, const char *scratch, cgh_error *error);
+/* The memory that this takes beside the upright pixels. */
+double cgh_upright_work_bytes(const cgh_raster *raster);
 
 #endif

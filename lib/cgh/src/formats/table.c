@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "scene/node.h"
+#include "base/names.h"
 
 static char *trimmed(char *text) {
     static const char padding[] = " \t\r\n\"";

@@ -6,12 +6,12 @@
 #include "readers.h"
 #include "tiff_errors.h"
 
-/* A piece is a strip or a tile, of all samples or of one plane. */
+/* As in libtiff, a strile is a strip or a tile. It holds all samples, or those of one plane. */
 typedef struct tiff_layout {
     TIFF *tiff;
     uint16_t bits, samples, photometric;
     bool planar, tiled;
-    uint32_t piece_width, piece_height;
+    uint32_t strile_width, strile_height;
     uint16_t *palette[3];
 } tiff_layout;
 
@@ -105,18 +105,18 @@ static void find_plain_rows(const tiff_layout *layout, cgh_raster *raster) {
         (!is_bilevel && layout->bits != 8 * cgh_sample_bytes(raster->sample)) ||
         (layout->bits > 8 && TIFFIsByteSwapped(tiff)))
         return;
-    const uint64_t first = TIFFGetStrileOffset(tiff, 0), pitch = TIFFScanlineSize64(tiff),
+    const uint64_t first = TIFFGetStrileOffset(tiff, 0), stride = TIFFScanlineSize64(tiff),
                    size = TIFFGetSizeProc(tiff)(TIFFClientdata(tiff));
-    if (first > size || (size - first) / pitch < (uint64_t)raster->height)
+    if (first > size || (size - first) / stride < (uint64_t)raster->height)
         return;
     for (uint32_t strip = 1; strip < TIFFNumberOfStrips(tiff); strip++)
-        if (TIFFGetStrileOffset(tiff, strip) != first + pitch * strip * layout->piece_height)
+        if (TIFFGetStrileOffset(tiff, strip) != first + stride * strip * layout->strile_height)
             return;
     raster->plain_offset = (int64_t)first;
-    raster->pitch = (int64_t)pitch;
+    raster->stride = (int64_t)stride;
 }
 
-static cgh_status read_header(tiff_layout *layout, cgh_raster *raster, cgh_error *error) {
+static cgh_status describe(tiff_layout *layout, cgh_raster *raster, cgh_error *error) {
     TIFF *tiff = layout->tiff;
     uint32_t width = 0, height = 0;
     uint32_t kind = 0;
@@ -137,16 +137,16 @@ static cgh_status read_header(tiff_layout *layout, cgh_raster *raster, cgh_error
     CGH_TRY(read_sample_type(layout, raster, error));
     CGH_TRY(read_colour_model(layout, raster, error));
 
-    layout->piece_width = width;
+    layout->strile_width = width;
     if (layout->tiled)
-        TIFFGetField(tiff, TIFFTAG_TILEWIDTH, &layout->piece_width);
+        TIFFGetField(tiff, TIFFTAG_TILEWIDTH, &layout->strile_width);
     TIFFGetFieldDefaulted(tiff, layout->tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP,
-                          &layout->piece_height);
-    const uint64_t piece_bytes = layout->tiled ? TIFFTileSize64(tiff) : TIFFStripSize64(tiff);
-    if (!layout->piece_width || !layout->piece_height || !piece_bytes)
+                          &layout->strile_height);
+    const uint64_t strile_bytes = layout->tiled ? TIFFTileSize64(tiff) : TIFFStripSize64(tiff);
+    if (!layout->strile_width || !layout->strile_height || !strile_bytes)
         return damaged(error);
-    /* A piece, coded and decoded, and a row of it unpacked. */
-    raster->decoder_bytes = 2 * (double)piece_bytes + (double)cgh_raster_row_bytes(raster);
+    /* A strile, coded and decoded, and a row of it unpacked. */
+    raster->decoder_bytes = 2 * (double)strile_bytes + (double)cgh_raster_row_bytes(raster);
 
     find_plain_rows(layout, raster);
 
@@ -199,27 +199,27 @@ static void unpack_row(const tiff_layout *layout, const cgh_raster *raster, cons
 }
 
 static cgh_status read_plane(const tiff_layout *layout, const cgh_reading *reading, uint16_t plane,
-                             uint8_t *piece) {
+                             uint8_t *strile) {
     cgh_raster *raster = reading->raster;
     TIFF *tiff = layout->tiff;
-    const int64_t pitch = layout->tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff);
+    const int64_t stride = layout->tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff);
     const int64_t row_bytes = cgh_raster_row_bytes(raster), pixel_bytes = row_bytes / raster->width;
-    for (int64_t top = 0; top < raster->height; top += layout->piece_height) {
-        for (int64_t left = 0; left < raster->width; left += layout->piece_width) {
-            const int64_t rows = cgh_min(layout->piece_height, raster->height - top);
+    for (int64_t top = 0; top < raster->height; top += layout->strile_height) {
+        for (int64_t left = 0; left < raster->width; left += layout->strile_width) {
+            const int64_t rows = cgh_min(layout->strile_height, raster->height - top);
             const tmsize_t decoded =
-                layout->tiled ? TIFFReadTile(tiff, piece, (uint32_t)left, (uint32_t)top, 0, plane)
+                layout->tiled ? TIFFReadTile(tiff, strile, (uint32_t)left, (uint32_t)top, 0, plane)
                               : TIFFReadEncodedStrip(
-                                    tiff, TIFFComputeStrip(tiff, (uint32_t)top, plane), piece, -1);
-            if (decoded < rows * pitch || cgh_tiff_has_error())
+                                    tiff, TIFFComputeStrip(tiff, (uint32_t)top, plane), strile, -1);
+            if (decoded < rows * stride || cgh_tiff_has_error())
                 return damaged(reading->error);
-            const int64_t pixels = cgh_min(layout->piece_width, raster->width - left);
+            const int64_t pixels = cgh_min(layout->strile_width, raster->width - left);
             for (int64_t row = 0; row < rows; row++) {
                 const int64_t offset = (top + row) * row_bytes + left * pixel_bytes;
                 char *to = plane ? cgh_store_read(&raster->pixels, offset, pixels * pixel_bytes,
                                                   reading->row)
                                  : cgh_store_place(&raster->pixels, offset, reading->row);
-                unpack_row(layout, raster, piece + row * pitch, pixels, plane, to);
+                unpack_row(layout, raster, strile + row * stride, pixels, plane, to);
                 cgh_store_write(&raster->pixels, offset, pixels * pixel_bytes, to);
             }
         }
@@ -227,36 +227,54 @@ static cgh_status read_plane(const tiff_layout *layout, const cgh_reading *readi
     return CGH_OK;
 }
 
-static cgh_status decode(TIFF *tiff, cgh_reading *reading) {
+static bool sniff(const char *start) {
+    static const char magics[][5] = {"II*\0", "MM\0*", "II+\0", "MM\0+"};
+    for (int i = 0; i < CGH_COUNT(magics); i++)
+        if (memcmp(start, magics[i], 4) == 0)
+            return true;
+    return false;
+}
+
+static cgh_status read_header(cgh_reading *reading) {
     cgh_raster *raster = reading->raster;
-    cgh_error *error = reading->error;
+    tiff_layout *layout = reading->state;
+    cgh_tiff_catch_errors();
+    lseek(fileno(reading->file), 0, SEEK_SET);
+    /* "m" stops libtiff from mapping the file, which would count as resident memory. */
+    TIFF *tiff = layout->tiff = TIFFFdOpen(fileno(reading->file), "TIFF", "rm");
+    if (!tiff)
+        return damaged(reading->error);
     while (raster->pages < 4 && !TIFFLastDirectory(tiff) && TIFFReadDirectory(tiff))
         raster->pages++;
     if (raster->pages > 1 ? !TIFFSetDirectory(tiff, (uint16_t)raster->page) : raster->page > 0)
-        return damaged(error);
-    tiff_layout layout = {.tiff = tiff};
-    CGH_TRY(read_header(&layout, raster, error));
-    CGH_TRY(cgh_reading_begin(reading));
-    if (!reading->wants_pixels)
-        return CGH_OK;
+        return damaged(reading->error);
+    return describe(layout, raster, reading->error);
+}
+
+static cgh_status decode(cgh_reading *reading) {
+    const tiff_layout *layout = reading->state;
+    CGH_TRY(cgh_reading_make_room(reading));
     cgh_tiff_catch_errors(); /* a tag that libtiff could not use does not spoil the pixels */
-    uint8_t *piece = malloc((size_t)(layout.tiled ? TIFFTileSize(tiff) : TIFFStripSize(tiff)));
-    cgh_status status = piece ? CGH_OK : cgh_out_of_memory(error);
-    const int64_t planes = layout.planar ? cgh_min(layout.samples, cgh_raster_channels(raster)) : 1;
+    uint8_t *strile =
+        malloc((size_t)(layout->tiled ? TIFFTileSize(layout->tiff) : TIFFStripSize(layout->tiff)));
+    cgh_status status = strile ? CGH_OK : cgh_out_of_memory(reading->error);
+    const int64_t planes =
+        layout->planar ? cgh_min(layout->samples, cgh_raster_channels(reading->raster)) : 1;
     for (int64_t plane = 0; status == CGH_OK && plane < planes; plane++)
-        status = read_plane(&layout, reading, (uint16_t)plane, piece);
-    free(piece);
+        status = read_plane(layout, reading, (uint16_t)plane, strile);
+    free(strile);
     return status;
 }
 
-cgh_status cgh_read_tiff(cgh_reading *reading) {
-    cgh_tiff_catch_errors();
-    lseek(fileno(reading->file), 0, SEEK_SET);
-    /* "m": a mapped file would count as resident memory. */
-    TIFF *tiff = TIFFFdOpen(fileno(reading->file), "TIFF", "rm");
-    if (!tiff)
-        return damaged(reading->error);
-    const cgh_status status = decode(tiff, reading);
-    TIFFCleanup(tiff);
-    return status;
+static void release(void *state) {
+    const tiff_layout *layout = state;
+    if (layout->tiff)
+        TIFFCleanup(layout->tiff);
 }
+
+const cgh_image_reader cgh_tiff_reader = {.name = "TIFF",
+                                          .state_bytes = sizeof(tiff_layout),
+                                          .sniff = sniff,
+                                          .read_header = read_header,
+                                          .decode = decode,
+                                          .release = release};

@@ -90,23 +90,31 @@ static bool lay_out_page(TIFF *tiff, skeleton *state, const cgh_layout *layout, 
     return TIFFWriteDirectory(tiff);
 }
 
-cgh_status cgh_lay_out_tiff(cgh_staged_file *file, const cgh_layout *layout, int64_t *page_offsets,
-                            int64_t *file_bytes, cgh_error *error) {
+static cgh_status begin(cgh_output *output, cgh_error *error) {
+    const cgh_layout *layout = &output->layout;
     const double most_bytes = cgh_layout_bytes(layout) +
                               (double)cgh_stored_pages(layout) * PAGE_OVERHEAD +
                               (layout->text ? (double)strlen(layout->text) : 0);
-    skeleton state = {.file = file};
+    skeleton state = {.file = output->file};
     cgh_tiff_catch_errors();
     TIFF *tiff = TIFFClientOpen("TIFF", most_bytes < CLASSIC_LIMIT ? "w" : "w8", &state, read_back,
                                 write_or_skip, seek, leave_open, size_of, NULL, NULL);
     bool written = tiff != NULL;
     for (int64_t page = 0; written && page < cgh_stored_pages(layout); page++)
-        written = lay_out_page(tiff, &state, layout, page, &page_offsets[page]);
+        written = lay_out_page(tiff, &state, layout, page, &output->page_offsets[page]);
     if (tiff)
         TIFFClose(tiff);
-    CGH_TRY(cgh_staged_check(file, error));
+    CGH_TRY(cgh_staged_check(output->file, error));
     if (!written)
         return cgh_fail(error, CGH_FAILED, "cannot lay out a TIFF: %s", cgh_tiff_error());
-    *file_bytes = state.size;
+    output->file_bytes = state.size;
     return CGH_OK;
 }
+
+const cgh_writer cgh_tiff_writer = {.name = "TIFF",
+                                    .extensions = {"tif", "tiff"},
+                                    .size_is_known = true,
+                                    .holds_complex = true,
+                                    .holds_bits = true,
+                                    .begin = begin,
+                                    .write = cgh_write_plain_rows};

@@ -25,31 +25,25 @@ static cgh_status check_format(const cgh_destination *destination, const cgh_sce
     const cgh_layout *layout = &destination->layout;
     const int64_t tile = destination->job->options.tile;
     cgh_error *error = destination->job->error;
-    if (scene->encoding == CGH_COMPLEX && cgh_interleaves(layout))
-        return cgh_fail(error, CGH_INVALID,
-                        "%s: encoding: found \"complex\", which a PNG or BMP cannot hold; expected "
-                        "an output that ends in .tif or .npy",
-                        scene->file);
-    if (layout->format != CGH_BMP)
-        return CGH_OK;
-    if (scene->bits > 8)
-        return cgh_fail(error, CGH_INVALID, "%s: bits: found %d; expected at most 8 in a BMP",
-                        scene->file, scene->bits);
+    if (cgh_check_samples(layout, scene->bits, error) != CGH_OK) {
+        cgh_add_context(error, "%s", scene->file);
+        return CGH_INVALID;
+    }
     cgh_layout largest = *layout;
-    largest.width =
-        (tile ? cgh_min(tile, layout->width) : layout->width) + 32; /* rows are padded */
+    largest.width = tile ? cgh_min(tile, layout->width) : layout->width;
     largest.height = tile ? cgh_min(tile, layout->height) : layout->height;
-    if (cgh_layout_bytes(&largest) > 0x1p32 - 0x1p11)
-        return cgh_fail(error, CGH_INVALID, "%s: a BMP holds under 4 GiB; expected .tif, or --tile",
-                        destination->path);
-    return CGH_OK;
+    if (cgh_check_file_size(&largest, error) == CGH_OK)
+        return CGH_OK;
+    cgh_add_context(error, "%s", destination->path);
+    cgh_append_message(error, ", or --tile");
+    return CGH_INVALID;
 }
 
 static void count_needs(const cgh_destination *destination, int64_t files) {
     const cgh_layout *layout = &destination->layout;
     cgh_problem *problem = &destination->job->problem;
     const double bytes = (double)assembled_bytes(layout);
-    if (!destination->is_assembled && layout->format != CGH_PNG)
+    if (!destination->is_assembled && !layout->writer->needs_order)
         return;
     problem->held_bytes +=
         (double)files * TILE_RECORD_BYTES + FILLING_BYTES + 8 * (double)row_bytes(layout);
@@ -73,19 +67,16 @@ cgh_status cgh_destination_choose(cgh_destination *destination, cgh_job *job,
                                      .sample = cgh_hologram_sample(scene),
                                      .pitch = {scene->pitch[CGH_X], scene->pitch[CGH_Y]}}};
     cgh_layout *layout = &destination->layout;
+    CGH_TRY(cgh_writer_of(path, &layout->writer, job->error));
     if (target.buffer) {
         destination->is_assembled = true;
         destination->pixels.memory = target.buffer;
         return job->options.tile ? cgh_fail(job->error, CGH_INVALID, "expected no tiles in memory")
                                  : CGH_OK;
     }
-    if (path)
-        CGH_TRY(cgh_format_of(path, &layout->format, job->error));
-    else if (!job->options.dry_run)
+    if (!path && !job->options.dry_run)
         return cgh_fail(job->error, CGH_INVALID, "expected the name of an output file");
-    const bool holds_bits =
-        layout->format == CGH_TIFF || (cgh_interleaves(layout) && scene->colours == 1);
-    layout->bilevel = holds_bits && scene->encoding != CGH_COMPLEX && scene->bits == 1;
+    layout->bilevel = cgh_holds_bits(layout) && scene->encoding != CGH_COMPLEX && scene->bits == 1;
     const int64_t tile = job->options.tile;
     if (tile < 0 || tile > CGH_LONGEST_SIDE ||
         tiles_along(destination, layout->width) * tiles_along(destination, layout->height) >
@@ -97,7 +88,7 @@ cgh_status cgh_destination_choose(cgh_destination *destination, cgh_job *job,
 
     const bool rows_come_backwards = scene->slm.flips >> CGH_Y & 1;
     destination->is_assembled =
-        tile || scene->colours > 1 || (layout->format == CGH_PNG && rows_come_backwards);
+        tile || scene->colours > 1 || (layout->writer->needs_order && rows_come_backwards);
     const int64_t files =
         tiles_along(destination, layout->width) * tiles_along(destination, layout->height);
     destination->outputs = calloc((size_t)files, sizeof(cgh_output *));
@@ -108,7 +99,7 @@ cgh_status cgh_destination_choose(cgh_destination *destination, cgh_job *job,
 void cgh_destination_settle(cgh_destination *destination) {
     const cgh_job *job = destination->job;
     destination->has_pieces = job->plan.keeps_progress || job->ranks->count > 1;
-    destination->is_assembled |= destination->has_pieces && destination->layout.format == CGH_PNG;
+    destination->is_assembled |= destination->has_pieces && destination->layout.writer->needs_order;
 }
 
 /* Waits for the first rank to make the file of pieces. `offset` becomes that rank's. */
@@ -203,7 +194,7 @@ cgh_status cgh_destination_open(cgh_destination *destination, const char *recipe
 }
 
 bool cgh_destination_needs_order(const cgh_destination *destination) {
-    return !destination->is_assembled && destination->layout.format == CGH_PNG;
+    return !destination->is_assembled && destination->layout.writer->needs_order;
 }
 
 bool cgh_destination_write(cgh_destination *destination, int colour, cgh_span span, void *rows,

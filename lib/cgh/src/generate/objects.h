@@ -2,9 +2,9 @@
 #ifndef CGH_OBJECTS_H
 #define CGH_OBJECTS_H
 
-#include "formats/points.h"
 #include "job/schedule.h"
 #include "optics/layer.h"
+#include "sources/point_list.h"
 
 typedef struct cgh_objects {
     cgh_job *job;

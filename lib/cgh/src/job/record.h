@@ -2,6 +2,8 @@
 #ifndef CGH_RECORD_H
 #define CGH_RECORD_H
 
+#include <hifft.h>
+
 #include "formats/digest.h"
 #include "scratch.h"
 

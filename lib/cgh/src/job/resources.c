@@ -63,7 +63,7 @@ static cgh_status survey_room(cgh_job *job, const char *output_path, const cgh_l
     const double available = floor(USABLE_MEMORY * fmax(cgh_available_memory("") - file_bytes, 0) /
                                    job->ranks->local_count);
     job->problem.mappable_bytes =
-        layout->format == CGH_PNG || job->ranks->count > 1 ? 0 : file_bytes;
+        !layout->writer->size_is_known || job->ranks->count > 1 ? 0 : file_bytes;
     cgh_machine *machine = &job->machine;
     machine->resident_limit = job->options.memory ? (double)job->options.memory : HUGE_VAL;
     const double budget = fmin(machine->resident_limit, available);
@@ -167,7 +167,7 @@ static cgh_status try_output(const cgh_job *job, const char *path, const cgh_lay
     cgh_disk_of(cgh_folder_of(path).text, &disk);
     const double bytes = cgh_layout_bytes(layout) - cgh_journal_leftover_bytes(job, disk.device);
     const cgh_status status =
-        layout->format == CGH_PNG ? CGH_OK : cgh_staged_check_room(file, bytes, job->error);
+        layout->writer->size_is_known ? cgh_staged_check_room(file, bytes, job->error) : CGH_OK;
     cgh_staged_close(file);
     return status;
 }

@@ -3,6 +3,7 @@
 #define CGH_INTENSITY_H
 
 #include "formats/raster.h"
+#include "scene/scene.h"
 
 typedef struct cgh_decoder {
     cgh_raster *raster;

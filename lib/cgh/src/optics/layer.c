@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "maps.h"
+
 enum { DECODER_BYTES = 2 << 20, LARGEST_SPARE = 64 << 20, MAPS = CGH_PICTURE };
 
 static int64_t real_bytes(const cgh_layer_image *image) {
@@ -145,7 +147,7 @@ cgh_status cgh_layer_survey(const cgh_scene *scene, cgh_layer *layer, cgh_layer_
         const char *path = file->path;
         cgh_raster *raster = &image->rasters[*failed];
         if (path)
-            CGH_TRY(cgh_raster_survey(file, raster, error));
+            CGH_TRY(cgh_survey_input(file, raster, error));
         if (cgh_sample_is_complex(raster->sample))
             return cgh_fail(error, CGH_INVALID, "%s: found complex samples; expected real ones",
                             path);

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/parallel.h"
 
@@ -78,10 +79,17 @@ cgh_status cgh_depth_extent(cgh_raster *raster, const cgh_depth *depth, int thre
     return cgh_for_rows(threads, raster->height, scan_depths, &scan, error);
 }
 
+cgh_status cgh_survey_input(const cgh_file *file, cgh_raster *raster, cgh_error *error) {
+    const cgh_status status = cgh_raster_survey(file, raster, error);
+    if (raster->cannot_open && strchr(file->path, '%'))
+        cgh_append_message(error, "; %%04d needs --frames");
+    return status;
+}
+
 cgh_status cgh_read_depth_extent(const cgh_depth *depth, const char *scratch, double spills_above,
                                  double extent[2], cgh_error *error) {
     cgh_raster raster;
-    cgh_status status = cgh_raster_survey(&depth->file, &raster, error);
+    cgh_status status = cgh_survey_input(&depth->file, &raster, error);
     if (status == CGH_OK)
         status = cgh_raster_load(&depth->file, 0,
                                  cgh_raster_memory(&raster, false) > spills_above ? scratch : NULL,

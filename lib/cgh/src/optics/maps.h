@@ -3,6 +3,7 @@
 #define CGH_MAPS_H
 
 #include "formats/raster.h"
+#include "scene/scene.h"
 
 /* Room for a row of a map as numbers, and after them for its samples. The caller frees it. */
 double *cgh_allocate_map_row(const cgh_raster *raster);
@@ -24,5 +25,8 @@ cgh_status cgh_read_depth_extent(const cgh_depth *depth, const char *scratch, do
                                  double extent[2], cgh_error *error);
 /* Makes that the depth's range, if it can be one. */
 cgh_status cgh_set_depth_range(cgh_depth *depth, const double extent[2], cgh_error *error);
+
+/* cgh_raster_survey, with a hint for a numbered name that no frame has filled in. */
+cgh_status cgh_survey_input(const cgh_file *file, cgh_raster *raster, cgh_error *error);
 
 #endif

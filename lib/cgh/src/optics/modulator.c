@@ -127,7 +127,7 @@ static cgh_status convert_correction(const cgh_file *file, cgh_raster *raster,
                                      cgh_modulator *modulator, cgh_error *error) {
     const int64_t *size = modulator->scene->size;
     const char *path = file->path;
-    CGH_TRY(cgh_raster_survey(file, raster, error));
+    CGH_TRY(cgh_survey_input(file, raster, error));
     if (raster->width != size[CGH_X] || raster->height != size[CGH_Y])
         return cgh_fail(
             error, CGH_INVALID, "%s: found %d x %d pixels; expected the hologram's %d x %d", path,

@@ -112,9 +112,8 @@ static cgh_status choose_layout(refocusing *state) {
                            .pages = (int64_t)state->count,
                            .colours = scene->colours,
                            .sample = computed_sample(state)};
-    if (state->path)
-        CGH_TRY(cgh_format_of(state->path, &layout->format, state->job.error));
-    layout->is_picture = cgh_interleaves(layout);
+    CGH_TRY(cgh_writer_of(state->path, &layout->writer, state->job.error));
+    layout->is_picture = layout->writer->interleaves;
     CGH_TRY(check_view(state, layout->is_picture || state->view.compare));
     cgh_picture_size(region + 2, state->view.max_size, state->picture_size);
     if (layout->is_picture) {

@@ -70,13 +70,6 @@ static bool expect(const cgh_node *node, bool right, const char *expected) {
     return node->value && right;
 }
 
-int cgh_find_name(const char *const *names, const char *name) {
-    for (int i = 0; names && names[i]; i++)
-        if (strcasecmp(names[i], name) == 0)
-            return i;
-    return -1;
-}
-
 static cgh_error quoted_list(const char *const *names) {
     cgh_error list = {{0}};
     for (int i = 0; names[i]; i++) {

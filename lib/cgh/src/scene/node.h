@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "base/base.h"
+#include "base/names.h"
 
 typedef struct cgh_reader {
     const char *file;
@@ -46,8 +46,5 @@ int cgh_read_choice(const cgh_node *node, const char *const *names, int otherwis
 static inline int cgh_distinct(const cgh_node pair[2]) {
     return pair[CGH_X].value == pair[CGH_Y].value ? 1 : 2;
 }
-
-/* The index of `name` in any letter case, or -1. */
-int cgh_find_name(const char *const *names, const char *name);
 
 #endif

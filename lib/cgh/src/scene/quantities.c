@@ -1,9 +1,5 @@
-/* Lengths and angles: how they are written, and which values make sense. */
-#include <ctype.h>
-#include <locale.h>
+/* Lengths and angles: which values make sense. */
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "scene.h"
 
@@ -12,54 +8,6 @@ static const double SMALLEST_SAMPLE = 1e-12, LARGEST_SAMPLE = 0.1;
 /* Beyond this many wavelengths, a double no longer holds the phase to a milliradian. */
 static const double MOST_WAVELENGTHS = 1e12;
 static const double DEGREE = M_PI / 180;
-
-static const char *skip_spaces(const char *text) {
-    static const char *const spaces[] = {" ", "\t", "\u00A0", "\u2009", "\u202F"};
-    for (int i = 0; i < CGH_COUNT(spaces); i++) {
-        if (strncmp(text, spaces[i], strlen(spaces[i])) == 0) {
-            text += strlen(spaces[i]);
-            i = -1;
-        }
-    }
-    return text;
-}
-
-cgh_status cgh_parse_length(const char *text, double *metres, cgh_error *error) {
-    static const struct {
-        const char *name;
-        double per_metre;
-    } units[] = {{"nm", 1e9}, {"um", 1e6}, {"\u00B5m", 1e6}, {"\u03BCm", 1e6},
-                 {"mm", 1e3}, {"cm", 1e2}, {"m", 1},         {"", 1}};
-    locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
-    if (!plain)
-        return cgh_out_of_memory(error);
-    const char *start = skip_spaces(text);
-    char *end;
-    const double number = strtod_l(start, &end, plain);
-    freelocale(plain);
-    const bool is_number = end != start && isfinite(number);
-    const char *unit = skip_spaces(end);
-    for (int i = 0; is_number && i < CGH_COUNT(units); i++) {
-        const size_t length = strlen(units[i].name);
-        if (strncasecmp(unit, units[i].name, length) == 0 && !*skip_spaces(unit + length)) {
-            *metres = number / units[i].per_metre;
-            return CGH_OK;
-        }
-    }
-    const bool comma = is_number && *end == ',' && isdigit((unsigned char)end[1]);
-    return cgh_fail(error, CGH_INVALID,
-                    "expected a length such as \"10mm\", in nm, um, mm, cm or m%s",
-                    comma ? ", with a decimal point and no comma" : "");
-}
-
-cgh_status cgh_check_pixels(int64_t width, int64_t height, cgh_error *error) {
-    if (cgh_min(width, height) < 1 || cgh_max(width, height) > CGH_LONGEST_SIDE ||
-        width * height > INT64_C(1) << CGH_MOST_PIXELS_LOG2)
-        return cgh_fail(error, CGH_INVALID,
-                        "expected 1 to %d pixels a side, and at most 2^%d in all", CGH_LONGEST_SIDE,
-                        CGH_MOST_PIXELS_LOG2);
-    return CGH_OK;
-}
 
 static cgh_status check_sample(double metres, const char *likely_unit, cgh_error *error) {
     if (metres >= LARGEST_SAMPLE)

@@ -8,15 +8,6 @@
 
 static const char FORMAT[] = "cgh-hologram";
 
-char *cgh_json_dump(const json_t *value, size_t flags) {
-    const size_t length = json_dumpb(value, NULL, 0, flags);
-    char *text = length ? calloc(length + 1, 1) : NULL;
-    if (text && json_dumpb(value, text, length, flags) == length)
-        return text;
-    free(text);
-    return NULL;
-}
-
 json_t *cgh_text_json(const char *text) {
     json_t *as_it_is = json_string(text);
     if (as_it_is)

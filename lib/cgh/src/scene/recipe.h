@@ -2,6 +2,7 @@
 #ifndef CGH_RECIPE_H
 #define CGH_RECIPE_H
 
+#include "formats/json_text.h"
 #include "scene.h"
 
 /* The scene with every default filled in. NULL when there is no memory. */
@@ -18,9 +19,6 @@ cgh_status cgh_recipe_find(const char *path, const char *embedded, json_t **reci
                            cgh_error *error);
 cgh_status cgh_recipe_scene(json_t *recipe, const char *path, cgh_scene **scene, cgh_error *error);
 
-/* json_dumps, which can drop a key when memory runs out. The caller frees it; NULL without memory.
- */
-char *cgh_json_dump(const json_t *value, size_t flags);
 /* Text that is not UTF-8 keeps only its ASCII. NULL without memory. */
 json_t *cgh_text_json(const char *text);
 /* Takes over both, and is NULL if either is or there is no memory. */

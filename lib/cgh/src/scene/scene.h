@@ -5,18 +5,14 @@
 #include <hifft.h>
 #include <jansson.h>
 
-#include "base/base.h"
+#include "formats/input.h"
+#include "formats/points.h"
 
 enum {
     CGH_FORMAT_VERSION = 1,
-    CGH_LONGEST_SIDE = 1 << 28, /* so that a column of the padded grid fits 32 bits */
-    CGH_MOST_PIXELS_LOG2 = 44,
     CGH_LARGEST_SCENE_MIB = 16,
-    CGH_LARGEST_RECIPE_MIB = 256,
     CGH_MOST_LAYERS = 4096,
-    CGH_MOST_POINTS = 1 << 24,
-    CGH_MOST_BITS = 16,
-    CGH_RGB = 3
+    CGH_MOST_BITS = 16
 };
 
 typedef enum cgh_padding { CGH_PAD_AUTO, CGH_PAD_NONE, CGH_PAD_FULL } cgh_padding;
@@ -46,14 +42,6 @@ extern const char *const cgh_precision_names[],
                                                             *const cgh_dither_names[],
                                                                 *const cgh_flip_names[];
 
-/* Both are NULL where the scene names no file. */
-typedef struct cgh_file {
-    char *name;       /* as the scene spells it */
-    char *path;       /* from the working folder */
-    bool is_numbered; /* by the frame */
-    cgh_image bound;  /* stands in for the file, if it has pixels */
-} cgh_file;
-
 typedef struct cgh_depth {
     cgh_file file;
     double near, far, range[2], invalid;
@@ -73,10 +61,6 @@ typedef struct cgh_layer {
     cgh_values values;
     cgh_phase phase;
 } cgh_layer;
-
-typedef struct cgh_point {
-    double position[3], amplitude[CGH_RGB];
-} cgh_point;
 
 /* By wavelength. */
 typedef struct cgh_slm {
@@ -187,7 +171,6 @@ static inline bool cgh_uses_scale(const cgh_scene *scene) {
 }
 
 /* Checks of values that flags or files can give too. The message says what is expected. */
-cgh_status cgh_check_pixels(int64_t width, int64_t height, cgh_error *error);
 cgh_status cgh_check_pitch(double metres, cgh_error *error);
 cgh_status cgh_check_wavelength(double metres, cgh_error *error);
 cgh_status cgh_check_distance(double metres, double wavelength, cgh_error *error);

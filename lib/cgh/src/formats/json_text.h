@@ -1,0 +1,10 @@
+#ifndef CGH_JSON_TEXT_H
+#define CGH_JSON_TEXT_H
+
+#include <jansson.h>
+
+/* Use this in place of json_dumps, which can drop a key when memory runs out. The caller frees the
+ * text, which is NULL if there is no memory. */
+char *cgh_json_dump(const json_t *value, size_t flags);
+
+#endif
