@@ -32,6 +32,7 @@ pkg_check_modules(TIFF REQUIRED IMPORTED_TARGET libtiff-4)
 find_path(RANDOM123_INCLUDE Random123/philox.h REQUIRED)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_subdirectory(lib/os)
 add_subdirectory(lib/hifft)
 add_subdirectory(lib/cgh)
 add_subdirectory(tools)

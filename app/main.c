@@ -1,8 +1,9 @@
 #include <string.h>
-#include <sys/stat.h>
 
 #include "console.h"
 #include "launch.h"
+#include "os/path.h"
+#include "os/text.h"
 
 #define SCHEDULES "fused|stepwise"
 
@@ -61,32 +62,33 @@ static const char description[] =
     "Exit status: 0 done; 1 failed, or does not fit the machine; 2 bad usage, scene or image.";
 
 static void read_frames(const struct argp_state *state, const char *text, cgh_batch *batch) {
-    char *pieces[2];
-    const int count = flag_pieces(state, "--frames", text, ':', pieces, 1, 2, "FIRST:LAST");
-    batch->first_frame = flag_integer(state, "--frames", pieces[0], 0, INT32_MAX);
+    char *items[2];
+    const int count = flag_items(state, "--frames", text, ':', items, 1, 2, "FIRST:LAST");
+    batch->first_frame = flag_integer(state, "--frames", items[0], 0, INT32_MAX);
     batch->frame_count =
-        flag_integer(state, "--frames", pieces[count - 1], batch->first_frame, INT32_MAX) -
+        flag_integer(state, "--frames", items[count - 1], batch->first_frame, INT32_MAX) -
         batch->first_frame + 1;
 }
 
 static void read_shard(const struct argp_state *state, const char *text, cgh_batch *batch) {
-    char *pieces[2];
-    flag_pieces(state, "--shard", text, '/', pieces, 2, 2, "I/N, such as 0/4");
-    batch->shard_count = (int)flag_integer(state, "--shard", pieces[1], 1, INT32_MAX);
-    batch->shard = (int)flag_integer(state, "--shard", pieces[0], 0, batch->shard_count - 1);
+    char *items[2];
+    flag_items(state, "--shard", text, '/', items, 2, 2, "I/N, such as 0/4");
+    batch->shard_count = (int)flag_integer(state, "--shard", items[1], 1, INT32_MAX);
+    batch->shard = (int)flag_integer(state, "--shard", items[0], 0, batch->shard_count - 1);
 }
 
+/* A name that ends in a separator means a folder, even one that is yet to be made. */
 static bool is_folder(const char *path) {
-    struct stat facts;
-    return path && *path &&
-           (path[strlen(path) - 1] == '/' || (stat(path, &facts) == 0 && S_ISDIR(facts.st_mode)));
+    return path && *path && (!*os_base_name(path) || os_is_folder(path));
 }
 
 static bool names_an_image(const char *path) {
+    static const char *const extensions[] = {".tif", ".tiff", ".png", ".bmp", ".npy", NULL};
     const char *dot = strrchr(path, '.');
-    char extension[16];
-    snprintf(extension, sizeof extension, "%s.", dot ? dot : "none");
-    return dot && strcasestr(".tif.tiff.png.bmp.npy.", extension);
+    for (const char *const *extension = extensions; dot && *extension; extension++)
+        if (os_strcasecmp(dot, *extension) == 0)
+            return true;
+    return false;
 }
 
 static void check_output(const struct argp_state *state, generate_flags *flags) {

@@ -1,7 +1,6 @@
-add_library(cli STATIC cli/cache_folder.c cli/console.c cli/flag_values.c cli/job_flags.c
-                       cli/launch.c)
+add_library(cli STATIC cli/console.c cli/flag_values.c cli/job_flags.c cli/launch.c)
 target_include_directories(cli PUBLIC cli)
-target_link_libraries(cli PUBLIC cgh hifft m)
+target_link_libraries(cli PUBLIC cgh hifft os m)
 
 add_executable(cgh-reconstruct reconstruct/main.c)
 target_link_libraries(cgh-reconstruct PRIVATE cli)

@@ -4,8 +4,7 @@ add_library(hifft STATIC
     src/cpu_fft.c src/cpu_worker.c src/transpose.c
     src/far/exchange.c src/far/panels.c src/far/ranks.c src/far/rounds.c src/far/waves.c)
 target_include_directories(hifft PUBLIC include PRIVATE src)
-target_link_libraries(hifft PRIVATE PkgConfig::FFTW OpenMP::OpenMP_C Threads::Threads
-                                    ${CMAKE_DL_LIBS})
+target_link_libraries(hifft PRIVATE os PkgConfig::FFTW OpenMP::OpenMP_C)
 add_simd_variants(hifft hifft_transpose src/transpose_kernel.c)
 
 if(CGH_WITH_CUDA)
@@ -25,4 +24,4 @@ endif()
 # For the tests and the benchmark's rivals.
 add_library(hifft_internals INTERFACE)
 target_include_directories(hifft_internals INTERFACE src)
-target_link_libraries(hifft_internals INTERFACE hifft OpenMP::OpenMP_C m)
+target_link_libraries(hifft_internals INTERFACE hifft os OpenMP::OpenMP_C m)

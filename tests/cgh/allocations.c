@@ -29,15 +29,8 @@ WRAP(FILE *, fopen, NULL, (const char *path, const char *mode), (path, mode))
 WRAP(void *, mmap, MAP_FAILED,
      (void *at, size_t size, int access, int flags, int file, off_t offset),
      (at, size, access, flags, file, offset))
-
-__attribute__((format(printf, 2, 3))) int __wrap_asprintf(char **text, const char *pattern, ...);
-int __wrap_asprintf(char **text, const char *pattern, ...) {
-    va_list arguments;
-    va_start(arguments, pattern);
-    const int length = fails() ? -1 : vasprintf(text, pattern, arguments);
-    va_end(arguments);
-    return length;
-}
+WRAP(int, vasprintf, -1, (char **text, const char *pattern, va_list arguments),
+     (text, pattern, arguments))
 // NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)
 
 typedef cgh_status job_fn(const cgh_options *options, cgh_error *error);

@@ -2,8 +2,8 @@
 #include <sys/stat.h>
 
 #include "files.h"
+#include "os/memory.h"
 #include "plan/planner.h"
-#include "plan/system_memory.h"
 
 static const double GIB = 0x1p30;
 
@@ -136,17 +136,17 @@ static void put(const char *path, const char *text) {
 
 static void available_memory_heeds_every_control_group_above(void **state) {
     put("proc/meminfo", "MemTotal: 9000 kB\nMemAvailable:    8000 kB\n");
-    assert_true(cgh_available_memory(".") == 8000 * 1024);
+    assert_true(os_available_memory(".") == 8000 * 1024);
     put("proc/self/cgroup", "0::/job/step\n");
     put("sys/fs/cgroup/job/step/memory.max", "max\n");
     put("sys/fs/cgroup/job/memory.max", "5000\n");
     put("sys/fs/cgroup/job/memory.current", "3000\n");
     put("sys/fs/cgroup/job/memory.stat", "anon 1000\ninactive_file 1500\nactive_file 500\n");
-    assert_true(cgh_available_memory(".") == 4000);
+    assert_true(os_available_memory(".") == 4000);
     put("proc/self/cgroup", "5:cpu:/other\n4:memory:/hidden/by/docker\n");
     put("sys/fs/cgroup/memory/memory.limit_in_bytes", "700\n");
     put("sys/fs/cgroup/memory/memory.usage_in_bytes", "100\n");
-    assert_true(cgh_available_memory(".") == 600);
+    assert_true(os_available_memory(".") == 600);
 }
 
 RUN_SUITE(TEST(beyond_memory_it_takes_the_cheaper_of_files_and_bands),

@@ -1,6 +1,6 @@
 /* A matrix past 2^31 values, and larger than the GPU's budget. It takes 20 GB. */
 #include "engines.h"
-#include "plan/system_memory.h"
+#include "os/memory.h"
 
 enum { SIDE = 50000, WAVES = 2 };
 static const int64_t BINS[WAVES][2] = {{SIDE - 1, SIDE - 2}, {12345, 43211}};
@@ -49,7 +49,7 @@ static void check_method(hifft_matrix *matrix, const hifft_info *info, hifft_met
 
 static void two_plane_waves_become_two_bins_in_place(void **state) {
     const double bytes = 8.0 * SIDE * SIDE;
-    if (cgh_available_memory("") < 1.06 * bytes)
+    if (os_available_memory("") < 1.06 * bytes)
         skip();
     hifft_engine *engine = start_engine((hifft_options){.gpu_memory = INT64_C(8) << 30});
     const hifft_info *info = hifft_engine_info(engine);
@@ -58,7 +58,7 @@ static void two_plane_waves_become_two_bins_in_place(void **state) {
         hifft_matrix_create(engine, HIFFT_SINGLE, SIDE, SIDE, HIFFT_ON_HOST, &matrix, &error));
     check_method(matrix, info, HIFFT_OVERLAP);
     check_method(matrix, info, HIFFT_STRIPS);
-    assert_between(cgh_peak_resident_memory(), bytes, 1.05 * bytes);
+    assert_between(os_peak_resident_memory(), bytes, 1.05 * bytes);
     assert_in_range(info->gpu_peak + info->gpu_overhead, 0, INT64_C(8) << 30);
     hifft_matrix_destroy(matrix);
     hifft_engine_destroy(engine);

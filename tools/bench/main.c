@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cache_folder.h"
 #include "flag_values.h"
 #include "launch.h"
 #include "oracle.h"
-#include "plan/system_memory.h"
+#include "os/memory.h"
+#include "os/program.h"
 
 #define PRECISIONS "single|double"
 
@@ -151,7 +151,7 @@ static void check_memory(const bench_flags *flags) {
     for (int i = 0; i < flags->chosen_count; i++)
         needed =
             fmax(needed, flags->chosen[i]->matrices * (double)bench_matrix_bytes(&flags->task));
-    const double available = cgh_available_memory("");
+    const double available = os_available_memory("");
     if (needed > available)
         errx(EXIT_FAILURE, "this needs %.0f bytes of memory, and the machine has %.0f", needed,
              available);
@@ -200,7 +200,7 @@ int main(int argc, char **argv) {
     parse_command_line(&parser, argc, argv, &flags);
     bench_task *task = &flags.task;
     task->value_bytes = task->precision == HIFFT_DOUBLE ? 16 : 8;
-    task->wisdom_folder = cache_folder("hifft-bench");
+    task->wisdom_folder = os_cache_folder("hifft-bench");
     share_rows(task);
     check_algorithms(&flags);
     check_memory(&flags);

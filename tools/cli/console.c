@@ -1,22 +1,15 @@
 #include "console.h"
 
-#include <errno.h>
-#include <malloc.h>
 #include <math.h>
-#include <signal.h>
-#include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
 
-#include "cache_folder.h"
 #include "launch.h"
+#include "os/program.h"
 
 enum { BAR_WIDTH = 30 };
 static const double REDRAW_SECONDS = 0.1;
-
-static atomic_int caught_signal;
 
 static struct {
     bool quiet, shows_bar, bar_is_drawn;
@@ -24,12 +17,6 @@ static struct {
     char caption[28];
     hifft_ranks *ranks;
 } console;
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
 
 static void erase_bar(void) {
     if (console.bar_is_drawn)
@@ -50,7 +37,7 @@ static void draw_bar(double fraction, double elapsed) {
 static int on_progress(void *context, double fraction) {
     (void)context;
     if (console.shows_bar) {
-        const double time = now();
+        const double time = os_seconds();
         if (console.started == 0 || fraction == 0)
             console.started = time;
         if (fraction > 0 && time - console.drawn >= REDRAW_SECONDS) {
@@ -58,14 +45,14 @@ static int on_progress(void *context, double fraction) {
             console.drawn = time;
         }
     }
-    return caught_signal != 0;
+    return os_stop_is_requested();
 }
 
 static void print_lines(const char *label, const char *text) {
     erase_bar();
     while (*text) {
         const int length = (int)strcspn(text, "\n");
-        fprintf(stderr, "%s: %s%.*s\n", program_invocation_short_name, label, length, text);
+        fprintf(stderr, "%s: %s%.*s\n", os_program_name(), label, length, text);
         text += length + (text[length] == '\n');
     }
 }
@@ -80,35 +67,17 @@ static void on_message(void *context, cgh_message_kind kind, const char *text) {
         print_lines(kind == CGH_WARNING ? "warning: " : "", text);
 }
 
-static void on_signal(int number) {
-    caught_signal = number;
-}
-
-/* The job stops at its next block and removes its files. A second signal does not wait. */
-static void catch_signals(void) {
-    static const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < sizeof stopping / sizeof *stopping; i++) {
-        struct sigaction before,
-            action = {.sa_handler = on_signal, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-        if (sigaction(stopping[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-            sigaction(stopping[i], &action, NULL);
-    }
-    /* A file-size limit and a closed pipe are then ordinary write errors. */
-    signal(SIGXFSZ, SIG_IGN);
-    signal(SIGPIPE, SIG_IGN);
-}
-
 void console_attach(job_flags *flags) {
     console.ranks = flags->options.ranks;
     console.quiet = flags->quiet;
-    console.shows_bar = !flags->quiet && is_first_rank(console.ranks) && isatty(STDERR_FILENO);
+    console.shows_bar = !flags->quiet && is_first_rank(console.ranks) && os_stderr_is_terminal();
     flags->options.message = on_message;
     flags->options.progress = on_progress;
-    flags->options.cache_folder = cache_folder("cgh");
-    catch_signals();
-    /* Left to adapt, glibc keeps freed images resident, beyond --memory. */
-    mallopt(M_MMAP_THRESHOLD, 1 << 20);
-    mallopt(M_TRIM_THRESHOLD, 1 << 20);
+    flags->options.cache_folder = os_cache_folder("cgh");
+    /* The job then stops at its next block and removes its files. */
+    os_catch_stop_requests();
+    /* Otherwise freed images stay resident, beyond --memory. */
+    os_return_freed_memory();
 }
 
 int console_finish(cgh_status status, const cgh_error *error) {
@@ -117,10 +86,9 @@ int console_finish(cgh_status status, const cgh_error *error) {
         print_lines("", error->message);
     /* This waits for the others, since mpirun kills them all as soon as one has failed. */
     hifft_ranks_leave(console.ranks);
-    if (caught_signal)
-        raise(caught_signal);
+    os_obey_stop_request();
     if (fflush(stdout) != 0) {
-        perror(program_invocation_short_name);
+        perror(os_program_name());
         return EXIT_FAILURE;
     }
     return status == CGH_OK ? EXIT_SUCCESS : status == CGH_INVALID ? EXIT_USAGE : EXIT_FAILURE;

@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/program.h"
+#include "os/text.h"
+
 // NOLINTNEXTLINE(readability-non-const-parameter): argp's signature
 static error_t parse_help(int key, char *text, struct argp_state *state) {
     (void)text;
@@ -24,7 +27,7 @@ void parse_command_line(const struct argp *parser, int argc, char **argv, void *
     const struct argp_child children[] = {{.argp = parser}, {0}};
     const struct argp whole = {.options = help, .parser = parse_help, .children = children};
     argp_err_exit_status = EXIT_USAGE;
-    argv[0] = program_invocation_short_name;
+    argv[0] = os_program_name();
     if (argp_parse(&whole, argc, argv, 0, NULL, input) != 0)
         exit(EXIT_USAGE);
 }
@@ -57,7 +60,7 @@ int64_t flag_bytes(const struct argp_state *state, const char *flag, const char 
         bytes = ldexp(bytes, 10 * (int)(prefix - prefixes + 1));
         unit += 1 + (unit[1] == 'i' && unit[2]);
     }
-    if ((*unit && strcasecmp(unit, "B") != 0) || !(bytes >= 1 && bytes < 0x1p63))
+    if ((*unit && os_strcasecmp(unit, "B") != 0) || !(bytes >= 1 && bytes < 0x1p63))
         refuse_flag(state, flag, text, "a size such as 800M or 16G");
     return (int64_t)bytes;
 }
@@ -67,28 +70,28 @@ int flag_choice(const struct argp_state *state, const char *flag, const char *te
     const char *name = names;
     for (int index = 0; *name; index++) {
         const size_t length = strcspn(name, "|");
-        if (strlen(text) == length && strncasecmp(name, text, length) == 0)
+        if (strlen(text) == length && os_strncasecmp(name, text, length) == 0)
             return index;
         name += length + (name[length] == '|');
     }
     refuse_flag(state, flag, text, names);
 }
 
-int split_text(char *text, char separator, char **pieces, int most) {
+int split_text(char *text, char separator, char **items, int most) {
     int count = 0;
     for (; text; count++) {
-        char *piece = strsep(&text, (char[]){separator, '\0'});
+        char *item = os_strsep(&text, (char[]){separator, '\0'});
         if (count < most)
-            pieces[count] = piece;
+            items[count] = item;
     }
     return count;
 }
 
-int flag_pieces(const struct argp_state *state, const char *flag, const char *text, char separator,
-                char **pieces, int least, int most, const char *expected) {
+int flag_items(const struct argp_state *state, const char *flag, const char *text, char separator,
+               char **items, int least, int most, const char *expected) {
     static char copy[256];
     snprintf(copy, sizeof copy, "%s", text);
-    const int count = split_text(copy, separator, pieces, most);
+    const int count = split_text(copy, separator, items, most);
     if (count < least || count > most || strlen(text) >= sizeof copy)
         refuse_flag(state, flag, text, expected);
     return count;

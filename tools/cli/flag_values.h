@@ -23,11 +23,11 @@ int64_t flag_bytes(const struct argp_state *state, const char *flag, const char 
 int flag_choice(const struct argp_state *state, const char *flag, const char *text,
                 const char *names);
 
-/* Cuts `text` at each separator. Returns the number of pieces, even if that is above `most`. */
-int split_text(char *text, char separator, char **pieces, int most);
+/* Cuts `text` at each separator. Returns the number of items, even if that is above `most`. */
+int split_text(char *text, char separator, char **items, int most);
 
-/* Cuts a copy of `text` into `least` to `most` pieces, which last until the next call. */
-int flag_pieces(const struct argp_state *state, const char *flag, const char *text, char separator,
-                char **pieces, int least, int most, const char *expected);
+/* Cuts a copy of `text` into `least` to `most` items, which last until the next call. */
+int flag_items(const struct argp_state *state, const char *flag, const char *text, char separator,
+               char **items, int least, int most, const char *expected);
 
 #endif

@@ -1,8 +1,9 @@
 #include "job_flags.h"
 
-#include <err.h>
-#include <errno.h>
 #include <stdlib.h>
+
+#include "launch.h"
+#include "os/program.h"
 
 enum {
     KEY_DEVICE = 0x100,
@@ -34,9 +35,22 @@ static const struct argp_option options[] = {
     {"quiet", 'q', NULL, 0, "Print only errors", 0},
     {0}};
 
+/* The flag that sets each member, for the library's messages. */
+static const char *const option_names[] = {
+    // clang-format off
+    "threads", "--threads", "scratch", "--scratch",
+    /* cgh-gen */
+    "resume", "--resume", "schedule", "--schedule", "tile", "--tile", "settings", "--set",
+    "format", "--format", "frame_count", "--frames", "shard", "--shard",
+    /* cgh-reconstruct */
+    "pitch", "--pitch", "wavelength", "--wavelength", "distances", "-z", "field", "--field",
+    "max_size", "--max-size", "aperture", "--aperture", "viewpoint", "--view",
+    // clang-format on
+    NULL};
+
 static void print_version(FILE *stream, struct argp_state *state) {
     (void)state;
-    fprintf(stream, "%s %s\n", program_invocation_short_name, cgh_version());
+    fprintf(stream, "%s %s\n", os_program_name(), cgh_version());
 }
 
 __attribute__((visibility("default"))) void (*argp_program_version_hook)(
@@ -45,7 +59,7 @@ __attribute__((visibility("default"))) void (*argp_program_version_hook)(
 const char **word_list(const struct argp_state *state) {
     const char **words = calloc((size_t)state->argc + 1, sizeof *words);
     if (!words)
-        errx(EXIT_FAILURE, "out of memory");
+        exit_failing("out of memory");
     return words;
 }
 
@@ -54,6 +68,7 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
     switch (key) {
     case ARGP_KEY_INIT:
         flags->options.struct_size = sizeof flags->options;
+        flags->options.option_names = option_names;
         flags->inputs = word_list(state);
         flags->options.scratch = flags->scratch = word_list(state);
         break;

@@ -1,22 +1,19 @@
 #include "launch.h"
 
-#include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "os/program.h"
 
 long launched_ranks(void) {
     const char *text = getenv("OMPI_COMM_WORLD_SIZE");
     return text ? strtol(text, NULL, 10) : 0;
 }
 
-static bool is_deferring;
-
-static void await_first_rank(int status, void *context) {
-    (void)context;
-    if (is_deferring && status != EXIT_SUCCESS)
-        sleep(5);
+void exit_failing(const char *message) {
+    fprintf(stderr, "%s: %s\n", os_program_name(), message);
+    exit(EXIT_FAILURE);
 }
 
 void defer_to_first_rank(bool defers) {
@@ -24,10 +21,8 @@ void defer_to_first_rank(bool defers) {
     const char *rank = getenv("OMPI_COMM_WORLD_RANK");
     if (!rank || strcmp(rank, "0") == 0)
         return;
-    is_deferring = defers;
     setvbuf(stderr, defers ? held : NULL, defers ? _IOFBF : _IONBF, sizeof held);
-    if (defers)
-        on_exit(await_first_rank, NULL);
+    os_delay_failing_exit(defers ? 5 : 0);
 }
 
 int is_first_rank(const hifft_ranks *ranks) {
@@ -39,7 +34,7 @@ hifft_ranks *join_ranks(void) {
     hifft_error error;
     if (launched_ranks() > 1 && hifft_ranks_join(&ranks, &error) != HIFFT_OK) {
         defer_to_first_rank(true);
-        errx(EXIT_FAILURE, "%s", error.message);
+        exit_failing(error.message);
     }
     return ranks;
 }

@@ -5,6 +5,8 @@
 #include <hifft.h>
 #include <stdbool.h>
 
+/* Prints the message after the program's name, and exits with status 1. */
+_Noreturn void exit_failing(const char *message);
 /* 0 without mpirun. */
 long launched_ranks(void);
 /* While this is set, a later rank that exits holds its message back for a few seconds. If the first

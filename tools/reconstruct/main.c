@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "console.h"
+#include "os/text.h"
 
 enum {
     KEY_MAX_SIZE = 0x200,
@@ -85,12 +86,12 @@ static double flag_distance(const struct argp_state *state, const char *text, bo
 
 static void add_range(const struct argp_state *state, const char *text, bool has_units,
                       reconstruct_flags *flags) {
-    char *pieces[3];
+    char *items[3];
     const bool is_range = strchr(text, ':');
-    flag_pieces(state, "-z", text, ':', pieces, is_range ? 3 : 1, 3, "FIRST:LAST:COUNT");
-    const double first = flag_distance(state, pieces[0], has_units);
-    const double last = is_range ? flag_distance(state, pieces[1], has_units) : first;
-    const int64_t count = is_range ? flag_integer(state, "-z", pieces[2], 1, MOST_DISTANCES) : 1;
+    flag_items(state, "-z", text, ':', items, is_range ? 3 : 1, 3, "FIRST:LAST:COUNT");
+    const double first = flag_distance(state, items[0], has_units);
+    const double last = is_range ? flag_distance(state, items[1], has_units) : first;
+    const int64_t count = is_range ? flag_integer(state, "-z", items[2], 1, MOST_DISTANCES) : 1;
     if (flags->view.distance_count + (size_t)count > MOST_DISTANCES)
         refuse_flag(state, "-z", text, "at most 9999 distances in all");
     for (int64_t i = 0; i < count; i++)
@@ -101,7 +102,7 @@ static void add_range(const struct argp_state *state, const char *text, bool has
 static void add_distances(const struct argp_state *state, char *text, reconstruct_flags *flags) {
     const bool has_units = strpbrk(text, "mM");
     while (text)
-        add_range(state, strsep(&text, ","), has_units, flags);
+        add_range(state, os_strsep(&text, ","), has_units, flags);
 }
 
 static double flag_number(const struct argp_state *state, const char *flag, const char *text) {
@@ -114,17 +115,17 @@ static double flag_number(const struct argp_state *state, const char *flag, cons
 
 static const double *flag_angles(const struct argp_state *state, const char *flag, const char *text,
                                  double angles[2]) {
-    char *pieces[2];
-    flag_pieces(state, flag, text, ',', pieces, 2, 2, "AX,AY in degrees");
+    char *items[2];
+    flag_items(state, flag, text, ',', items, 2, 2, "AX,AY in degrees");
     for (int axis = 0; axis < 2; axis++)
-        angles[axis] = flag_number(state, flag, pieces[axis]);
+        angles[axis] = flag_number(state, flag, items[axis]);
     return angles;
 }
 
 static error_t parse_flag(int key, char *text, struct argp_state *state) {
     reconstruct_flags *flags = state->input;
     cgh_view *view = &flags->view;
-    char *pieces[4];
+    char *items[4];
     flags->shapes_a_view |=
         key == 'z' || (key >= KEY_MAX_SIZE && key <= KEY_ANGLE && key != KEY_INFO);
     switch (key) {
@@ -141,9 +142,9 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
         view->max_size = flag_integer(state, "--max-size", text, 1, INT32_MAX);
         break;
     case KEY_REGION:
-        flag_pieces(state, "--region", text, ',', pieces, 4, 4, "X,Y,W,H in hologram pixels");
+        flag_items(state, "--region", text, ',', items, 4, 4, "X,Y,W,H in hologram pixels");
         for (int i = 0; i < 4; i++)
-            view->region[i] = flag_integer(state, "--region", pieces[i], i >= 2, INT32_MAX);
+            view->region[i] = flag_integer(state, "--region", items[i], i >= 2, INT32_MAX);
         break;
     case KEY_FIELD:
         view->field = 1;
@@ -152,9 +153,9 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
         flags->info = true;
         break;
     case KEY_PITCH: {
-        const int count = flag_pieces(state, "--pitch", text, ',', pieces, 1, 2, "X or X,Y");
+        const int count = flag_items(state, "--pitch", text, ',', items, 1, 2, "X or X,Y");
         for (int axis = 0; axis < 2; axis++)
-            view->pitch[axis] = flag_positive_length(state, "--pitch", pieces[axis % count]);
+            view->pitch[axis] = flag_positive_length(state, "--pitch", items[axis % count]);
         break;
     }
     case KEY_WAVELENGTH:

@@ -87,6 +87,10 @@ typedef struct cgh_options {
     /* cgh_render only, and with no workspace: from hifft_ranks_join. Every rank makes the call and
      * gets the same status and error. Only rank 0 sends messages. Limits are for each rank. */
     struct hifft_ranks *ranks;
+    /* For messages: pairs of a member's name in cgh_options, cgh_view or cgh_batch and what the
+     * program calls it, ending in NULL, as in {"threads", "--threads", NULL}. By default a message
+     * gives the member's own name in backticks. */
+    const char *const *option_names;
 } cgh_options;
 
 /* ---- Generating ---- */

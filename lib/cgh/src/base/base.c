@@ -61,3 +61,15 @@ cgh_text cgh_bytes_text(double bytes) {
     snprintf(result.text, sizeof result.text, "%.1f %s (%.0f bytes)", scaled, units[unit], bytes);
     return result;
 }
+
+cgh_text cgh_option_name(const cgh_options *options, const char *member) {
+    const char *const *pair = options ? options->option_names : NULL;
+    while (pair && pair[0] && pair[1] && strcmp(pair[0], member) != 0)
+        pair += 2;
+    cgh_text name;
+    if (pair && pair[0] && pair[1])
+        snprintf(name.text, sizeof name.text, "%s", pair[1]);
+    else
+        snprintf(name.text, sizeof name.text, "`%s`", member);
+    return name;
+}

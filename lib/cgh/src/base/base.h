@@ -1,4 +1,4 @@
-/* Errors, ranges and other small things that every part uses. */
+/* Errors, ranges and other small things that the whole library uses. */
 #ifndef CGH_BASE_H
 #define CGH_BASE_H
 
@@ -29,7 +29,7 @@ __attribute__((format(printf, 2, 3))) void cgh_add_context(cgh_error *error, con
 __attribute__((format(printf, 2, 3))) void cgh_append_message(cgh_error *error, const char *format,
                                                               ...);
 
-/* For an input that the system would not open or read. */
+/* The status for an errno value from opening or reading an input. */
 static inline cgh_status cgh_input_status(int problem) {
     return problem == ENOMEM ? CGH_NO_ROOM : CGH_INVALID;
 }
@@ -43,6 +43,8 @@ typedef struct cgh_text {
 } cgh_text;
 
 cgh_text cgh_bytes_text(double bytes); /* "1.5 GiB (1610612736 bytes)" */
+/* What a message calls a member of cgh_options, cgh_view or cgh_batch. `options` may be NULL. */
+cgh_text cgh_option_name(const cgh_options *options, const char *member);
 
 enum { CGH_X, CGH_Y };
 
@@ -68,7 +70,7 @@ static inline cgh_span cgh_overlap(cgh_span a, cgh_span b) {
     return (cgh_span){first, cgh_max(cgh_min(cgh_end(a), cgh_end(b)) - first, 0)};
 }
 
-/* Unlike fmin and fmax, this is never a call. */
+/* This compiles to comparisons, where fmin and fmax may be calls to the C library. */
 static inline double cgh_clamp(double value, double least, double most) {
     return value < least ? least : value > most ? most : value;
 }

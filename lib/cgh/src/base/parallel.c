@@ -1,36 +1,38 @@
 #include "parallel.h"
 
 #include <omp.h>
-#include <pthread.h>
 
-enum { MOST_BANDS = 64, FEWEST_BAND_ROWS = 16 };
+#include "os/thread.h"
+
+enum { MOST_CHUNKS = 64, FEWEST_CHUNK_ROWS = 16 };
 
 typedef struct item_queue {
     cgh_item_fn *run;
     void *context;
-    pthread_mutex_t lock;
-    int64_t next, end; /* a failure becomes the end */
+    os_mutex lock;
+    int64_t next, end; /* `end` drops to the index of an item that fails */
     cgh_status status;
     cgh_error *error;
 } item_queue;
 
 static void run_items(item_queue *queue) {
-    pthread_mutex_lock(&queue->lock);
+    os_lock(&queue->lock);
     while (queue->next < queue->end) {
         const int64_t index = queue->next++;
-        pthread_mutex_unlock(&queue->lock);
+        os_unlock(&queue->lock);
         cgh_error error;
         const cgh_status status = queue->run(queue->context, index, &error);
-        pthread_mutex_lock(&queue->lock);
+        os_lock(&queue->lock);
         if (status != CGH_OK && index < queue->end) {
             queue->end = index;
             queue->status = cgh_fail(queue->error, status, "%s", error.message);
         }
     }
-    pthread_mutex_unlock(&queue->lock);
+    os_unlock(&queue->lock);
 }
 
-/* Set while a thread runs an item. A caller's own OpenMP team is not ours to give tasks to. */
+/* Set while a thread runs an item, so that a nested call gives its tasks to the same team.
+ * omp_in_parallel would also be true in a caller's own team, whose threads are not ours to use. */
 static _Thread_local bool is_in_team;
 
 static void run_as_tasks(item_queue *queue, int64_t at_once) {
@@ -47,11 +49,7 @@ static void run_as_tasks(item_queue *queue, int64_t at_once) {
 
 cgh_status cgh_for_each(int threads, int at_once, int64_t count, cgh_item_fn *run, void *context,
                         cgh_error *error) {
-    item_queue queue = {.run = run,
-                        .context = context,
-                        .lock = PTHREAD_MUTEX_INITIALIZER,
-                        .end = count,
-                        .error = error};
+    item_queue queue = {.run = run, .context = context, .end = count, .error = error};
     if (threads <= 1) {
         run_items(&queue);
     } else if (is_in_team) {
@@ -66,22 +64,23 @@ cgh_status cgh_for_each(int threads, int at_once, int64_t count, cgh_item_fn *ru
     return queue.status;
 }
 
-typedef struct banded_rows {
+typedef struct chunked_rows {
     cgh_rows_fn *run;
     void *context;
-    int64_t count, band;
-} banded_rows;
+    int64_t count, chunk_rows;
+} chunked_rows;
 
-static cgh_status run_band(void *context, int64_t index, cgh_error *error) {
-    const banded_rows *rows = context;
-    const int64_t first = index * rows->band;
-    return rows->run(rows->context, (cgh_span){first, cgh_min(rows->band, rows->count - first)},
-                     error);
+static cgh_status run_chunk(void *context, int64_t index, cgh_error *error) {
+    const chunked_rows *rows = context;
+    const int64_t first = index * rows->chunk_rows;
+    return rows->run(rows->context,
+                     (cgh_span){first, cgh_min(rows->chunk_rows, rows->count - first)}, error);
 }
 
 cgh_status cgh_for_rows(int threads, int64_t count, cgh_rows_fn *run, void *context,
                         cgh_error *error) {
-    banded_rows rows = {run, context, count,
-                        cgh_max(cgh_divide_up(count, MOST_BANDS), FEWEST_BAND_ROWS)};
-    return cgh_for_each(threads, threads, cgh_divide_up(count, rows.band), run_band, &rows, error);
+    chunked_rows rows = {run, context, count,
+                         cgh_max(cgh_divide_up(count, MOST_CHUNKS), FEWEST_CHUNK_ROWS)};
+    return cgh_for_each(threads, threads, cgh_divide_up(count, rows.chunk_rows), run_chunk, &rows,
+                        error);
 }

@@ -11,7 +11,7 @@ typedef cgh_status cgh_rows_fn(void *context, cgh_span rows, cgh_error *error);
  * the failure of lowest index. */
 cgh_status cgh_for_each(int threads, int at_once, int64_t count, cgh_item_fn *run, void *context,
                         cgh_error *error);
-/* The same for bands of rows. The bands depend on `count` alone. */
+/* The same for chunks of rows. The chunks depend on `count` alone, so threads change no result. */
 cgh_status cgh_for_rows(int threads, int64_t count, cgh_rows_fn *run, void *context,
                         cgh_error *error);
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "os/text.h"
 #include "runner.h"
 
 bool cgh_report_progress(cgh_runner *runner) {
@@ -15,24 +16,24 @@ bool cgh_report_progress(cgh_runner *runner) {
 static int pass_on_progress(void *context, double fraction) {
     const cgh_attempt *attempt = context;
     cgh_runner *runner = attempt->runner;
-    pthread_mutex_lock(&runner->lock);
+    os_lock(&runner->lock);
     runner->fractions[attempt->lane] = fraction;
     const bool goes_on = cgh_report_progress(runner);
-    pthread_mutex_unlock(&runner->lock);
+    os_unlock(&runner->lock);
     return !goes_on;
 }
 
 /* Frames repeat their scene's warnings, and so does rendering after checking. */
 static void pass_on_message(void *context, cgh_message_kind kind, const char *text) {
     cgh_runner *runner = ((const cgh_attempt *)context)->runner;
-    pthread_mutex_lock(&runner->lock);
+    os_lock(&runner->lock);
     if (kind == CGH_CAPTION)
         cgh_job_say(&runner->job, kind, "%s", text);
     if (kind == CGH_WARNING && !json_object_get(runner->warned, text)) {
         json_object_set_new_nocheck(runner->warned, text, json_true());
         cgh_job_say(&runner->job, kind, "%s", text);
     }
-    pthread_mutex_unlock(&runner->lock);
+    os_unlock(&runner->lock);
 }
 
 cgh_status cgh_attempt_begin(cgh_attempt *attempt, cgh_runner *runner, int64_t index, int lane) {
@@ -78,6 +79,6 @@ void cgh_settle_entry(cgh_runner *runner, cgh_entry *entry, cgh_outcome outcome,
         cgh_add_context(&named, "%s", entry->source->path);
     if (entry->frame != CGH_NO_FRAME)
         cgh_add_context(&named, "frame %" PRId64, entry->frame);
-    entry->message = strdup(named.message);
+    entry->message = os_strdup(named.message);
     cgh_job_say(&runner->job, CGH_ERROR, "%s", named.message);
 }

@@ -3,7 +3,6 @@
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "job/announce.h"
 #include "job/report.h"
@@ -36,7 +35,7 @@ static bool render_entry(void *context, int lane, int64_t index) {
     cgh_attempt_end(&attempt);
     attempt.entry->seconds = omp_get_wtime() - started;
 
-    pthread_mutex_lock(&runner->lock);
+    os_lock(&runner->lock);
     runner->fractions[lane] = 0;
     add_usage(&runner->job.usage, &attempt.rendering.job.usage);
     if (status != CGH_CANCELLED)
@@ -45,7 +44,7 @@ static bool render_entry(void *context, int lane, int64_t index) {
     if (status == CGH_OK)
         cgh_job_say(&runner->job, CGH_NOTE, "wrote %s", attempt.output.text);
     const bool goes_on = cgh_report_progress(runner);
-    pthread_mutex_unlock(&runner->lock);
+    os_unlock(&runner->lock);
     return goes_on;
 }
 
@@ -136,13 +135,13 @@ static cgh_status summarise(cgh_runner *runner) {
 
 static cgh_status find_folder(cgh_runner *runner) {
     const char *folder = runner->entries.batch.folder;
-    runner->folder = cgh_path_in("", folder);
+    runner->folder = os_path_in("", folder);
     if (!runner->job.options.dry_run)
         return cgh_make_folder(folder, runner->job.error);
-    while (access(runner->folder.text, F_OK) != 0 && strlen(runner->folder.text) > 1)
-        runner->folder = cgh_folder_of(runner->folder.text);
-    if (access(runner->folder.text, F_OK) != 0)
-        runner->folder = cgh_path_in("", ".");
+    while (!os_exists(runner->folder.text) && strlen(runner->folder.text) > 1)
+        runner->folder = os_folder_of(runner->folder.text);
+    if (!os_exists(runner->folder.text))
+        runner->folder = os_path_in("", ".");
     return CGH_OK;
 }
 
@@ -151,7 +150,7 @@ static cgh_status prepare(cgh_runner *runner, const cgh_batch *batch) {
     CGH_TRY(cgh_job_run_alone(job, true));
     CGH_TRY(cgh_entries_list(batch, &runner->entries, job->error));
     CGH_TRY(find_folder(runner));
-    const cgh_path inside = cgh_path_in(runner->folder.text, "hologram");
+    const os_path inside = os_path_in(runner->folder.text, "hologram");
     CGH_TRY(cgh_job_survey_machine(job, inside.text));
     runner->counts[CGH_PENDING] = runner->entries.count;
     if (job->own_workspace)
@@ -174,8 +173,8 @@ static cgh_status run(cgh_runner *runner, const cgh_batch *batch) {
                         "%s: cannot write: it is one of the batch's inputs",
                         job->options.report_path);
     cgh_job_charge(job, CGH_STAGE_START);
-    cgh_disk disk;
-    if (cgh_disk_of(runner->folder.text, &disk) && runner->output_bytes > disk.free_bytes)
+    os_disk disk;
+    if (os_disk_of(runner->folder.text, &disk) == 0 && runner->output_bytes > disk.free_bytes)
         cgh_job_say(job, CGH_WARNING, "the holograms take %s, and %s has %s free",
                     cgh_bytes_text(runner->output_bytes).text, runner->folder.text,
                     cgh_bytes_text(disk.free_bytes).text);
@@ -190,7 +189,7 @@ static cgh_status run(cgh_runner *runner, const cgh_batch *batch) {
 }
 
 cgh_status cgh_render_batch(const cgh_batch *batch, const cgh_options *options, cgh_error *error) {
-    cgh_runner runner = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    cgh_runner runner = {0};
     cgh_status status = cgh_job_begin(&runner.job, options, error);
     if (status == CGH_OK)
         status = run(&runner, batch);

@@ -1,7 +1,6 @@
 /* All that a batch does before it renders anything. */
 #include <math.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "existing.h"
 #include "optics/maps.h"
@@ -38,13 +37,13 @@ static bool survey_depth(void *context, int lane, int64_t index) {
                                                                 : LARGEST_DEPTH_IN_MEMORY,
                                                             extent, NULL) == CGH_OK;
     cgh_scene_destroy(scene);
-    pthread_mutex_lock(&runner->lock);
+    os_lock(&runner->lock);
     if (is_read) {
         survey->extent[0] = fmin(survey->extent[0], extent[0]);
         survey->extent[1] = fmax(survey->extent[1], extent[1]);
     }
     const bool goes_on = cgh_report_progress(runner);
-    pthread_mutex_unlock(&runner->lock);
+    os_unlock(&runner->lock);
     return is_needed && goes_on;
 }
 
@@ -62,10 +61,10 @@ static void find_depth_extents(cgh_runner *runner) {
 }
 
 static bool identify(const char *path, cgh_file_identity *identity) {
-    struct stat facts;
-    if (!path || stat(path, &facts) != 0)
+    os_facts facts;
+    if (!path || os_facts_at(path, &facts) != 0)
         return false;
-    *identity = (cgh_file_identity){facts.st_dev, facts.st_ino};
+    *identity = (cgh_file_identity){facts.device, facts.inode};
     return true;
 }
 
@@ -113,7 +112,7 @@ static bool check_entry(void *context, int lane, int64_t index) {
         status == CGH_OK &&
         (runner->entries.batch.skip_existing || runner->options.resume == CGH_RESUME) &&
         cgh_output_is_current(&attempt.rendering);
-    pthread_mutex_lock(&runner->lock);
+    os_lock(&runner->lock);
     bool is_remembered = remember_input(runner, attempt.entry->source->path);
     for (int i = 0; attempt.scene && i < cgh_scene_file_count(attempt.scene); i++)
         is_remembered &= remember_input(runner, cgh_scene_file(attempt.scene, i)->path);
@@ -126,7 +125,7 @@ static bool check_entry(void *context, int lane, int64_t index) {
     else
         learn_needs(runner, &attempt.rendering);
     const bool goes_on = cgh_report_progress(runner);
-    pthread_mutex_unlock(&runner->lock);
+    os_unlock(&runner->lock);
     cgh_attempt_end(&attempt);
     return goes_on;
 }
@@ -147,7 +146,7 @@ bool cgh_is_batch_input(const cgh_runner *runner, const char *path) {
 static const char *objection_to(const cgh_runner *runner, const char *output) {
     if (cgh_is_batch_input(runner, output))
         return "it is an input of another scene";
-    if (cgh_same_file(output, runner->job.options.report_path))
+    if (os_same_file(output, runner->job.options.report_path))
         return "it is the report too";
     if (runner->has_unread_scenes && cgh_is_foreign_image(output))
         return "it is no hologram of ours, and may be an input of a bad scene or another shard";
@@ -162,7 +161,7 @@ void cgh_check_entries(cgh_runner *runner) {
         qsort(runner->inputs, runner->input_count, sizeof *runner->inputs, by_identity);
     for (int64_t i = 0; i < runner->entries.count; i++) {
         cgh_entry *entry = &runner->entries.items[i];
-        const cgh_path output = cgh_entry_output(&runner->entries, entry, runner->folder.text);
+        const os_path output = cgh_entry_output(&runner->entries, entry, runner->folder.text);
         const char *objection =
             entry->outcome == CGH_PENDING ? objection_to(runner, output.text) : NULL;
         if (!objection)

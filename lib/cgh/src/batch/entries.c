@@ -1,16 +1,15 @@
 #include "entries.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "formats/output.h"
 #include "job/report.h"
 #include "optics/maps.h"
+#include "os/text.h"
 #include "scene/node.h"
 
 enum { MOST_ENTRIES = 1 << 22, LAST_FRAME = 999999999 };
@@ -46,42 +45,53 @@ static cgh_status add_source(cgh_entries *entries, const char *path, cgh_error *
             return cgh_out_of_memory(error);
         entries->sources = grown;
     }
-    entries->sources[entries->source_count++] = (cgh_scene_source){.path = strdup(path)};
+    entries->sources[entries->source_count++] = (cgh_scene_source){.path = os_strdup(path)};
     return entries->sources[count].path ? CGH_OK : cgh_out_of_memory(error);
 }
 
 static bool ends_in(const char *name, const char *end) {
-    return strlen(name) >= strlen(end) && strcasecmp(name + strlen(name) - strlen(end), end) == 0;
+    return strlen(name) >= strlen(end) &&
+           os_strcasecmp(name + strlen(name) - strlen(end), end) == 0;
 }
 
 /* Hidden files include the "._" twins that macOS leaves. The others here are our own outputs. */
-static int is_scene(const struct dirent *file) {
-    const char *name = file->d_name;
+static bool is_scene(const char *name) {
     return *name != '.' && ends_in(name, ".json") && !cgh_is_sidecar(name) &&
            !ends_in(name, ".tiles.json");
 }
 
-static cgh_status add_folder(cgh_entries *entries, const char *folder, cgh_error *error) {
-    struct dirent **files;
-    const int count = scandir(folder, &files, is_scene, NULL);
-    if (count < 0)
-        return cgh_fail(error, cgh_input_status(errno), "%s: cannot read: %s", folder,
-                        strerror(errno));
-    cgh_status status =
-        count ? CGH_OK : cgh_fail(error, CGH_INVALID, "%s: found no .json scenes in it", folder);
-    for (int i = 0; i < count; i++) {
-        const cgh_path path = cgh_path_in(folder, files[i]->d_name);
-        if (status == CGH_OK && !cgh_is_report(path.text))
-            status = add_source(entries, path.text, error);
-        free(files[i]);
-    }
-    free(files);
-    return status;
+typedef struct scene_folder {
+    cgh_entries *entries;
+    const char *path;
+    bool has_json;
+    cgh_status status;
+    cgh_error *error;
+} scene_folder;
+
+static bool add_if_scene(void *context, const char *name) {
+    scene_folder *folder = context;
+    if (!is_scene(name))
+        return true;
+    folder->has_json = true;
+    const os_path path = os_path_in(folder->path, name);
+    if (!cgh_is_report(path.text))
+        folder->status = add_source(folder->entries, path.text, folder->error);
+    return folder->status == CGH_OK;
 }
 
-static cgh_path stem_of(const char *path) {
-    const char *name = basename(path), *dot = strrchr(name, '.');
-    cgh_path stem;
+static cgh_status add_folder(cgh_entries *entries, const char *path, cgh_error *error) {
+    scene_folder folder = {.entries = entries, .path = path, .error = error};
+    const int problem = os_list_folder(path, add_if_scene, &folder);
+    if (problem)
+        return cgh_fail(error, cgh_input_status(problem), "%s: cannot read: %s", path,
+                        strerror(problem));
+    return folder.has_json ? folder.status
+                           : cgh_fail(error, CGH_INVALID, "%s: found no .json scenes in it", path);
+}
+
+static os_path stem_of(const char *path) {
+    const char *name = os_base_name(path), *dot = strrchr(name, '.');
+    os_path stem;
     snprintf(stem.text, sizeof stem.text, "%.*s",
              (int)(dot > name ? dot - name : (int)strlen(name)), name);
     return stem;
@@ -98,13 +108,13 @@ static cgh_status find_rivals(cgh_entries *entries, cgh_error *error) {
     int64_t kept = 0;
     for (int64_t i = 0; i < entries->source_count; i++) {
         cgh_scene_source source = entries->sources[i];
-        const cgh_path stem = stem_of(source.path);
+        const os_path stem = stem_of(source.path);
         const json_t *first = json_object_get(firsts, stem.text);
         if (first)
             source.rival = entries->sources[json_integer_value(first)].path;
         else
             failures |= json_object_set_new_nocheck(firsts, stem.text, json_integer(kept));
-        if (cgh_same_file(source.path, source.rival))
+        if (os_same_file(source.path, source.rival))
             free(source.path);
         else
             entries->sources[kept++] = source;
@@ -120,10 +130,8 @@ cgh_status cgh_entries_list(const cgh_batch *given, cgh_entries *entries, cgh_er
     CGH_TRY(cgh_read_sized(&entries->batch, sizeof *batch, given, error));
     CGH_TRY(check_batch(&entries->batch, error));
     for (const char *const *input = batch->inputs; *input; input++) {
-        struct stat facts;
-        CGH_TRY(stat(*input, &facts) == 0 && S_ISDIR(facts.st_mode)
-                    ? add_folder(entries, *input, error)
-                    : add_source(entries, *input, error));
+        CGH_TRY(os_is_folder(*input) ? add_folder(entries, *input, error)
+                                     : add_source(entries, *input, error));
     }
     if (entries->source_count > 1)
         qsort(entries->sources, (size_t)entries->source_count, sizeof *entries->sources, by_path);
@@ -154,14 +162,14 @@ void cgh_entries_free(cgh_entries *entries) {
     free(entries->items);
 }
 
-cgh_path cgh_entry_output(const cgh_entries *entries, const cgh_entry *entry, const char *folder) {
+os_path cgh_entry_output(const cgh_entries *entries, const cgh_entry *entry, const char *folder) {
     cgh_text number = {""};
     if (entry->frame != CGH_NO_FRAME)
         snprintf(number.text, sizeof number.text, "-%04" PRId64, entry->frame);
-    cgh_path name;
+    os_path name;
     snprintf(name.text, sizeof name.text, "%.1000s%s.%s", stem_of(entry->source->path).text,
              number.text, entries->batch.format);
-    return cgh_path_in(folder, name.text);
+    return os_path_in(folder, name.text);
 }
 
 cgh_status cgh_entry_load(const cgh_entries *entries, const cgh_entry *entry, cgh_scene **scene,

@@ -45,7 +45,7 @@ cgh_status cgh_entries_list(const cgh_batch *given, cgh_entries *entries, cgh_er
 void cgh_entries_free(cgh_entries *entries);
 
 /* "FOLDER/STEM.tif" or "FOLDER/STEM-0001.tif". */
-cgh_path cgh_entry_output(const cgh_entries *entries, const cgh_entry *entry, const char *folder);
+os_path cgh_entry_output(const cgh_entries *entries, const cgh_entry *entry, const char *folder);
 /* With the batch's settings and, once that is known, the depth range of all its frames. Destroy
  * the scene whatever the status. */
 cgh_status cgh_entry_load(const cgh_entries *entries, const cgh_entry *entry, cgh_scene **scene,

@@ -1,18 +1,16 @@
 #include "existing.h"
 
-#include <unistd.h>
-
 #include "optics/maps.h"
 #include "scene/recipe.h"
 
 static json_t *recipe_of_tiles(const char *path, int64_t tile) {
     json_t *list;
-    cgh_json_load(cgh_path_with(path, ".tiles.json").text, CGH_LARGEST_RECIPE_MIB, &list, NULL);
+    cgh_json_load(os_path_with(path, ".tiles.json").text, CGH_LARGEST_RECIPE_MIB, &list, NULL);
     const json_t *tiles = json_object_get(list, "tiles");
     bool is_whole = json_integer_value(json_object_get(list, "tile")) == tile;
     for (size_t i = 0; is_whole && i < json_array_size(tiles); i++) {
         const char *name = json_string_value(json_object_get(json_array_get(tiles, i), "file"));
-        is_whole = name && access(cgh_path_in(cgh_folder_of(path).text, name).text, F_OK) == 0;
+        is_whole = name && os_exists(os_path_in(os_folder_of(path).text, name).text);
     }
     json_t *recipe = is_whole ? json_incref(json_object_get(list, "recipe")) : NULL;
     json_decref(list);

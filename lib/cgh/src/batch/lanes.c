@@ -1,8 +1,9 @@
 #include "lanes.h"
 
 #include <math.h>
-#include <pthread.h>
 #include <stdatomic.h>
+
+#include "os/thread.h"
 
 /* Up to a padded 4K frame, a job to each thread beats all threads on each job. */
 static const double SMALL_GRID_VALUES = 0x1p25;
@@ -35,23 +36,22 @@ typedef struct lane_queue {
     atomic_int lanes;
 } lane_queue;
 
-static void *run_lane(void *context) {
+static void run_lane(void *context) {
     lane_queue *queue = context;
     const int lane = queue->lanes++;
     for (int64_t index; (index = queue->next++) < queue->count;)
         if (!queue->run(queue->context, lane, index))
             queue->next = queue->count;
-    return NULL;
 }
 
 void cgh_run_lanes(int lanes, int64_t count, cgh_lane_fn *run, void *context) {
     lane_queue queue = {.run = run, .context = context, .count = count};
-    pthread_t threads[CGH_MOST_SLOTS];
+    os_thread threads[CGH_MOST_SLOTS];
     int started = 0;
     while (started + 1 < cgh_min(cgh_min(lanes, CGH_MOST_SLOTS), count) &&
-           pthread_create(&threads[started], NULL, run_lane, &queue) == 0)
+           os_thread_start(&threads[started], run_lane, &queue) == 0)
         started++;
     run_lane(&queue);
     while (started > 0)
-        pthread_join(threads[--started], NULL);
+        os_thread_join(&threads[--started]);
 }

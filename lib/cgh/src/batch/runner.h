@@ -2,11 +2,10 @@
 #ifndef CGH_RUNNER_H
 #define CGH_RUNNER_H
 
-#include <pthread.h>
-
 #include "entries.h"
 #include "generate/render.h"
 #include "lanes.h"
+#include "os/thread.h"
 
 typedef struct cgh_file_identity {
     uint64_t device, inode;
@@ -15,9 +14,9 @@ typedef struct cgh_file_identity {
 typedef struct cgh_runner {
     cgh_job job; /* the caller's options, the totals, and the plan of the largest job */
     cgh_entries entries;
-    cgh_path folder;      /* in a dry run, the nearest that exists */
-    cgh_options options;  /* for each job */
-    pthread_mutex_t lock; /* for the job and all below */
+    os_path folder;      /* in a dry run, the nearest that exists */
+    cgh_options options; /* for each job */
+    os_mutex lock;       /* for the job and all below */
     cgh_needs needs;
     double output_bytes;
     cgh_file_identity *inputs;
@@ -38,7 +37,7 @@ typedef struct cgh_attempt {
     cgh_runner *runner;
     cgh_entry *entry;
     int lane;
-    cgh_path output;
+    os_path output;
     cgh_scene *scene;
     cgh_rendering rendering;
     bool has_begun;

@@ -93,8 +93,8 @@ static cgh_status read_header(cgh_reading *reading) {
 static cgh_status decode(cgh_reading *reading) {
     const cgh_raster *raster = reading->raster;
     CGH_TRY(cgh_reading_make_room(reading));
-    if (cgh_read_at(fileno(reading->file), raster->plain_offset, raster->pixels.memory,
-                    raster->height * raster->stride) != 0)
+    if (os_read_at(os_stream_file(reading->file), raster->plain_offset, raster->pixels.memory,
+                   raster->height * raster->stride) != 0)
         return truncated(reading);
     return CGH_OK;
 }

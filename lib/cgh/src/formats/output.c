@@ -17,7 +17,7 @@ char *cgh_sidecar_path(const char *path) {
 }
 
 bool cgh_is_sidecar(const char *path) {
-    cgh_path image = cgh_path_with(path, "");
+    os_path image = os_path_with(path, "");
     char *ending = strrchr(image.text, '.');
     if (!ending || cgh_find_name((const char *[]){SIDECAR_ENDING, NULL}, ending) < 0)
         return false;

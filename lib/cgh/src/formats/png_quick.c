@@ -112,7 +112,7 @@ static bool undo_filters(const cgh_raster *raster, uint8_t *rows, int64_t stride
 static bool decode(const cgh_reading *reading, uint8_t *file, uint8_t *rows, int64_t stride) {
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
     const bool is_inflated =
-        inflater && cgh_read_at(fileno(reading->file), 0, file, reading->file_bytes) == 0 &&
+        inflater && os_read_at(os_stream_file(reading->file), 0, file, reading->file_bytes) == 0 &&
         libdeflate_zlib_decompress(inflater, file, gather_data(file, (size_t)reading->file_bytes),
                                    rows - 1, (size_t)(reading->raster->height * stride),
                                    NULL) == LIBDEFLATE_SUCCESS;

@@ -38,7 +38,7 @@ static cgh_status find_orientation(png_structp png, png_infop info, cgh_reading 
 
 static bool has_last_chunk(FILE *file, int64_t bytes) {
     char end[8];
-    return cgh_read_at(fileno(file), bytes - (int64_t)sizeof end, end, sizeof end) == 0 &&
+    return os_read_at(os_stream_file(file), bytes - (int64_t)sizeof end, end, sizeof end) == 0 &&
            memcmp(end, "IEND", 4) == 0;
 }
 

@@ -8,12 +8,12 @@
 enum { LARGEST_FILE_GIB = 2, SPARE_LINES = 1024 };
 
 /* Reading too many points would take many seconds, and counting their lines takes a fraction. */
-static cgh_status check_line_count(int descriptor, int64_t bytes, cgh_error *error) {
+static cgh_status check_line_count(os_file file, int64_t bytes, cgh_error *error) {
     char chunk[1 << 16];
     int64_t lines = 0;
     for (int64_t at = 0; bytes > CGH_MOST_POINTS && at < bytes; at += (int64_t)sizeof chunk) {
         const char *end = chunk + cgh_min(sizeof chunk, bytes - at);
-        if (cgh_read_at(descriptor, at, chunk, end - chunk) != 0)
+        if (os_read_at(file, at, chunk, end - chunk) != 0)
             break;
         for (const char *next = chunk; (next = memchr(next, '\n', (size_t)(end - next))); next++)
             lines++;
@@ -31,7 +31,7 @@ static cgh_status read_file(cgh_table *table, cgh_point_sink *sink, cgh_error *e
     CGH_TRY(cgh_table_next(table, error));
     if (table->count == 1 && strcmp(table->cells[0], "ply") == 0)
         return cgh_read_ply(table, sink, error);
-    CGH_TRY(check_line_count(fileno(table->file), facts.st_size, error));
+    CGH_TRY(check_line_count(os_stream_file(table->file), facts.st_size, error));
     return cgh_read_csv(table, sink, error);
 }
 

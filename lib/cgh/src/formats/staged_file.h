@@ -9,8 +9,8 @@ typedef struct cgh_staged_file cgh_staged_file;
 cgh_status cgh_staged_open(const char *path, cgh_staged_file **file, cgh_error *error);
 
 typedef struct cgh_staging {
-    uint32_t tag;     /* unless 0, of the temporary name; any file of that name is replaced */
-    const char *kept; /* unless NULL, the name itself. That file's contents stay, and so does it */
+    uint32_t tag;     /* if not 0, it goes in the temporary name, and replaces any such file */
+    const char *kept; /* if not NULL, the temporary name: that file is never emptied or removed */
 } cgh_staging;
 
 cgh_status cgh_staged_open_as(const char *path, cgh_staging staging, cgh_staged_file **file,
@@ -22,10 +22,10 @@ cgh_status cgh_staged_check_room(cgh_staged_file *file, double bytes, cgh_error 
 cgh_status cgh_staged_reserve(cgh_staged_file *file, int64_t bytes, int mapping_threads,
                               cgh_error *error);
 
-/* Writes `count` pieces of `bytes` each, `pitch` apart in `data`, one after another from
+/* Writes `count` rows of `bytes` each, `stride` apart in `data`, one after another from
  * `offset`. Any number of threads may call it. On failure, cgh_staged_check says why. */
 bool cgh_staged_write(cgh_staged_file *file, int64_t offset, const void *data, int64_t bytes,
-                      int64_t count, int64_t pitch);
+                      int64_t count, int64_t stride);
 cgh_status cgh_staged_check(cgh_staged_file *file, cgh_error *error);
 bool cgh_staged_read(cgh_staged_file *file, int64_t offset, void *data, int64_t bytes);
 

@@ -9,11 +9,11 @@
 
 /* All zeros is an empty store. */
 typedef struct cgh_store {
-    char *memory;     /* NULL in a file */
-    void *allocation; /* NULL if the memory is not the store's own */
-    size_t mapped_bytes;
-    bool is_open, is_pinned;
-    int descriptor;
+    char *memory;         /* NULL in a file */
+    void *allocation;     /* NULL if the memory is not the store's own */
+    int64_t mapped_bytes; /* 0 unless the allocation is whole pages */
+    bool is_pinned;
+    os_file file;
     int64_t start;    /* in the file */
     const char *name; /* for messages; it must outlive the store */
     atomic_int problem;

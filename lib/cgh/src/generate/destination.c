@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "job/ranks.h"
 
@@ -106,10 +105,11 @@ void cgh_destination_settle(cgh_destination *destination) {
 static cgh_status await_pieces(const cgh_destination *destination, double *offset) {
     const cgh_job *job = destination->job;
     CGH_TRY(cgh_ranks_reduce(job, HIFFT_SUM, offset, 1));
-    if (access(destination->pieces.text, W_OK) != 0)
+    const int problem = os_check_writable(destination->pieces.text);
+    if (problem)
         return cgh_fail(job->error, CGH_FAILED,
                         "%s: rank %d cannot write: %s; expected a folder that all ranks share",
-                        destination->path, job->ranks->rank, strerror(errno));
+                        destination->path, job->ranks->rank, strerror(problem));
     return CGH_OK;
 }
 
@@ -126,7 +126,7 @@ cgh_status cgh_destination_allocate(cgh_destination *destination) {
                    ? cgh_store_create(&destination->pixels, assembled_bytes(&destination->layout),
                                       cgh_job_spill_folder(job), job->error)
                    : CGH_OK;
-    double tag = is_first ? cgh_random_tag() : 0;
+    double tag = is_first ? os_random_tag() : 0;
     CGH_TRY(cgh_ranks_reduce(job, HIFFT_SUM, &tag, 1));
     destination->pieces = job->plan.keeps_progress
                               ? cgh_journal_file(&job->journal, 0)
@@ -233,5 +233,5 @@ void cgh_destination_close(cgh_destination *destination) {
     cgh_store_free(&destination->pixels);
     if (*destination->pieces.text && destination->job->ranks->rank == 0 &&
         !destination->job->plan.keeps_progress)
-        unlink(destination->pieces.text);
+        os_remove(destination->pieces.text);
 }

@@ -11,7 +11,7 @@ typedef struct cgh_destination {
     const char *path; /* NULL for a buffer, and perhaps in a dry run */
     cgh_layout layout;
     bool is_assembled, has_pieces;
-    cgh_path pieces;  /* the file or store that those runs or ranks share */
+    os_path pieces;   /* the file or store that those runs or ranks share */
     cgh_store pixels; /* if it is assembled */
     cgh_output **outputs;
     size_t output_count;

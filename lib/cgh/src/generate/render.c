@@ -51,7 +51,7 @@ static cgh_status find_earlier_run(cgh_rendering *rendering) {
 
 cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene, cgh_target target,
                                const cgh_options *options, cgh_error *error) {
-    *rendering = (cgh_rendering){.scene = *scene, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *rendering = (cgh_rendering){.scene = *scene};
     cgh_layer *layers = rendering->scene.layers =
         calloc((size_t)scene->layer_count + 1, sizeof *layers);
     cgh_job *job = &rendering->job;
@@ -91,9 +91,9 @@ cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene,
  */
 static cgh_status read_input(void *context, int64_t index, cgh_error *error) {
     cgh_rendering *rendering = context;
-    pthread_mutex_lock(&rendering->lock);
+    os_lock(&rendering->lock);
     const bool is_cancelled = cgh_job_is_cancelled(&rendering->job, 0);
-    pthread_mutex_unlock(&rendering->lock);
+    os_unlock(&rendering->lock);
     if (is_cancelled)
         return cgh_fail(error, CGH_CANCELLED, "cancelled");
     const int64_t file = index - (int64_t)rendering->scene.layer_count * CGH_LAYER_FILES;
@@ -128,7 +128,7 @@ static cgh_status prepare_pieces(cgh_rendering *rendering) {
     if (job->ranks->count > 1)
         CGH_TRY(cgh_ranks_agree(
             job, json_pack("[o o o]", request_json(rendering), cgh_rendering_inputs(rendering),
-                           cgh_text_json(basename(rendering->destination.path)))));
+                           cgh_text_json(os_base_name(rendering->destination.path)))));
     return cgh_journal_open(
         job, &(cgh_journal_parts){.inputs = rendering->files,
                                   .digests = rendering->digests,

@@ -3,12 +3,11 @@
 #ifndef CGH_RENDER_H
 #define CGH_RENDER_H
 
-#include <pthread.h>
-
 #include "encoder.h"
 #include "formats/digest.h"
 #include "objects.h"
 #include "optimize/optimizer.h"
+#include "os/thread.h"
 
 typedef struct cgh_rendering {
     cgh_job job;
@@ -20,7 +19,7 @@ typedef struct cgh_rendering {
     const cgh_file **files; /* that the scene names */
     cgh_digest *digests;
     int file_count;
-    pthread_mutex_t lock; /* for progress, while threads read the files */
+    os_mutex lock; /* for progress, while threads read the files */
 } cgh_rendering;
 
 /* Checks the scene's files and plans. End the rendering whatever the status. */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "objects.h"
+#include "os/text.h"
 
 static void *open_window(void *context, int colour, int64_t first_row, int64_t row_count,
                          cgh_placed_image *view) {
@@ -96,7 +97,7 @@ void cgh_objects_choose_colour(cgh_objects *objects, int colour) {
             count++;
         }
     }
-    qsort_r(layers, (size_t)count, sizeof *layers, in_schedule_order, scene);
+    os_qsort_r(layers, (size_t)count, sizeof *layers, in_schedule_order, scene);
     /* They are nearest of all, and nothing hides them. */
     if (has_points)
         objects->sources[scene->occludes ? count : 0] = point_source(objects, colour);

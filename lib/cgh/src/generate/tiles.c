@@ -2,24 +2,22 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "destination.h"
+#include "os/text.h"
 #include "scene/recipe.h"
 
 /* "mask.tif" gives "mask-r0001-c0001.tif", and so on. The caller frees it; NULL without memory. */
 static char *tile_path(const char *whole, int64_t row, int64_t column) {
     const char *extension = strrchr(whole, '.');
-    char *path;
-    const int length = asprintf(&path, "%.*s-r%04d-c%04d%s", (int)(extension - whole), whole,
-                                (int)row + 1, (int)column + 1, extension);
-    return length < 0 ? NULL : path;
+    return os_asprintf("%.*s-r%04d-c%04d%s", (int)(extension - whole), whole, (int)row + 1,
+                       (int)column + 1, extension);
 }
 
 /* An earlier run with more tiles leaves some that this one does not replace. */
 static void warn_of_stale_tile(const cgh_destination *destination, int64_t row, int64_t column) {
     char *path = tile_path(destination->path, row, column);
-    if (path && access(path, F_OK) == 0)
+    if (path && os_exists(path))
         cgh_job_say(destination->job, CGH_WARNING,
                     "%s is left from an earlier run, and others may be; use only the tiles in "
                     "%s.tiles.json",
@@ -44,7 +42,7 @@ static cgh_status write_tile(cgh_destination *destination, int64_t row, int64_t 
         status = cgh_destination_add_file(destination, path, &layout, top, left);
     if (status == CGH_OK &&
         json_array_append_new(tiles,
-                              json_pack("{ss sI sI s[II] s[ff]}", "file", basename(path), "row",
+                              json_pack("{ss sI sI s[II] s[ff]}", "file", os_base_name(path), "row",
                                         (json_int_t)top, "column", (json_int_t)left, "size",
                                         (json_int_t)layout.width, (json_int_t)layout.height,
                                         "position", (double)from_axis[CGH_X] * whole->pitch[CGH_X],
@@ -60,7 +58,7 @@ static cgh_status write_tile_list(cgh_destination *destination, json_t *tiles, c
                              CGH_FORMAT_VERSION, "tile", (json_int_t)job->options.tile, "tiles",
                              tiles, "recipe", json_loads(recipe, 0, NULL));
     char *text = cgh_json_dump(list, JSON_INDENT(1));
-    const cgh_path path = cgh_path_with(destination->path, ".tiles.json");
+    const os_path path = os_path_with(destination->path, ".tiles.json");
     json_decref(list);
     cgh_status status = text ? cgh_job_protect(job, path.text) : cgh_out_of_memory(job->error);
     if (status == CGH_OK)

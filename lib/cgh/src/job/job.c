@@ -65,11 +65,11 @@ cgh_status cgh_job_add_input(cgh_job *job, const char *path) {
 }
 
 static cgh_status refuse_clash(const cgh_job *job, const char *written, const char *report) {
-    if (report && cgh_same_file(written, report))
+    if (report && os_same_file(written, report))
         return cgh_fail(job->error, CGH_INVALID, "%s: cannot write a report: it is the output too",
                         report);
     for (size_t i = 0; written && i < json_array_size(job->inputs); i++)
-        if (cgh_same_file(written, json_string_value(json_array_get(job->inputs, i))))
+        if (os_same_file(written, json_string_value(json_array_get(job->inputs, i))))
             return cgh_fail(job->error, CGH_INVALID,
                             "%s: cannot write: it is one of the job's inputs", written);
     return CGH_OK;

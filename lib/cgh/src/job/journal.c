@@ -1,10 +1,6 @@
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "job.h"
 
@@ -13,8 +9,8 @@
 static const double SECONDS_WORTH_SYNCING = 600;
 static const char ENDING[] = ".resume";
 
-static cgh_path record_path(const cgh_journal *journal) {
-    return cgh_path_in(journal->folder.text, "progress");
+static os_path record_path(const cgh_journal *journal) {
+    return os_path_in(journal->folder.text, "progress");
 }
 
 static cgh_status refuse(const cgh_job *job, const char *subject, const char *problem) {
@@ -23,47 +19,41 @@ static cgh_status refuse(const cgh_job *job, const char *subject, const char *pr
                     job->journal.folder.text, subject, problem);
 }
 
-/* Empty where the system does not say. */
 static cgh_text this_boot(void) {
-    cgh_text name = {""};
-    const int descriptor = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return name;
-    if (read(descriptor, name.text, sizeof name.text - 1) < 0)
-        *name.text = '\0';
-    close(descriptor);
+    cgh_text name;
+    os_boot_id(name.text, sizeof name.text);
     return name;
 }
 
 static bool is_elsewhere(const cgh_record *record, int index) {
-    return *record->files[index].text == '/';
+    return os_is_absolute(record->files[index].text);
 }
 
-cgh_path cgh_journal_file(const cgh_journal *journal, int index) {
+os_path cgh_journal_file(const cgh_journal *journal, int index) {
     const cgh_record *record = journal->record;
-    return cgh_path_in(is_elsewhere(record, index) ? "" : journal->folder.text,
-                       record->files[index].text);
+    return os_path_in(is_elsewhere(record, index) ? "" : journal->folder.text,
+                      record->files[index].text);
 }
 
 /* Zeros if there is no such file. */
-static struct stat facts_of(cgh_path path) {
-    struct stat facts;
-    return stat(path.text, &facts) == 0 ? facts : (struct stat){0};
+static os_facts facts_of(os_path path) {
+    os_facts facts;
+    os_facts_at(path.text, &facts);
+    return facts;
 }
 
 /* A copy of the folder must not touch the files that the original has in other folders. */
 static bool owns_file(const cgh_journal *journal, int index) {
     return !is_elsewhere(journal->record, index) ||
-           journal->record->inode == facts_of(journal->folder).st_ino;
+           journal->record->inode == facts_of(journal->folder).inode;
 }
 
 double cgh_journal_leftover_bytes(const cgh_job *job, uint64_t device) {
     const cgh_journal *journal = &job->journal;
     double bytes = 0;
     for (int i = 0; journal->record && i < cgh_record_file_count(journal->record); i++) {
-        const struct stat facts = facts_of(cgh_journal_file(journal, i));
-        bytes +=
-            facts.st_dev == device && owns_file(journal, i) ? 512 * (double)facts.st_blocks : 0;
+        const os_facts facts = facts_of(cgh_journal_file(journal, i));
+        bytes += facts.device == device && owns_file(journal, i) ? (double)facts.disk_bytes : 0;
     }
     return job->problem.earlier ? 0 : bytes;
 }
@@ -98,7 +88,7 @@ static cgh_status bind_to_earlier_run(cgh_job *job) {
 cgh_status cgh_journal_find(cgh_job *job, const char *output_path, cgh_digest scene) {
     cgh_journal *journal = &job->journal;
     journal->scene = scene;
-    journal->folder = cgh_path_with(cgh_real_path(output_path).text, ENDING);
+    journal->folder = os_path_with(os_real_path(output_path).text, ENDING);
     const cgh_status status =
         cgh_record_load(record_path(journal).text, &journal->record, job->error);
     journal->has_leftovers = journal->record || status == CGH_INVALID;
@@ -116,23 +106,18 @@ cgh_status cgh_journal_find(cgh_job *job, const char *output_path, cgh_digest sc
 static cgh_status lock_folder(cgh_job *job) {
     cgh_journal *journal = &job->journal;
     CGH_TRY(cgh_make_folder(journal->folder.text, job->error));
-    journal->lock = open(journal->folder.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (journal->lock < 0)
-        return cgh_write_failure(journal->folder.text, errno, job->error);
-    /* Some network file systems have no locks. */
-    journal->is_locked = flock(journal->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
-    if (journal->is_locked)
-        return CGH_OK;
-    close(journal->lock);
-    return cgh_fail(job->error, CGH_FAILED, "%s: another run is making this output",
-                    journal->folder.text);
+    const int problem = os_lock_folder(journal->folder.text, &journal->lock);
+    if (problem == EBUSY)
+        return cgh_fail(job->error, CGH_FAILED, "%s: another run is making this output",
+                        journal->folder.text);
+    return problem ? cgh_write_failure(journal->folder.text, problem, job->error) : CGH_OK;
 }
 
 static void remove_files(const cgh_journal *journal, int first) {
     for (int i = first; i < cgh_record_file_count(journal->record); i++) {
         const char *ending = strrchr(journal->record->files[i].text, '.');
         if (ending && strcmp(ending, ENDING) == 0 && owns_file(journal, i))
-            unlink(cgh_journal_file(journal, i).text);
+            os_remove(cgh_journal_file(journal, i).text);
     }
 }
 
@@ -144,8 +129,8 @@ static void discard_record(cgh_journal *journal) {
     }
     if (journal->record)
         remove_files(journal, 0);
-    unlink(record_path(journal).text);
-    unlink(cgh_path_with(record_path(journal).text, ".next").text);
+    os_remove(record_path(journal).text);
+    os_remove(os_path_with(record_path(journal).text, ".next").text);
     free(journal->record);
     journal->record = NULL;
 }
@@ -165,10 +150,10 @@ static cgh_status restore(cgh_job *job, const cgh_journal_parts *parts) {
         if (strcmp(cgh_record_inputs(record)[i].text, parts->digests[i].text) != 0)
             return refuse(job, parts->inputs[i]->name, "has changed");
     for (int i = 0; i < cgh_record_file_count(record); i++) {
-        const cgh_path path = cgh_journal_file(&job->journal, i);
+        const os_path path = cgh_journal_file(&job->journal, i);
         if (!owns_file(&job->journal, i))
             return refuse(job, "it is a copy, and its scratch files", "belong to the original");
-        if (facts_of(path).st_size < record->file_bytes[i])
+        if (facts_of(path).bytes < record->file_bytes[i])
             return refuse(job, path.text, "is missing or cut short");
     }
     memcpy(parts->state, cgh_record_state(record), (size_t)parts->state_bytes);
@@ -197,16 +182,16 @@ static cgh_status start_record(cgh_job *job, const cgh_journal_parts *parts) {
     record->panel_columns = plan->panel_columns;
     memcpy(cgh_record_inputs(record), parts->digests,
            (size_t)parts->input_count * sizeof(cgh_digest));
-    record->tag = cgh_random_tag();
-    record->inode = facts_of(journal->folder).st_ino;
-    const cgh_path beside = cgh_folder_of(journal->folder.text);
+    record->tag = os_random_tag();
+    record->inode = facts_of(journal->folder).inode;
+    const os_path beside = os_folder_of(journal->folder.text);
     for (int i = 0; i < cgh_record_file_count(record); i++) {
         const char *folder = job->scratch.folders[i > 0 ? (i - 1) % stripes : 0];
         const bool is_inside =
-            (i == 0 && parts->result_is_output) || cgh_same_file(folder, beside.text);
+            (i == 0 && parts->result_is_output) || os_same_file(folder, beside.text);
         cgh_text name;
         snprintf(name.text, sizeof name.text, "cgh-%08x-%d%s", record->tag, i, ENDING);
-        record->files[i] = cgh_path_in(is_inside ? "" : cgh_real_path(folder).text, name.text);
+        record->files[i] = os_path_in(is_inside ? "" : os_real_path(folder).text, name.text);
     }
     return cgh_record_save(record, record_path(journal).text, job->error);
 }
@@ -225,10 +210,7 @@ cgh_status cgh_journal_open(cgh_job *job, const cgh_journal_parts *parts) {
 }
 
 static cgh_status sync_file(const char *path, cgh_error *error) {
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    const int problem = descriptor < 0 || fsync(descriptor) != 0 ? errno : 0;
-    if (descriptor >= 0)
-        close(descriptor);
+    const int problem = os_sync_path(path);
     return problem ? cgh_write_failure(path, problem, error) : CGH_OK;
 }
 
@@ -240,8 +222,8 @@ cgh_status cgh_journal_mark(cgh_job *job, int64_t lines) {
         return CGH_OK;
     const bool syncs = !*record->boot.text;
     for (int i = 0; i < cgh_record_file_count(record); i++) {
-        const cgh_path path = cgh_journal_file(journal, i);
-        record->file_bytes[i] = facts_of(path).st_size;
+        const os_path path = cgh_journal_file(journal, i);
+        record->file_bytes[i] = facts_of(path).bytes;
         if (syncs && record->file_bytes[i] > 0)
             CGH_TRY(sync_file(path.text, job->error));
     }
@@ -267,14 +249,13 @@ cgh_status cgh_journal_drop_matrices(cgh_job *job) {
 
 void cgh_journal_close(cgh_job *job) {
     cgh_journal *journal = &job->journal;
-    if (journal->is_locked && (journal->is_spent || !has_progress(journal->record))) {
+    if (os_is_open(journal->lock) && (journal->is_spent || !has_progress(journal->record))) {
         discard_record(journal);
-        rmdir(journal->folder.text);
+        os_remove_folder(journal->folder.text);
     } else if (journal->state) {
         cgh_job_say(job, CGH_NOTE, "kept the progress in %s; add --resume to go on",
                     journal->folder.text);
     }
-    if (journal->is_locked)
-        close(journal->lock);
+    os_close(&journal->lock);
     free(journal->record);
 }

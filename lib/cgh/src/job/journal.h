@@ -12,12 +12,12 @@
 struct cgh_job;
 
 typedef struct cgh_journal {
-    cgh_path folder;
+    os_path folder;
     cgh_digest scene;
     cgh_record *record;
     cgh_plan earlier;
-    bool has_leftovers, is_locked, is_spent;
-    int lock;
+    bool has_leftovers, is_spent;
+    os_file lock;
     cgh_mark done;     /* by an earlier run */
     int64_t passes;    /* that this run has begun or skipped */
     const void *state; /* once it is open */
@@ -50,7 +50,7 @@ cgh_status cgh_journal_drop_matrices(struct cgh_job *job);
 double cgh_journal_leftover_bytes(const struct cgh_job *job, uint64_t device);
 
 /* The result is file 0. */
-cgh_path cgh_journal_file(const cgh_journal *journal, int index);
+os_path cgh_journal_file(const cgh_journal *journal, int index);
 
 static inline int cgh_matrix_file_index(const cgh_record *record, int matrix, int stripe) {
     return 1 + matrix * record->stripes + stripe;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "formats/digest.h"
-#include "plan/system_memory.h"
+#include "os/memory.h"
 #include "scene/recipe.h"
 
 cgh_status cgh_ranks_adopt(cgh_job *job) {
@@ -55,7 +55,7 @@ cgh_status cgh_ranks_report(cgh_job *job) {
     double *sums = calloc((size_t)ranks->count + 1, sizeof *sums);
     if (!sums)
         return cgh_out_of_memory(job->error);
-    sums[ranks->rank] = cgh_peak_resident_memory();
+    sums[ranks->rank] = os_peak_resident_memory();
     sums[ranks->count] = (double)(ranks->bytes_sent - before->bytes_sent);
     const cgh_status status = cgh_ranks_reduce(job, HIFFT_SUM, sums, ranks->count + 1);
     json_t *peaks = json_array();

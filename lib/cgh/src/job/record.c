@@ -1,15 +1,12 @@
 #include "record.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <zlib.h>
 
 static int64_t record_bytes(const cgh_record *record) {
-    return (int64_t)(sizeof *record + (size_t)cgh_record_file_count(record) * sizeof(cgh_path)) +
+    return (int64_t)(sizeof *record + (size_t)cgh_record_file_count(record) * sizeof(os_path)) +
            record->input_count * (int64_t)sizeof(cgh_digest) + record->state_bytes;
 }
 
@@ -29,16 +26,16 @@ cgh_record *cgh_record_create(int stripes, int64_t input_count, int64_t state_by
     return record;
 }
 
-static cgh_status read_record(int descriptor, cgh_record **record, cgh_error *error) {
-    struct stat facts;
+static cgh_status read_record(os_file file, cgh_record **record, cgh_error *error) {
+    os_facts facts;
     uLong sum;
-    const int64_t bytes = fstat(descriptor, &facts) == 0 ? facts.st_size - (int64_t)sizeof sum : 0;
+    const int64_t bytes = os_facts_of(file, &facts) == 0 ? facts.bytes - (int64_t)sizeof sum : 0;
     if (bytes < (int64_t)sizeof **record)
         return cgh_fail(error, CGH_INVALID, "a record of progress is cut short");
     if (!(*record = malloc((size_t)bytes)))
         return cgh_out_of_memory(error);
-    if (cgh_read_at(descriptor, 0, *record, bytes) == 0 &&
-        cgh_read_at(descriptor, bytes, &sum, sizeof sum) == 0 && sum == checksum(*record, bytes) &&
+    if (os_read_at(file, 0, *record, bytes) == 0 &&
+        os_read_at(file, bytes, &sum, sizeof sum) == 0 && sum == checksum(*record, bytes) &&
         record_bytes(*record) == bytes)
         return CGH_OK;
     free(*record);
@@ -48,28 +45,29 @@ static cgh_status read_record(int descriptor, cgh_record **record, cgh_error *er
 
 cgh_status cgh_record_load(const char *path, cgh_record **record, cgh_error *error) {
     *record = NULL;
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG
+    os_file file;
+    const int problem = os_open(path, OS_READ, &file);
+    if (problem)
+        return problem == ENOENT || problem == ENOTDIR || problem == ENAMETOOLONG
                    ? CGH_OK
-                   : cgh_fail(error, CGH_FAILED, "%s: %s", path, strerror(errno));
-    const cgh_status status = read_record(descriptor, record, error);
-    close(descriptor);
+                   : cgh_fail(error, CGH_FAILED, "%s: %s", path, strerror(problem));
+    const cgh_status status = read_record(file, record, error);
+    os_close(&file);
     return status;
 }
 
 cgh_status cgh_record_save(const cgh_record *record, const char *path, cgh_error *error) {
-    const cgh_path next = cgh_path_with(path, ".next");
-    const int descriptor = open(next.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    if (descriptor < 0)
-        return cgh_write_failure(path, errno, error);
+    const os_path next = os_path_with(path, ".next");
     const int64_t bytes = record_bytes(record);
     const uLong sum = checksum(record, bytes);
-    int problem = cgh_write_at(descriptor, 0, record, bytes);
-    problem = problem ? problem : cgh_write_at(descriptor, bytes, &sum, sizeof sum);
-    if (!problem && !*record->boot.text && fdatasync(descriptor) != 0)
-        problem = errno;
-    if ((close(descriptor) != 0 || (!problem && rename(next.text, path) != 0)) && !problem)
-        problem = errno;
+    os_file file;
+    int problem = os_open(next.text, OS_WRITE | OS_CREATE | OS_TRUNCATE | OS_PRIVATE, &file);
+    problem = problem ? problem : os_write_at(file, 0, record, bytes);
+    problem = problem ? problem : os_write_at(file, bytes, &sum, sizeof sum);
+    if (!problem && !*record->boot.text)
+        problem = os_sync(file);
+    const int closing = os_close(&file);
+    problem = problem ? problem : closing;
+    problem = problem ? problem : os_rename(next.text, path);
     return problem ? cgh_write_failure(path, problem, error) : CGH_OK;
 }

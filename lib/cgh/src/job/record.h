@@ -27,7 +27,7 @@ typedef struct cgh_record {
     int64_t input_count, state_bytes;
     int64_t file_bytes[CGH_MOST_KEPT_FILES]; /* 0 where there is no such file yet */
     /* A bare name is in that folder. After these come the inputs' digests, and the state. */
-    cgh_path files[];
+    os_path files[];
 } cgh_record;
 
 static inline int cgh_record_file_count(const cgh_record *record) {

@@ -1,12 +1,10 @@
 #include "report.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "announce.h"
-#include "plan/system_memory.h"
+#include "os/memory.h"
 #include "scene/recipe.h"
 
 static const char *const stage_names[CGH_STAGE_COUNT] = {
@@ -45,7 +43,7 @@ static json_t *report_json(const cgh_job *job) {
         job->options.dry_run, "working_size", (json_int_t)grid[CGH_X], (json_int_t)grid[CGH_Y],
         "fft_count", (json_int_t)usage->transforms, "gpu_share",
         lines ? (double)usage->gpu_lines / (double)lines : 0.0, "peak_host_bytes",
-        (json_int_t)cgh_peak_resident_memory(), "peak_gpu_bytes", (json_int_t)usage->gpu_bytes,
+        (json_int_t)os_peak_resident_memory(), "peak_gpu_bytes", (json_int_t)usage->gpu_bytes,
         "steps", steps_json(job), "fft_seconds", usage->fft_seconds, "move_seconds",
         usage->move_seconds, "plan", plan_json(&job->plan), "warnings", job->warnings);
 }
@@ -77,10 +75,10 @@ cgh_status cgh_try_report(const cgh_job *job) {
 bool cgh_is_report(const char *path) {
     static const char opening[] = "{\n  \"seconds\": ";
     char start[sizeof opening] = "";
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
+    os_file file;
+    if (os_open(path, OS_READ | OS_NO_WAIT, &file) != 0)
         return false;
-    cgh_read_at(descriptor, 0, start, sizeof start - 1);
-    close(descriptor);
+    os_read_at(file, 0, start, sizeof start - 1);
+    os_close(&file);
     return strcmp(start, opening) == 0;
 }

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "announce.h"
-#include "plan/system_memory.h"
+#include "os/memory.h"
 #include "ranks.h"
 #include "report.h"
 
@@ -52,15 +52,15 @@ cgh_status cgh_job_survey_machine(cgh_job *job, const char *output_path) {
 /* Ranks must arrive at one plan, so each plans for the least that any of them has. */
 static cgh_status survey_room(cgh_job *job, const char *output_path, const cgh_layout *layout) {
     const int folders = job->scratch.count;
-    cgh_disk disks[CGH_MOST_SCRATCH_FOLDERS + 1] = {0};
+    os_disk disks[CGH_MOST_SCRATCH_FOLDERS + 1] = {0};
     for (int i = 0; i < folders + (output_path != NULL); i++) {
-        cgh_disk_of(i < folders ? job->scratch.folders[i] : cgh_folder_of(output_path).text,
-                    &disks[i]);
+        os_disk_of(i < folders ? job->scratch.folders[i] : os_folder_of(output_path).text,
+                   &disks[i]);
         disks[i].free_bytes += cgh_journal_leftover_bytes(job, disks[i].device);
     }
     /* A file on tmpfs takes the machine's memory whether or not we map it. */
     const double file_bytes = disks[folders].is_in_memory ? cgh_layout_bytes(layout) : 0;
-    const double available = floor(USABLE_MEMORY * fmax(cgh_available_memory("") - file_bytes, 0) /
+    const double available = floor(USABLE_MEMORY * fmax(os_available_memory("") - file_bytes, 0) /
                                    job->ranks->local_count);
     job->problem.mappable_bytes =
         !layout->writer->size_is_known || job->ranks->count > 1 ? 0 : file_bytes;
@@ -162,9 +162,9 @@ static cgh_status refuse(const cgh_job *job) {
 
 static cgh_status try_output(const cgh_job *job, const char *path, const cgh_layout *layout) {
     cgh_staged_file *file;
-    cgh_disk disk;
+    os_disk disk;
     CGH_TRY(cgh_staged_open(path, &file, job->error));
-    cgh_disk_of(cgh_folder_of(path).text, &disk);
+    os_disk_of(os_folder_of(path).text, &disk);
     const double bytes = cgh_layout_bytes(layout) - cgh_journal_leftover_bytes(job, disk.device);
     const cgh_status status =
         layout->writer->size_is_known ? cgh_staged_check_room(file, bytes, job->error) : CGH_OK;

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 cgh_status cgh_scratch_choose(cgh_scratch *scratch, const char *const *given,
                               const char *output_path, cgh_error *error) {
@@ -12,28 +11,24 @@ cgh_status cgh_scratch_choose(cgh_scratch *scratch, const char *const *given,
         if (scratch->count == CGH_MOST_SCRATCH_FOLDERS)
             return cgh_fail(error, CGH_INVALID, "--scratch: expected at most %d folders",
                             CGH_MOST_SCRATCH_FOLDERS);
-        if (!**given || access(cgh_path_in(*given, ".").text, W_OK) != 0)
+        const int problem = **given ? os_check_writable(os_path_in(*given, ".").text) : ENOENT;
+        if (problem)
             return cgh_fail(error, CGH_INVALID, "--scratch: %s: %s; expected a folder to write in",
-                            *given, strerror(**given ? errno : ENOENT));
+                            *given, strerror(problem));
         scratch->folders[scratch->count++] = *given;
     }
     if (scratch->count > 0)
         return CGH_OK;
-    /* /tmp is often in memory. */
-    const char *temporary = getenv("TMPDIR");
-    if (output_path)
-        scratch->default_folder = cgh_folder_of(output_path);
-    scratch->folders[scratch->count++] = output_path               ? scratch->default_folder.text
-                                         : temporary && *temporary ? temporary
-                                                                   : "/var/tmp";
+    scratch->default_folder = output_path ? os_folder_of(output_path) : os_temporary_folder();
+    scratch->folders[scratch->count++] = scratch->default_folder.text;
     return CGH_OK;
 }
 
-double cgh_scratch_room(const cgh_disk *disks, int folders, double output_bytes,
+double cgh_scratch_room(const os_disk *disks, int folders, double output_bytes,
                         double spare_memory) {
-    const cgh_disk output = disks[folders];
+    const os_disk output = disks[folders];
     double least = HUGE_VAL;
-    for (const cgh_disk *disk = disks; disk < disks + folders; disk++) {
+    for (const os_disk *disk = disks; disk < disks + folders; disk++) {
         int sharing = 0;
         for (int i = 0; i < folders; i++)
             sharing += disks[i].device == disk->device;

@@ -1,7 +1,6 @@
 /* Gets a job its engine and its matrices. Those in memory are borrowed from the workspace. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "job.h"
 
@@ -14,7 +13,7 @@ static hifft_status open_in_files(cgh_job *job, int matrix, hifft_error *cause) 
     const cgh_record *record = plan->keeps_progress ? job->journal.record : NULL;
     const int stripes = record ? record->stripes : job->scratch.count;
     const char *paths[CGH_MOST_SCRATCH_FOLDERS + 1] = {NULL};
-    cgh_path *names = calloc((size_t)stripes, sizeof *names);
+    os_path *names = calloc((size_t)stripes, sizeof *names);
     if (!names) {
         snprintf(cause->message, sizeof cause->message, "out of memory");
         return HIFFT_NO_MEMORY;
@@ -22,8 +21,8 @@ static hifft_status open_in_files(cgh_job *job, int matrix, hifft_error *cause) 
     for (int i = 0; i < stripes; i++) {
         names[i] = record
                        ? cgh_journal_file(&job->journal, cgh_matrix_file_index(record, matrix, i))
-                       : cgh_partial_path(cgh_path_in(job->scratch.folders[i], "cgh").text,
-                                          cgh_random_tag());
+                       : cgh_partial_path(os_path_in(job->scratch.folders[i], "cgh").text,
+                                          os_random_tag());
         paths[i] = names[i].text;
     }
     const hifft_files files = {sizeof files, paths, plan->file_buffer_bytes, plan->panel_columns};
@@ -31,7 +30,7 @@ static hifft_status open_in_files(cgh_job *job, int matrix, hifft_error *cause) 
         hifft_matrix_open(job->engine, job->problem.precision, size[CGH_X], size[CGH_Y], &files,
                           &job->matrices[matrix], cause);
     for (int i = 0; !record && paths[i]; i++)
-        unlink(paths[i]);
+        os_remove(paths[i]);
     free(names);
     return status;
 }

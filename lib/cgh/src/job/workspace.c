@@ -1,13 +1,14 @@
 #include "workspace.h"
 
 #include <math.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "os/thread.h"
+
 struct cgh_workspace {
-    pthread_mutex_t lock;
-    pthread_cond_t given_back;
+    os_mutex lock;
+    os_condition given_back;
     double jobs;
     int slot_count;
     cgh_slot slots[CGH_MOST_SLOTS];
@@ -28,8 +29,6 @@ cgh_status cgh_workspace_create(cgh_workspace **workspace, cgh_error *error) {
     cgh_workspace *made = *workspace = calloc(1, sizeof *made);
     if (!made)
         return cgh_out_of_memory(error);
-    pthread_mutex_init(&made->lock, NULL);
-    pthread_cond_init(&made->given_back, NULL);
     cgh_workspace_expect(made, 0x1p40, 1);
     return CGH_OK;
 }
@@ -76,9 +75,9 @@ static void drop_spares(cgh_workspace *workspace) {
 }
 
 cgh_spares cgh_workspace_take_spares(cgh_workspace *workspace) {
-    pthread_mutex_lock(&workspace->lock);
+    os_lock(&workspace->lock);
     const cgh_spares spares = pop_spares(workspace);
-    pthread_mutex_unlock(&workspace->lock);
+    os_unlock(&workspace->lock);
     return spares;
 }
 
@@ -88,10 +87,10 @@ void cgh_workspace_keep_spares(cgh_workspace *workspace, cgh_spares *spares) {
         free_spares(spares);
         return;
     }
-    pthread_mutex_lock(&workspace->lock);
+    os_lock(&workspace->lock);
     *kept = (struct kept_spares){*spares, workspace->kept};
     workspace->kept = kept;
-    pthread_mutex_unlock(&workspace->lock);
+    os_unlock(&workspace->lock);
 }
 
 void cgh_workspace_destroy(cgh_workspace *workspace) {
@@ -130,13 +129,13 @@ static void probe_gpu(cgh_workspace *workspace, const hifft_options *options) {
 
 hifft_status cgh_workspace_gpu(cgh_workspace *workspace, const hifft_options *options, cgh_gpu *gpu,
                                hifft_error *cause) {
-    pthread_mutex_lock(&workspace->lock);
+    os_lock(&workspace->lock);
     if (!workspace->has_probed || workspace->probed_limit != options->gpu_memory)
         probe_gpu(workspace, options);
     *gpu = workspace->gpu;
     *cause = workspace->gpu_problem;
     const hifft_status status = workspace->gpu_status;
-    pthread_mutex_unlock(&workspace->lock);
+    os_unlock(&workspace->lock);
     return status;
 }
 
@@ -189,28 +188,28 @@ static hifft_status equip(cgh_slot *slot, const cgh_engine_key *key, const cgh_m
 hifft_status cgh_workspace_borrow(cgh_workspace *workspace, const cgh_engine_key *key,
                                   const cgh_matrix_shape *shapes, double host_bytes,
                                   cgh_slot **slot, hifft_error *cause) {
-    pthread_mutex_lock(&workspace->lock);
+    os_lock(&workspace->lock);
     while (!(*slot = find_idle(workspace, key)))
-        pthread_cond_wait(&workspace->given_back, &workspace->lock);
+        os_wait(&workspace->given_back, &workspace->lock);
     (*slot)->is_lent = true;
     (*slot)->host_bytes = host_bytes;
-    pthread_mutex_unlock(&workspace->lock);
+    os_unlock(&workspace->lock);
     return equip(*slot, key, shapes, cause);
 }
 
 void cgh_workspace_give_back(cgh_workspace *workspace, cgh_slot *slot, bool empties) {
     if (empties)
         empty_slot(slot);
-    pthread_mutex_lock(&workspace->lock);
+    os_lock(&workspace->lock);
     slot->is_lent = false;
-    pthread_cond_signal(&workspace->given_back);
-    pthread_mutex_unlock(&workspace->lock);
+    os_wake_one(&workspace->given_back);
+    os_unlock(&workspace->lock);
 }
 
 bool cgh_workspace_shrink(cgh_workspace *workspace, double room) {
     cgh_slot *const end = workspace->slots + workspace->slot_count;
     double held = 0;
-    pthread_mutex_lock(&workspace->lock);
+    os_lock(&workspace->lock);
     for (const cgh_slot *slot = workspace->slots; slot < end; slot++)
         held += !slot->is_lent && slot->engine ? slot->host_bytes : 0;
     for (const struct kept_spares *kept = workspace->kept; kept; kept = kept->next)
@@ -221,6 +220,6 @@ bool cgh_workspace_shrink(cgh_workspace *workspace, double room) {
     for (cgh_slot *slot = workspace->slots; shrinks && slot < end; slot++)
         if (!slot->is_lent)
             empty_slot(slot);
-    pthread_mutex_unlock(&workspace->lock);
+    os_unlock(&workspace->lock);
     return shrinks;
 }

@@ -1,10 +1,10 @@
 /* From a layer's depth or phase image to its map, and to the rows of each plane. */
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "base/parallel.h"
 #include "layer.h"
 #include "maps.h"
+#include "os/thread.h"
 
 /* The image's pixels that are kept along one axis. Taps from first_tap[i] look up pixel[i]. */
 typedef struct kept_pixels {
@@ -16,7 +16,7 @@ typedef struct map_filling {
     cgh_raster *raster;
     int map;
     kept_pixels kept[2];
-    pthread_mutex_t lock;
+    os_mutex lock;
 } map_filling;
 
 static bool choose_pixels(map_filling *filling, int axis) {
@@ -46,7 +46,7 @@ static void extend_planes(map_filling *filling, int64_t row, const bool *seen) {
     cgh_layer_image *image = filling->image;
     const int32_t *taps = filling->kept[CGH_Y].first_tap + row;
     const int64_t top = image->placement[CGH_Y].covered.first, first = cgh_group_top(top + taps[0]);
-    pthread_mutex_lock(&filling->lock);
+    os_lock(&filling->lock);
     for (int plane = 0; plane < image->layer->depth.planes; plane++) {
         if (!seen[plane])
             continue;
@@ -56,7 +56,7 @@ static void extend_planes(map_filling *filling, int64_t row, const bool *seen) {
         rows->first = rows->count ? cgh_min(rows->first, first) : first;
         rows->count = end - rows->first;
     }
-    pthread_mutex_unlock(&filling->lock);
+    os_unlock(&filling->lock);
 }
 
 static cgh_status fill_row(map_filling *filling, int64_t row, double *values, void *buffer,
@@ -103,8 +103,7 @@ cgh_status cgh_fill_map(cgh_layer_image *image, cgh_raster *raster, int map, int
         CGH_TRY(cgh_depth_extent(raster, depth, threads, extent, error));
         CGH_TRY(cgh_set_depth_range(depth, extent, error));
     }
-    map_filling filling = {
-        .image = image, .raster = raster, .map = map, .lock = PTHREAD_MUTEX_INITIALIZER};
+    map_filling filling = {.image = image, .raster = raster, .map = map};
     const cgh_status status =
         choose_pixels(&filling, CGH_X) && choose_pixels(&filling, CGH_Y)
             ? cgh_for_rows(threads, filling.kept[CGH_Y].count, fill_rows, &filling, error)

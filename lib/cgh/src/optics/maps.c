@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/parallel.h"
+#include "os/thread.h"
 
 double *cgh_allocate_map_row(const cgh_raster *raster) {
     return malloc((size_t)(raster->width * (int64_t)sizeof(double) + cgh_raster_row_bytes(raster)));
@@ -48,7 +48,7 @@ static cgh_status read_depths(cgh_raster *raster, int64_t row, const cgh_depth *
 typedef struct depth_scan {
     cgh_raster *raster;
     const cgh_depth *depth;
-    pthread_mutex_t lock;
+    os_mutex lock;
     double *extent;
 } depth_scan;
 
@@ -64,10 +64,10 @@ static cgh_status scan_depths(void *context, cgh_span rows, cgh_error *error) {
         }
     }
     free(values);
-    pthread_mutex_lock(&scan->lock);
+    os_lock(&scan->lock);
     scan->extent[0] = fmin(scan->extent[0], least);
     scan->extent[1] = fmax(scan->extent[1], greatest);
-    pthread_mutex_unlock(&scan->lock);
+    os_unlock(&scan->lock);
     return status;
 }
 
@@ -75,7 +75,7 @@ cgh_status cgh_depth_extent(cgh_raster *raster, const cgh_depth *depth, int thre
                             double extent[2], cgh_error *error) {
     extent[0] = HUGE_VAL;
     extent[1] = -HUGE_VAL;
-    depth_scan scan = {raster, depth, PTHREAD_MUTEX_INITIALIZER, extent};
+    depth_scan scan = {.raster = raster, .depth = depth, .extent = extent};
     return cgh_for_rows(threads, raster->height, scan_depths, &scan, error);
 }
 

@@ -9,6 +9,7 @@
 
 #include "formats/table.h"
 #include "maps.h"
+#include "os/file.h"
 
 enum { STEPS = 1 << 16, LONGEST_LUT = 1 << 16 };
 
@@ -108,7 +109,7 @@ static cgh_status read_lut_rows(cgh_table *table, cgh_modulator *modulator, cgh_
 }
 
 static cgh_status read_lut(const char *path, cgh_modulator *modulator, cgh_error *error) {
-    cgh_table table = {.file = fopen(path, "rb")};
+    cgh_table table = {.file = os_open_stream(path)};
     const cgh_status status =
         table.file ? read_lut_rows(&table, modulator, error)
                    : cgh_fail(error, cgh_input_status(errno), "cannot open: %s", strerror(errno));

@@ -1,10 +1,10 @@
 #include "picture.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "optics/light.h"
+#include "os/thread.h"
 
 /* White is the level below which this share of the light lies. Speckle then clips a little, and a
  * lone focus, which holds much of the light, not at all. */
@@ -15,7 +15,7 @@ struct cgh_pictures {
     cgh_shrink across, down;
     int64_t width, height;
     hifft_precision precision;
-    pthread_mutex_t lock;
+    os_mutex lock;
     double *sums; /* of the picture being taken */
     float *taken; /* each scaled to a peak of 1 */
 
@@ -48,7 +48,6 @@ cgh_pictures *cgh_pictures_create(const int64_t region[2], const int64_t size[2]
                        .width = size[CGH_X],
                        .height = size[CGH_Y],
                        .precision = precision,
-                       .lock = PTHREAD_MUTEX_INITIALIZER,
                        .sums = calloc(pixels, sizeof(double)),
                        .taken = calloc(pixels, count * sizeof(float))};
     if (pictures->sums && pictures->taken)
@@ -96,10 +95,10 @@ bool cgh_pictures_add(cgh_pictures *pictures, cgh_span span, const void *rows, i
         sum_rows(pictures, row, span, rows, pitch, fine);
         memset(coarse, 0, (size_t)width * sizeof *coarse);
         cgh_shrink_add(pictures->across, fine, 1, coarse, width);
-        pthread_mutex_lock(&pictures->lock);
+        os_lock(&pictures->lock);
         for (int64_t i = 0; i < width; i++)
             pictures->sums[row * width + i] += coarse[i];
-        pthread_mutex_unlock(&pictures->lock);
+        os_unlock(&pictures->lock);
     }
     free(coarse);
     return true;

@@ -5,6 +5,7 @@
 
 #include "compare.h"
 #include "decoding.h"
+#include "os/text.h"
 #include "scene/recipe.h"
 
 enum { DEFAULT_MAX_SIZE = 2048, MOST_DISTANCES = 9999, OPEN_FILE_BYTES = 16 << 10 };
@@ -173,12 +174,10 @@ static cgh_status plan(refocusing *state) {
 /* "view.png" is numbered as "view-0001.png". The caller frees the name. */
 static char *picture_path(const refocusing *state, size_t index) {
     if (state->count == 1)
-        return strdup(state->path);
+        return os_strdup(state->path);
     const char *extension = strrchr(state->path, '.');
-    char *path;
-    const int length = asprintf(&path, "%.*s-%04zu%s", (int)(extension - state->path), state->path,
-                                index + 1, extension);
-    return length < 0 ? NULL : path;
+    return os_asprintf("%.*s-%04zu%s", (int)(extension - state->path), state->path, index + 1,
+                       extension);
 }
 
 static cgh_status open_picture(refocusing *state, size_t index) {

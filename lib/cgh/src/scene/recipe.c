@@ -12,7 +12,7 @@ json_t *cgh_text_json(const char *text) {
     json_t *as_it_is = json_string(text);
     if (as_it_is)
         return as_it_is;
-    cgh_path copy = cgh_path_in("", text);
+    os_path copy = os_path_in("", text);
     for (char *byte = copy.text; *byte; byte++)
         *byte = (char)(*byte & 0x80 ? '?' : *byte);
     return json_string(copy.text);

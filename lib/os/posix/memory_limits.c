@@ -1,10 +1,11 @@
-#include "system_memory.h"
-
+/* What Linux says about memory. A successful allocation says nothing, since pages come later. */
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "os/memory.h"
 
 /* The number after `label` at the start of a line, or `otherwise`. */
 static double read_number(const char *folder, const char *name, const char *label,
@@ -47,7 +48,7 @@ static double room_in_groups(const char *root, const group_files *files, const c
     return room;
 }
 
-double cgh_available_memory(const char *root) {
+double os_available_memory(const char *root) {
     static const group_files version_1 = {"/sys/fs/cgroup/memory", "memory.limit_in_bytes",
                                           "memory.usage_in_bytes", "total_inactive_file ",
                                           "total_active_file "};
@@ -70,7 +71,7 @@ double cgh_available_memory(const char *root) {
     return fmax(room, 0);
 }
 
-/* Not getrusage, whose peak is inherited from the program that started this one. */
-double cgh_peak_resident_memory(void) {
+/* getrusage will not do: its peak is inherited from the program that started this one. */
+double os_peak_resident_memory(void) {
     return 1024 * read_number("", "proc/self/status", "VmHWM:", 0);
 }

@@ -1,0 +1,24 @@
+/* The string and sorting functions that ISO C lacks. Each acts as its POSIX or GNU namesake, unless
+ * it says otherwise. */
+#ifndef OS_TEXT_H
+#define OS_TEXT_H
+
+#include <stddef.h>
+
+/* These return text for the caller to free, or NULL without memory. */
+__attribute__((format(printf, 1, 2))) char *os_asprintf(const char *format, ...);
+char *os_strdup(const char *text);
+char *os_strndup(const char *text, size_t most);
+
+size_t os_strnlen(const char *text, size_t most);
+int os_strcasecmp(const char *a, const char *b);
+int os_strncasecmp(const char *a, const char *b, size_t most);
+char *os_strsep(char **rest, const char *separators);
+
+/* The decimal mark is a point in every locale. Returns 0 or ENOMEM. */
+int os_strtod(const char *text, char **end, double *number);
+
+void os_qsort_r(void *items, size_t count, size_t size,
+                int (*compare)(const void *a, const void *b, void *context), void *context);
+
+#endif
