@@ -20,3 +20,6 @@ target_link_libraries(warm-frame PRIVATE cgh OpenMP::OpenMP_C)
 
 add_executable(draw-examples examples/draw.c)
 target_link_libraries(draw-examples PRIVATE PkgConfig::PNG m)
+
+add_executable(scene-schema schema/main.c)
+target_link_libraries(scene-schema PRIVATE cgh_internals)

@@ -1,7 +1,7 @@
 /* Scene files: what is accepted, and what a refusal says. */
 #include <sys/stat.h>
 
-#include "scene/scene.h"
+#include "scene/recipe.h"
 #include "scenes.h"
 
 static cgh_scene *load(const char *path, const char *text, const char *const *settings,
@@ -40,10 +40,40 @@ static void scenes_as_people_write_them_mean_the_same(void **state) {
         assert_int_equal(scene->layer_count, 1);
         const cgh_layer *layer = scene->layers;
         assert_true(layer->distance == 0.01 && layer->width == 0 && layer->gain == 1);
-        assert_true(layer->fit == CGH_CONTAIN && layer->phase == CGH_RANDOM);
+        assert_true(layer->sizing == CGH_CONTAIN && layer->phase == CGH_RANDOM);
         assert_string_equal(layer->image.path, "\u573A\u666F/in/a.png");
         cgh_scene_destroy(scene);
     }
+}
+
+/* The names in an object, each followed by a space. */
+static const char *names_in(json_t *object) {
+    const char *names = "", *name;
+    json_t *value;
+    json_object_foreach(object, name, value) names = format("%s%s ", names, name);
+    return names;
+}
+
+static void a_recipe_keeps_its_released_order(void **state) {
+    cgh_scene *scene =
+        load("s.json",
+             "{'size': 8, 'pitch': '8um', 'wavelength': '532nm', 'description': '', 'scale': 1, "
+             "'slm': {}, 'reference': {'position': [0, 0, 1]}, 'optimize': {'method': 'gradient'}, "
+             "'rgbd': {'image': 'a', 'depth': 'b', 'near': 0, 'far': 1, 'depth_values': 'depth', "
+             "'width': 1, 'values': 'srgb', 'invalid': 0, 'depth_range': [0, 1]}}",
+             NULL, 0);
+    json_t *saved = cgh_scene_json(scene);
+    assert_contains(names_in(saved),
+                    "version size pitch wavelength precision seed padding band_limit occlusion "
+                    "description optimize off_axis encoding dither invert bits scale reference slm "
+                    "layers points rgbd ");
+    assert_contains(names_in(json_object_get(saved, "rgbd")),
+                    "image fit center resample gain phase values width "
+                    "depth near far layers depth_values depth_range invalid ");
+    assert_contains(names_in(json_object_get(saved, "slm")),
+                    "lut correction flip conjugate phase_range ");
+    json_decref(saved);
+    cgh_scene_destroy(scene);
 }
 
 static void settings_replace_and_add_values(void **state) {
@@ -157,7 +187,7 @@ static void broken_json_is_shown_with_its_cause(void **state) {
     }
 }
 
-RUN_SUITE(TEST(scenes_as_people_write_them_mean_the_same), TEST(settings_replace_and_add_values),
-          TEST(a_bad_value_is_named_with_what_was_expected),
+RUN_SUITE(TEST(scenes_as_people_write_them_mean_the_same), TEST(a_recipe_keeps_its_released_order),
+          TEST(settings_replace_and_add_values), TEST(a_bad_value_is_named_with_what_was_expected),
           TEST(what_cannot_be_honoured_is_refused_not_ignored),
           TEST(broken_json_is_shown_with_its_cause))

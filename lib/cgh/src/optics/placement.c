@@ -7,7 +7,7 @@ static void find_rectangle(const cgh_scene *scene, const cgh_layer *layer, const
                            int axis, cgh_placement *placement) {
     const double size = (double)scene->size[axis], pixels = (double)own[axis];
     const double shift = layer->center[axis] / scene->pitch[axis];
-    if (layer->fit == CGH_NATIVE) {
+    if (layer->sizing == CGH_NATIVE) {
         placement->extent = pixels;
         placement->start = floor((size - pixels) / 2) + floor(shift + 0.5 + ROUNDING);
         return;
@@ -17,7 +17,7 @@ static void find_rectangle(const cgh_scene *scene, const cgh_layer *layer, const
         image_pitch = fmin((double)scene->size[CGH_X] * scene->pitch[CGH_X] / (double)own[CGH_X],
                            (double)scene->size[CGH_Y] * scene->pitch[CGH_Y] / (double)own[CGH_Y]);
     placement->extent =
-        layer->fit == CGH_STRETCH ? size : pixels * image_pitch / scene->pitch[axis];
+        layer->sizing == CGH_STRETCH ? size : pixels * image_pitch / scene->pitch[axis];
     placement->start = (size - placement->extent) / 2 + shift;
 }
 

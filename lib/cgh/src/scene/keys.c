@@ -1,154 +1,278 @@
-/* A scene's own keys, and readers of values that several keys have. */
+/* Reads and writes any object by its table. */
+// NOLINTBEGIN(misc-no-recursion): the tables limit the depth
 #include "keys.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-int cgh_choice(const cgh_node *object, const char *key, const char *const *names) {
-    const cgh_node node = cgh_member(object, key);
-    return cgh_read_choice(&node, names, 0);
+#include "recipe.h"
+
+const cgh_type cgh_as_object = {0};
+
+int cgh_value_count(const cgh_key *key) {
+    static const int counts[] = {[CGH_ONE] = 1,      [CGH_PAIR] = 2,   [CGH_ONE_OR_PAIR] = 2,
+                                 [CGH_INTERVAL] = 2, [CGH_TRIPLE] = 3, [CGH_BY_COLOUR] = CGH_RGB,
+                                 [CGH_LIST] = 1};
+    return counts[key->shape];
 }
 
-/* Puts the frame's number for each %d or %04d. The caller frees the result. */
-// NOLINTNEXTLINE(misc-no-recursion): a path's length limits the depth
-static char *numbered(const char *name, int64_t frame, bool *is_numbered) {
-    for (const char *mark = name; frame != CGH_NO_FRAME && (mark = strchr(mark, '%')); mark++) {
-        const size_t digits = strspn(mark + 1, "0123456789");
-        if (digits > 2 || mark[1 + digits] != 'd')
-            continue;
-        char *rest = numbered(mark + 2 + digits, frame, is_numbered), *whole = NULL;
-        if (rest && asprintf(&whole, "%.*s%0*lld%s", (int)(mark - name), name,
-                             (int)strtol(mark + 1, NULL, 10), (long long)frame, rest) < 0)
-            whole = NULL;
-        free(rest);
-        *is_numbered = true;
-        return whole;
-    }
-    return strdup(name);
+size_t cgh_value_size(const cgh_key *key) {
+    return key->member.size / (size_t)cgh_value_count(key);
 }
 
-bool cgh_read_file(const cgh_node *node, cgh_file *file) {
-    const char *name;
-    if (!cgh_read_text(node, &name))
-        return false;
-    if (!*name || strlen(name) >= PATH_MAX) {
-        cgh_refuse(node, "expected the name of a file, of under %d bytes", PATH_MAX);
-        return false;
+static void *slot_in(const void *object, cgh_slot slot) {
+    return (char *)object + slot.offset;
+}
+
+void *cgh_value_at(const cgh_key *key, const void *object, int index) {
+    return (char *)slot_in(object, key->member) + (size_t)index * cgh_value_size(key);
+}
+
+void cgh_store_integer(void *value, size_t size, int64_t number) {
+    if (size == sizeof(bool))
+        *(bool *)value = number;
+    else if (size == sizeof(int))
+        *(int *)value = (int)number;
+    else if (size == sizeof(int64_t))
+        *(int64_t *)value = number;
+}
+
+int64_t cgh_load_integer(const void *value, size_t size) {
+    return size == sizeof(bool)  ? *(const bool *)value
+           : size == sizeof(int) ? *(const int *)value
+                                 : *(const int64_t *)value;
+}
+
+static int place_of(const cgh_key *key, cgh_order order) {
+    return order != CGH_IN_TABLE && key->place[order] ? key->place[order] : CGH_MOST_KEYS;
+}
+
+void cgh_list_keys(const cgh_table *table, cgh_order order, const cgh_key *keys[CGH_MOST_KEYS]) {
+    const cgh_key *const lists[] = {table->shared, table->keys};
+    int count = 0;
+    for (int list = 0; list < CGH_COUNT(lists); list++)
+        for (const cgh_key *key = lists[list]; key && key->name && count < CGH_MOST_KEYS - 1;
+             key++) {
+            int i = count++;
+            for (; i > 0 && place_of(keys[i - 1], order) > place_of(key, order); i--)
+                keys[i] = keys[i - 1];
+            keys[i] = key;
+        }
+    keys[count] = NULL;
+}
+
+void cgh_visit_keys(const cgh_table *table, void *object, cgh_visitor *visit, void *context) {
+    const cgh_key *keys[CGH_MOST_KEYS];
+    cgh_list_keys(table, CGH_IN_TABLE, keys);
+    for (const cgh_key **key = keys; *key; key++)
+        if ((*key)->type == &cgh_as_object && (*key)->shape == CGH_ONE)
+            cgh_visit_keys((*key)->table, slot_in(object, (*key)->member), visit, context);
+        else
+            visit(*key, object, context);
+}
+
+static void set_default(const cgh_key *key, void *object, void *context) {
+    (void)context;
+    for (int i = 0; key->initial != 0 && i < cgh_value_count(key); i++)
+        if (key->type == &cgh_as_number || key->type == &cgh_as_length)
+            *(double *)cgh_value_at(key, object, i) = key->initial;
+        else
+            cgh_store_integer(cgh_value_at(key, object, i), cgh_value_size(key),
+                              cgh_whole(key->initial));
+}
+
+void cgh_set_defaults(const cgh_table *table, void *zeroed_object) {
+    cgh_visit_keys(table, zeroed_object, set_default, NULL);
+}
+
+static bool read_value(const cgh_node *node, int index) {
+    const cgh_key *key = node->key;
+    void *value = cgh_value_at(key, node->object, index);
+    return key->type == &cgh_as_object ? cgh_read_object(node, key->table, value)
+                                       : key->type->read(node, value);
+}
+
+static void read_pair(const cgh_node *node) {
+    const cgh_key *key = node->key;
+    const size_t count = cgh_list_length(node);
+    const bool takes_one = key->shape == CGH_ONE_OR_PAIR;
+    const cgh_node x = cgh_element(node, 0), y = cgh_element(node, count - 1);
+    if (!cgh_expect(node, (count == 2 || (count == 1 && takes_one)) && x.value && y.value,
+                    takes_one ? "one value or a pair [x, y]" : "a pair [x, y]"))
+        return;
+    const bool has_x = read_value(&x, CGH_X);
+    if (takes_one && has_x)
+        memcpy(cgh_value_at(key, node->object, CGH_Y), slot_in(node->object, key->member),
+               cgh_value_size(key));
+    if (takes_one ? y.value != x.value : has_x || key->shape == CGH_PAIR)
+        read_value(&y, CGH_Y);
+}
+
+static void read_triple(const cgh_node *node) {
+    const bool is_length = node->key->type == &cgh_as_length;
+    bool is_right = cgh_expect(node, json_array_size(node->value) == 3,
+                               is_length ? "three lengths, [x, y, z]" : "three numbers, [x, y, z]");
+    for (int axis = 0; is_right && axis < 3; axis++) {
+        const cgh_node own = cgh_element(node, (size_t)axis);
+        is_right = cgh_expect(&own, own.value, is_length ? "a length" : "a number") &&
+                   read_value(&own, axis);
     }
-    if (strpbrk(name, "\b\f\n\r\t")) {
-        cgh_refuse(node, "expected no control characters: write a backslash as \\\\, or use /");
-        return false;
+}
+
+bool cgh_read_list(const cgh_node *node, size_t spare_items) {
+    const cgh_key *key = node->key;
+    const size_t length = cgh_list_length(node), count = length + spare_items,
+                 most = (size_t)key->most;
+    char *items = count && count <= most ? calloc(count, key->table->size) : NULL;
+    if (!items)
+        return count && cgh_refuse(node, "expected at most %zu, and memory for them; these are %zu",
+                                   most, count);
+    memcpy(slot_in(node->object, key->member), &items, sizeof items);
+    cgh_store_integer(slot_in(node->object, key->count), key->count.size, (int64_t)count);
+    for (size_t i = 0; i < length; i++, items += key->table->size) {
+        const cgh_node item = cgh_element(node, i);
+        cgh_set_defaults(key->table, items);
+        if (item.value)
+            cgh_read_object(&item, key->table, items);
+        else
+            cgh_refuse(&item, "expected a %s", key->table->item);
     }
-    const char *scene = node->reader->file, *slash = strrchr(scene, '/');
-    const int folder_length = slash && *name != '/' ? (int)(slash - scene + 1) : 0;
-    file->name = numbered(name, node->reader->frame, &file->is_numbered);
-    if (!file->name || asprintf(&file->path, "%.*s%s", folder_length, scene, file->name) < 0) {
-        file->path = NULL;
-        cgh_refuse(node, "there is no memory to hold it");
-        return false;
-    }
-    for (char *letter = file->path + folder_length; *letter; letter++)
-        if (*letter == '\\') /* as written on Windows */
-            *letter = '/';
     return true;
 }
 
-bool cgh_read_position(const cgh_node *node, double position[3]) {
-    bool right = json_array_size(node->value) == 3;
-    if (!right)
-        cgh_refuse(node, "expected three lengths, [x, y, z]");
-    for (size_t axis = 0; right && axis < 3; axis++) {
-        const cgh_node length = cgh_element(node, axis);
-        right = cgh_require(&length, "a length") && cgh_read_length(&length, &position[axis]);
+bool cgh_suits_colours(const cgh_node *node) {
+    const size_t count = cgh_list_length(node);
+    return count == 1 || count == (size_t)node->reader->scene->colours;
+}
+
+bool cgh_read(const cgh_node *node) {
+    const cgh_key *key = node->key;
+    if (!node->value)
+        return key->required && cgh_expect(node, false, key->required);
+    if (key->given.size)
+        *(bool *)slot_in(node->object, key->given) = true;
+    const int earlier_problems = node->reader->problem_count;
+    if (key->shape == CGH_ONE)
+        read_value(node, 0);
+    else if (key->shape == CGH_TRIPLE)
+        read_triple(node);
+    else if (key->shape == CGH_BY_COLOUR)
+        cgh_expect(node, cgh_suits_colours(node), "one value, or one for each wavelength");
+    else if (key->shape == CGH_LIST)
+        cgh_read_list(node, 0);
+    else
+        read_pair(node);
+    return node->reader->problem_count == earlier_problems;
+}
+
+static cgh_node node_of(const cgh_node *parent, const cgh_key *key, void *object) {
+    cgh_node node = cgh_member(parent, key->name);
+    node.key = key;
+    node.object = object;
+    return node;
+}
+
+/* It stops after a colour with a mistake, so that a value that stands for all is refused once. */
+static void read_colours(const cgh_node *node, const cgh_key *const *keys, void *object) {
+    const cgh_reader *reader = node->reader;
+    const int earlier_problems = reader->problem_count;
+    for (int colour = 0;
+         colour < reader->scene->colours && reader->problem_count == earlier_problems; colour++)
+        for (const cgh_key *const *key = keys; *key; key++) {
+            if ((*key)->shape != CGH_BY_COLOUR || (*key)->read)
+                continue;
+            const cgh_node list = node_of(node, *key, object);
+            const cgh_node own =
+                cgh_element(&list, cgh_list_length(&list) > 1 ? (size_t)colour : 0);
+            if (own.value && cgh_suits_colours(&list))
+                read_value(&own, colour);
+        }
+}
+
+static void refuse_unknown_keys(const cgh_node *node, const cgh_table *table) {
+    const cgh_key *keys[CGH_MOST_KEYS];
+    const char *names[CGH_MOST_KEYS] = {NULL}, *name;
+    cgh_list_keys(table, CGH_IN_MESSAGES, keys);
+    for (int i = 0; keys[i]; i++)
+        names[i] = keys[i]->name;
+    json_t *value;
+    json_object_foreach(node->value, name, value) {
+        if (cgh_find_name(names, name) < 0)
+            cgh_refuse_name(&(cgh_node){node->reader, value, node, .name = name}, names);
     }
-    return right;
 }
 
-static void read_sampling(const cgh_node *root, cgh_scene *scene) {
-    cgh_error error;
-    cgh_node pair[2];
-    const cgh_node size = cgh_member(root, "size");
-    if (cgh_require(&size, "the size in pixels, such as [1920, 1080]") &&
-        cgh_read_pair(&size, true, pair))
-        for (int axis = 0; axis < cgh_distinct(pair); axis++)
-            if (cgh_read_integer(&pair[axis], 1, CGH_LONGEST_SIDE, &scene->size[axis]))
-                scene->size[CGH_Y] = scene->size[axis];
-    if (scene->size[CGH_X])
-        cgh_passes(&size, cgh_check_pixels(scene->size[CGH_X], scene->size[CGH_Y], &error), &error);
-
-    const cgh_node pitch = cgh_member(root, "pitch");
-    if (cgh_require(&pitch, "the pixel pitch, such as \"8um\"") &&
-        cgh_read_pair(&pitch, true, pair))
-        for (int axis = 0; axis < cgh_distinct(pair); axis++)
-            if (cgh_read_length(&pair[axis], &scene->pitch[axis]) &&
-                cgh_passes(&pair[axis], cgh_check_pitch(scene->pitch[axis], &error), &error))
-                scene->pitch[CGH_Y] = scene->pitch[axis];
-
-    const cgh_node wavelengths = cgh_member(root, "wavelength");
-    const size_t count = json_array_size(wavelengths.value);
-    scene->colours = count == CGH_RGB ? CGH_RGB : 1;
-    if (count > (size_t)scene->colours)
-        cgh_refuse(&wavelengths, "expected one wavelength, or three for red, green and blue");
-    for (int colour = 0; colour < scene->colours; colour++) {
-        const cgh_node own = cgh_element(&wavelengths, (size_t)colour);
-        if (cgh_require(&own, "a wavelength, such as \"532nm\"") &&
-            cgh_read_length(&own, &scene->wavelength[colour]))
-            cgh_passes(&own, cgh_check_wavelength(scene->wavelength[colour], &error), &error);
+bool cgh_read_object(const cgh_node *node, const cgh_table *table, void *object) {
+    if (!node->value || !cgh_expect(node, json_is_object(node->value), "an object, in braces"))
+        return false;
+    const int earlier_problems = node->reader->problem_count;
+    refuse_unknown_keys(node, table);
+    const cgh_key *keys[CGH_MOST_KEYS];
+    cgh_list_keys(table, CGH_IN_TABLE, keys);
+    for (const cgh_key **key = keys; *key; key++) {
+        const cgh_node member = node_of(node, *key, object);
+        if ((*key)->read)
+            (*key)->read(&member);
+        else
+            cgh_read(&member);
     }
+    if (table->check)
+        table->check(node);
+    read_colours(node, keys, object);
+    return node->reader->problem_count == earlier_problems;
 }
 
-static void read_method(const cgh_node *root, cgh_scene *scene) {
-    scene->precision = (hifft_precision)cgh_choice(root, "precision", cgh_precision_names);
-    scene->padding = (cgh_padding)cgh_choice(root, "padding", cgh_padding_names);
-    const cgh_node seed = cgh_member(root, "seed"), band_limit = cgh_member(root, "band_limit");
-    cgh_read_integer(&seed, 0, INT64_MAX, &scene->seed);
-    cgh_read_boolean(&band_limit, &scene->band_limit);
+static bool is_zero(const unsigned char *bytes, size_t size) {
+    while (size > 0 && !bytes[size - 1])
+        size--;
+    return size == 0;
 }
 
-static void read_scene(const cgh_node *root, cgh_scene *scene) {
-    /* A newer scene may have keys unknown here, so its version is the only thing to report. */
-    const cgh_node version = cgh_member(root, "version");
-    int64_t number = CGH_FORMAT_VERSION;
-    if (cgh_read_integer(&version, 1, INT32_MAX, &number) && number > CGH_FORMAT_VERSION) {
-        cgh_refuse(&version, "expected %d: a scene of version %d needs a newer release than %s",
-                   CGH_FORMAT_VERSION, (int)number, cgh_version());
-        return;
-    }
-    if (!cgh_require(root, "a scene") ||
-        !cgh_read_object(root,
-                         NAMES("version", "size", "pitch", "wavelength", "layers", "precision",
-                               "seed", "padding", "band_limit", "occlusion", "off_axis", "encoding",
-                               "bits", "dither", "invert", "scale", "rgbd", "points", "reference",
-                               "slm", "description", "$schema", "optimize")))
-        return;
-    const int earlier_problems = root->reader->problem_count;
-    read_sampling(root, scene);
-    const bool sampling_is_right = root->reader->problem_count == earlier_problems;
-    read_method(root, scene);
-    cgh_read_hardware_keys(root, scene, sampling_is_right);
-    cgh_read_object_keys(root, scene, sampling_is_right);
-    cgh_read_optimize_keys(root, scene);
-
-    const cgh_node description = cgh_member(root, "description");
-    const cgh_node schema = cgh_member(root, "$schema");
-    const char *text;
-    cgh_read_text(&schema, &text);
-    if (cgh_read_text(&description, &text) && !(scene->description = strdup(text)))
-        cgh_refuse(&description, "there is no memory to hold it");
+static bool is_saved(const cgh_key *key, const void *object) {
+    if (key->is_saved)
+        return key->is_saved(object);
+    if (key->given.size)
+        return *(const bool *)slot_in(object, key->given);
+    return !key->optional || !is_zero(slot_in(object, key->member), key->member.size);
 }
 
-cgh_status cgh_scene_from_json(json_t *root, const char *file, int64_t frame, cgh_scene **scene,
-                               cgh_error *error) {
-    *scene = cgh_scene_create(file);
-    if (!*scene)
-        return cgh_out_of_memory(error);
-    cgh_reader reader = {.file = file, .frame = frame};
-    read_scene(&(cgh_node){.reader = &reader, .value = root}, *scene);
-    if (reader.problem_count == 0)
-        return CGH_OK;
-    cgh_scene_destroy(*scene);
-    *scene = NULL;
-    return cgh_fail(error, CGH_INVALID, "%s", reader.problems.message);
+json_t *cgh_list_json(const cgh_table *table, const void *items, int64_t count, int colours) {
+    json_t *list = json_array();
+    for (int64_t i = 0; i < count; i++)
+        list = cgh_appended(
+            list, cgh_object_json(table, (const char *)items + (size_t)i * table->size, colours));
+    return list;
 }
+
+static json_t *key_json(const cgh_key *key, const void *object, int colours) {
+    const void *member = slot_in(object, key->member);
+    if (key->write)
+        return key->write(object);
+    if (key->shape == CGH_LIST)
+        return cgh_list_json(key->table, *(void *const *)member,
+                             cgh_load_integer(slot_in(object, key->count), key->count.size),
+                             colours);
+    if (key->type == &cgh_as_object)
+        return cgh_object_json(key->table, member, colours);
+    if (key->shape == CGH_ONE ||
+        (key->shape == CGH_BY_COLOUR && (colours == 1 || is_zero(member, key->member.size))))
+        return key->type->write(key, member);
+    json_t *list = json_array();
+    for (int i = 0; i < cgh_value_count(key); i++)
+        list = cgh_appended(list, key->type->write(key, cgh_value_at(key, object, i)));
+    return list;
+}
+
+json_t *cgh_object_json(const cgh_table *table, const void *object, int colours) {
+    const cgh_key *keys[CGH_MOST_KEYS];
+    cgh_list_keys(table, CGH_IN_RECIPE, keys);
+    json_t *members = json_object();
+    for (const cgh_key **key = keys; *key; key++)
+        if (is_saved(*key, object) &&
+            json_object_set_new(members, (*key)->name, key_json(*key, object, colours)) != 0) {
+            json_decref(members);
+            return NULL;
+        }
+    return members;
+}
+// NOLINTEND(misc-no-recursion)

@@ -1,167 +1,144 @@
-/* The keys that say what is seen: layers, rgbd and points. */
+/* The keys of what is seen: a layer, rgbd and a point. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "keys.h"
 
-#define IMAGE_KEYS "image", "fit", "width", "center", "resample", "values", "gain", "phase"
+#define LAYER(name) .member = CGH_SLOT(cgh_layer, name)
 
-/* These keep every sum and every pixel position far from overflow. */
-static const double LARGEST_GAIN = 1e9, LARGEST_EXTENT = 1e6, SMALLEST_WIDTH = 1e-12;
-enum { DEFAULT_PLANES = 32 };
+static const char AN_IMAGE[] = "the name of an image file",
+                  A_DISTANCE[] = "a distance, such as \"10mm\"";
+static const char *const sizing_names[] = {"contain", "stretch", "native", NULL};
+static const char *const phase_names[] = {"random", "zero", "matched", NULL};
 
-static void read_placement(const cgh_node *node, cgh_layer *layer) {
-    layer->fit = (cgh_fit)cgh_choice(node, "fit", cgh_fit_names);
-    layer->resample = (cgh_resample)cgh_choice(node, "resample", cgh_resample_names);
-    const cgh_node width = cgh_member(node, "width"), center = cgh_member(node, "center");
-    if (cgh_read_length(&width, &layer->width)) {
-        if (!(layer->width >= SMALLEST_WIDTH && layer->width <= LARGEST_EXTENT))
-            cgh_refuse(&width, "expected a positive length, up to %g m", LARGEST_EXTENT);
-        else if (layer->fit != CGH_CONTAIN)
-            cgh_refuse(&width, "expected no width: \"fit\": \"%s\" sets the size itself",
-                       cgh_fit_names[layer->fit]);
+static const cgh_table phase_table = {
+    .about = "From a grey image",
+    .keys = (const cgh_key[]){
+        {"image", .type = &cgh_as_file, LAYER(phase_image), .required = AN_IMAGE}, {0}}};
+
+static void read_width(const cgh_node *node) {
+    const cgh_layer *layer = node->object;
+    if (cgh_read(node) && layer->sizing != CGH_CONTAIN)
+        cgh_refuse(node, "expected no width: \"fit\": \"%s\" sets the size itself",
+                   sizing_names[layer->sizing]);
+}
+
+static bool has_values(const void *layer) {
+    return ((const cgh_layer *)layer)->values != CGH_BY_IMAGE;
+}
+
+static void read_phase(const cgh_node *node) {
+    cgh_layer *layer = node->object;
+    layer->phase = node->reader->scene->encoding == CGH_DOUBLE_PHASE ? CGH_MATCHED : CGH_RANDOM;
+    if (json_is_object(node->value)) {
+        layer->phase = CGH_ZERO;
+        cgh_read_object(node, &phase_table, layer);
+    } else {
+        cgh_read(node);
     }
-    cgh_node pair[2];
-    if (cgh_read_pair(&center, false, pair))
-        for (int axis = 0; axis < 2; axis++)
-            if (cgh_read_length(&pair[axis], &layer->center[axis]) &&
-                fabs(layer->center[axis]) > LARGEST_EXTENT)
-                cgh_refuse(&pair[axis], "expected a length within %g m", LARGEST_EXTENT);
 }
 
-static void require_image(const cgh_node *object, const char *key, cgh_file *file) {
-    const cgh_node node = cgh_member(object, key);
-    if (cgh_require(&node, "the name of an image file"))
-        cgh_read_file(&node, file);
+static json_t *write_phase(const void *object) {
+    const cgh_layer *layer = object;
+    return layer->phase_image.name ? cgh_object_json(&phase_table, layer, 1)
+                                   : json_string(phase_names[layer->phase]);
 }
 
-static void read_image_keys(const cgh_node *node, const cgh_scene *scene, cgh_layer *layer) {
-    require_image(node, "image", &layer->image);
-    read_placement(node, layer);
-    const cgh_node values = cgh_member(node, "values"), gain = cgh_member(node, "gain");
-    layer->values = (cgh_values)cgh_read_choice(&values, cgh_values_names, CGH_BY_IMAGE);
-    layer->gain = 1;
-    if (cgh_read_number(&gain, &layer->gain) && !(layer->gain >= 0 && layer->gain <= LARGEST_GAIN))
-        cgh_refuse(&gain, "expected a number from 0 to %g", LARGEST_GAIN);
-    const cgh_node phase = cgh_member(node, "phase");
-    layer->phase = CGH_ZERO;
-    if (!json_is_object(phase.value))
-        layer->phase = (cgh_phase)cgh_read_choice(&phase, cgh_phase_names,
-                                                  scene->encoding == CGH_DOUBLE_PHASE ? CGH_MATCHED
-                                                                                      : CGH_RANDOM);
-    else if (cgh_read_object(&phase, NAMES("image")))
-        require_image(&phase, "image", &layer->phase_image);
+static cgh_status check_distance(const cgh_node *node, double metres, cgh_error *error) {
+    const cgh_reader *reader = node->reader;
+    return reader->sampling_is_right
+               ? cgh_check_distance(metres, cgh_shortest_wavelength(reader->scene), error)
+               : CGH_OK;
 }
 
-/* Here and below, a `wavelength` of 0 means that nothing can be checked against it. */
-static bool require_distance(const cgh_node *object, const char *key, double wavelength,
-                             double *distance) {
-    const cgh_node node = cgh_member(object, key);
+static void read_near(const cgh_node *node) {
+    if (!cgh_read(node))
+        ((cgh_layer *)node->object)->depth.near = (double)NAN;
+}
+
+static void read_far(const cgh_node *node) {
+    const cgh_depth *depth = &((cgh_layer *)node->object)->depth;
+    if (cgh_read(node) && !isnan(depth->near) &&
+        cgh_expect(node, depth->near < depth->far, "more than `near`, as a signed number"))
+        cgh_expect(node, depth->values != CGH_DISPARITY || depth->near > 0 || depth->far < 0,
+                   "`near` and `far` on one side of the hologram, for a disparity");
+}
+
+static void read_depth_range(const cgh_node *node) {
+    const double *ends = ((cgh_layer *)node->object)->depth.range;
+    if (cgh_read(node))
+        cgh_expect(node, ends[0] < ends[1] && isfinite(ends[1] - ends[0]),
+                   "the lesser stored value and then the greater");
+}
+
+static void read_point(const cgh_node *position) {
+    cgh_point *point = position->object;
+    const cgh_reader *reader = position->reader;
+    point->amplitude[1] = point->amplitude[2] = point->amplitude[0];
     cgh_error error;
-    return cgh_require(&node, "a distance, such as \"10mm\"") && cgh_read_length(&node, distance) &&
-           (wavelength == 0 ||
-            cgh_passes(&node, cgh_check_distance(*distance, wavelength, &error), &error));
+    if (cgh_read(position) && reader->sampling_is_right)
+        cgh_passes(position->parent,
+                   cgh_check_point(point, cgh_shortest_wavelength(reader->scene), &error), &error);
 }
 
-static void read_depth(const cgh_node *node, double wavelength, cgh_depth *depth) {
-    require_image(node, "depth", &depth->file);
-    const cgh_node values = cgh_member(node, "depth_values"), planes = cgh_member(node, "layers");
-    cgh_require(
-        &values,
-        "\"depth\" if larger is farther, \"inverted\" if larger is nearer, or \"disparity\"");
-    depth->values = (cgh_depth_values)cgh_read_choice(&values, cgh_depth_names, CGH_DEPTH);
-    int64_t count = DEFAULT_PLANES;
-    cgh_read_integer(&planes, 1, CGH_MOST_LAYERS, &count);
-    depth->planes = (int)count;
+/* The ranges keep every sum and every pixel position far from overflow. */
+// clang-format off
+static const cgh_key image_keys[] = {
+    {"image", {1, 1}, &cgh_as_file, LAYER(image), .required = AN_IMAGE,
+     .about = "A PNG, TIFF, JPEG, BMP or .npy file"},
+    {"fit", {2, 2}, &cgh_as_choice, LAYER(sizing), .names = sizing_names,
+     .about = "contain: as large as fits. stretch: fills the hologram. native: pixel for pixel"},
+    {"resample", {5, 4}, &cgh_as_choice, LAYER(resample), .names = CGH_NAMES("linear", "nearest"),
+     .about = "For enlarging"},
+    {"width", {3, 8}, &cgh_as_length, LAYER(width), .optional = true, .least = 1e-12, .most = 1e6,
+     .expected = "a positive length, up to 1e+06 m", .read = read_width,
+     .about = "The image's physical width, with contain"},
+    {"center", {4, 3}, &cgh_as_length, LAYER(center), CGH_PAIR, .least = -1e6, .most = 1e6,
+     .expected = "a length within 1e+06 m", .about = "Right and down from the hologram's centre"},
+    {"values", {6, 7}, &cgh_as_choice, LAYER(values), .initial = CGH_BY_IMAGE,
+     .names = CGH_NAMES("srgb", "intensity", "amplitude"), .default_varies = true,
+     .is_saved = has_values,
+     .about = "What the samples mean. Default: srgb for integers, intensity for floats"},
+    {"gain", {7, 5}, &cgh_as_number, LAYER(gain), .initial = 1, .most = 1e9,
+     .about = "Multiplies the amplitude"},
+    {"phase", {8, 6}, &cgh_as_choice, LAYER(phase), .names = phase_names, .default_varies = true,
+     .read = read_phase, .write = write_phase, .or_else = &cgh_as_object, .table = &phase_table,
+     .about = "Default: random, or matched with double phase"},
+    {0}};
 
-    const bool has_near = require_distance(node, "near", wavelength, &depth->near);
-    const cgh_node far = cgh_member(node, "far");
-    if (require_distance(node, "far", wavelength, &depth->far) && has_near) {
-        if (!(depth->near < depth->far))
-            cgh_refuse(&far, "expected more than `near`, as a signed number");
-        else if (depth->values == CGH_DISPARITY && !(depth->near > 0 || depth->far < 0))
-            cgh_refuse(&far,
-                       "expected `near` and `far` on one side of the hologram, for a disparity");
-    }
-    const cgh_node range = cgh_member(node, "depth_range"), invalid = cgh_member(node, "invalid");
-    cgh_node ends[2];
-    depth->has_invalid = cgh_read_number(&invalid, &depth->invalid);
-    depth->has_range = cgh_read_pair(&range, false, ends) &&
-                       cgh_read_number(&ends[0], &depth->range[0]) &&
-                       cgh_read_number(&ends[1], &depth->range[1]);
-    if (depth->has_range &&
-        !(depth->range[0] < depth->range[1] && isfinite(depth->range[1] - depth->range[0])))
-        cgh_refuse(&range, "expected the lesser stored value and then the greater");
-}
+const cgh_table cgh_layer_table = {.item = "layer", .about = "An image at one distance",
+    .size = sizeof(cgh_layer), .shared = image_keys, .keys = (const cgh_key[]){
+    {"distance", .type = &cgh_as_length, LAYER(distance), .required = A_DISTANCE,
+     .check = check_distance,
+     .about = "Positive: behind the hologram. Negative: a real image in front"},
+    {0}}};
 
-static size_t list_length(const cgh_node *list) {
-    return json_is_array(list->value) ? json_array_size(list->value) : list->value != NULL;
-}
+const cgh_table cgh_rgbd_table = {.shared = image_keys, .keys = (const cgh_key[]){
+    {"depth", {9, 9}, &cgh_as_file, LAYER(depth.file), .required = AN_IMAGE,
+     .about = "A grey image of the picture's shape"},
+    {"depth_values", {13, 13}, &cgh_as_choice, LAYER(depth.values),
+     .names = CGH_NAMES("depth", "inverted", "disparity"),
+     .required = "\"depth\" if larger is farther, \"inverted\" if larger is nearer, or "
+                 "\"disparity\"",
+     .about = "depth: larger is farther. inverted and disparity: larger is nearer"},
+    {"layers", {12, 12}, &cgh_as_integer, LAYER(depth.planes), .initial = 32, .least = 1,
+     .most = CGH_MOST_LAYERS, .about = "How many planes"},
+    {"near", {10, 10}, &cgh_as_length, LAYER(depth.near), .required = A_DISTANCE,
+     .check = check_distance, .read = read_near, .about = "The first plane's distance"},
+    {"far", {11, 11}, &cgh_as_length, LAYER(depth.far), .required = A_DISTANCE,
+     .check = check_distance, .read = read_far, .about = "The last plane's distance"},
+    {"invalid", {15, 15}, &cgh_as_number, LAYER(depth.invalid),
+     .given = CGH_SLOT(cgh_layer, depth.has_invalid),
+     .about = "A stored value that means no depth"},
+    {"depth_range", {14, 14}, &cgh_as_number, LAYER(depth.range), CGH_INTERVAL,
+     .given = CGH_SLOT(cgh_layer, depth.has_range), .read = read_depth_range,
+     .about = "The stored values at the two ends"},
+    {0}}};
 
-/* NULL for an empty list, and for one that is refused. */
-static void *allocate_list(const cgh_node *list, size_t count, size_t most, size_t size) {
-    void *items = count && count <= most ? calloc(count, size) : NULL;
-    if (count && !items)
-        cgh_refuse(list, "expected at most %zu, and memory for them; these are %zu", most, count);
-    return items;
-}
-
-static void read_layers(const cgh_node *root, cgh_scene *scene, double wavelength) {
-    const cgh_node layers = cgh_member(root, "layers"), rgbd = cgh_member(root, "rgbd");
-    const size_t flat = list_length(&layers), count = flat + (rgbd.value != NULL);
-    scene->layers = allocate_list(&layers, count, CGH_MOST_LAYERS, sizeof *scene->layers);
-    if (!scene->layers)
-        return;
-    scene->layer_count = (int)count;
-    for (size_t i = 0; i < flat; i++) {
-        const cgh_node layer = cgh_element(&layers, i);
-        if (!cgh_require(&layer, "a layer") ||
-            !cgh_read_object(&layer, NAMES(IMAGE_KEYS, "distance")))
-            continue;
-        read_image_keys(&layer, scene, &scene->layers[i]);
-        require_distance(&layer, "distance", wavelength, &scene->layers[i].distance);
-    }
-    if (cgh_read_object(&rgbd, NAMES(IMAGE_KEYS, "depth", "near", "far", "layers", "depth_values",
-                                     "depth_range", "invalid"))) {
-        read_image_keys(&rgbd, scene, &scene->layers[flat]);
-        read_depth(&rgbd, wavelength, &scene->layers[flat].depth);
-    }
-}
-
-static void read_points(const cgh_node *points, cgh_scene *scene, double wavelength) {
-    if (json_is_string(points->value)) {
-        cgh_read_file(points, &scene->point_file);
-        return;
-    }
-    const size_t count = list_length(points);
-    scene->points = allocate_list(points, count, CGH_MOST_POINTS, sizeof *scene->points);
-    scene->point_count = scene->points ? (int64_t)count : 0;
-    for (int64_t i = 0; i < scene->point_count; i++) {
-        const cgh_node node = cgh_element(points, (size_t)i);
-        if (!cgh_require(&node, "a point") ||
-            !cgh_read_object(&node, NAMES("position", "amplitude")))
-            continue;
-        const cgh_node position = cgh_member(&node, "position"),
-                       amplitude = cgh_member(&node, "amplitude");
-        cgh_point *point = &scene->points[i];
-        double strength = 1;
-        cgh_read_number(&amplitude, &strength);
-        *point = (cgh_point){.amplitude = {strength, strength, strength}};
-        cgh_error error;
-        if (cgh_read_position(&position, point->position) && wavelength > 0)
-            cgh_passes(&node, cgh_check_point(point, wavelength, &error), &error);
-    }
-}
-
-void cgh_read_object_keys(const cgh_node *root, cgh_scene *scene, bool sampling_is_right) {
-    const double wavelength = sampling_is_right ? cgh_shortest_wavelength(scene) : 0;
-    const cgh_node layers = cgh_member(root, "layers"), points = cgh_member(root, "points");
-    const cgh_node occlusion = cgh_member(root, "occlusion");
-    const bool has_rgbd = cgh_member(root, "rgbd").value;
-    if (!has_rgbd && !points.value)
-        cgh_require(&layers,
-                    "a list of layers, each with an image and a distance; or `rgbd`, or `points`");
-    scene->occludes = cgh_read_choice(&occlusion, cgh_occlusion_names, has_rgbd);
-    read_layers(root, scene, wavelength);
-    read_points(&points, scene, wavelength);
-}
+const cgh_table cgh_point_table = {.item = "point", .about = "Shines like one white pixel",
+    .size = sizeof(cgh_point), .keys = (const cgh_key[]){
+    {"amplitude", {2, 2}, &cgh_as_number, CGH_SLOT(cgh_point, amplitude[0]), .initial = 1,
+     .schema = CGH_JSON({"type": "number", "minimum": 0, "maximum": 1000000000})},
+    {"position", {1, 1}, &cgh_as_length, CGH_SLOT(cgh_point, position), CGH_TRIPLE,
+     .required = "three lengths, [x, y, z]", .read = read_point},
+    {0}}};
+// clang-format on

@@ -1,29 +1,27 @@
-/* The `optimize` key, and what it cannot be combined with. */
+/* The keys of `optimize`, and what it cannot be combined with. */
 #include "keys.h"
+#include "recipe.h"
 
-enum { MOST_ITERATIONS = 100000, MOST_RESTARTS = 65536 };
-static const double DEFAULT_ALPHA = 1.5, LARGEST_ALPHA = 1000;
+#define OPTIMIZE(name) .member = CGH_SLOT(cgh_optimization, name)
 
-/* A search with none goes on until it settles. */
-static const int default_iterations[] = {
-    [CGH_GERCHBERG_SAXTON] = 100, [CGH_GRADIENT] = 300, [CGH_BINARY_SEARCH] = 0};
+static void read_iterations(const cgh_node *node) {
+    /* A search with none goes on until it settles. */
+    static const int defaults[] = {
+        [CGH_GERCHBERG_SAXTON] = 100, [CGH_GRADIENT] = 300, [CGH_BINARY_SEARCH] = 0};
+    cgh_optimization *optimize = node->object;
+    optimize->iterations = defaults[optimize->method];
+    cgh_read(node);
+}
 
-static void read_search(const cgh_node *node, cgh_optimization *optimize) {
-    const cgh_node alpha = cgh_member(node, "alpha"), restarts = cgh_member(node, "restarts");
-    if (optimize->method != CGH_BINARY_SEARCH) {
-        const cgh_node keys[] = {alpha, restarts};
-        for (int i = 0; i < CGH_COUNT(keys); i++)
-            if (keys[i].value)
-                cgh_refuse(&keys[i], "expected none: only \"binary-search\" takes it");
-        return;
-    }
-    optimize->alpha = DEFAULT_ALPHA;
-    if (cgh_read_number(&alpha, &optimize->alpha) &&
-        !(optimize->alpha >= 0 && optimize->alpha <= LARGEST_ALPHA))
-        cgh_refuse(&alpha, "expected a number from 0 to %g", LARGEST_ALPHA);
-    int64_t count = 1;
-    cgh_read_integer(&restarts, 1, MOST_RESTARTS, &count);
-    optimize->restarts = (int)count;
+static bool is_search(const void *optimize) {
+    return ((const cgh_optimization *)optimize)->method == CGH_BINARY_SEARCH;
+}
+
+static void read_search_key(const cgh_node *node) {
+    if (is_search(node->object))
+        cgh_read(node);
+    else if (node->value && node->reader->scene->optimize.method != CGH_DIRECT)
+        cgh_refuse(node, "expected none: only \"binary-search\" takes it");
 }
 
 static void refuse_objects(const cgh_node *root, const cgh_node *method, const cgh_scene *scene) {
@@ -57,21 +55,31 @@ static void refuse_filters(const cgh_node *root, const cgh_scene *scene) {
         cgh_refuse(&bandwidth, "expected 1 with `optimize`, which uses the whole band");
 }
 
-void cgh_read_optimize_keys(const cgh_node *root, cgh_scene *scene) {
-    const cgh_node node = cgh_member(root, "optimize");
-    if (!cgh_read_object(&node, NAMES("method", "iterations", "alpha", "restarts")))
+static void check_optimize(const cgh_node *node) {
+    const cgh_scene *scene = node->reader->scene;
+    const cgh_node method = cgh_member(node, "method");
+    if (scene->optimize.method == CGH_DIRECT)
         return;
-    const cgh_node method = cgh_member(&node, "method"),
-                   iterations = cgh_member(&node, "iterations");
-    cgh_optimization *optimize = &scene->optimize;
-    cgh_require(&method, "\"gerchberg-saxton\", \"gradient\" or \"binary-search\"");
-    optimize->method = (cgh_method)(cgh_read_choice(&method, cgh_method_names, -1) + 1);
-    int64_t count = default_iterations[optimize->method];
-    cgh_read_integer(&iterations, 1, MOST_ITERATIONS, &count);
-    optimize->iterations = (int)count;
-    if (optimize->method == CGH_DIRECT)
-        return;
-    read_search(&node, optimize);
-    refuse_objects(root, &method, scene);
-    refuse_filters(root, scene);
+    refuse_objects(node->parent, &method, scene);
+    refuse_filters(node->parent, scene);
+}
+
+// clang-format off
+const cgh_table cgh_optimize_table = {.check = check_optimize, .keys = (const cgh_key[]){
+    {"method", .type = &cgh_as_choice, OPTIMIZE(method), .least = CGH_GERCHBERG_SAXTON,
+     .names = CGH_NAMES("gerchberg-saxton", "gradient", "binary-search"),
+     .required = "\"gerchberg-saxton\", \"gradient\" or \"binary-search\""},
+    {"iterations", .type = &cgh_as_integer, OPTIMIZE(iterations), .optional = true, .least = 1,
+     .most = 100000, .read = read_iterations},
+    {"alpha", .type = &cgh_as_number, OPTIMIZE(alpha), .initial = 1.5, .most = 1000,
+     .read = read_search_key, .is_saved = is_search,
+     .about = "Binary search: the weight of the foci's deviation"},
+    {"restarts", .type = &cgh_as_integer, OPTIMIZE(restarts), .initial = 1, .least = 1,
+     .most = 65536, .read = read_search_key, .is_saved = is_search,
+     .about = "Binary search: how many starts to keep the best of"},
+    {0}}};
+// clang-format on
+
+json_t *cgh_optimization_json(const cgh_optimization *optimize) {
+    return cgh_object_json(&cgh_optimize_table, optimize, 1);
 }

@@ -8,6 +8,24 @@
 
 static const char FORMAT[] = "cgh-hologram";
 
+json_t *cgh_appended(json_t *list, json_t *item) {
+    if (json_array_append_new(list, item) == 0)
+        return list;
+    json_decref(list);
+    return NULL;
+}
+
+json_t *cgh_numbers_json(const double *numbers, int64_t count) {
+    json_t *list = json_array();
+    for (int64_t i = 0; i < count; i++)
+        list = cgh_appended(list, json_real(numbers[i]));
+    return list;
+}
+
+json_t *cgh_by_colour_json(const double *numbers, int colours) {
+    return colours == 1 ? json_real(*numbers) : cgh_numbers_json(numbers, colours);
+}
+
 json_t *cgh_text_json(const char *text) {
     json_t *as_it_is = json_string(text);
     if (as_it_is)

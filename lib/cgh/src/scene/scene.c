@@ -5,51 +5,49 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const cgh_precision_names[] = {"single", "double", NULL};
-const char *const cgh_padding_names[] = {"auto", "none", "full", NULL};
-const char *const cgh_method_names[] = {"gerchberg-saxton", "gradient", "binary-search", NULL};
-const char *const cgh_encoding_names[] = {
-    "phase", "complex", "double-phase", "amplitude", "binary", "binary-phase", NULL};
-const char *const cgh_fit_names[] = {"contain", "stretch", "native", NULL};
-const char *const cgh_resample_names[] = {"linear", "nearest", NULL};
-const char *const cgh_phase_names[] = {"random", "zero", "matched", NULL};
-const char *const cgh_values_names[] = {"srgb", "intensity", "amplitude", NULL};
-const char *const cgh_depth_names[] = {"depth", "inverted", "disparity", NULL};
-const char *const cgh_occlusion_names[] = {"none", "silhouette", NULL};
-const char *const cgh_dither_names[] = {"none", "error-diffusion", NULL};
-const char *const cgh_flip_names[] = {"none", "x", "y", "xy", NULL};
+#include "keys.h"
 
 cgh_scene *cgh_scene_create(const char *file) {
-    cgh_scene *scene = malloc(sizeof *scene);
-    char *name = strdup(file);
-    if (!scene || !name) {
+    cgh_scene *scene = calloc(1, sizeof *scene);
+    if (!scene || !(scene->file = strdup(file))) {
         free(scene);
-        free(name);
         return NULL;
     }
-    *scene = (cgh_scene){.file = name,
-                         .colours = 1,
-                         .bandwidth = {1, 1},
-                         .band_limit = true,
-                         .bits = 8,
-                         .slm.phase_range = {2, 2, 2}};
+    scene->colours = 1;
+    cgh_set_defaults(&cgh_scene_table, scene);
     return scene;
 }
 
-enum { FILES_A_LAYER = 3, FILES_A_COLOUR = 2 };
+enum { FILES_A_LAYER = 3 };
+
+typedef struct file_search {
+    int colour, seen, wanted;
+    cgh_file *found;
+} file_search;
+
+static void count_file(const cgh_key *key, void *object, void *context) {
+    file_search *search = context;
+    if (key->type == &cgh_as_file && search->colour < cgh_value_count(key) &&
+        search->seen++ == search->wanted)
+        search->found = cgh_value_at(key, object, search->colour);
+}
+
+/* Goes through the file keys outside lists, a colour at a time. */
+static file_search search_files(const cgh_scene *scene, int wanted) {
+    file_search search = {.wanted = wanted};
+    for (; search.colour < CGH_RGB; search.colour++)
+        cgh_visit_keys(&cgh_scene_table, (void *)scene, count_file, &search);
+    return search;
+}
 
 int cgh_scene_file_count(const cgh_scene *scene) {
-    return FILES_A_LAYER * scene->layer_count + 1 + FILES_A_COLOUR * CGH_RGB;
+    return FILES_A_LAYER * scene->layer_count + 1 + search_files(scene, -1).seen;
 }
 
 cgh_file *cgh_scene_file(cgh_scene *scene, int index) {
     const int past_layers = index - FILES_A_LAYER * scene->layer_count;
-    if (past_layers == 0)
-        return &scene->point_file;
-    if (past_layers > 0)
-        return &(past_layers % FILES_A_COLOUR
-                     ? scene->slm.lut
-                     : scene->slm.correction)[(past_layers - 1) / FILES_A_COLOUR];
+    if (past_layers >= 0)
+        return past_layers ? search_files(scene, past_layers - 1).found : &scene->point_file;
     cgh_layer *layer = &scene->layers[index / FILES_A_LAYER];
     return (cgh_file *[]){&layer->image, &layer->phase_image,
                           &layer->depth.file}[index % FILES_A_LAYER];
@@ -82,18 +80,22 @@ cgh_status cgh_scene_bind(cgh_scene *scene, const char *name, const cgh_image *i
                : cgh_fail(error, CGH_INVALID, "%s: it names no image \"%s\"", scene->file, name);
 }
 
+static void free_value(const cgh_key *key, void *object, void *context) {
+    (void)context;
+    if (key->member.size && (key->type == &cgh_as_text || key->shape == CGH_LIST))
+        free(*(void **)cgh_value_at(key, object, 0));
+}
+
 void cgh_scene_destroy(cgh_scene *scene) {
     if (!scene)
         return;
-    for (int i = 0; i < cgh_scene_file_count(scene); i++) {
+    for (int i = cgh_scene_file_count(scene) - 1; i >= 0; i--) {
         cgh_file *file = cgh_scene_file(scene, i);
         free(file->name);
         free(file->path);
         *file = (cgh_file){0};
     }
-    free(scene->points);
-    free(scene->layers);
-    free(scene->description);
+    cgh_visit_keys(&cgh_scene_table, scene, free_value, NULL);
     free(scene->file);
     free(scene);
 }

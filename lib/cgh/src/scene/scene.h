@@ -24,23 +24,15 @@ typedef enum cgh_encoding {
     CGH_BINARY,
     CGH_BINARY_PHASE
 } cgh_encoding;
-typedef enum cgh_fit { CGH_CONTAIN, CGH_STRETCH, CGH_NATIVE } cgh_fit;
+typedef enum cgh_sizing { CGH_CONTAIN, CGH_STRETCH, CGH_NATIVE } cgh_sizing;
 typedef enum cgh_resample { CGH_LINEAR, CGH_NEAREST } cgh_resample;
 typedef enum cgh_phase { CGH_RANDOM, CGH_ZERO, CGH_MATCHED } cgh_phase;
 typedef enum cgh_values { CGH_SRGB, CGH_INTENSITY, CGH_AMPLITUDE, CGH_BY_IMAGE } cgh_values;
 typedef enum cgh_depth_values { CGH_DEPTH, CGH_INVERTED, CGH_DISPARITY } cgh_depth_values;
 
-/* The spelling of each choice, in the order of its enum or from false to true, ending in NULL. */
-extern const char *const cgh_precision_names[],
-    *const cgh_padding_names[], *const cgh_encoding_names[],
-                                    *const cgh_fit_names[],
-                                        *const cgh_resample_names[],
-                                            *const cgh_phase_names[],
-                                                *const cgh_values_names[],
-                                                    *const cgh_depth_names[],
-                                                        *const cgh_occlusion_names[],
-                                                            *const cgh_dither_names[],
-                                                                *const cgh_flip_names[];
+/* As scenes spell them, in the order of the enum and ending in NULL. */
+extern const char *const cgh_precision_names[];
+extern const char *const cgh_encoding_names[];
 
 typedef struct cgh_depth {
     cgh_file file;
@@ -56,7 +48,7 @@ typedef struct cgh_layer {
     cgh_depth depth;
     double distance, center[2], gain;
     double width; /* 0: as large as fits */
-    cgh_fit fit;
+    cgh_sizing sizing;
     cgh_resample resample;
     cgh_values values;
     cgh_phase phase;
@@ -76,7 +68,6 @@ typedef enum cgh_method {
     CGH_GRADIENT,
     CGH_BINARY_SEARCH
 } cgh_method;
-extern const char *const cgh_method_names[]; /* from the first after CGH_DIRECT */
 
 typedef struct cgh_optimization {
     cgh_method method;
