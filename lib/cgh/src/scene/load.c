@@ -4,8 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
+#include "os/file.h"
+#include "os/text.h"
 #include "scene.h"
 
 enum { LONGEST_QUOTED_LINE = 120 };
@@ -14,14 +15,13 @@ enum { LONGEST_QUOTED_LINE = 120 };
 static cgh_status read_text(const char *path, int most_mib, char **text, size_t *length,
                             cgh_error *error) {
     const size_t most = (size_t)most_mib << 20;
-    FILE *file = fopen(path, "rb");
+    FILE *file = os_open_stream(path);
     if (!file)
         return cgh_fail(error, cgh_input_status(errno), "%s: cannot open: %s", path,
                         strerror(errno));
-    struct stat facts;
-    const bool has_size =
-        fstat(fileno(file), &facts) == 0 && S_ISREG(facts.st_mode); /* a pipe has none */
-    const size_t room = has_size ? (size_t)facts.st_size : most;
+    os_facts facts;
+    os_facts_of(os_stream_file(file), &facts);
+    const size_t room = facts.is_regular ? (size_t)facts.bytes : most; /* a pipe has no size */
     *text = room <= most ? calloc(room + 2, 1) : NULL;
     *length = *text ? fread(*text, 1, room + 1, file) : room;
     const int problem = ferror(file) ? errno : 0;
@@ -76,7 +76,7 @@ static void lower_case(char *text) {
 }
 
 static cgh_status lower_key(json_t *parent, const char *key, json_t *member, cgh_error *error) {
-    char *lower = strdup(key);
+    char *lower = os_strdup(key);
     if (!lower)
         return cgh_out_of_memory(error);
     lower_case(lower);
@@ -138,8 +138,8 @@ static cgh_status parse_text(const char *path, const char *text, size_t length, 
     return status;
 }
 
-/* Parsed, a value takes far more memory than its text: about 64 bytes, and an object four times
- * that. */
+/* Limits the memory that parsing will take. A parsed value needs about 64 bytes, and an object or a
+ * list four times that, however short its text is. */
 static cgh_status check_values(const char *path, const char *text, int most_mib, cgh_error *error) {
     int64_t weight = 0;
     for (; *text; text++)
@@ -168,7 +168,7 @@ cgh_status cgh_json_load(const char *path, int most_mib, json_t **root, cgh_erro
 /* Sets the value at a dotted key, making objects on the way. `key` is cut up. */
 static cgh_status set_value(json_t *parent, char *key, json_t *value, cgh_error *error) {
     for (;;) {
-        const char *name = strsep(&key, ".");
+        const char *name = os_strsep(&key, ".");
         char *digits_end;
         const size_t index = strtoul(name, &digits_end, 10);
         const bool is_index = isdigit((unsigned char)*name) && !*digits_end;
@@ -202,7 +202,7 @@ static cgh_status apply_setting(json_t *root, const char *setting, cgh_error *er
         value = json_string(equals + 1);
     if (!value)
         return cgh_fail(error, CGH_INVALID, "expected a value in UTF-8");
-    char *key = strndup(setting, (size_t)(equals - setting));
+    char *key = os_strndup(setting, (size_t)(equals - setting));
     cgh_status status = key ? lower_keys(value, error) : cgh_out_of_memory(error);
     if (status == CGH_OK) {
         lower_case(key);

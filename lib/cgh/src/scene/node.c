@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "recipe.h"
+#include "formats/json_text.h"
+#include "os/text.h"
 
 enum { MOST_PROBLEMS = 6, LONGEST_QUOTE = 60, LONGEST_KEY = 32 };
 
@@ -54,7 +55,7 @@ bool cgh_refuse(const cgh_node *node, const char *format, ...) {
     vsnprintf(reason.message, sizeof reason.message, format, arguments);
     va_end(arguments);
     char *found = cgh_json_dump(node->value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
-    int shown = found ? (int)strnlen(found, LONGEST_QUOTE) : 0;
+    int shown = found ? (int)os_strnlen(found, LONGEST_QUOTE) : 0;
     while (shown > 0 && (found[shown] & 0xC0) == 0x80) /* never cut a character in two */
         shown--;
     cgh_set_message(&whole, "found %.*s%s; %s", shown, found ? found : "",
@@ -89,7 +90,7 @@ cgh_error cgh_quoted_list(const char *const *names) {
 }
 
 static int64_t edit_distance(const char *typed, const char *known) {
-    const int64_t length = (int64_t)strnlen(known, LONGEST_KEY);
+    const int64_t length = (int64_t)os_strnlen(known, LONGEST_KEY);
     int64_t row[LONGEST_KEY + 1] = {0};
     for (int64_t j = 0; j <= length; j++)
         row[j] = j;

@@ -7,7 +7,7 @@
 static const double SMALLEST_SAMPLE = 1e-12, LARGEST_SAMPLE = 0.1;
 /* Beyond this many wavelengths, a double no longer holds the phase to a milliradian. */
 static const double MOST_WAVELENGTHS = 1e12;
-static const double DEGREE = M_PI / 180;
+static const double DEGREE = 3.14159265358979323846 / 180;
 
 static cgh_status check_sample(double metres, const char *likely_unit, cgh_error *error) {
     if (metres >= LARGEST_SAMPLE)

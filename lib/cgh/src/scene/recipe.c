@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "formats/output.h"
+#include "os/path.h"
 
 static const char FORMAT[] = "cgh-hologram";
 
@@ -72,9 +72,8 @@ cgh_status cgh_recipe_find(const char *path, const char *embedded, json_t **reci
     char *beside = cgh_sidecar_path(path);
     if (!beside)
         return cgh_out_of_memory(error);
-    const cgh_status status = access(beside, F_OK) == 0
-                                  ? cgh_json_load(beside, CGH_LARGEST_RECIPE_MIB, recipe, error)
-                                  : CGH_OK;
+    const cgh_status status =
+        os_exists(beside) ? cgh_json_load(beside, CGH_LARGEST_RECIPE_MIB, recipe, error) : CGH_OK;
     free(beside);
     *recipe = only_if_ours(*recipe);
     return status;

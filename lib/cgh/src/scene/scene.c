@@ -6,10 +6,11 @@
 #include <string.h>
 
 #include "keys.h"
+#include "os/text.h"
 
 cgh_scene *cgh_scene_create(const char *file) {
     cgh_scene *scene = calloc(1, sizeof *scene);
-    if (!scene || !(scene->file = strdup(file))) {
+    if (!scene || !(scene->file = os_strdup(file))) {
         free(scene);
         return NULL;
     }

@@ -1,12 +1,12 @@
 /* The types of value that a key can have. */
 #include <inttypes.h>
-#include <limits.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "keys.h"
+#include "os/path.h"
+#include "os/text.h"
 
 static bool read_integer(const cgh_node *node, void *value) {
     /* Many writers give 64.0 for 64. Past 2^53 such a number has lost digits. */
@@ -88,8 +88,9 @@ static bool is_text(const cgh_node *node) {
 }
 
 static bool read_text(const cgh_node *node, void *value) {
-    return is_text(node) && (!node->key->member.size || (*(char **)value = strdup(text_of(node))) ||
-                             cgh_refuse(node, "there is no memory to hold it"));
+    return is_text(node) &&
+           (!node->key->member.size || (*(char **)value = os_strdup(text_of(node))) ||
+            cgh_refuse(node, "there is no memory to hold it"));
 }
 
 static json_t *write_text(const cgh_key *key, const void *value) {
@@ -105,14 +106,14 @@ static char *numbered(const char *name, int64_t frame, bool *is_numbered) {
         if (digits > 2 || mark[1 + digits] != 'd')
             continue;
         char *rest = numbered(mark + 2 + digits, frame, is_numbered), *whole = NULL;
-        if (rest && asprintf(&whole, "%.*s%0*lld%s", (int)(mark - name), name,
-                             (int)strtol(mark + 1, NULL, 10), (long long)frame, rest) < 0)
-            whole = NULL;
+        if (rest)
+            whole = os_asprintf("%.*s%0*" PRId64 "%s", (int)(mark - name), name,
+                                (int)strtol(mark + 1, NULL, 10), frame, rest);
         free(rest);
         *is_numbered = true;
         return whole;
     }
-    return strdup(name);
+    return os_strdup(name);
 }
 
 static bool read_file(const cgh_node *node, void *value) {
@@ -120,18 +121,16 @@ static bool read_file(const cgh_node *node, void *value) {
     const char *name = text_of(node);
     if (!is_text(node))
         return false;
-    if (!*name || strlen(name) >= PATH_MAX)
-        return cgh_refuse(node, "expected the name of a file, of under %d bytes", PATH_MAX);
+    if (!*name || strlen(name) >= OS_PATH_BYTES)
+        return cgh_refuse(node, "expected the name of a file, of under %d bytes", OS_PATH_BYTES);
     if (strpbrk(name, "\b\f\n\r\t"))
         return cgh_refuse(node,
                           "expected no control characters: write a backslash as \\\\, or use /");
-    const char *scene = node->reader->scene->file, *slash = strrchr(scene, '/');
-    const int folder_length = slash && *name != '/' ? (int)(slash - scene + 1) : 0;
+    const char *scene = node->reader->scene->file;
+    const int folder_length = os_is_absolute(name) ? 0 : (int)(os_base_name(scene) - scene);
     file->name = numbered(name, node->reader->frame, &file->is_numbered);
-    if (!file->name || asprintf(&file->path, "%.*s%s", folder_length, scene, file->name) < 0) {
-        file->path = NULL;
+    if (!file->name || !(file->path = os_asprintf("%.*s%s", folder_length, scene, file->name)))
         return cgh_refuse(node, "there is no memory to hold it");
-    }
     for (char *letter = file->path + folder_length; *letter; letter++)
         if (*letter == '\\') /* as written on Windows */
             *letter = '/';
