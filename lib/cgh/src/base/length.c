@@ -1,11 +1,10 @@
 /* Lengths as people write them, such as "10 mm". */
 #include <ctype.h>
-#include <locale.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base.h"
+#include "os/text.h"
 
 static const char *skip_spaces(const char *text) {
     static const char *const spaces[] = {" ", "\t", "\u00A0", "\u2009", "\u202F"};
@@ -24,18 +23,16 @@ cgh_status cgh_parse_length(const char *text, double *metres, cgh_error *error) 
         double per_metre;
     } units[] = {{"nm", 1e9}, {"um", 1e6}, {"\u00B5m", 1e6}, {"\u03BCm", 1e6},
                  {"mm", 1e3}, {"cm", 1e2}, {"m", 1},         {"", 1}};
-    locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
-    if (!plain)
-        return cgh_out_of_memory(error);
     const char *start = skip_spaces(text);
     char *end;
-    const double number = strtod_l(start, &end, plain);
-    freelocale(plain);
+    double number;
+    if (os_strtod(start, &end, &number) != 0)
+        return cgh_out_of_memory(error);
     const bool is_number = end != start && isfinite(number);
     const char *unit = skip_spaces(end);
     for (int i = 0; is_number && i < CGH_COUNT(units); i++) {
         const size_t length = strlen(units[i].name);
-        if (strncasecmp(unit, units[i].name, length) == 0 && !*skip_spaces(unit + length)) {
+        if (os_strncasecmp(unit, units[i].name, length) == 0 && !*skip_spaces(unit + length)) {
             *metres = number / units[i].per_metre;
             return CGH_OK;
         }
