@@ -8,9 +8,9 @@ target_link_libraries(cgh-reconstruct PRIVATE cli)
 find_library(FFTW_OMP fftw3_omp HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
 find_library(FFTWF_OMP fftw3f_omp HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
 add_executable(hifft-bench bench/main.c bench/memory.c bench/oracle.c bench/ours.c
-                           bench/cpu_parts.c bench/cpu_rivals.c bench/mpi_rival.c)
+                           bench/cpu_kit.c bench/cpu_rivals.c bench/mpi_rival.c)
 if(CGH_WITH_CUDA)
-    target_sources(hifft-bench PRIVATE bench/gpu_parts.c bench/gpu_rivals.c)
+    target_sources(hifft-bench PRIVATE bench/gpu_kit.c bench/gpu_rivals.c)
 endif()
 target_link_libraries(hifft-bench PRIVATE cli cgh_internals hifft_internals ${FFTW_OMP}
                                           ${FFTWF_OMP} PkgConfig::FFTW)

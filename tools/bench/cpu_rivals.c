@@ -1,5 +1,5 @@
 /* FFTW's own threaded 2D plan, and its rows between transpositions with a barrier after each. */
-#include "cpu_parts.h"
+#include "cpu_kit.h"
 
 typedef struct whole_plan {
     bench_task task;
@@ -29,22 +29,22 @@ static double destroy_whole(void *context) {
 
 static void *plan_barrier(const bench_task *task, int variant) {
     (void)variant;
-    cpu_parts *parts = bench_allocate(sizeof *parts, 1);
-    *parts = cpu_parts_plan(task, false);
-    return parts;
+    cpu_kit *kit = bench_allocate(sizeof *kit, 1);
+    *kit = cpu_kit_plan(task, false);
+    return kit;
 }
 
 static void run_barrier(void *context) {
-    const cpu_parts *parts = context;
-    for (int stage = 0; stage < 2; stage++) {
-        cpu_transpose(parts, parts->task.data, parts->task.data);
-        cpu_transform(parts, parts->task.data, HIFFT_ROWS, 0, parts->task.size);
+    const cpu_kit *kit = context;
+    for (int axis = 0; axis < 2; axis++) {
+        cpu_transpose(kit, kit->task.data, kit->task.data);
+        cpu_transform(kit, kit->task.data, HIFFT_ROWS, 0, kit->task.size);
     }
 }
 
-static double destroy_barrier(void *parts) {
-    cpu_parts_destroy(parts);
-    bench_free(parts, sizeof(cpu_parts));
+static double destroy_barrier(void *kit) {
+    cpu_kit_destroy(kit);
+    bench_free(kit, sizeof(cpu_kit));
     return 0;
 }
 

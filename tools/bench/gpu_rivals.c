@@ -2,8 +2,8 @@
  * place on the host, and Chen's transposes nothing. */
 #include <omp.h>
 
-#include "cpu_parts.h"
-#include "gpu_parts.h"
+#include "cpu_kit.h"
+#include "gpu_kit.h"
 
 enum { CUFFT_ALONE, OGATA, CHEN };
 enum { TUNING_ROUNDS = 2, SPLIT_UNIT = 16 };
@@ -11,8 +11,8 @@ enum { TUNING_ROUNDS = 2, SPLIT_UNIT = 16 };
 typedef struct split_plan {
     bench_task task;
     int variant;
-    cpu_parts cpu;
-    gpu_parts *gpu;
+    cpu_kit cpu;
+    gpu_kit *gpu;
     char *transposed;
     int64_t gpu_lines[2]; /* by axis; the CPU takes the rest */
 } split_plan;
@@ -56,12 +56,12 @@ static void *make_plan(const bench_task *task, int variant) {
     split_plan *plan = bench_allocate(sizeof *plan, 1);
     *plan = (split_plan){.task = *task,
                          .variant = variant,
-                         .gpu = gpu_parts_plan(task, variant == CUFFT_ALONE),
+                         .gpu = gpu_kit_plan(task, variant == CUFFT_ALONE),
                          .gpu_lines = {task->size, task->size}};
     gpu_pin(task->data, bench_matrix_bytes(task));
     if (variant == CUFFT_ALONE)
         return plan;
-    plan->cpu = cpu_parts_plan(task, variant == CHEN);
+    plan->cpu = cpu_kit_plan(task, variant == CHEN);
     tune_split(plan, HIFFT_ROWS);
     if (variant == CHEN) {
         tune_split(plan, HIFFT_COLUMNS);
@@ -94,8 +94,8 @@ static double destroy(void *context) {
     bench_free(plan->transposed, bench_matrix_bytes(&plan->task));
     gpu_unpin(plan->task.data);
     if (plan->variant != CUFFT_ALONE)
-        cpu_parts_destroy(&plan->cpu);
-    gpu_parts_destroy(plan->gpu);
+        cpu_kit_destroy(&plan->cpu);
+    gpu_kit_destroy(plan->gpu);
     bench_free(plan, sizeof *plan);
     return share;
 }

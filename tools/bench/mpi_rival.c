@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cpu_parts.h"
+#include "cpu_kit.h"
 
 typedef struct spread_plan {
     bench_task task;

@@ -13,7 +13,7 @@ static bool in_box(double x, double y, double left, double top, double right, do
     return x >= left && x < right && y >= top && y < bottom;
 }
 
-/* No mirror or turn maps an F onto itself, so it shows any flipped axis. */
+/* No mirror or rotation maps an F onto itself, so it shows any flipped axis. */
 static bool letter(double x, double y) {
     const bool frame =
         in_box(x, y, -0.94, -0.94, 0.94, 0.94) && !in_box(x, y, -0.9, -0.9, 0.9, 0.9);

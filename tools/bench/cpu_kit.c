@@ -1,4 +1,4 @@
-#include "cpu_parts.h"
+#include "cpu_kit.h"
 
 #include <err.h>
 #include <stdlib.h>
@@ -52,55 +52,54 @@ static hifft_simd widest_simd(void) {
     return simd;
 }
 
-cpu_parts cpu_parts_plan(const bench_task *task, bool with_columns) {
+cpu_kit cpu_kit_plan(const bench_task *task, bool with_columns) {
     const int64_t size = task->size;
     /* One plan serves every line only if all are aligned alike. */
     const unsigned alignment = size * task->value_bytes % 16 ? FFTW_UNALIGNED : 0;
     const fftw_iodim64 row = {size, 1, 1}, column = {size, size, size};
     const fftw_iodim64 strip = {hifft_min(STRIP_COLUMNS, size), 1, 1};
-    cpu_parts parts = {.task = *task,
-                       .transpose = hifft_transposer(widest_simd(), task->precision),
-                       .row = plan_fftw(task, 1, &row, NULL, 1, FFTW_MEASURE | alignment)};
+    cpu_kit kit = {.task = *task,
+                   .transpose = hifft_transposer(widest_simd(), task->precision),
+                   .row = plan_fftw(task, 1, &row, NULL, 1, FFTW_MEASURE | alignment)};
     if (with_columns) {
-        parts.strip = plan_fftw(task, 1, &column, &strip, 1, FFTW_MEASURE | alignment);
-        parts.column = plan_fftw(task, 1, &column, NULL, 1, FFTW_ESTIMATE | FFTW_UNALIGNED);
+        kit.strip = plan_fftw(task, 1, &column, &strip, 1, FFTW_MEASURE | alignment);
+        kit.column = plan_fftw(task, 1, &column, NULL, 1, FFTW_ESTIMATE | FFTW_UNALIGNED);
     }
-    return parts;
+    return kit;
 }
 
-void cpu_parts_destroy(const cpu_parts *parts) {
-    destroy_fftw(&parts->task, parts->row);
-    destroy_fftw(&parts->task, parts->strip);
-    destroy_fftw(&parts->task, parts->column);
+void cpu_kit_destroy(const cpu_kit *kit) {
+    destroy_fftw(&kit->task, kit->row);
+    destroy_fftw(&kit->task, kit->strip);
+    destroy_fftw(&kit->task, kit->column);
 }
 
-void cpu_transform(const cpu_parts *parts, char *data, hifft_axis axis, int64_t first,
-                   int64_t end) {
-    const bench_task *task = &parts->task;
+void cpu_transform(const cpu_kit *kit, char *data, hifft_axis axis, int64_t first, int64_t end) {
+    const bench_task *task = &kit->task;
     const int64_t stride = task->value_bytes * (axis == HIFFT_ROWS ? task->size : 1);
 #pragma omp parallel for schedule(dynamic) num_threads(task->threads)
     for (int64_t start = first; start < end; start += STRIP_COLUMNS) {
         if (axis == HIFFT_COLUMNS && start + STRIP_COLUMNS <= end && start % 2 == 0) {
-            run_fftw(task, parts->strip, data + start * stride);
+            run_fftw(task, kit->strip, data + start * stride);
             continue;
         }
         for (int64_t line = start; line < hifft_min(start + STRIP_COLUMNS, end); line++)
-            run_fftw(task, axis == HIFFT_ROWS ? parts->row : parts->column, data + line * stride);
+            run_fftw(task, axis == HIFFT_ROWS ? kit->row : kit->column, data + line * stride);
     }
 }
 
-void cpu_transpose(const cpu_parts *parts, char *to, char *from) {
-    const int64_t size = parts->task.size, value_bytes = parts->task.value_bytes;
-    const int64_t pitch = size * value_bytes;
-#pragma omp parallel for schedule(dynamic) num_threads(parts->task.threads)
+void cpu_transpose(const cpu_kit *kit, char *to, char *from) {
+    const int64_t size = kit->task.size, value_bytes = kit->task.value_bytes;
+    const int64_t stride = size * value_bytes;
+#pragma omp parallel for schedule(dynamic) num_threads(kit->task.threads)
     for (int64_t top = 0; top < size; top += BLOCK_ROWS) {
         const int64_t rows = hifft_min(BLOCK_ROWS, size - top);
         if (to == from)
-            hifft_swap_across_diagonal(parts->transpose, from, size, value_bytes, top, top + rows,
+            hifft_swap_across_diagonal(kit->transpose, from, size, value_bytes, top, top + rows,
                                        top, size);
         for (int64_t left = 0; to != from && left < size; left += TILE)
-            parts->transpose(to + left * pitch + top * value_bytes, pitch,
-                             from + top * pitch + left * value_bytes, pitch, rows,
-                             hifft_min(TILE, size - left));
+            kit->transpose(to + left * stride + top * value_bytes, stride,
+                           from + top * stride + left * value_bytes, stride, rows,
+                           hifft_min(TILE, size - left));
     }
 }

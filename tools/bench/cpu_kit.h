@@ -1,17 +1,17 @@
 /* The CPU's share of a rival: FFTW on lines, and transposition with HI-FFT's own kernels. */
-#ifndef BENCH_CPU_PARTS_H
-#define BENCH_CPU_PARTS_H
+#ifndef BENCH_CPU_KIT_H
+#define BENCH_CPU_KIT_H
 
 #include <fftw3.h>
 
 #include "bench.h"
 #include "transpose.h"
 
-typedef struct cpu_parts {
+typedef struct cpu_kit {
     bench_task task;
     hifft_transpose_fn *transpose;
     void *row, *strip, *column; /* FFTW plans; the last two only if asked for */
-} cpu_parts;
+} cpu_kit;
 
 /* In place, on the task's matrix, with that many FFTW threads. */
 void *plan_fftw(const bench_task *task, int rank, const fftw_iodim64 *dimensions,
@@ -21,12 +21,12 @@ void configure_fftw(const bench_task *task, int threads);
 void run_fftw(const bench_task *task, void *plan, void *data);
 void destroy_fftw(const bench_task *task, void *plan);
 
-cpu_parts cpu_parts_plan(const bench_task *task, bool with_columns);
-void cpu_parts_destroy(const cpu_parts *parts);
+cpu_kit cpu_kit_plan(const bench_task *task, bool with_columns);
+void cpu_kit_destroy(const cpu_kit *kit);
 
 /* Transforms lines [first, end) of `data`. Columns are transformed where they lie, strided. */
-void cpu_transform(const cpu_parts *parts, char *data, hifft_axis axis, int64_t first, int64_t end);
+void cpu_transform(const cpu_kit *kit, char *data, hifft_axis axis, int64_t first, int64_t end);
 /* `to` may be `from`. */
-void cpu_transpose(const cpu_parts *parts, char *to, char *from);
+void cpu_transpose(const cpu_kit *kit, char *to, char *from);
 
 #endif
