@@ -1,6 +1,6 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-add_library(fuzz_targets STATIC fuzz/targets.c)
+add_library(fuzz_targets STATIC fuzz/images.c fuzz/targets.c)
 target_link_libraries(fuzz_targets PRIVATE cgh_internals)
 if(CGH_SANITIZE STREQUAL fuzzer)
     add_executable(fuzzer fuzz/libfuzzer.c)

@@ -1,31 +1,16 @@
 #include "targets.h"
 
-#include <err.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/raster.h"
+#include "helpers.h"
 #include "optics/modulator.h"
 #include "scene/recipe.h"
 #include "sources/point_list.h"
 
-#define require(condition) ((condition) ? (void)0 : (warnx("broken: %s", #condition), abort()))
-
 static const cgh_options SMALL_JOB = {
     .struct_size = sizeof SMALL_JOB, .device = CGH_CPU, .threads = 1, .memory = 40 << 20};
-
-static void save(const char *path, const char *bytes, size_t count) {
-    remove(path);
-    FILE *file = fopen(path, "wb");
-    require(file && fwrite(bytes, 1, count, file) == count && fclose(file) == 0);
-}
-
-static bool is_accepted(cgh_status status, const cgh_error *error) {
-    require(status == CGH_OK ||
-            ((status == CGH_INVALID || status == CGH_NO_ROOM) && *error->message));
-    return status == CGH_OK;
-}
 
 static cgh_scene *plain_scene(const char *keys) {
     char text[256];
@@ -111,28 +96,6 @@ static bool lut(const char *bytes, size_t count) {
     return accepted;
 }
 
-/* In memory and through scratch files, it gives the same rows. */
-static bool npy(const char *bytes, size_t count) {
-    static const char magic[] = "\x93NUMPY";
-    if (count < strlen(magic) || memcmp(bytes, magic, strlen(magic)) != 0)
-        return false;
-    save("image", bytes, count);
-    const cgh_file file = {.path = "image"};
-    cgh_raster whole, spilled;
-    cgh_error error = {""};
-    const bool accepted = is_accepted(cgh_raster_survey(&file, &whole, &error), &error);
-    spilled = whole;
-    require(!accepted || (cgh_raster_load(&file, 0, NULL, &whole, NULL) == CGH_OK &&
-                          cgh_raster_load(&file, 0, ".", &spilled, NULL) == CGH_OK));
-    char *buffer = accepted ? malloc((size_t)whole.stride) : NULL;
-    for (int64_t row = 0; buffer && row < whole.height; row++)
-        require(memcmp(cgh_raster_row(&whole, row, NULL), cgh_raster_row(&spilled, row, buffer),
-                       (size_t)whole.stride) == 0);
-    free(buffer);
-    cgh_raster_free(&whole);
-    cgh_raster_free(&spilled);
-    return accepted;
-}
-
-const fuzz_target fuzz_targets[FUZZ_TARGET_COUNT] = {
-    {"scene", scene}, {"recipe", recipe}, {"points", points}, {"lut", lut}, {"npy", npy}};
+const fuzz_target fuzz_targets[FUZZ_TARGET_COUNT] = {{"scene", scene},   {"recipe", recipe},
+                                                     {"points", points}, {"lut", lut},
+                                                     {"npy", fuzz_npy},  {"png", fuzz_png}};

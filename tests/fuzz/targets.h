@@ -11,7 +11,10 @@ typedef struct fuzz_target {
     bool (*run)(const char *bytes, size_t count);
 } fuzz_target;
 
-enum { FUZZ_TARGET_COUNT = 5 };
+enum { FUZZ_TARGET_COUNT = 6 };
 extern const fuzz_target fuzz_targets[FUZZ_TARGET_COUNT];
+
+bool fuzz_npy(const char *bytes, size_t count);
+bool fuzz_png(const char *bytes, size_t count);
 
 #endif
