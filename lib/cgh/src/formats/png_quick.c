@@ -1,6 +1,12 @@
-/* Reading bounds the speed of video, and libdeflate inflates at over twice the speed of zlib, which
- * libpng needs. So plain 8-bit files are decoded here. Anything odd is left for libpng to judge. */
-#include <endian.h>
+/* A decoder for plain 8-bit PNG files, which leaves anything unusual to libpng.
+ *
+ * Decoding bounds the speed of video on a GPU, and the libraries take nearly twice as long. These
+ * are milliseconds on one EPYC core for the 1920 x 1080 pictures of tools/bench/video.py:
+ *
+ *            this file   libpng 1.6.39   libspng 0.7.3
+ *     grey      7.7          13.5            14.8
+ *     RGB      19.1          38.9            41.3
+ */
 #include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,14 +17,24 @@ enum { SIGNATURE_BYTES = 8, CHUNK_FRAME_BYTES = 12 };
 enum { FILTER_NONE, FILTER_SUB, FILTER_UP, FILTER_AVERAGE, FILTER_PAETH };
 
 static uint32_t number_at(const uint8_t *bytes) {
-    uint32_t number;
-    memcpy(&number, bytes, sizeof number);
-    return be32toh(number);
+    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
 }
 
-/* Moves the image data to the start of the file's bytes, and returns its length or 0. */
+/* The type of a chunk that a decoder may skip is four letters, of which the first is lower-case. */
+static bool is_optional(const uint8_t *type) {
+    for (int i = 0; i < 4; i++) {
+        const int letter = i ? type[i] | ('a' - 'A') : type[i];
+        if (letter < 'a' || letter > 'z')
+            return false;
+    }
+    return true;
+}
+
+/* Joins the IDAT chunks' data at the start of `file`. Returns its length, or 0 for an unusual
+ * file. libpng has already checked the chunks that come before the data. */
 static size_t gather_data(uint8_t *file, size_t size) {
     size_t gathered = 0;
+    enum { BEFORE_DATA, IN_DATA, AFTER_DATA } place = BEFORE_DATA;
     for (size_t at = SIGNATURE_BYTES, length; at + CHUNK_FRAME_BYTES <= size;
          at += length + CHUNK_FRAME_BYTES) {
         const uint8_t *type = file + at + 4;
@@ -28,15 +44,20 @@ static size_t gather_data(uint8_t *file, size_t size) {
             return 0;
         if (memcmp(type, "IEND", 4) == 0)
             return gathered;
-        if (memcmp(type, "IDAT", 4) == 0) {
+        if (memcmp(type, "IDAT", 4) == 0 && place != AFTER_DATA) {
+            place = IN_DATA;
             memmove(file + gathered, type + 4, length);
             gathered += length;
+        } else if (place != BEFORE_DATA) {
+            place = AFTER_DATA;
+            if (!is_optional(type))
+                return 0;
         }
     }
     return 0;
 }
 
-/* Whichever of the three is nearest to left + up - corner, in a form that needs no branch. */
+/* Returns whichever of the three is nearest to left + up - corner, without a branch. */
 static inline int paeth(int left, int up, int corner) {
     const int low = left < up ? left : up, high = left < up ? up : left;
     const int threshold = 3 * corner - up - left;
@@ -75,7 +96,7 @@ undo_any_filter(uint8_t *restrict row, const uint8_t *restrict above, int64_t by
         undo_filter(FILTER_PAETH, row, above, bytes, channels);
 }
 
-/* A grey row is one chain of dependent steps, which leaves the processor time for a second. */
+/* A grey pixel must wait for the one before it, so two rows at once cost little more than one. */
 static void undo_paeth_twice(uint8_t *restrict first, uint8_t *restrict second,
                              const uint8_t *restrict above, int64_t bytes) {
     int before[3] = {0}; /* the last pixel of each row, from the top */
