@@ -153,24 +153,24 @@ typedef struct tiff_form {
     uint16_t *palette; /* one for all three colours */
 } tiff_form;
 
-static void write_pieces(TIFF *tiff, const picture *own, tiff_form form, int plane) {
+static void write_striles(TIFF *tiff, const picture *own, tiff_form form, int plane) {
     const int width = form.tiled ? TILE : WIDTH, rows = form.tiled ? TILE : 5;
-    const int64_t pitch = form.tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff);
+    const int64_t stride = form.tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff);
     for (int top = 0; top < HEIGHT; top += rows) {
         for (int left = 0; left < WIDTH; left += width) {
-            uint8_t *piece = scratch(rows, (size_t)pitch);
+            uint8_t *strile = scratch(rows, (size_t)stride);
             const int64_t bytes = own->bits % 8 ? 1 : own->bits / 8; /* libtiff takes our order */
             for (int y = 0; y < rows; y++) {
                 const uint8_t *row = packed(own, top + y, left, width, form.planar ? plane : -1);
-                for (int64_t i = 0; i < pitch; i++)
-                    piece[y * pitch + i] = row[i - i % bytes + (bytes - 1 - i % bytes)];
+                for (int64_t i = 0; i < stride; i++)
+                    strile[y * stride + i] = row[i - i % bytes + (bytes - 1 - i % bytes)];
             }
             const tmsize_t written =
                 form.tiled
-                    ? TIFFWriteTile(tiff, piece, (uint32_t)left, (uint32_t)top, 0, (uint16_t)plane)
+                    ? TIFFWriteTile(tiff, strile, (uint32_t)left, (uint32_t)top, 0, (uint16_t)plane)
                     : TIFFWriteEncodedStrip(
-                          tiff, TIFFComputeStrip(tiff, (uint32_t)top, (uint16_t)plane), piece,
-                          pitch * (top + rows > HEIGHT ? HEIGHT - top : rows));
+                          tiff, TIFFComputeStrip(tiff, (uint32_t)top, (uint16_t)plane), strile,
+                          stride * (top + rows > HEIGHT ? HEIGHT - top : rows));
             assert_true(written > 0);
         }
     }
@@ -196,7 +196,7 @@ static void save_tiff(const picture *own, tiff_form form) {
     if (form.palette)
         TIFFSetField(tiff, TIFFTAG_COLORMAP, form.palette, form.palette, form.palette);
     for (int plane = 0; plane < (form.planar ? own->channels : 1); plane++)
-        write_pieces(tiff, own, form, plane);
+        write_striles(tiff, own, form, plane);
     TIFFClose(tiff);
 }
 

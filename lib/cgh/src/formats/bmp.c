@@ -1,4 +1,4 @@
-/* BMP files, which many modulators' programs want. Their rows run from the bottom up. */
+/* BMP files, which the software of many modulators needs. Their rows run from the bottom up. */
 #include <stb_image.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,7 +83,7 @@ const cgh_writer cgh_bmp_writer = {.name = "BMP",
                                    .begin = begin,
                                    .write = write_rows};
 
-/* A black-and-white file holds levels of one bit. */
+/* stb_image expands one-bit pixels to bytes. If all are black or white, make them 0 and 1. */
 static void narrow_if_bilevel(cgh_raster *raster, uint8_t *samples) {
     const int64_t count = raster->height * cgh_raster_row_bytes(raster);
     for (int64_t i = 0; i < count; i++)

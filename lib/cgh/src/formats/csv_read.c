@@ -1,4 +1,4 @@
-/* Points as rows of x, y, z and an amplitude, under any titles and perhaps a header. */
+/* Points as rows of x, y, z and an amplitude. Title lines and a header may come before them. */
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
@@ -13,15 +13,15 @@ typedef struct csv_columns {
     int cell[QUANTITIES], count;
     double unit[QUANTITIES];
     bool is_named, is_comment, has_units;
-    int other_cell; /* the last with another name, or -1 */
-    cgh_text other;
-    cgh_error flaw; /* why it cannot be the header, if it has to be */
+    int other_cell; /* the last whose name is not a quantity's, or -1 */
+    cgh_text other; /* that name */
+    cgh_error flaw; /* reported only if this line turns out to be the header */
 } csv_columns;
 
 static const csv_columns IN_ORDER = {
     .cell = {0, 1, 2, 3}, .count = QUANTITIES, .unit = {1, 1, 1, 1}, .other_cell = -1};
 
-/* From "(mm)", "_mm", " in mm" and so on, as the length 1mm. It is just 1 if there is no text. */
+/* Turns "(mm)", "_mm", " in mm" and the like into the length "1mm". With no unit it gives "1". */
 static cgh_text unit_of(const char *text) {
     cgh_text length = {"1"};
     for (char *next = length.text + 1; *text && next < length.text + 16; text++) {
@@ -33,7 +33,7 @@ static cgh_text unit_of(const char *text) {
     return length;
 }
 
-/* `more` is the unit, where spaces have made it a cell of its own. */
+/* Notes what one cell of a header names. `more` is its unit, if that is in the next cell. */
 static void name_column(const cgh_table *table, int cell, const char *more, csv_columns *columns) {
     static const char *const names[] = {"x", "y", "z", "amplitude", "distance", "amp", NULL};
     static const int quantities[] = {0, 1, 2, AMPLITUDE, 2, AMPLITUDE};
@@ -62,8 +62,9 @@ static void name_column(const cgh_table *table, int cell, const char *more, csv_
 static csv_columns columns_named_in(const cgh_table *table) {
     csv_columns found = {
         .cell = {-1, -1, -1, -1}, .is_comment = table->is_comment, .other_cell = -1};
+    /* Skip a first cell that is only a label, such as "columns:". */
     const char *colon = strrchr(table->cells[0], ':');
-    for (int cell = colon && !colon[1]; cell < table->count; cell++) { /* after "columns:" */
+    for (int cell = colon && !colon[1]; cell < table->count; cell++) {
         const bool has_unit = table->separator == ' ' && cell + 1 < table->count &&
                               strchr("([", *table->cells[cell + 1]);
         name_column(table, cell, has_unit ? table->cells[cell + 1] : NULL, &found);
@@ -98,7 +99,7 @@ static cgh_status read_header(cgh_table *table, csv_columns *columns, cgh_error 
         *columns = IN_ORDER;
     if (*columns->flaw.message)
         return cgh_fail(error, CGH_INVALID, "%s", columns->flaw.message);
-    /* A line of the rows' own shape is a header that we cannot read, and no title. */
+    /* A line with as many cells as the rows is not a title, but a header that we cannot read. */
     if (!columns->is_named && title.count >= 3 && title.count == table->count &&
         title.separator == table->separator)
         return cgh_fail(error, CGH_INVALID, "%s", title.refusal.message);

@@ -40,7 +40,7 @@ static cgh_status add_samples(const cgh_file *file, struct sha256_ctx *hash, cgh
 }
 
 static cgh_status add_bytes(const char *path, struct sha256_ctx *hash, cgh_error *error) {
-    FILE *file = fopen(path, "rb");
+    FILE *file = os_open_stream(path);
     if (!file)
         return cgh_fail(error, cgh_input_status(errno), "%s: cannot open: %s", path,
                         strerror(errno));

@@ -12,7 +12,7 @@ cgh_status cgh_write_failure(const char *path, int problem, cgh_error *error);
 int cgh_set_file_size(os_file file, int64_t bytes);
 /* Where an output waits until it is whole. If `path` is a link, that is beside its target. */
 os_path cgh_partial_path(const char *path, uint32_t tag);
-/* With any parents that are missing. */
+/* Also makes any parents that are missing. */
 cgh_status cgh_make_folder(const char *path, cgh_error *error);
 
 #endif

@@ -28,7 +28,7 @@ struct cgh_writer {
     bool interleaves;          /* a pixel's colours lie together; otherwise each is a page */
     bool blue_first;           /* the order of interleaved colours */
     bool has_sidecar;          /* it has no place for the text, which goes into a second file */
-    bool holds_complex;        /* samples */
+    bool holds_complex;        /* it can store complex samples */
     bool holds_bits;           /* it packs a bilevel image eight pixels to a byte */
     int most_bits;             /* of an integer level; 0 if the format sets no limit */
 

@@ -7,7 +7,7 @@
 
 enum { LONGEST_HEADER = 4096, TRANSPOSED = 5 };
 
-/* What follows a key in the header, which is a Python dictionary. */
+/* The header is a Python dictionary. This returns the text after one of its keys. */
 static const char *value_of(const char *header, const char *quoted_key) {
     const char *key = strstr(header, quoted_key);
     if (!key)
@@ -81,7 +81,7 @@ static cgh_status read_header(cgh_reading *reading) {
         return cgh_fail(reading->error, CGH_INVALID, "a damaged or truncated .npy header");
     CGH_TRY(parse_header(header, raster, reading->error));
     CGH_TRY(cgh_reading_check_size(reading));
-    const int64_t header_end = ftell(file);
+    const int64_t header_end = os_stream_offset(file);
     if ((double)(reading->file_bytes - header_end) < cgh_raster_bytes(raster) * raster->pages)
         return truncated(reading);
     raster->stride = cgh_raster_row_bytes(raster);

@@ -26,7 +26,7 @@ double cgh_upright_work_bytes(const cgh_raster *raster) {
     return 2 * (double)(chunk_rows(raster) * cgh_raster_row_bytes(raster));
 }
 
-/* `work` holds the stored pixels of the chunk, and then one upright row. */
+/* Writes one chunk of upright rows. `work` has room for that chunk and one more row. */
 static void orient_chunk(cgh_raster *stored, cgh_raster *upright, cgh_span chunk, char *work) {
     const int orientation = stored->orientation;
     const bool transposed = orientation >= 5;

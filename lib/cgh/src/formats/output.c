@@ -1,10 +1,9 @@
 #include "output.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/names.h"
+#include "os/text.h"
 #include "writers.h"
 
 enum { FILL_CHUNK_BYTES = 512 << 10 };
@@ -12,14 +11,13 @@ enum { FILL_CHUNK_BYTES = 512 << 10 };
 static const char SIDECAR_ENDING[] = ".json";
 
 char *cgh_sidecar_path(const char *path) {
-    char *beside;
-    return asprintf(&beside, "%s%s", path, SIDECAR_ENDING) < 0 ? NULL : beside;
+    return os_asprintf("%s%s", path, SIDECAR_ENDING);
 }
 
 bool cgh_is_sidecar(const char *path) {
     os_path image = os_path_with(path, "");
     char *ending = strrchr(image.text, '.');
-    if (!ending || cgh_find_name((const char *[]){SIDECAR_ENDING, NULL}, ending) < 0)
+    if (!ending || os_strcasecmp(ending, SIDECAR_ENDING) != 0)
         return false;
     *ending = '\0';
     const cgh_writer *writer;
@@ -114,8 +112,7 @@ bool cgh_write_plain_rows(cgh_output *output, int64_t page, cgh_span span, const
                             row_bytes, span.count, stride);
 }
 
-/* Fills `line` with a row of the page. The room after the line serves as a buffer for one colour.
- */
+/* Fills `line` with a row of the page. The room after the line is a buffer for one colour. */
 static void gather_row(const cgh_layout *layout, const cgh_assembly *from, int64_t page,
                        int64_t row, char *line) {
     const int64_t bytes = cgh_sample_bytes(layout->sample), length = layout->width * bytes,

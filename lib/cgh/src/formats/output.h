@@ -34,7 +34,7 @@ cgh_status cgh_output_fill(cgh_output *output, const cgh_assembly *from, cgh_err
 bool cgh_output_write(cgh_output *output, int64_t page, cgh_span span, void *rows, int64_t stride);
 cgh_status cgh_output_check(cgh_output *output, cgh_error *error);
 
-/* As for a staged file. */
+/* These work as cgh_staged_finish, cgh_staged_publish and cgh_staged_close do. */
 cgh_status cgh_output_finish(cgh_output *output, cgh_error *error);
 cgh_status cgh_output_publish(cgh_output *output, cgh_error *error);
 void cgh_output_close(cgh_output *output);

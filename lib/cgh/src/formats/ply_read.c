@@ -7,7 +7,8 @@
 
 enum { TEXT, LITTLE_ENDIAN_FILE, BIG_ENDIAN_FILE };
 enum { AMPLITUDE = 3, RED, QUANTITIES = RED + CGH_RGB };
-enum { FLOAT_TYPE = 6, TYPES = 8 }; /* each has two names, and the integers alternate in sign */
+/* Each type has two names in `types`. The integers come first, signed and unsigned alternately. */
+enum { FLOAT_TYPE = 6, TYPES = 8 };
 
 static const char *const formats[] = {"ascii", "binary_little_endian", "binary_big_endian", NULL};
 static const char *const quantities[] = {"x", "y", "z", "amplitude", "red", "green", "blue", NULL};
@@ -17,7 +18,8 @@ static const char *const types[] = {"char",  "uchar",  "short",   "ushort",  "in
 static const int type_bytes[TYPES] = {1, 1, 2, 2, 4, 4, 4, 8};
 
 typedef struct ply_header {
-    int format, elements, property_count, seen; /* a bit for each quantity */
+    int format, elements, property_count;
+    int seen; /* a bit for each quantity that is a property */
     double vertices;
     struct {
         int type, quantity;

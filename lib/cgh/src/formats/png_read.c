@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/text.h"
 #include "png_errors.h"
 #include "readers.h"
 
@@ -16,7 +17,7 @@ static cgh_status keep_recipe(png_structp png, png_infop info, cgh_raster *raste
     png_textp texts;
     for (int i = png_get_text(png, info, &texts, NULL) - 1; i >= 0 && !raster->text; i--)
         if (strcmp(texts[i].key, CGH_PNG_RECIPE_KEY) == 0 &&
-            !(raster->text = strdup(texts[i].text)))
+            !(raster->text = os_strdup(texts[i].text)))
             return cgh_out_of_memory(error);
     return CGH_OK;
 }
@@ -30,7 +31,8 @@ static cgh_status find_orientation(png_structp png, png_infop info, cgh_reading 
     char *as_in_jpeg = malloc(sizeof prefix + bytes);
     if (!as_in_jpeg)
         return cgh_out_of_memory(reading->error);
-    memcpy(mempcpy(as_in_jpeg, prefix, sizeof prefix), exif, bytes);
+    memcpy(as_in_jpeg, prefix, sizeof prefix);
+    memcpy(as_in_jpeg + sizeof prefix, exif, bytes);
     reading->raster->orientation = cgh_exif_orientation(as_in_jpeg, sizeof prefix + bytes);
     free(as_in_jpeg);
     return CGH_OK;
@@ -44,7 +46,8 @@ static bool has_last_chunk(FILE *file, int64_t bytes) {
 
 static cgh_status describe(png_structp png, png_infop info, cgh_reading *reading) {
     cgh_raster *raster = reading->raster;
-    png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT); /* or it drops transparency */
+    /* By default libpng drops a damaged optional chunk, even one that gives transparency. */
+    png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_set_chunk_malloc_max(png, (size_t)CGH_LARGEST_RECIPE_MIB << 20);
     png_read_info(png, info);

@@ -1,13 +1,12 @@
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "disk.h"
+#include "os/file.h"
 #include "point_readers.h"
 
 enum { LARGEST_FILE_GIB = 2, SPARE_LINES = 1024 };
 
-/* Reading too many points would take many seconds, and counting their lines takes a fraction. */
+/* Refuses a file of too many points early: counting its lines is far quicker than parsing them. */
 static cgh_status check_line_count(os_file file, int64_t bytes, cgh_error *error) {
     char chunk[1 << 16];
     int64_t lines = 0;
@@ -25,18 +24,19 @@ static cgh_status check_line_count(os_file file, int64_t bytes, cgh_error *error
 }
 
 static cgh_status read_file(cgh_table *table, cgh_point_sink *sink, cgh_error *error) {
-    struct stat facts = {0};
-    if (fstat(fileno(table->file), &facts) == 0 && facts.st_size > (int64_t)LARGEST_FILE_GIB << 30)
+    const os_file file = os_stream_file(table->file);
+    os_facts facts;
+    if (os_facts_of(file, &facts) == 0 && facts.bytes > (int64_t)LARGEST_FILE_GIB << 30)
         return cgh_fail(error, CGH_INVALID, "expected a file of at most %d GiB", LARGEST_FILE_GIB);
     CGH_TRY(cgh_table_next(table, error));
     if (table->count == 1 && strcmp(table->cells[0], "ply") == 0)
         return cgh_read_ply(table, sink, error);
-    CGH_TRY(check_line_count(os_stream_file(table->file), facts.st_size, error));
+    CGH_TRY(check_line_count(file, facts.bytes, error));
     return cgh_read_csv(table, sink, error);
 }
 
 cgh_status cgh_read_points(const char *path, cgh_point_sink *sink, cgh_error *error) {
-    cgh_table table = {.file = fopen(path, "rb"), .keeps_comments = true};
+    cgh_table table = {.file = os_open_stream(path), .keeps_comments = true};
     if (!table.file)
         return cgh_fail(error, cgh_input_status(errno), "cannot open: %s", strerror(errno));
     const cgh_status status = read_file(&table, sink, error);

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/names.h"
 #include "readers.h"
@@ -93,11 +92,13 @@ static cgh_status refuse_format(const char *start, size_t length, cgh_error *err
 static cgh_status read_by_content(cgh_reading *reading, bool wants_pixels) {
     char start[CGH_SNIFFED_BYTES] = {0};
     const size_t length = fread(start, 1, sizeof start, reading->file);
-    struct stat facts;
-    if (ferror(reading->file) || fseek(reading->file, 0, SEEK_SET) != 0 ||
-        fstat(fileno(reading->file), &facts) != 0)
-        return cgh_fail(reading->error, CGH_INVALID, "cannot read: %s", strerror(errno));
-    reading->file_bytes = facts.st_size;
+    os_facts facts = {0};
+    const int problem = ferror(reading->file) || fseek(reading->file, 0, SEEK_SET) != 0
+                            ? errno
+                            : os_facts_of(os_stream_file(reading->file), &facts);
+    if (problem)
+        return cgh_fail(reading->error, CGH_INVALID, "cannot read: %s", strerror(problem));
+    reading->file_bytes = facts.bytes;
     const cgh_image_reader *reader = NULL;
     for (int i = 0; !reader && i < CGH_COUNT(readers); i++)
         reader = readers[i]->sniff(start) ? readers[i] : NULL;
@@ -140,7 +141,7 @@ static cgh_status read_page(const cgh_file *file, int page, bool wants_pixels,
     cgh_status status;
     if (file->bound.pixels) {
         status = take_bound(&file->bound, &reading);
-    } else if ((reading.file = fopen(file->path, "rb"))) {
+    } else if ((reading.file = os_open_stream(file->path))) {
         status = read_by_content(&reading, wants_pixels);
         fclose(reading.file);
     } else {

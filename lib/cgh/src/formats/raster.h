@@ -13,17 +13,17 @@ typedef struct cgh_raster {
     int colours; /* 1 or 3 */
     bool has_alpha, premultiplied;
     int page, pages;         /* the one that is read, and how many there are; counted up to 4 */
-    bool pages_are_channels; /* perhaps: only a hologram's are sure to be */
+    bool pages_are_channels; /* the pages may be colours, as they are in a hologram of ours */
     cgh_sample sample;
     int bits;             /* of an integer sample; its full range is 2^bits - 1 */
     int orientation;      /* of the file, as in TIFF and EXIF */
     double decoder_bytes; /* what reading takes beside the pixels */
-    double quick_bytes;   /* and more, unless they are spilled */
+    double quick_bytes;   /* what the quick PNG decoder adds to that; 0 if it does not apply */
     int64_t plain_offset; /* where rows that need no decoding lie in the file; otherwise 0 */
     bool is_cut_short;    /* the header is whole, and the end of the file is plainly missing */
     bool cannot_open;     /* why a survey failed, for a caller that has a hint to add */
     bool is_bound;        /* the pixels are the caller's */
-    char *text;           /* where a recipe would be; may be NULL */
+    char *text;           /* from the place where we keep a recipe; may be NULL */
     cgh_store pixels;     /* interleaved, in this machine's byte order */
     int64_t stride;       /* of their rows; less than a row's bytes if they are packed as bits */
 } cgh_raster;
@@ -36,7 +36,8 @@ cgh_status cgh_raster_load(const cgh_file *file, int page, const char *scratch, 
                            cgh_error *error);
 void cgh_raster_free(cgh_raster *raster);
 
-/* The row where it lies in memory, or else in `buffer`. cgh_store_check tells of a failure. */
+/* Returns the row in place if it is in memory, or else in `buffer`. cgh_store_check reports a
+ * failure. */
 const void *cgh_raster_row(cgh_raster *raster, int64_t row, void *buffer);
 
 /* The most memory and scratch space that loading takes, with a scratch folder or without. */

@@ -12,8 +12,8 @@ enum { GATHER_BYTES = 256 << 10 };
 struct cgh_staged_file {
     os_path path, target, temporary;
     os_file handle;
-    bool replaces;      /* an earlier file */
-    bool is_left;       /* on the disk when it is closed */
+    bool replaces;      /* an earlier file has its name */
+    bool is_left;       /* it stays on the disk when it is closed */
     atomic_int problem; /* the first errno */
     cgh_file_pages *pages;
 };
@@ -125,8 +125,7 @@ cgh_status cgh_staged_finish(cgh_staged_file *file, cgh_error *error) {
     cgh_file_pages_unmap(file->pages);
     file->pages = NULL;
     CGH_TRY(cgh_staged_check(file, error));
-    /* Without this, a power cut after the rename could lose both this output and the earlier one.
-     */
+    /* Otherwise a power cut after the rename could lose both this output and the earlier one. */
     if (file->replaces)
         CGH_TRY(status_of(file, os_sync(file->handle), error));
     return status_of(file, os_close(&file->handle), error);

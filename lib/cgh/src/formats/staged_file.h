@@ -29,8 +29,8 @@ bool cgh_staged_write(cgh_staged_file *file, int64_t offset, const void *data, i
 cgh_status cgh_staged_check(cgh_staged_file *file, cgh_error *error);
 bool cgh_staged_read(cgh_staged_file *file, int64_t offset, void *data, int64_t bytes);
 
-/* Finishing meets the last errors that writing can have. So finish all of a job's files before
- * publishing any. */
+/* A write can still fail when the file is finished. So finish all of a job's files before
+ * publishing any, which gives a file its own name. */
 cgh_status cgh_staged_finish(cgh_staged_file *file, cgh_error *error);
 /* The same, for a file that is just this text. */
 cgh_status cgh_staged_finish_with(cgh_staged_file *file, const char *text, cgh_error *error);

@@ -7,8 +7,8 @@
 
 #include "os/memory.h"
 
-/* Small pages take longer to make than to fill, so a size just short of whole huge pages is
- * rounded up to them. */
+/* The system takes longer to supply small pages than we take to fill them. So a size that is just
+ * short of a whole number of huge pages is rounded up. */
 double cgh_store_memory(double bytes) {
     const double whole = ceil(bytes / OS_HUGE_PAGE_BYTES) * OS_HUGE_PAGE_BYTES;
     return whole - bytes <= bytes / 8 ? whole : bytes;

@@ -27,7 +27,7 @@ cgh_status cgh_store_create(cgh_store *store, int64_t bytes, const char *folder,
 /* A file that stays, from `start`. With `bytes` above 0 it is made or sized, and can be written. */
 cgh_status cgh_store_open(cgh_store *store, const char *path, int64_t start, int64_t bytes,
                           cgh_error *error);
-/* Closes its file, which meets the last errors that writing can have. */
+/* Closes its file, and reports any write that failed. */
 cgh_status cgh_store_finish(cgh_store *store, cgh_error *error);
 /* For a store in memory that goes to the GPU many times. It may do nothing. */
 void cgh_store_pin(cgh_store *store);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/names.h"
+#include "os/text.h"
 
 static char *trimmed(char *text) {
     static const char padding[] = " \t\r\n\"";
@@ -15,7 +16,8 @@ static char *trimmed(char *text) {
     return text;
 }
 
-/* Beside decimal commas, 20.000 is probably twenty thousand. */
+/* Turns a decimal comma into a point, and notes which mark it met. A file with both is refused,
+ * since beside decimal commas 20.000 probably means twenty thousand. */
 static void note_decimal_mark(cgh_table *table, char *cell) {
     char *mark = cell + strspn(cell, "+-0123456789");
     if (mark == cell || (*mark != '.' && *mark != ',') || !isdigit((unsigned char)mark[1]))
@@ -32,7 +34,7 @@ static void split_line(cgh_table *table, char *rest) {
     table->separator = *separator;
     table->count = 0;
     while (rest && table->count < CGH_MOST_CELLS) {
-        char *cell = trimmed(strsep(&rest, separator));
+        char *cell = trimmed(os_strsep(&rest, separator));
         note_decimal_mark(table, cell);
         if (*cell || *separator != ' ')
             table->cells[table->count++] = cell;
@@ -48,7 +50,7 @@ static bool is_spreadsheet_error(const char *text) {
                           strncmp(text, "#N/A", 4) == 0 || strncmp(text, "#NV", 3) == 0);
 }
 
-/* Lines end in LF, CRLF or CR. Returns what stopped this one. */
+/* Lines end in LF, CRLF or CR. Returns LF, EOF, or the byte at which the line could not go on. */
 static int read_line(cgh_table *table) {
     size_t length = 0;
     int next = getc(table->file);
@@ -95,7 +97,7 @@ bool cgh_table_has_numbers(const cgh_table *table) {
     const char *first = table->cells[0];
     if (is_spreadsheet_error(first) || cgh_find_name(missing, first) >= 0)
         return true;
-    /* A title may start with a year. */
+    /* A number and then a word is a title, such as one that starts with a year. */
     const bool has_word = table->separator == ' ' && table->count > 1 &&
                           isalpha((unsigned char)*table->cells[1]) &&
                           cgh_find_name(missing, table->cells[1]) < 0;

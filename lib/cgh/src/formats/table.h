@@ -13,7 +13,7 @@ typedef struct cgh_table {
     int64_t line_number;
     bool keeps_comments, is_comment; /* a comment that is kept comes without its # */
     char separator;
-    bool has_seen_decimal[2]; /* a point, and a comma */
+    bool has_seen_decimal[2]; /* a decimal point, and a decimal comma */
     int count;                /* 0 at the end of the file */
     char *cells[CGH_MOST_CELLS];
     char line[CGH_LONGEST_LINE];
@@ -29,7 +29,7 @@ bool cgh_table_has_numbers(const cgh_table *table);
 /* Fails with "line N: found CELL; expected ...". */
 cgh_status cgh_table_refuse(const cgh_table *table, int cell, const char *expected,
                             cgh_error *error);
-/* A cell with no unit. */
+/* Reads a cell that must be a number with no unit. */
 cgh_status cgh_table_number(const cgh_table *table, int cell, double *number, cgh_error *error);
 
 #endif

@@ -1,9 +1,10 @@
 #include "tiff_errors.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <tiffio.h>
+
+#include "os/thread.h"
 
 static _Thread_local char first_error[256];
 
@@ -29,8 +30,8 @@ static void install_handlers(void) {
 }
 
 void cgh_tiff_catch_errors(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, install_handlers);
+    static os_once once;
+    os_run_once(&once, install_handlers);
     *first_error = '\0';
 }
 

@@ -1,5 +1,5 @@
 /* Keeps libtiff from printing. Handlers for one file need version 4.5, which Ubuntu 22.04 lacks,
- * so these are the process's. */
+ * so these serve the whole process. */
 #ifndef CGH_TIFF_ERRORS_H
 #define CGH_TIFF_ERRORS_H
 

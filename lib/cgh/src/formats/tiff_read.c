@@ -1,8 +1,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <tiffio.h>
-#include <unistd.h>
 
+#include "os/text.h"
 #include "readers.h"
 #include "tiff_errors.h"
 
@@ -77,7 +77,8 @@ static cgh_status read_colour_model(tiff_layout *layout, cgh_raster *raster, cgh
     if (raster->has_alpha || layout->bits > 16 ||
         !TIFFGetField(tiff, TIFFTAG_COLORMAP, &palette[0], &palette[1], &palette[2]))
         return cgh_fail(error, CGH_INVALID, "found a palette with alpha or with no colour map");
-    /* Writers widen 8-bit colours by 256, by 257 or not at all. The first would dim white. */
+    /* Programs widen 8-bit colours to 16 bits by a factor of 256, of 257 or not at all. With 256,
+     * white would be dim, so those palettes are rescaled. */
     uint16_t used_bits = 0;
     for (int colour = 0; colour < 3; colour++)
         for (int index = 0; index < 1 << layout->bits; index++)
@@ -91,8 +92,7 @@ static cgh_status read_colour_model(tiff_layout *layout, cgh_raster *raster, cgh
     return CGH_OK;
 }
 
-/* Rows need no decoding if they are uncompressed, as the raster wants them, and one after another.
- */
+/* Finds out whether the rows lie in the file one after another, just as the raster holds them. */
 static void find_plain_rows(const tiff_layout *layout, cgh_raster *raster) {
     TIFF *tiff = layout->tiff;
     const bool is_bilevel =
@@ -145,14 +145,14 @@ static cgh_status describe(tiff_layout *layout, cgh_raster *raster, cgh_error *e
     const uint64_t strile_bytes = layout->tiled ? TIFFTileSize64(tiff) : TIFFStripSize64(tiff);
     if (!layout->strile_width || !layout->strile_height || !strile_bytes)
         return damaged(error);
-    /* A strile, coded and decoded, and a row of it unpacked. */
+    /* Decoding holds one strile both coded and decoded, and one unpacked row. */
     raster->decoder_bytes = 2 * (double)strile_bytes + (double)cgh_raster_row_bytes(raster);
 
     find_plain_rows(layout, raster);
 
     const char *description;
     if (TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description) &&
-        !(raster->text = strdup(description)))
+        !(raster->text = os_strdup(description)))
         return cgh_out_of_memory(error);
     return CGH_OK;
 }
@@ -169,7 +169,7 @@ static uint32_t integer_at(const uint8_t *row, int64_t index, int bits) {
     return value;
 }
 
-/* `to` is the raster's pixel under the row's first. */
+/* Converts one row of a strile. `to` is the place of its first pixel in the raster. */
 static void unpack_row(const tiff_layout *layout, const cgh_raster *raster, const uint8_t *row,
                        int64_t pixels, int plane, char *to) {
     const int64_t bytes = cgh_sample_bytes(raster->sample), channels = cgh_raster_channels(raster);
@@ -239,9 +239,9 @@ static cgh_status read_header(cgh_reading *reading) {
     cgh_raster *raster = reading->raster;
     tiff_layout *layout = reading->state;
     cgh_tiff_catch_errors();
-    lseek(fileno(reading->file), 0, SEEK_SET);
+    const int descriptor = os_rewound_descriptor(os_stream_file(reading->file));
     /* "m" stops libtiff from mapping the file, which would count as resident memory. */
-    TIFF *tiff = layout->tiff = TIFFFdOpen(fileno(reading->file), "TIFF", "rm");
+    TIFF *tiff = layout->tiff = TIFFFdOpen(descriptor, "TIFF", "rm");
     if (!tiff)
         return damaged(reading->error);
     while (raster->pages < 4 && !TIFFLastDirectory(tiff) && TIFFReadDirectory(tiff))

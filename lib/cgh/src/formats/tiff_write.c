@@ -12,7 +12,7 @@ static const double CLASSIC_LIMIT = 0x1p32 - 0x1p20;
 typedef struct skeleton {
     cgh_staged_file *file;
     int64_t position, size;
-    char hole; /* data "written" from here is skipped */
+    char hole; /* a write from this address only moves the position */
 } skeleton;
 
 static tmsize_t write_or_skip(thandle_t handle, void *data, tmsize_t bytes) {
