@@ -14,7 +14,7 @@
             return tried;              \
     } while (0)
 
-#define CGH_COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+#define CGH_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 /* A macro, so that the compiler sees which status comes back. */
 #define cgh_fail(error, status, ...) (cgh_set_message(error, __VA_ARGS__), (cgh_status)(status))

@@ -26,6 +26,7 @@ const cgh_writer *cgh_find_writer(const char *extension) {
 cgh_error cgh_list_extensions(const char *prefix) {
     const char *extensions[CGH_COUNT(writers) + 1] = {0};
     for (int i = 0; i < CGH_COUNT(writers); i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no row of the table is NULL */
         extensions[i] = *writers[i]->extensions;
     return cgh_list_names(extensions, prefix);
 }
