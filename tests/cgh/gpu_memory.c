@@ -1,5 +1,5 @@
 /* Another program takes the GPU's memory after a job has been planned. */
-#include "generate/render.h"
+#include "render/render.h"
 #include "scenes.h"
 
 static void a_gpu_that_runs_out_gives_no_file_and_recovers(void **state) {

@@ -4,41 +4,76 @@
 #include "files.h"
 #include "os/memory.h"
 #include "plan/planner.h"
+#include "propagate/schedule.h"
 
 static const double GIB = 0x1p30;
 
-static cgh_problem square(int64_t side, int layers) {
-    return (cgh_problem){.grid = {side, side},
-                         .lit_columns = side,
-                         .output_rows = side,
-                         .source_count = layers,
-                         .can_fold = true,
-                         .tallest_source = side,
-                         .source_rows = (double)side * layers,
-                         .source_pixels = (double)side * (double)side * layers};
+/* Layers that fill a square hologram. */
+typedef struct imagined {
+    cgh_extent extent;
+    hifft_precision precision;
+    double mappable_bytes;
+} imagined;
+
+static imagined square(int64_t side, int layers) {
+    return (imagined){.extent = {{side, side}, side, side, side, .plane_count = layers}};
 }
 
-static cgh_plan plan_on(cgh_problem problem, cgh_device device, double host, double gpu) {
-    const cgh_machine machine = {.device = device,
-                                 .threads = 16,
-                                 .host_budget = host,
-                                 .resident_limit = host,
-                                 .gpu_budget = gpu,
-                                 .gpu_overhead = 0.75 * GIB};
-    return cgh_plan_job(&problem, &machine);
+static void add_light(cgh_program *program, const cgh_plane *plane, cgh_row_request request) {
+    cgh_add_apply(program, &cgh_layer_op, (double)plane->rows.count);
+}
+
+static void write_layers(const void *context, cgh_program *program) {
+    static const cgh_plane_kind kind = {.add_light = add_light};
+    static cgh_plane planes[4096];
+    const cgh_extent *extent = context;
+    const int64_t side = extent->output_rows;
+    for (int i = 0; i < extent->plane_count; i++)
+        planes[i] = (cgh_plane){.rows = {0, side}, .kind = &kind};
+    const cgh_geometry geometry = {
+        {side, side}, {side, side}, {1e-6, 1e-6}, 0.5e-6, .reach = {1, 1}};
+    cgh_add_propagation(
+        program, &(cgh_propagation){extent, geometry, planes, extent->plane_count,
+                                    .sink = {{0, side}, &cgh_encode_op, {.width = (int32_t)side}}});
+}
+
+static bool declare(const void *extent, cgh_setting *setting) {
+    return cgh_declare_schedule(extent, setting);
+}
+
+static cgh_plan plan_for(imagined job, cgh_machine machine) {
+    cgh_problem problem = {.precision = job.precision,
+                           .needs.mappable_bytes = job.mappable_bytes,
+                           .declare = declare,
+                           .write = write_layers,
+                           .context = &job.extent};
+    cgh_describe_schedule(&job.extent, &problem);
+    machine.threads = 16;
+    machine.resident_limit = machine.host_budget;
+    cgh_plan plan;
+    assert_int_equal(cgh_choose_plan(&problem, &machine, &plan, NULL), CGH_OK);
+    return plan;
+}
+
+static cgh_plan plan_on(imagined job, cgh_device device, double host, double gpu) {
+    return plan_for(job, (cgh_machine){device, .host_budget = host, .gpu_budget = gpu,
+                                       .gpu_overhead = 0.75 * GIB});
 }
 
 static void the_field_lies_on_the_gpu_if_it_fits_and_otherwise_on_the_host(void **state) {
     const cgh_plan roomy = plan_on(square(80000, 3), CGH_AUTO, 120 * GIB, 78 * GIB);
-    assert_true(roomy.fits && roomy.field_place == HIFFT_ON_GPU && roomy.bands == 1);
+    assert_true(roomy.fits && roomy.setting.choice.field_place == HIFFT_ON_GPU &&
+                roomy.setting.choice.bands == 1);
     assert_between(roomy.host_bytes, 0, GIB);
     const cgh_plan tight = plan_on(square(80000, 3), CGH_AUTO, 120 * GIB, 7 * GIB);
-    assert_true(tight.fits && tight.field_place == HIFFT_ON_HOST &&
-                tight.slab_place == HIFFT_ON_GPU);
+    assert_true(tight.fits && tight.setting.choice.field_place == HIFFT_ON_HOST &&
+                tight.setting.choice.slab_place == HIFFT_ON_GPU);
     const cgh_plan halved = plan_on(square(120000, 3), CGH_AUTO, 100 * GIB, 78 * GIB);
-    assert_true(halved.fits && halved.field_place == HIFFT_ON_GPU && halved.bands == 2);
-    assert_int_equal(plan_on(square(80000, 3), CGH_HYBRID, 120 * GIB, 78 * GIB).field_place,
-                     HIFFT_ON_HOST);
+    assert_true(halved.fits && halved.setting.choice.field_place == HIFFT_ON_GPU &&
+                halved.setting.choice.bands == 2);
+    assert_int_equal(
+        plan_on(square(80000, 3), CGH_HYBRID, 120 * GIB, 78 * GIB).setting.choice.field_place,
+        HIFFT_ON_HOST);
 }
 
 static void memory_does_not_grow_with_the_layers(void **state) {
@@ -62,17 +97,20 @@ static void a_small_job_does_not_start_the_gpu(void **state) {
 static void a_plan_keeps_its_budgets_and_a_refusal_names_enough(void **state) {
     int fitting = 0;
     for (int i = 0; i < 300; i++) {
-        cgh_problem problem = square(1 + random_below(60000), 1 + (int)random_below(12));
-        problem.schedule = random_below(4) ? CGH_FUSED : CGH_STEPWISE;
+        imagined problem = square(1 + random_below(60000), 1 + (int)random_below(12));
+        problem.extent.is_stepwise = !random_below(4);
         problem.precision = (hifft_precision)random_below(2);
-        problem.lit_columns = 1 + random_below(problem.lit_columns);
+        problem.extent.lit_columns = 1 + random_below(problem.extent.lit_columns);
         problem.mappable_bytes = (double)random_below(2) * GIB;
         const cgh_device device = (cgh_device)random_below(4);
         const double host = 24 * GIB * random_fraction(), gpu = 24 * GIB * random_fraction();
         const cgh_plan plan = plan_on(problem, device, host, gpu);
         assert_int_equal(plan.fits, plan.host_bytes <= host && plan.gpu_bytes <= gpu + 0.75 * GIB);
-        assert_true(plan.part_columns * plan.fold * plan.splits >= problem.lit_columns);
-        assert_true(plan.bands * plan.band_rows >= problem.output_rows);
+        const cgh_choice choice = plan.setting.choice;
+        const cgh_matrix field = plan.setting.matrices[CGH_FIELD];
+        assert_true(field.width * choice.fold * choice.splits >= problem.extent.lit_columns);
+        assert_true(field.height * choice.bands >=
+                    problem.extent.output_rows * choice.fold * choice.splits);
         fitting += plan.fits;
         if (!plan.fits && device == CGH_CPU)
             assert_true(plan_on(problem, device, plan.host_bytes, gpu).fits);
@@ -81,37 +119,36 @@ static void a_plan_keeps_its_budgets_and_a_refusal_names_enough(void **state) {
 }
 
 static void the_largest_scene_is_refused_without_overflow(void **state) {
-    cgh_problem problem = square(1 << 29, 4096);
+    imagined problem = square(1 << 29, 4096);
     problem.precision = HIFFT_DOUBLE;
     const cgh_plan plan = plan_on(problem, CGH_AUTO, 1e12, 1e11);
     assert_false(plan.fits);
     assert_between(plan.host_bytes + plan.gpu_bytes, 0x1p56, 0x1p64);
 }
 
-static cgh_plan plan_beyond(cgh_problem problem, cgh_machine machine) {
-    machine.threads = 16;
-    machine.resident_limit = machine.host_budget;
+static cgh_plan plan_beyond(imagined problem, cgh_machine machine) {
     machine.gpu_budget = machine.device == CGH_CPU ? 0 : 78 * GIB;
-    return cgh_plan_job(&problem, &machine);
+    return plan_for(problem, machine);
 }
 
 static void beyond_memory_it_takes_the_cheaper_of_files_and_bands(void **state) {
-    const cgh_problem problem = square(262144, 3);
+    const imagined problem = square(262144, 3);
     cgh_machine machine = {
         .device = CGH_AUTO, .host_budget = 64 * GIB, .scratch_folders = 1, .scratch_room = 4e12};
     const cgh_plan one_disk = plan_beyond(problem, machine);
-    assert_true(one_disk.fits && one_disk.bands > 1 && one_disk.scratch_bytes == 0);
+    assert_true(one_disk.fits && one_disk.setting.choice.bands > 1 && one_disk.scratch_bytes == 0);
     machine.scratch_folders = 32;
-    assert_int_equal(plan_beyond(problem, machine).field_place, HIFFT_IN_FILES);
+    assert_int_equal(plan_beyond(problem, machine).setting.choice.field_place, HIFFT_IN_FILES);
     machine.scratch_folders = 1;
     machine.device = CGH_CPU;
     machine.host_budget = 16 * GIB;
     const cgh_plan slow = plan_beyond(problem, machine);
-    assert_true(slow.fits && slow.field_place == HIFFT_IN_FILES && slow.bands == 1);
+    assert_true(slow.fits && slow.setting.choice.field_place == HIFFT_IN_FILES &&
+                slow.setting.choice.bands == 1);
     assert_between(slow.scratch_bytes, 512 * GIB, machine.scratch_room);
     machine.scratch_room = GIB;
     const cgh_plan no_disk = plan_beyond(problem, machine);
-    assert_true(no_disk.fits && no_disk.bands > 32 && no_disk.scratch_bytes == 0);
+    assert_true(no_disk.fits && no_disk.setting.choice.bands > 32 && no_disk.scratch_bytes == 0);
 }
 
 /* This prints the prediction in docs/large.md. */
@@ -121,8 +158,8 @@ static void more_nodes_make_a_million_pixels_a_side_quicker(void **state) {
         const cgh_plan plan =
             plan_beyond(square(1000000, 3),
                         (cgh_machine){.device = CGH_GPU, .ranks = nodes, .host_budget = 256 * GIB});
-        print_message("%d nodes: %d bands, %.0f GiB each, %.0f s\n", nodes, plan.bands,
-                      plan.host_bytes / GIB, plan.seconds);
+        print_message("%d nodes: %d bands, %.0f GiB each, %.0f s\n", nodes,
+                      plan.setting.choice.bands, plan.host_bytes / GIB, plan.seconds);
         assert_true(plan.fits && plan.seconds < seconds);
         seconds = plan.seconds;
     }

@@ -1,6 +1,7 @@
 /* Random scenes, under every kind of plan, against the model's direct sums. */
-#include "generate/render.h"
 #include "model.h"
+#include "plan/planner.h"
+#include "render/render.h"
 #include "scenes.h"
 
 enum { MOST_LAYERS = 4 };
@@ -82,23 +83,24 @@ static trial write_random_scene(int64_t width, int64_t height, bool doubles) {
 }
 
 static void force_random_plan(cgh_job *job) {
-    const bool fused = job->problem.schedule == CGH_FUSED, gpu = test_device != HIFFT_CPU;
+    const bool fused = job->problem.freedom.divides, gpu = test_device != HIFFT_CPU;
     cgh_plan *plan = &job->plan;
+    cgh_choice *choice = &plan->setting.choice;
     do {
-        plan->fold = fused ? 1 + (int)random_below(8) : 1;
-        plan->splits = fused ? 1 + (int)random_below(3) : 1;
-        plan->bands = fused ? 1 + (int)random_below(3) : 1;
-        plan->group = 1 + (int)random_below(job->problem.source_count);
-        plan->slab_place = (hifft_place)(gpu && random_below(2));
-        plan->field_place = (hifft_place)(gpu && random_below(2));
+        choice->fold = fused ? 1 + (int)random_below(8) : 1;
+        choice->splits = fused ? 1 + (int)random_below(3) : 1;
+        choice->bands = fused ? 1 + (int)random_below(3) : 1;
+        choice->group = 1 + (int)random_below(job->problem.plane_count);
+        choice->slab_place = (hifft_place)(gpu && random_below(2));
+        choice->field_place = (hifft_place)(gpu && random_below(2));
         if (random_below(3) == 0) {
-            plan->field_place = HIFFT_IN_FILES;
-            plan->slab_place = random_below(2) ? HIFFT_IN_FILES : plan->slab_place;
+            choice->field_place = HIFFT_IN_FILES;
+            choice->slab_place = random_below(2) ? HIFFT_IN_FILES : choice->slab_place;
         }
-        plan->spills = random_below(3) == 0;
+        choice->spills = random_below(3) == 0;
         plan->cpu_lines = 1 + random_below(20);
         plan->gpu_block_bytes = gpu ? (int64_t)(64 << 10) << random_below(3) : 0;
-    } while (!cgh_plan_complete(&job->problem, &job->machine, plan));
+    } while (!cgh_complete_plan(&job->problem, &job->resources.machine, plan));
     plan->file_buffer_bytes = 1 + random_below(30000);
     plan->panel_columns = 1 + random_below(20);
 }

@@ -111,7 +111,7 @@ static void flags_stand_in_for_a_missing_recipe(void **state) {
     unlink("h.npy.json");
     cgh_error error;
     assert_int_equal(cgh_reconstruct("h.npy", NULL, "x.png", NULL, &error), CGH_INVALID);
-    assert_contains(error.message, "--pitch");
+    assert_contains(error.message, "`pitch`");
     cgh_view view = {.field = 1,
                      .pitch = {8e-6},
                      .wavelength = 532e-9,

@@ -1,30 +1,32 @@
-/* Jobs in pieces, stopped again and again, under every kind of plan. */
-#include "generate/render.h"
+/* Jobs beyond memory, stopped again and again, under every kind of plan. */
+#include "plan/planner.h"
 #include "program.h"
+#include "render/render.h"
 
 static int stop_in_the_end(void *calls_left, double fraction) {
     return --*(int64_t *)calls_left < 0;
 }
 
-static void force_pieces(cgh_job *job) {
-    const bool whole = job->problem.occludes, gpu = test_device != HIFFT_CPU;
+static void force_checkpoints(cgh_job *job) {
+    const bool whole = !job->problem.freedom.divides, gpu = test_device != HIFFT_CPU;
     cgh_plan *plan = &job->plan;
+    cgh_choice *choice = &plan->setting.choice;
     do {
         const bool in_files = whole || random_below(3);
-        plan->fold = whole ? 1 : 1 + (int)random_below(4);
-        plan->splits = whole ? 1 : 1 + (int)random_below(3);
-        plan->bands = in_files ? 1 : 3 + (int)random_below(3);
-        plan->field_place = in_files ? HIFFT_IN_FILES : HIFFT_ON_HOST;
-        plan->slab_place = in_files && (whole || random_below(2))
-                               ? HIFFT_IN_FILES
-                               : (hifft_place)(gpu && random_below(2));
-        plan->group = whole || plan->slab_place == HIFFT_IN_FILES
-                          ? job->problem.source_count
-                          : 1 + (int)random_below(job->problem.source_count);
-    } while (!cgh_plan_complete(&job->problem, &job->machine, plan));
+        choice->fold = whole ? 1 : 1 + (int)random_below(4);
+        choice->splits = whole ? 1 : 1 + (int)random_below(3);
+        choice->bands = in_files ? 1 : 3 + (int)random_below(3);
+        choice->field_place = in_files ? HIFFT_IN_FILES : HIFFT_ON_HOST;
+        choice->slab_place = in_files && (whole || random_below(2))
+                                 ? HIFFT_IN_FILES
+                                 : (hifft_place)(gpu && random_below(2));
+        choice->group = whole || choice->slab_place == HIFFT_IN_FILES
+                            ? job->problem.plane_count
+                            : 1 + (int)random_below(job->problem.plane_count);
+    } while (!cgh_complete_plan(&job->problem, &job->resources.machine, plan));
     plan->panel_columns = 8 + random_below(16);
     plan->seconds = random_below(8) ? 1 : 1e6; /* which syncs the files */
-    assert_true(plan->keeps_progress);
+    assert_true(choice->keeps_progress);
 }
 
 static const char *const FOLDERS[] = {"disk-1", "disk-2", NULL};
@@ -44,7 +46,7 @@ static cgh_status attempt(const char *output, int64_t calls, bool *has_resumed) 
         cgh_rendering_begin(&rendering, scene, (cgh_target){.path = output}, &options, &error);
     *has_resumed = rendering.job.problem.earlier;
     if (status == CGH_OK && !*has_resumed)
-        force_pieces(&rendering.job);
+        force_checkpoints(&rendering.job);
     if (status == CGH_OK)
         status = cgh_rendering_run(&rendering);
     cgh_rendering_end(&rendering);
@@ -115,7 +117,8 @@ static void a_changed_scene_input_or_scratch_file_is_refused(void **state) {
     const char *image = read_bytes("image.npy", &bytes);
 
     write_varied_scene(5, 50, 51);
-    assert_contains(resume_refusal(), "the scene, or its --set, --tile or --schedule, has changed");
+    assert_contains(resume_refusal(),
+                    "the scene, or its `settings`, `tile` or `schedule`, has changed");
     write_text("scene.json", scene);
     assert_contains(resume_refusal(), "image.npy has changed");
     write_bytes("image.npy", image, bytes);

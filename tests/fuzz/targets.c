@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "encode/modulator.h"
 #include "helpers.h"
-#include "optics/modulator.h"
 #include "scene/recipe.h"
 #include "sources/point_list.h"
 

@@ -1,6 +1,6 @@
 #include "scenes.h"
 
-#include "generate/render.h"
+#include "render/render.h"
 
 char warnings[4096];
 cgh_schedule test_schedule;
@@ -135,7 +135,7 @@ array render_changed(void (*change)(cgh_job *job)) {
 }
 
 static void spill(cgh_job *job) {
-    job->plan.spills = true;
+    job->plan.setting.choice.spills = true;
 }
 
 array render_spilled(void) {

@@ -7,17 +7,17 @@
 
 bool cgh_report_progress(cgh_runner *runner) {
     double done = (double)runner->counts[CGH_RENDERED];
-    for (int lane = 0; lane < CGH_MOST_SLOTS; lane++)
-        done += runner->fractions[lane];
-    runner->job.work_total = (double)(runner->counts[CGH_PENDING] + runner->counts[CGH_RENDERED]);
-    return cgh_job_progress(&runner->job, done) == CGH_OK;
+    for (int track = 0; track < CGH_MOST_SLOTS; track++)
+        done += runner->fractions[track];
+    const double total = (double)(runner->counts[CGH_PENDING] + runner->counts[CGH_RENDERED]);
+    return !cgh_is_cancelled(&runner->job.caller, done < total ? done / total : done > 0);
 }
 
 static int pass_on_progress(void *context, double fraction) {
     const cgh_attempt *attempt = context;
     cgh_runner *runner = attempt->runner;
     os_lock(&runner->lock);
-    runner->fractions[attempt->lane] = fraction;
+    runner->fractions[attempt->track] = fraction;
     const bool goes_on = cgh_report_progress(runner);
     os_unlock(&runner->lock);
     return !goes_on;
@@ -28,20 +28,20 @@ static void pass_on_message(void *context, cgh_message_kind kind, const char *te
     cgh_runner *runner = ((const cgh_attempt *)context)->runner;
     os_lock(&runner->lock);
     if (kind == CGH_CAPTION)
-        cgh_job_say(&runner->job, kind, "%s", text);
+        cgh_say(&runner->job.caller, kind, "%s", text);
     if (kind == CGH_WARNING && !json_object_get(runner->warned, text)) {
         json_object_set_new_nocheck(runner->warned, text, json_true());
-        cgh_job_say(&runner->job, kind, "%s", text);
+        cgh_say(&runner->job.caller, kind, "%s", text);
     }
     os_unlock(&runner->lock);
 }
 
-cgh_status cgh_attempt_begin(cgh_attempt *attempt, cgh_runner *runner, int64_t index, int lane) {
+cgh_status cgh_attempt_begin(cgh_attempt *attempt, cgh_runner *runner, int64_t index, int track) {
     cgh_entry *entry = &runner->entries.items[index];
     *attempt =
         (cgh_attempt){.runner = runner,
                       .entry = entry,
-                      .lane = lane,
+                      .track = track,
                       .output = cgh_entry_output(&runner->entries, entry, runner->folder.text)};
     CGH_TRY(cgh_entry_load(&runner->entries, entry, &attempt->scene, &attempt->error));
     if (entry->source->rival)
@@ -80,5 +80,5 @@ void cgh_settle_entry(cgh_runner *runner, cgh_entry *entry, cgh_outcome outcome,
     if (entry->frame != CGH_NO_FRAME)
         cgh_add_context(&named, "frame %" PRId64, entry->frame);
     entry->message = os_strdup(named.message);
-    cgh_job_say(&runner->job, CGH_ERROR, "%s", named.message);
+    cgh_say(&runner->job.caller, CGH_ERROR, "%s", named.message);
 }

@@ -3,14 +3,14 @@
 #include <stdlib.h>
 
 #include "existing.h"
-#include "optics/maps.h"
 #include "runner.h"
+#include "sources/maps.h"
 
 static const double LARGEST_DEPTH_IN_MEMORY = 0x1p26;
 
 /* No plan bounds the memory yet. */
-static int checking_lanes(const cgh_runner *runner) {
-    return runner->options.memory ? 1 : runner->job.machine.threads;
+static int checking_tracks(const cgh_runner *runner) {
+    return runner->options.memory ? 1 : runner->job.resources.machine.threads;
 }
 
 typedef struct depth_survey {
@@ -20,8 +20,8 @@ typedef struct depth_survey {
 } depth_survey;
 
 /* A frame that cannot be read is refused later, on its own. */
-static bool survey_depth(void *context, int lane, int64_t index) {
-    (void)lane;
+static bool survey_depth(void *context, int track, int64_t index) {
+    (void)track;
     depth_survey *survey = context;
     cgh_runner *runner = survey->runner;
     const cgh_entry entry = {survey->source, .frame = runner->entries.batch.first_frame + index};
@@ -31,11 +31,12 @@ static bool survey_depth(void *context, int lane, int64_t index) {
                                  : NULL;
     const bool is_needed = depth && depth->file.is_numbered && !depth->has_range;
     double extent[2];
-    const bool is_read = is_needed && cgh_read_depth_extent(depth, runner->job.scratch.folders[0],
-                                                            runner->options.memory
-                                                                ? (double)runner->options.memory / 4
-                                                                : LARGEST_DEPTH_IN_MEMORY,
-                                                            extent, NULL) == CGH_OK;
+    const bool is_read =
+        is_needed &&
+        cgh_read_depth_extent(depth, runner->job.resources.scratch.folders[0],
+                              runner->options.memory ? (double)runner->options.memory / 4
+                                                     : LARGEST_DEPTH_IN_MEMORY,
+                              extent, NULL) == CGH_OK;
     cgh_scene_destroy(scene);
     os_lock(&runner->lock);
     if (is_read) {
@@ -52,8 +53,8 @@ static void find_depth_extents(cgh_runner *runner) {
     for (int64_t i = 0; i < runner->entries.source_count; i++) {
         cgh_scene_source *source = &runner->entries.sources[i];
         depth_survey survey = {runner, source, {HUGE_VAL, -HUGE_VAL}};
-        cgh_run_lanes(checking_lanes(runner), runner->entries.batch.frame_count, survey_depth,
-                      &survey);
+        cgh_run_tracks(checking_tracks(runner), runner->entries.batch.frame_count, survey_depth,
+                       &survey);
         source->shares_depth = survey.extent[0] < survey.extent[1];
         source->depth_extent[0] = survey.extent[0];
         source->depth_extent[1] = survey.extent[1];
@@ -83,31 +84,34 @@ static bool remember_input(cgh_runner *runner, const char *path) {
 static void learn_needs(cgh_runner *runner, const cgh_rendering *rendering) {
     const cgh_job *job = &rendering->job;
     const cgh_plan *plan = &job->plan;
-    cgh_needs *needs = &runner->needs;
-    const double values = (double)job->geometry.grid[CGH_X] * (double)job->geometry.grid[CGH_Y];
+    cgh_batch_needs *needs = &runner->needs;
+    const double values = (double)job->problem.grid[CGH_X] * (double)job->problem.grid[CGH_Y];
     const bool uses_gpu = plan->device != CGH_CPU;
     if (uses_gpu > needs->uses_gpu ||
         (uses_gpu == needs->uses_gpu && values > needs->grid_values)) {
-        runner->job.geometry = job->geometry;
-        runner->job.machine = job->machine;
+        runner->job.problem.grid[CGH_X] = job->problem.grid[CGH_X];
+        runner->job.problem.grid[CGH_Y] = job->problem.grid[CGH_Y];
+        runner->job.resources.machine = job->resources.machine;
+        runner->job.resources.machine.threads = plan->threads;
         runner->job.plan = *plan;
-        runner->job.gpu = job->gpu;
-        runner->job.simd = job->simd;
+        runner->job.resources.gpu = job->resources.gpu;
+        runner->job.resources.simd = job->resources.simd;
     }
     needs->uses_gpu |= uses_gpu;
     needs->grid_values = fmax(needs->grid_values, values);
     needs->host_bytes = fmax(needs->host_bytes, plan->host_bytes - plan->process_bytes);
     needs->process_bytes = fmax(needs->process_bytes, plan->process_bytes);
-    needs->gpu_bytes = fmax(needs->gpu_bytes, plan->gpu_bytes - (uses_gpu ? job->gpu.overhead : 0));
+    needs->gpu_bytes =
+        fmax(needs->gpu_bytes, plan->gpu_bytes - (uses_gpu ? job->resources.gpu.overhead : 0));
     needs->scratch_bytes = fmax(needs->scratch_bytes, plan->scratch_bytes);
     if (rendering->destination.layout.writer->size_is_known)
         runner->output_bytes += cgh_layout_bytes(&rendering->destination.layout);
 }
 
-static bool check_entry(void *context, int lane, int64_t index) {
+static bool check_entry(void *context, int track, int64_t index) {
     cgh_runner *runner = context;
     cgh_attempt attempt;
-    cgh_status status = cgh_attempt_begin(&attempt, runner, index, lane);
+    cgh_status status = cgh_attempt_begin(&attempt, runner, index, track);
     const bool is_current =
         status == CGH_OK &&
         (runner->entries.batch.skip_existing || runner->options.resume == CGH_RESUME) &&
@@ -146,7 +150,7 @@ bool cgh_is_batch_input(const cgh_runner *runner, const char *path) {
 static const char *objection_to(const cgh_runner *runner, const char *output) {
     if (cgh_is_batch_input(runner, output))
         return "it is an input of another scene";
-    if (os_same_file(output, runner->job.options.report_path))
+    if (os_same_file(output, runner->job.caller.options.report_path))
         return "it is the report too";
     if (runner->has_unread_scenes && cgh_is_foreign_image(output))
         return "it is no hologram of ours, and may be an input of a bad scene or another shard";
@@ -156,7 +160,7 @@ static const char *objection_to(const cgh_runner *runner, const char *output) {
 void cgh_check_entries(cgh_runner *runner) {
     runner->has_unread_scenes = runner->entries.batch.shard_count > 1;
     find_depth_extents(runner);
-    cgh_run_lanes(checking_lanes(runner), runner->entries.count, check_entry, runner);
+    cgh_run_tracks(checking_tracks(runner), runner->entries.count, check_entry, runner);
     if (runner->input_count)
         qsort(runner->inputs, runner->input_count, sizeof *runner->inputs, by_identity);
     for (int64_t i = 0; i < runner->entries.count; i++) {

@@ -7,32 +7,32 @@
 #include <string.h>
 
 #include "formats/output.h"
-#include "job/report.h"
-#include "optics/maps.h"
 #include "os/text.h"
+#include "run/report.h"
 #include "scene/node.h"
+#include "sources/maps.h"
 
 enum { MOST_ENTRIES = 1 << 22, LAST_FRAME = 999999999 };
 
-static cgh_status check_batch(cgh_batch *batch, cgh_error *error) {
+static cgh_status check_batch(cgh_batch *batch, const cgh_caller *caller) {
+    cgh_error *error = caller->error;
     const cgh_writer *writer;
     CGH_TRY(cgh_writer_of(NULL, &writer, error));
     const char *format = batch->format ? batch->format : *writer->extensions;
     if (!(writer = cgh_find_writer(format)))
-        return cgh_fail(error, CGH_INVALID, "--format: found \"%s\"; expected %s", format,
-                        cgh_list_extensions("").message);
+        return cgh_fail(error, CGH_INVALID, "%s: found \"%s\"; expected %s",
+                        CGH_NAME(caller, "format"), format, cgh_list_extensions("").message);
     batch->format = writer->extensions[cgh_find_name(writer->extensions, format)];
     if (!batch->inputs || !*batch->inputs || !batch->folder || !*batch->folder)
         return cgh_fail(error, CGH_INVALID, "expected scenes, and a folder for their holograms");
     if (batch->first_frame < 0 || batch->frame_count < 0 || batch->frame_count > MOST_ENTRIES ||
         batch->first_frame > LAST_FRAME + 1 - batch->frame_count)
-        return cgh_fail(error, CGH_INVALID, "--frames: expected at most %d frames, from 0 to %d",
-                        MOST_ENTRIES, LAST_FRAME);
+        return cgh_fail(error, CGH_INVALID, "%s: expected at most %d frames, from 0 to %d",
+                        CGH_NAME(caller, "frame_count"), MOST_ENTRIES, LAST_FRAME);
     batch->shard_count = batch->shard_count ? batch->shard_count : 1;
     if (batch->shard < 0 || batch->shard >= batch->shard_count)
-        return cgh_fail(error, CGH_INVALID,
-                        "--shard: found %d/%d; expected I/N, with I from 0 to N - 1", batch->shard,
-                        batch->shard_count);
+        return cgh_fail(error, CGH_INVALID, "%s: found %d/%d; expected I/N, with I from 0 to N - 1",
+                        CGH_NAME(caller, "shard"), batch->shard, batch->shard_count);
     return CGH_OK;
 }
 
@@ -124,11 +124,13 @@ static cgh_status find_rivals(cgh_entries *entries, cgh_error *error) {
     return failures ? cgh_out_of_memory(error) : CGH_OK;
 }
 
-cgh_status cgh_entries_list(const cgh_batch *given, cgh_entries *entries, cgh_error *error) {
-    *entries = (cgh_entries){0};
+cgh_status cgh_entries_list(const cgh_batch *given, const cgh_caller *caller,
+                            cgh_entries *entries) {
+    cgh_error *error = caller->error;
+    *entries = (cgh_entries){.caller = caller};
     const cgh_batch *batch = &entries->batch;
     CGH_TRY(cgh_read_sized(&entries->batch, sizeof *batch, given, error));
-    CGH_TRY(check_batch(&entries->batch, error));
+    CGH_TRY(check_batch(&entries->batch, caller));
     for (const char *const *input = batch->inputs; *input; input++) {
         CGH_TRY(os_is_folder(*input) ? add_folder(entries, *input, error)
                                      : add_source(entries, *input, error));
@@ -188,7 +190,7 @@ cgh_status cgh_entry_load(const cgh_entries *entries, const cgh_entry *entry, cg
     for (int i = 0; i < cgh_scene_file_count(*scene); i++)
         is_numbered |= cgh_scene_file(*scene, i)->is_numbered;
     if (!is_numbered)
-        return cgh_fail(error, CGH_INVALID,
-                        "%s: expected %%04d in the name of a file, for --frames", source->path);
+        return cgh_fail(error, CGH_INVALID, "%s: expected %%04d in the name of a file, for %s",
+                        source->path, CGH_NAME(entries->caller, "frame_count"));
     return CGH_OK;
 }

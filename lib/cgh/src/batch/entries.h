@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "base/caller.h"
 #include "formats/disk.h"
 #include "scene/scene.h"
 
@@ -33,6 +34,7 @@ typedef struct cgh_entry {
 } cgh_entry;
 
 typedef struct cgh_entries {
+    const cgh_caller *caller;
     cgh_batch batch;
     cgh_scene_source *sources;
     int64_t source_count;
@@ -41,7 +43,7 @@ typedef struct cgh_entries {
 } cgh_entries;
 
 /* Checks the batch's own values too. Free the entries whatever the status. */
-cgh_status cgh_entries_list(const cgh_batch *given, cgh_entries *entries, cgh_error *error);
+cgh_status cgh_entries_list(const cgh_batch *given, const cgh_caller *caller, cgh_entries *entries);
 void cgh_entries_free(cgh_entries *entries);
 
 /* "FOLDER/STEM.tif" or "FOLDER/STEM-0001.tif". */

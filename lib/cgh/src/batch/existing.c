@@ -1,7 +1,7 @@
 #include "existing.h"
 
-#include "optics/maps.h"
 #include "scene/recipe.h"
+#include "sources/maps.h"
 
 static json_t *recipe_of_tiles(const char *path, int64_t tile) {
     json_t *list;
@@ -59,7 +59,7 @@ static bool matches(const json_t *recipe, cgh_rendering *rendering) {
 
 bool cgh_output_is_current(cgh_rendering *rendering) {
     const char *path = rendering->destination.path;
-    const int64_t tile = rendering->job.options.tile;
+    const int64_t tile = rendering->job.caller.options.tile;
     const int64_t *size = rendering->scene.size;
     cgh_raster header = {.width = size[CGH_X], .height = size[CGH_Y]};
     json_t *recipe = tile ? recipe_of_tiles(path, tile) : recipe_of_file(path, &header);

@@ -1,7 +1,7 @@
 #ifndef CGH_EXISTING_H
 #define CGH_EXISTING_H
 
-#include "generate/render.h"
+#include "render/render.h"
 
 /* Whether the output of a rendering that has begun is there already, from the same scene and files.
  */

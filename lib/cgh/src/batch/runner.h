@@ -1,11 +1,11 @@
-/* What the stages of a batch share. */
+/* What the files of a batch share. */
 #ifndef CGH_RUNNER_H
 #define CGH_RUNNER_H
 
 #include "entries.h"
-#include "generate/render.h"
-#include "lanes.h"
 #include "os/thread.h"
+#include "render/render.h"
+#include "tracks.h"
 
 typedef struct cgh_file_identity {
     uint64_t device, inode;
@@ -17,13 +17,13 @@ typedef struct cgh_runner {
     os_path folder;      /* in a dry run, the nearest that exists */
     cgh_options options; /* for each job */
     os_mutex lock;       /* for the job and all below */
-    cgh_needs needs;
+    cgh_batch_needs needs;
     double output_bytes;
     cgh_file_identity *inputs;
     size_t input_count;
     bool has_unread_scenes; /* whose inputs are not among those */
     json_t *warned;
-    double fractions[CGH_MOST_SLOTS]; /* by lane */
+    double fractions[CGH_MOST_SLOTS]; /* by track */
     int64_t counts[CGH_OUTCOME_COUNT];
 } cgh_runner;
 
@@ -32,11 +32,11 @@ void cgh_check_entries(cgh_runner *runner);
 
 bool cgh_is_batch_input(const cgh_runner *runner, const char *path);
 
-/* One entry on its way through a lane. */
+/* One entry on its way through a track. */
 typedef struct cgh_attempt {
     cgh_runner *runner;
     cgh_entry *entry;
-    int lane;
+    int track;
     os_path output;
     cgh_scene *scene;
     cgh_rendering rendering;
@@ -45,7 +45,7 @@ typedef struct cgh_attempt {
 } cgh_attempt;
 
 /* Loads the scene and plans. End the attempt whatever the status. */
-cgh_status cgh_attempt_begin(cgh_attempt *attempt, cgh_runner *runner, int64_t index, int lane);
+cgh_status cgh_attempt_begin(cgh_attempt *attempt, cgh_runner *runner, int64_t index, int track);
 void cgh_attempt_end(cgh_attempt *attempt);
 
 /* These need the lock. The second returns false once the batch is cancelled. */

@@ -145,7 +145,6 @@ static cgh_status read_page(const cgh_file *file, int page, bool wants_pixels,
         status = read_by_content(&reading, wants_pixels);
         fclose(reading.file);
     } else {
-        reading.raster->cannot_open = true;
         status =
             cgh_fail(reading.error, cgh_input_status(errno), "cannot open: %s", strerror(errno));
     }

@@ -21,7 +21,6 @@ typedef struct cgh_raster {
     double quick_bytes;   /* what the quick PNG decoder adds to that; 0 if it does not apply */
     int64_t plain_offset; /* where rows that need no decoding lie in the file; otherwise 0 */
     bool is_cut_short;    /* the header is whole, and the end of the file is plainly missing */
-    bool cannot_open;     /* why a survey failed, for a caller that has a hint to add */
     bool is_bound;        /* the pixels are the caller's */
     char *text;           /* from the place where we keep a recipe; may be NULL */
     cgh_store pixels;     /* interleaved, in this machine's byte order */

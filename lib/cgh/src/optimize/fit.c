@@ -3,146 +3,120 @@
 #include <math.h>
 #include <omp.h>
 
-/* More momentum converges no sooner, and throws more light out of the picture. */
-static const double MOMENTUM = 0.85;
-/* Propagation keeps power, so a step of 1 suits one plane. Planes that see the same light need
- * less, down to 1 over their number, which a rise in the loss reveals. */
-static const double STEP_CUT = 0.7, STEP_RECOVERY = 1.03;
+/* Propagation keeps power, so a rate of 1 suits one plane. Planes that see the same light need
+ * less, down to 1 over their number. A rise in the loss shows that the rate is too high. */
+static const double RATE_CUT = 0.7, RATE_RECOVERY = 1.03;
 /* Over the last iterations more and more pixels lock on levels, and the rest make up for their
- * rounding. Those can take longer steps, being fewer. */
+ * rounding. Those can move faster, since they are fewer. */
 static const double MOST_LOCKING = 0.5, FEWEST_FREE = 0.3;
 /* Keeps a perfect fit's PSNR finite. */
 static const double LEAST_ERROR = 1e-30;
 
-void cgh_fit_plan(cgh_fit_space *space, cgh_objects *objects) {
-    const cgh_scene *scene = objects->scene;
-    cgh_problem *problem = &objects->job->problem;
-    cgh_fit_space_plan(space, objects);
-    const double iterations = scene->optimize.iterations + 1;
-    problem->held_bytes += iterations * scene->colours * CGH_REPORTED_NUMBER_BYTES;
-    /* Rows of padding are never transformed. */
-    problem->own_transforms = iterations * 1.5 * (problem->source_count + 1);
+cgh_phase_args cgh_phase_args_of(const cgh_fit *fit, int colour, cgh_phase_rule rule) {
+    const cgh_solver *solver = fit->solver;
+    cgh_phase_args args = {.carrier = solver->encoder->carriers[colour],
+                           .rule = rule,
+                           .width = (int32_t)solver->scene->size[CGH_X],
+                           .cells = fit->levels.cells,
+                           .levels_on_host = fit->levels.table.on_host,
+                           .levels_on_gpu = fit->levels.table.on_gpu};
+    args.carrier.tilt.per_column +=
+        (double)fit->lowest_bin / (double)solver->geometries->grid[CGH_X];
+    return args;
 }
 
-typedef struct quality {
-    double light; /* the sum of the intensities found */
-    double loss;  /* the squared error over the squared amplitudes wanted, at the best scale */
-    double scale; /* the amplitude found for each unit wanted */
-} quality;
+cgh_status cgh_fit_prepare(void *state, int64_t colour, const cgh_runtime *runtime) {
+    cgh_fit *fit = state;
+    fit->rate = 1;
+    fit->locking = 0;
+    if (!(fit->history = json_array()))
+        return cgh_out_of_memory(runtime->caller->error);
+    return cgh_levels_prepare(&fit->levels, fit->solver->scene,
+                              &fit->solver->encoder->modulators[colour], runtime);
+}
 
-/* At this scale the gradient of the squared misses is that of the loss, so no step gains by merely
- * dimming the picture. */
-static quality quality_of(cgh_misses misses, double energy) {
-    const double overlap = misses.products + misses.scale * energy;
-    const double light = misses.squares + misses.scale * (misses.products + overlap);
-    if (!(light > 0 && overlap > 0))
-        return (quality){.light = fmax(light, 0), .loss = energy > 0};
-    const double unexplained = misses.squares - misses.products * misses.products / energy;
-    return (quality){light, fmax(unexplained, 0) / light, light / overlap};
+cgh_status cgh_fit_find_scale(void *state, int64_t colour, const cgh_runtime *runtime) {
+    (void)colour, (void)runtime;
+    cgh_fit *fit = state;
+    fit->quality = fit->solver->method->loss->conclude(fit->loss);
+    fit->started = omp_get_wtime();
+    return CGH_OK;
+}
+
+bool cgh_fit_goes_on(void *state, int64_t done) {
+    const cgh_fit *fit = state;
+    return fit->quality.energy > 0 && done < fit->solver->scene->optimize.iterations;
+}
+
+static cgh_status note_quality(cgh_fit *fit) {
+    cgh_caller *caller = fit->solver->caller;
+    fit->quality = fit->solver->method->loss->conclude(fit->loss);
+    cgh_say(caller, CGH_CAPTION, "loss %.3g", fit->quality.loss);
+    return json_array_append_new(fit->history, json_real(fit->quality.loss))
+               ? cgh_out_of_memory(caller->error)
+               : CGH_OK;
 }
 
 /* Locking stalls the fit, so it gets iterations in proportion to what rounding would cost. Half of
  * the rounding's noise is in the amplitude. */
-static double iterations_worth_locking(const cgh_fit_space *space, quality present) {
-    const double noise = 2 * M_PI * M_PI * space->levels.noise * space->targets.pixels;
-    const double error = present.loss * present.light;
-    return MOST_LOCKING * space->objects->scene->optimize.iterations *
+static double iterations_worth_locking(const cgh_fit *fit) {
+    const double noise = 2 * M_PI * M_PI * fit->levels.noise * fit->quality.pixels;
+    const double error = fit->quality.loss * fit->quality.light;
+    return MOST_LOCKING * fit->solver->scene->optimize.iterations *
            (noise < error ? noise / error : 1);
 }
 
-/* With `left` iterations to go, this one among them, of which the last `locking` lock. */
-static cgh_phase_args step_of(cgh_method method, double length, int left, int locking) {
-    const double locked = left < locking ? 1 - (double)left / locking : -1;
-    const double locks = locking ? 1 - (double)(left - 1) / locking : -1;
-    return (cgh_phase_args){.rule = method == CGH_GRADIENT ? CGH_DESCEND : CGH_PROJECT,
-                            .rate = length / sqrt(cgh_clamp(1 - locked, FEWEST_FREE, 1)),
-                            .momentum = method == CGH_GRADIENT ? MOMENTUM : 0,
-                            .locked_within = locked,
-                            .locks_within = left == 1 ? 2 : locks};
+cgh_status cgh_fit_choose_move(void *state, int64_t colour, const cgh_runtime *runtime) {
+    (void)runtime;
+    cgh_fit *fit = state;
+    const cgh_method_row *method = fit->solver->method;
+    const int done = (int)json_array_size(fit->history),
+              left = fit->solver->scene->optimize.iterations - done; /* this one among them */
+    const double last_loss = fit->quality.loss;
+    CGH_TRY(note_quality(fit));
+    if (done > 0 && !fit->locking)
+        fit->rate =
+            cgh_clamp(fit->rate * (fit->quality.loss > last_loss ? RATE_CUT : RATE_RECOVERY),
+                      1.0 / fit->quality.planes, 1);
+    if (!fit->locking && left <= iterations_worth_locking(fit))
+        fit->locking = left;
+
+    cgh_phase_args *move = &fit->move;
+    *move = cgh_phase_args_of(fit, (int)colour, (cgh_phase_rule)method->rule);
+    move->locked_within = left < fit->locking ? 1 - (double)left / fit->locking : -1;
+    move->locks_within = left == 1 ? 2 : fit->locking ? 1 - (double)(left - 1) / fit->locking : -1;
+    move->rounds = move->locks_within >= 0 || fit->levels.has_gap;
+    move->rate = fit->rate / sqrt(cgh_clamp(1 - move->locked_within, FEWEST_FREE, 1));
+    move->momentum = method->momentum;
+    return CGH_OK;
 }
 
-static cgh_status note_loss(cgh_job *job, json_t *history, double loss) {
-    cgh_job_say(job, CGH_CAPTION, "loss %.3g", loss);
-    return json_array_append_new(history, json_real(loss)) ? cgh_out_of_memory(job->error) : CGH_OK;
-}
-
-/* Each iteration aims at the scale that the last one found, which saves refocusing twice. */
-static cgh_status iterate(cgh_fit_space *space, json_t *history, quality *present) {
-    const cgh_optimization *optimize = &space->objects->scene->optimize;
-    const int iterations = space->targets.energy > 0 ? optimize->iterations : 0;
-    double length = 1;
-    int locking = 0;
-    for (int done = 0;; done++) {
-        const double last_loss = present->loss;
-        cgh_misses misses;
-        CGH_TRY(cgh_fit_measure(space, present->scale, done < iterations, &misses));
-        *present = quality_of(misses, space->targets.energy);
-        CGH_TRY(note_loss(space->objects->job, history, present->loss));
-        if (done == iterations)
-            return CGH_OK;
-        if (done > 0 && !locking)
-            length = cgh_clamp(length * (present->loss > last_loss ? STEP_CUT : STEP_RECOVERY),
-                               1.0 / space->targets.count, 1);
-        const int left = iterations - done;
-        if (!locking && left <= iterations_worth_locking(space, *present))
-            locking = left;
-        CGH_TRY(cgh_fit_move(space, step_of(optimize->method, length, left, locking)));
-    }
-}
-
-/* Starting and the two measurements that move nothing are about two iterations' work. */
-static cgh_status rehearse(cgh_fit_space *space) {
-    cgh_job *job = space->objects->job;
-    const cgh_scene *scene = space->objects->scene;
-    const int64_t transforms = job->usage.transforms;
-    cgh_misses misses;
-    job->rehearsing = true;
-    cgh_status status = cgh_fit_measure(space, 0, true, &misses);
-    if (status == CGH_OK)
-        status = cgh_fit_move(space, (cgh_phase_args){0});
-    job->rehearsing = false;
-    job->work_total *= (scene->optimize.iterations + 2.0) * scene->colours;
-    job->usage.transforms = transforms;
-    return status;
-}
-
-static double psnr_of(const cgh_fit_space *space, double loss) {
-    const cgh_scene *scene = space->objects->scene;
+static double psnr_of(const cgh_scene *scene, cgh_quality quality) {
     double white = 0;
     for (int i = 0; i < scene->layer_count; i++)
         white = fmax(white, scene->layers[i].gain);
-    const double error = loss * space->targets.energy / space->targets.pixels / (white * white);
+    const double error = quality.loss * quality.energy / quality.pixels / (white * white);
     return -10 * log10(fmax(error, LEAST_ERROR));
 }
 
-cgh_status cgh_fit_run(cgh_fit_space *space, const cgh_modulator *modulator, int colour,
-                       cgh_optimum *optimum) {
-    cgh_job *job = space->objects->job;
-    CGH_TRY(cgh_fit_space_prepare(space, modulator, colour));
-    if (colour == 0)
-        CGH_TRY(rehearse(space));
-    cgh_misses misses;
-    CGH_TRY(cgh_fit_start(space));
-    CGH_TRY(cgh_fit_measure(space, 0, false, &misses));
-    quality present = quality_of(misses, space->targets.energy);
-    CGH_TRY(cgh_fit_move(space, (cgh_phase_args){.rule = CGH_KEEP_PHASE}));
-
-    json_t *history = json_array();
-    const double started = omp_get_wtime();
-    const cgh_status status = iterate(space, history, &present);
-    const int64_t *size = job->geometry.size;
-    const double share = present.light / (double)size[CGH_X] / (double)size[CGH_Y];
-    const bool is_lit = space->targets.energy > 0;
-    optimum->facts =
-        json_pack("{sI sf sf so? sf so}", "iterations", (json_int_t)json_array_size(history) - 1,
-                  "seconds", omp_get_wtime() - started, "loss", present.loss, "psnr",
-                  is_lit ? json_real(psnr_of(space, present.loss)) : NULL, "light_share", share,
-                  "history", history);
-    optimum->power = present.scale > 0 ? 1 / (present.scale * present.scale) : 0;
-    if (status == CGH_OK && is_lit)
-        cgh_job_say(job, CGH_NOTE,
-                    "optimised to %.1f dB, with %.0f%% of the light in the picture%s",
-                    psnr_of(space, present.loss), 100 * share,
-                    space->objects->scene->layer_count > 1 ? ", summed over its layers" : "");
-    return status;
+cgh_status cgh_fit_finish(void *state, int64_t colour, const cgh_runtime *runtime) {
+    cgh_fit *fit = state;
+    const cgh_scene *scene = fit->solver->scene;
+    CGH_TRY(note_quality(fit));
+    const cgh_quality quality = fit->quality;
+    const double share = quality.light / (double)scene->size[CGH_X] / (double)scene->size[CGH_Y];
+    const bool is_lit = quality.energy > 0;
+    json_t *facts = json_pack("{sI sf sf so? sf so}", "iterations",
+                              (json_int_t)json_array_size(fit->history) - 1, "seconds",
+                              omp_get_wtime() - fit->started, "loss", quality.loss, "psnr",
+                              is_lit ? json_real(psnr_of(scene, quality)) : NULL, "light_share",
+                              share, "history", fit->history);
+    fit->history = NULL;
+    if (is_lit)
+        cgh_say(runtime->caller, CGH_NOTE,
+                "optimised to %.1f dB, with %.0f%% of the light in the picture%s",
+                psnr_of(scene, quality), 100 * share,
+                scene->layer_count > 1 ? ", summed over its layers" : "");
+    return cgh_record_optimum(fit->solver, (int)colour, facts,
+                              quality.scale > 0 ? 1 / (quality.scale * quality.scale) : 0);
 }

@@ -1,223 +1,207 @@
-#include "fit_passes.h"
+/* A fit's program. Each iteration carries the hologram's light to the planes by the adjoint,
+ * compares it there, carries what it lacks forward again, and moves the phases.
+ *
+ * CGH_FIELD holds each pixel's phase and velocity. CGH_SLABS holds a slab as tall as the hologram
+ * for each plane of a group. With one group the hologram borrows the first of them, and otherwise
+ * it has one more. */
+#include <stdlib.h>
 
-/* The planes of a group share one transform of the hologram's columns each way. */
+#include "fit.h"
+
 enum { LARGEST_GROUP = 8 };
 
-static int slot_count(const cgh_fit_space *space) {
-    return space->sum_slot ? space->sum_slot + 1 : space->group;
-}
-
-void cgh_fit_space_plan(cgh_fit_space *space, cgh_objects *objects) {
-    const cgh_scene *scene = objects->scene;
-    cgh_problem *problem = &objects->job->problem;
-    const bool has_groups = problem->source_count > LARGEST_GROUP;
-    *space = (cgh_fit_space){.objects = objects,
-                             .part = {.count = 1, .fold = 1},
-                             .group = has_groups ? LARGEST_GROUP : problem->source_count,
-                             .light_slot = has_groups ? LARGEST_GROUP : 0,
-                             .sum_slot = has_groups ? LARGEST_GROUP + 1 : 0};
+static cgh_status describe(cgh_solver *solver, cgh_problem *problem) {
+    const cgh_scene *scene = solver->scene;
+    const int planes = solver->sources->total.plane_count;
+    cgh_fit *fit = solver->state;
+    *fit = (cgh_fit){.solver = solver,
+                     .loss = calloc(1, solver->method->loss->size),
+                     .columns = 1,
+                     .group = (int)cgh_min(planes, LARGEST_GROUP),
+                     .has_groups = planes > LARGEST_GROUP};
+    if (!fit->loss)
+        return cgh_out_of_memory(solver->caller->error);
     for (int colour = 0; colour < scene->colours; colour++) {
-        const cgh_geometry geometry = cgh_geometry_of(scene, colour, cgh_longest_path(scene));
-        const cgh_bins band = cgh_lit_band(&geometry, CGH_X, objects->nearest);
-        space->part.first_bin = cgh_min(space->part.first_bin, band.low);
-        space->part.count = cgh_max(space->part.count, band.high - band.low + 1);
+        const cgh_geometry unfiltered = cgh_unfiltered(&solver->geometries[colour]);
+        const cgh_bins lit = cgh_lit_bins(&unfiltered, CGH_X, solver->sources->total.nearest);
+        fit->lowest_bin = cgh_min(fit->lowest_bin, lit.low);
+        fit->columns = cgh_max(fit->columns, lit.high - lit.low + 1);
     }
-    const double column = (double)(scene->size[CGH_Y] * cgh_value_bytes(scene->precision));
-    problem->own_bytes +=
-        column * (slot_count(space) * (double)space->part.count + (double)scene->size[CGH_X]);
-    problem->held_bytes += column;
-    problem->uploaded_bytes += 2 * CGH_GPU_PAGE_BYTES;
-    cgh_targets_count(objects, problem);
-    cgh_levels_count(scene, problem);
-}
-
-cgh_status cgh_fit_space_prepare(cgh_fit_space *space, const cgh_modulator *modulator, int colour) {
-    cgh_job *job = space->objects->job;
-    const cgh_scene *scene = space->objects->scene;
-    const int64_t *size = scene->size;
-    CGH_TRY(cgh_ensure_matrix(job, scene->precision, space->part.count,
-                              slot_count(space) * size[CGH_Y], job->plan.field_place,
-                              &space->work));
-    CGH_TRY(cgh_ensure_matrix(job, scene->precision, size[CGH_X], size[CGH_Y],
-                              job->plan.field_place, &space->states));
-    CGH_TRY(
-        cgh_ensure_matrix(job, scene->precision, size[CGH_Y], 1, HIFFT_ON_HOST, &space->row_sums));
-    space->carrier = cgh_carrier_of(scene, colour);
-    space->carrier.tilt.per_column +=
-        (double)space->part.first_bin / (double)job->geometry.grid[CGH_X];
-    CGH_TRY(cgh_levels_prepare(&space->levels, job, scene, modulator));
-    return cgh_targets_prepare(&space->targets, space->objects);
-}
-
-void cgh_fit_space_free(cgh_fit_space *space) {
-    cgh_targets_free(&space->targets);
-    cgh_levels_free(&space->levels, space->objects->job);
-    hifft_matrix_destroy(space->work);
-    hifft_matrix_destroy(space->states);
-    hifft_matrix_destroy(space->row_sums);
-}
-
-/* In a slot, each row lies at its place in the hologram. */
-static cgh_slab slab_in(const cgh_fit_space *space, int slot, cgh_span rows) {
-    return (cgh_slab){space->work, slot * space->objects->all_rows.count + rows.first};
-}
-
-static hifft_window slot_window(const cgh_fit_space *space, int slot, hifft_axis axis) {
-    const int64_t height = space->objects->all_rows.count;
-    return axis == HIFFT_ROWS ? (hifft_window){.matrix = space->work,
-                                               .axis = axis,
-                                               .line_shift = slot * height,
-                                               .count = space->part.count}
-                              : (hifft_window){.matrix = space->work,
-                                               .axis = axis,
-                                               .matrix_start = slot * height,
-                                               .count = height};
-}
-
-static cgh_status begin_columns(const cgh_fit_space *space, cgh_pass *pass) {
-    cgh_job *job = space->objects->job;
-    CGH_TRY(cgh_pass_begin(job, (cgh_span){0, space->part.count}, job->geometry.grid[CGH_Y], pass));
-    cgh_pass_stage(pass, CGH_STAGE_PROPAGATE);
+    cgh_needs *needs = &problem->needs;
+    needs->held_bytes +=
+        (scene->optimize.iterations + 1.0) * scene->colours * CGH_REPORTED_NUMBER_BYTES;
+    needs->uploaded_bytes += 3 * CGH_GPU_PAGE_BYTES;
+    solver->method->loss->describe(fit->loss, solver, needs);
+    cgh_levels_count(scene, needs);
     return CGH_OK;
 }
 
-/* Begins a pass with a slot's rows in the main buffer, in space. */
-static cgh_status begin_rows(const cgh_fit_space *space, int slot, cgh_span rows, cgh_pass *pass) {
-    cgh_job *job = space->objects->job;
-    CGH_TRY(cgh_pass_begin(job, rows, job->geometry.grid[CGH_X], pass));
-    cgh_pass_stage(pass, CGH_STAGE_PROPAGATE);
-    hifft_pass_clear(pass->steps, HIFFT_MAIN, space->part.count, pass->length - space->part.count);
-    hifft_pass_load(pass->steps, HIFFT_MAIN, slot_window(space, slot, HIFFT_ROWS));
-    cgh_pass_fft(pass, HIFFT_MAIN, HIFFT_INVERSE);
-    return CGH_OK;
+static bool declare(const cgh_solver *solver, cgh_setting *setting) {
+    const cgh_fit *fit = solver->state;
+    const int64_t *size = solver->scene->size;
+    const hifft_place place = setting->choice.field_place;
+    cgh_matrix *matrices = setting->matrices;
+    matrices[CGH_FIELD] = (cgh_matrix){size[CGH_X], size[CGH_Y], place, setting->precision};
+    matrices[CGH_SLABS] = (cgh_matrix){fit->columns, (fit->group + fit->has_groups) * size[CGH_Y],
+                                       place, setting->precision};
+    if (fit->has_groups)
+        matrices[CGH_SPECTRUM] =
+            (cgh_matrix){solver->geometries->grid[CGH_Y], fit->columns, place, setting->precision};
+    cgh_levels_declare(solver->scene, setting);
+    solver->method->loss->declare(fit->loss, setting);
+    return true;
 }
 
-static void store_rows(const cgh_fit_space *space, int slot, cgh_pass *pass) {
-    cgh_pass_fft(pass, HIFFT_MAIN, HIFFT_FORWARD);
-    hifft_pass_store(pass->steps, HIFFT_MAIN, slot_window(space, slot, HIFFT_ROWS));
+static cgh_status start(cgh_solver *solver, cgh_error *error) {
+    return solver->method->loss->start(((cgh_fit *)solver->state)->loss, error);
 }
 
-/* Carries the hologram's light to a group of planes, as a reconstruction does. */
-static cgh_status spread(const cgh_fit_space *space, const cgh_geometry *geometry,
-                         const cgh_source *planes, int count) {
-    const cgh_span *all = &space->objects->all_rows;
-    const cgh_source hologram = {.rows = *all, .runs = all, .run_count = 1};
-    cgh_pass pass;
-    CGH_TRY(begin_columns(space, &pass));
-    cgh_transform_columns(&pass, &hologram, slab_in(space, space->light_slot, *all));
-    for (int i = 0; i < count; i++) {
-        const double distance = planes[i].distance;
-        cgh_transfer(&pass, cgh_transfer_over(geometry, -distance, distance), space->part, false);
-        cgh_return_columns(&pass, planes[i].rows, slab_in(space, i, planes[i].rows));
+/* ---- Passes ---- */
+
+static cgh_span all_rows(const cgh_fit *fit) {
+    return (cgh_span){0, fit->solver->scene->size[CGH_Y]};
+}
+
+static cgh_slab hologram_slab(const cgh_fit *fit) {
+    return (cgh_slab){CGH_SLABS, fit->has_groups ? fit->group * all_rows(fit).count : 0};
+}
+
+static cgh_propagator propagator_of(const cgh_fit *fit, cgh_geometry geometry) {
+    return (cgh_propagator){&cgh_angular_spectrum, geometry, fit->lowest_bin,
+                            .parts = cgh_one_part(fit->columns)};
+}
+
+/* The forward crossing of a group of the planes. */
+static cgh_crossing crossing_of(const cgh_fit *fit, const cgh_plane *planes, int count, int group) {
+    const int first = group * fit->group;
+    const int64_t height = all_rows(fit).count;
+    return (cgh_crossing){.planes = planes + first,
+                          .count = (int)cgh_min(fit->group, count - first),
+                          .first_slab = {CGH_SLABS, 0},
+                          .second_slab = {CGH_SLABS, height},
+                          .slab_rows = height,
+                          .hologram_rows = all_rows(fit),
+                          .hologram_slab = hologram_slab(fit),
+                          .loads_spectrum = first > 0,
+                          .stores_spectrum = first + fit->group < count};
+}
+
+/* Puts the direct hologram's field into the hologram's slab. */
+static void add_direct_sum(cgh_program *program, const cgh_fit *fit, int colour) {
+    const cgh_propagator propagator = propagator_of(fit, fit->solver->geometries[colour]);
+    int count;
+    const cgh_plane *planes = cgh_planes_for(program, fit->solver->sources, &count);
+    const int groups = (int)cgh_divide_up(count, fit->group);
+    for (int group = 0; group < groups; group = cgh_next_item(program, group, groups)) {
+        const cgh_crossing crossing = crossing_of(fit, planes, count, group);
+        cgh_sum_planes(program, &propagator, &crossing);
     }
-    pass.job->usage.transforms += 1 + count;
-    return cgh_pass_run(&pass);
 }
 
-/* The adjoint of `spread`: puts or adds a group's light into the sum. */
-static cgh_status gather(const cgh_fit_space *space, const cgh_geometry *geometry,
-                         const cgh_source *planes, int count, bool adds) {
-    cgh_pass pass;
-    CGH_TRY(begin_columns(space, &pass));
-    for (int i = 0; i < count; i++) {
-        const double distance = planes[i].distance;
-        cgh_transform_columns(&pass, &planes[i], slab_in(space, i, planes[i].rows));
-        cgh_transfer(&pass, cgh_transfer_over(geometry, distance, distance), space->part, i > 0);
-    }
-    cgh_pass_fft(&pass, HIFFT_SECOND, HIFFT_INVERSE);
-    const hifft_window sum = slot_window(space, space->sum_slot, HIFFT_COLUMNS);
-    if (adds) {
-        hifft_pass_load(pass.steps, HIFFT_MAIN, sum);
-        cgh_pass_apply(&pass, &cgh_add_op, NULL);
-    }
-    hifft_pass_store(pass.steps, HIFFT_SECOND, sum);
-    pass.job->usage.transforms += 1 + count;
-    return cgh_pass_run(&pass);
-}
-
-/* Adds a plane's misses to the sums and, if it `returns`, leaves them in its slot. */
-static cgh_status judge(const cgh_fit_space *space, const cgh_plane *plane, int slot, bool returns,
-                        cgh_misses *misses) {
-    const cgh_miss_args step = {(int32_t)plane->columns.first, (int32_t)plane->columns.count,
-                                plane->rank, misses->scale};
-    cgh_pass pass;
-    CGH_TRY(begin_rows(space, slot, plane->rows, &pass));
-    hifft_pass_load(pass.steps, HIFFT_SECOND, cgh_targets_window(&space->targets, plane));
-    cgh_pass_apply(&pass, &cgh_miss_op, &step);
-    hifft_pass_store(pass.steps, HIFFT_SECOND,
-                     (hifft_window){.matrix = space->row_sums, .axis = HIFFT_COLUMNS, .count = 1});
-    if (returns)
-        store_rows(space, slot, &pass);
-    CGH_TRY(cgh_pass_run(&pass));
-    const hifft_precision precision = space->objects->scene->precision;
-    const void *sums = hifft_matrix_data(space->row_sums);
-    for (int64_t row = plane->rows.first; !pass.job->rehearsing && row < cgh_end(plane->rows);
-         row++) {
-        misses->squares += cgh_sample_at(cgh_real_of(precision), sums, 2 * row);
-        misses->products += cgh_sample_at(cgh_real_of(precision), sums, 2 * row + 1);
-    }
-    return CGH_OK;
-}
-
-cgh_status cgh_fit_measure(cgh_fit_space *space, double scale, bool returns, cgh_misses *misses) {
-    const cgh_targets *targets = &space->targets;
-    const cgh_geometry geometry = cgh_unfiltered(&space->objects->job->geometry);
-    *misses = (cgh_misses){.scale = scale};
-    for (int first = 0; first < targets->count; first += space->group) {
-        const int count = (int)cgh_min(space->group, targets->count - first);
-        CGH_TRY(spread(space, &geometry, targets->sources + first, count));
-        for (int i = 0; i < count; i++)
-            CGH_TRY(judge(space, &targets->planes[first + i], i, returns, misses));
+/* Compares the light in the hologram's slab on every plane, which uses that light up. If it
+ * `returns`, what the planes lack takes its place. */
+static void add_comparisons(cgh_program *program, const cgh_fit *fit, int colour, bool returns) {
+    const cgh_loss_kind *loss = fit->solver->method->loss;
+    const cgh_propagator propagator =
+        propagator_of(fit, cgh_unfiltered(&fit->solver->geometries[colour]));
+    int count;
+    const cgh_plane *planes = loss->planes_for(program, fit->loss, &count);
+    const int groups = (int)cgh_divide_up(count, fit->group);
+    for (int group = 0; group < groups; group = cgh_next_item(program, group, groups)) {
+        const cgh_crossing back = crossing_of(fit, planes, count, group);
+        cgh_crossing out = back;
+        out.loads_spectrum = out.stores_spectrum = false;
+        propagator.kind->adjoint(program, &propagator, &out);
+        for (int i = 0; i < out.count; i = cgh_next_item(program, i, out.count)) {
+            const cgh_span rows = out.planes[i].rows;
+            const int plane = group * fit->group + i;
+            cgh_begin_rows(program, rows, propagator.geometry.grid[CGH_X]);
+            propagator.kind->take_rows(program, &propagator, cgh_slab_of(&out, i), rows.first, 0);
+            loss->add_comparison(program, fit->loss, plane);
+            if (returns)
+                propagator.kind->put_rows(program, &propagator, cgh_slab_of(&out, i), rows.first);
+            cgh_add_call(program, CGH_STEP_PROPAGATE, loss->collect, fit->loss, plane);
+        }
         if (returns)
-            CGH_TRY(gather(space, &geometry, targets->sources + first, count, first > 0));
+            propagator.kind->forward(program, &propagator, &back);
     }
-    return CGH_OK;
 }
 
-static hifft_window state_rows(const cgh_fit_space *space) {
-    return (hifft_window){
-        .matrix = space->states, .axis = HIFFT_ROWS, .count = space->objects->scene->size[CGH_X]};
+static cgh_window state_rows(const cgh_fit *fit) {
+    return (cgh_window){CGH_FIELD, HIFFT_ROWS, .count = fit->solver->scene->size[CGH_X]};
 }
 
-cgh_status cgh_fit_move(cgh_fit_space *space, cgh_phase_args step) {
-    step.carrier = space->carrier;
-    step.width = (int32_t)space->objects->scene->size[CGH_X];
-    step.rounds = step.locks_within >= 0 || space->levels.has_gap;
-    step.cells = space->levels.cells;
-    step.levels_on_host = space->levels.table.on_host;
-    step.levels_on_gpu = space->levels.table.on_gpu;
-    cgh_pass pass;
-    CGH_TRY(begin_rows(space, space->sum_slot, space->objects->all_rows, &pass));
-    cgh_levels_offset(&space->levels, &pass, -1);
-    if (step.rule != CGH_TAKE_PHASE)
-        hifft_pass_load(pass.steps, HIFFT_SECOND, state_rows(space));
-    cgh_pass_apply(&pass, &cgh_phase_op, &step);
-    hifft_pass_store(pass.steps, HIFFT_SECOND, state_rows(space));
-    cgh_levels_offset(&space->levels, &pass, 1);
-    store_rows(space, space->light_slot, &pass);
-    return cgh_pass_run(&pass);
-}
-
-cgh_status cgh_fit_start(cgh_fit_space *space) {
-    cgh_job *job = space->objects->job;
-    for (int first = 0; first < job->problem.source_count; first += space->group) {
-        const cgh_source *sources = space->objects->sources + first;
-        const int count = (int)cgh_min(space->group, job->problem.source_count - first);
-        for (int i = 0; i < count; i++)
-            CGH_TRY(cgh_transform_rows(job, &sources[i], space->part,
-                                       slab_in(space, i, sources[i].rows)));
-        CGH_TRY(gather(space, &job->geometry, sources, count, first > 0));
+/* Moves the phases by what is in the hologram's slab, and leaves their light there. The rules that
+ * iterate take the numbers that cgh_fit_choose_move leaves. */
+static void add_move(cgh_program *program, const cgh_fit *fit, int colour, cgh_phase_rule rule) {
+    const cgh_propagator propagator = propagator_of(fit, fit->solver->geometries[colour]);
+    const double width = (double)state_rows(fit).count;
+    cgh_begin_rows(program, all_rows(fit), propagator.geometry.grid[CGH_X]);
+    propagator.kind->take_rows(program, &propagator, hologram_slab(fit), 0, 0);
+    cgh_add_offsets(program, -1);
+    if (rule != CGH_TAKE_PHASE)
+        cgh_add_load(program, HIFFT_SECOND, state_rows(fit));
+    if (rule == CGH_TAKE_PHASE || rule == CGH_KEEP_PHASE) {
+        cgh_phase_args *args = cgh_add_apply(program, &cgh_phase_op, width);
+        if (args)
+            *args = cgh_phase_args_of(fit, colour, rule);
+    } else {
+        cgh_add_shared_apply(program, &cgh_phase_op, width, &fit->move);
     }
-    return cgh_fit_move(space, (cgh_phase_args){.rule = CGH_TAKE_PHASE});
+    cgh_add_store(program, HIFFT_SECOND, state_rows(fit));
+    cgh_add_offsets(program, 1);
+    propagator.kind->put_rows(program, &propagator, hologram_slab(fit), 0);
 }
 
-cgh_status cgh_fit_deliver(cgh_fit_space *space, const cgh_sink *sink) {
-    const cgh_phase_args step = {.rule = CGH_KEEP_PHASE, .width = sink->coding.width};
-    cgh_pass pass;
-    CGH_TRY(cgh_pass_begin(space->objects->job, sink->rows, step.width, &pass));
-    cgh_pass_stage(&pass, CGH_STAGE_ENCODE);
-    hifft_pass_load(pass.steps, HIFFT_SECOND, state_rows(space));
-    cgh_pass_apply(&pass, &cgh_phase_op, &step);
-    cgh_levels_offset(&space->levels, &pass, 1);
-    return cgh_deliver_light(&pass, sink);
+static void write_iteration(cgh_program *program, const void *context, int64_t colour) {
+    cgh_fit *fit = (cgh_fit *)context;
+    add_comparisons(program, fit, (int)colour, true);
+    cgh_add_call(program, CGH_STEP_PROPAGATE, cgh_fit_choose_move, fit, colour);
+    add_move(program, fit, (int)colour, (cgh_phase_rule)fit->solver->method->rule);
 }
+
+static void add_computation(cgh_program *program, cgh_solver *solver, int colour) {
+    cgh_fit *fit = solver->state;
+    cgh_add_call(program, CGH_STEP_START, cgh_fit_prepare, fit, colour);
+    cgh_add_offset_table(program, &solver->encoder->modulators[colour]);
+    solver->method->loss->add_targets(program, fit->loss, colour);
+    add_direct_sum(program, fit, colour);
+    add_move(program, fit, colour, CGH_TAKE_PHASE);
+
+    add_comparisons(program, fit, colour, false);
+    cgh_add_call(program, CGH_STEP_PROPAGATE, cgh_fit_find_scale, fit, colour);
+    add_move(program, fit, colour, CGH_KEEP_PHASE);
+
+    cgh_add_loop(program, solver->scene->optimize.iterations, write_iteration, cgh_fit_goes_on, fit,
+                 colour);
+    add_comparisons(program, fit, colour, false);
+    cgh_add_call(program, CGH_STEP_PROPAGATE, cgh_fit_finish, fit, colour);
+}
+
+static void add_delivery(cgh_program *program, cgh_solver *solver, int colour) {
+    const cgh_window states = state_rows(solver->state);
+    cgh_begin_rows(program, all_rows(solver->state), states.count);
+    cgh_charge_to(program, CGH_STEP_ENCODE);
+    cgh_add_load(program, HIFFT_SECOND, states);
+    cgh_phase_args *args = cgh_add_apply(program, &cgh_phase_op, (double)states.count);
+    if (args)
+        *args = (cgh_phase_args){.rule = CGH_KEEP_PHASE, .width = (int32_t)states.count};
+    cgh_add_offsets(program, 1);
+    cgh_deliver_light(program, solver, colour);
+}
+
+static void stop(cgh_solver *solver, const cgh_runtime *runtime) {
+    cgh_mirror_release(&((cgh_fit *)solver->state)->levels.table, runtime);
+}
+
+static void free_fit(cgh_solver *solver) {
+    cgh_fit *fit = solver->state;
+    if (fit->loss)
+        solver->method->loss->free(fit->loss);
+    free(fit->loss);
+    cgh_mirror_free(&fit->levels.table);
+    json_decref(fit->history);
+}
+
+const cgh_method_kind cgh_fit_method = {sizeof(cgh_fit), describe,     declare, start,
+                                        add_computation, add_delivery, stop,    free_fit};

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { OFFSETS = CGH_FIRST_OWN_MATRIX };
 enum { CELLS_A_LEVEL = 16, FEWEST_CELLS = 1 << 12, MOST_CELLS = 1 << 16 };
 
 static int32_t cell_count(const cgh_scene *scene) {
@@ -19,12 +20,16 @@ static bool has_correction(const cgh_scene *scene) {
     return any;
 }
 
-void cgh_levels_count(const cgh_scene *scene, cgh_problem *problem) {
-    const double pair = (double)cgh_value_bytes(scene->precision), table = cell_count(scene) * pair;
-    problem->held_bytes += table + (double)(2 * sizeof(double) << scene->bits);
-    problem->uploaded_bytes += table + 2 * CGH_GPU_PAGE_BYTES;
+void cgh_levels_count(const cgh_scene *scene, cgh_needs *needs) {
+    const double table = cell_count(scene) * (double)cgh_value_bytes(scene->precision);
+    needs->held_bytes += table + (double)(2 * sizeof(double) << scene->bits);
+    needs->uploaded_bytes += table + 2 * CGH_GPU_PAGE_BYTES;
+}
+
+void cgh_levels_declare(const cgh_scene *scene, cgh_setting *setting) {
     if (has_correction(scene))
-        problem->own_bytes += (double)scene->size[CGH_X] * (double)scene->size[CGH_Y] * pair;
+        setting->matrices[OFFSETS] = (cgh_matrix){scene->size[CGH_X], scene->size[CGH_Y],
+                                                  setting->choice.field_place, setting->precision};
 }
 
 typedef struct rounding {
@@ -50,14 +55,17 @@ static rounding round_phase(const cgh_scene *scene, cgh_modulator modulator, dou
     return result;
 }
 
-static cgh_status fill_table(cgh_levels *levels, const cgh_job *job, const cgh_scene *scene,
-                             const cgh_modulator *modulator) {
+cgh_status cgh_levels_prepare(cgh_levels *levels, const cgh_scene *scene,
+                              const cgh_modulator *modulator, const cgh_runtime *runtime) {
+    cgh_error *error = runtime->caller->error;
     const int32_t cells = levels->cells = cell_count(scene);
-    CGH_TRY(cgh_mirror_allocate(job, &levels->table, cells * cgh_value_bytes(scene->precision)));
-    /* Below and above each level, since a modulator's are not evenly spaced. */
+    if (!levels->table.on_host)
+        CGH_TRY(
+            cgh_mirror_allocate(&levels->table, cells * cgh_value_bytes(scene->precision), error));
+    /* How far below and above itself each level is used. A modulator's are not evenly spaced. */
     double(*reach)[2] = calloc((size_t)1 << scene->bits, sizeof *reach);
     if (!reach)
-        return cgh_out_of_memory(job->error);
+        return cgh_out_of_memory(error);
     levels->has_gap = false;
     levels->noise = 0;
     for (int32_t cell = 0; cell < cells; cell++) {
@@ -76,11 +84,11 @@ static cgh_status fill_table(cgh_levels *levels, const cgh_job *job, const cgh_s
                          (reach[own.level][own.error > 0] + 0.5 / cells));
     }
     free(reach);
-    return cgh_mirror_upload(job, &levels->table);
+    return cgh_mirror_upload(&levels->table, runtime);
 }
 
 static int fetch_offsets(void *context, int64_t first_row, int64_t count, void *rows,
-                         int64_t pitch) {
+                         int64_t stride) {
     const cgh_modulator *modulator = context;
     const cgh_scene *scene = modulator->scene;
     const int64_t width = scene->size[CGH_X];
@@ -90,7 +98,7 @@ static int fetch_offsets(void *context, int64_t first_row, int64_t count, void *
     for (int64_t row = 0; row < count; row++) {
         const int64_t start = cgh_flipped(scene, CGH_Y, first_row + row) * width;
         for (int64_t x = 0; x < width; x++)
-            cgh_set_pair(scene->precision, (char *)rows + row * pitch, x,
+            cgh_set_pair(scene->precision, (char *)rows + row * stride, x,
                          cgh_modulator_turns(modulator, 0, start + cgh_flipped(scene, CGH_X, x)) -
                              uncorrected,
                          0);
@@ -98,36 +106,23 @@ static int fetch_offsets(void *context, int64_t first_row, int64_t count, void *
     return 0;
 }
 
-static hifft_window offset_rows(const cgh_levels *levels, const cgh_job *job) {
-    return (hifft_window){
-        .matrix = levels->offsets, .axis = HIFFT_ROWS, .count = job->geometry.size[CGH_X]};
-}
-
-cgh_status cgh_levels_prepare(cgh_levels *levels, cgh_job *job, const cgh_scene *scene,
-                              const cgh_modulator *modulator) {
-    CGH_TRY(fill_table(levels, job, scene, modulator));
-    if (!has_correction(scene))
-        return CGH_OK;
-    const int64_t *size = scene->size;
-    CGH_TRY(cgh_ensure_matrix(job, scene->precision, size[CGH_X], size[CGH_Y],
-                              job->plan.field_place, &levels->offsets));
-    cgh_pass pass;
-    CGH_TRY(cgh_pass_begin(job, (cgh_span){0, size[CGH_Y]}, size[CGH_X], &pass));
-    hifft_pass_fetch(pass.steps, HIFFT_MAIN, size[CGH_X] * cgh_value_bytes(scene->precision),
-                     fetch_offsets, (void *)modulator);
-    hifft_pass_store(pass.steps, HIFFT_MAIN, offset_rows(levels, job));
-    return cgh_pass_run(&pass);
-}
-
-void cgh_levels_offset(const cgh_levels *levels, cgh_pass *pass, int sign) {
-    if (!levels->offsets)
+void cgh_add_offset_table(cgh_program *program, const cgh_modulator *modulator) {
+    const cgh_matrix offsets = program->setting.matrices[OFFSETS];
+    if (offsets.height == 0)
         return;
-    const cgh_rotate_args step = {(int32_t)pass->job->geometry.size[CGH_X], sign};
-    hifft_pass_load(pass->steps, HIFFT_SECOND, offset_rows(levels, pass->job));
-    cgh_pass_apply(pass, &cgh_rotate_op, &step);
+    cgh_begin_rows(program, (cgh_span){0, offsets.height}, offsets.width);
+    cgh_charge_to(program, CGH_STEP_START);
+    cgh_add_io(program, CGH_FETCH, HIFFT_MAIN, offsets.width * cgh_value_bytes(offsets.precision),
+               fetch_offsets, (void *)modulator);
+    cgh_add_store(program, HIFFT_MAIN, (cgh_window){OFFSETS, HIFFT_ROWS, .count = offsets.width});
 }
 
-void cgh_levels_free(cgh_levels *levels, const cgh_job *job) {
-    cgh_mirror_free(job, &levels->table);
-    hifft_matrix_destroy(levels->offsets);
+void cgh_add_offsets(cgh_program *program, int sign) {
+    const cgh_matrix offsets = program->setting.matrices[OFFSETS];
+    if (offsets.height == 0)
+        return;
+    cgh_add_load(program, HIFFT_SECOND, (cgh_window){OFFSETS, HIFFT_ROWS, .count = offsets.width});
+    cgh_rotate_args *args = cgh_add_apply(program, &cgh_rotate_op, (double)offsets.width);
+    if (args)
+        *args = (cgh_rotate_args){(int32_t)offsets.width, sign};
 }

@@ -1,28 +1,31 @@
-/* The phases that a file's levels can show, as the kernels read them. */
+/* The phases that a file's levels can show, as a fit's ops read them. */
 #ifndef CGH_LEVELS_H
 #define CGH_LEVELS_H
 
 #include "method.h"
 #include "ops/fit_ops.h"
-#include "optics/modulator.h"
+#include "program/mirror.h"
 
 typedef struct cgh_levels {
-    /* A pair of reals for each of `cells` equal steps of phase, a power of two: the phase of the
-     * level that the encoder rounds to, and how far from it the encoder stops doing so. That
-     * distance is negative where the modulator's range does not reach the phase. */
+    /* A turn is cut into `cells` equal cells, a power of two. Each has a pair of reals: the phase
+     * of the level that the encoder rounds it to, and how far from that phase the encoder stops
+     * doing so. That distance is negative where the modulator's range does not reach the cell. */
     cgh_mirror table;
     int32_t cells;
-    bool has_gap;          /* some are out of reach */
-    double noise;          /* the mean squared rounding of the others, in turns^2 */
-    hifft_matrix *offsets; /* what a modulator's correction adds to each pixel; may be NULL */
+    bool has_gap; /* some cells are out of reach */
+    double noise; /* the mean squared rounding of the others, in turns^2 */
 } cgh_levels;
 
-void cgh_levels_count(const cgh_scene *scene, cgh_problem *problem);
+void cgh_levels_count(const cgh_scene *scene, cgh_needs *needs);
 /* `modulator` is read only if the scene has an `slm`. */
-cgh_status cgh_levels_prepare(cgh_levels *levels, cgh_job *job, const cgh_scene *scene,
-                              const cgh_modulator *modulator);
-/* Appends steps that add (+1) or remove (-1) the offsets in the main buffer, using the second. */
-void cgh_levels_offset(const cgh_levels *levels, cgh_pass *pass, int sign);
-void cgh_levels_free(cgh_levels *levels, const cgh_job *job);
+cgh_status cgh_levels_prepare(cgh_levels *levels, const cgh_scene *scene,
+                              const cgh_modulator *modulator, const cgh_runtime *runtime);
+
+/* A modulator's correction offsets each pixel's levels. Without one, these do nothing. The first
+ * two declare and fill a matrix of the offsets. The last appends actions that add (+1) or remove
+ * (-1) them in the main buffer, and uses the second buffer. */
+void cgh_levels_declare(const cgh_scene *scene, cgh_setting *setting);
+void cgh_add_offset_table(cgh_program *program, const cgh_modulator *modulator);
+void cgh_add_offsets(cgh_program *program, int sign);
 
 #endif

@@ -2,39 +2,75 @@
 
 #include <stdlib.h>
 
-cgh_status cgh_ensure_matrix(const cgh_job *job, hifft_precision precision, int64_t width,
-                             int64_t height, hifft_place place, hifft_matrix **matrix) {
-    if (*matrix)
-        return CGH_OK;
-    hifft_error cause;
-    return cgh_job_status(
-        job, hifft_matrix_create(job->engine, precision, width, height, place, matrix, &cause),
-        &cause);
+#include "loss.h"
+#include "ops/fit_ops.h"
+#include "scene/recipe.h"
+
+static const cgh_method_row methods[] = {
+    [CGH_DIRECT] = {.kind = &cgh_direct_method},
+    [CGH_GERCHBERG_SAXTON] = {&cgh_fit_method, &cgh_amplitude_loss, CGH_PROJECT, 0},
+    /* More momentum converges no sooner, and throws more light out of the picture. */
+    [CGH_GRADIENT] = {&cgh_fit_method, &cgh_amplitude_loss, CGH_DESCEND, 0.85},
+    [CGH_BINARY_SEARCH] = {.kind = &cgh_search_method},
+};
+
+static cgh_status begin_optimizer(cgh_solver *solver, cgh_problem *problem) {
+    cgh_caller *caller = solver->caller;
+    if (caller->options.schedule == CGH_STEPWISE)
+        return cgh_fail(caller->error, CGH_INVALID,
+                        "%s: optimize: it has passes of its own; expected no %s stepwise",
+                        solver->scene->file, CGH_NAME(caller, "schedule"));
+    if (caller->ranks->count > 1)
+        return cgh_fail(caller->error, CGH_INVALID,
+                        "an optimiser runs in one process; expected no mpirun");
+    problem->schedule = problem->description = "optimizer";
+    problem->is_optimized = true;
+    solver->report = json_pack("{so s[]}", "settings",
+                               cgh_optimization_json(&solver->scene->optimize), "results");
+    return solver->report ? CGH_OK : cgh_out_of_memory(caller->error);
 }
 
-cgh_status cgh_mirror_allocate(const cgh_job *job, cgh_mirror *mirror, int64_t bytes) {
-    cgh_mirror_free(job, mirror);
-    *mirror = (cgh_mirror){.on_host = malloc((size_t)bytes), .bytes = bytes};
-    return mirror->on_host ? CGH_OK : cgh_out_of_memory(job->error);
+cgh_status cgh_solver_begin(cgh_solver *solver, cgh_problem *problem) {
+    const cgh_scene *scene = solver->scene;
+    const double path = cgh_longest_path(scene);
+    for (int colour = 0; colour < scene->colours; colour++) {
+        cgh_geometry *geometry = &solver->geometries[colour];
+        *geometry = cgh_geometry_of(scene, colour, path);
+        cgh_keep_off_axis_bins(geometry, scene, colour);
+        problem->lit_columns = cgh_max(problem->lit_columns,
+                                       cgh_lit_columns(geometry, solver->sources->total.nearest));
+    }
+    for (int axis = 0; axis < 2; axis++) {
+        problem->size[axis] = scene->size[axis];
+        problem->grid[axis] = solver->geometries->grid[axis];
+    }
+    problem->precision = scene->precision;
+    problem->plane_count = solver->sources->total.plane_count;
+    if (scene->optimize.method != CGH_DIRECT)
+        CGH_TRY(begin_optimizer(solver, problem));
+    solver->method = &methods[scene->optimize.method];
+    solver->state = calloc(1, solver->method->kind->size);
+    return solver->state ? solver->method->kind->describe(solver, problem)
+                         : cgh_out_of_memory(solver->caller->error);
 }
 
-cgh_status cgh_mirror_upload(const cgh_job *job, cgh_mirror *mirror) {
-    if (job->plan.device == CGH_CPU)
-        return CGH_OK;
-    hifft_error cause;
-    return cgh_job_status(
-        job, hifft_upload(job->engine, mirror->on_host, mirror->bytes, &mirror->on_gpu, &cause),
-        &cause);
+void cgh_solver_free(cgh_solver *solver) {
+    if (solver->state && solver->method->kind->free)
+        solver->method->kind->free(solver);
+    free(solver->state);
+    json_decref(solver->report);
 }
 
-void cgh_mirror_free(const cgh_job *job, cgh_mirror *mirror) {
-    hifft_release(job->engine, mirror->on_gpu, mirror->bytes);
-    free(mirror->on_host);
-    *mirror = (cgh_mirror){0};
+cgh_status cgh_record_optimum(cgh_solver *solver, int colour, json_t *facts, double power) {
+    solver->encoder->power[colour] = power;
+    return json_array_append_new(json_object_get(solver->report, "results"), facts)
+               ? cgh_out_of_memory(solver->caller->error)
+               : CGH_OK;
 }
 
-cgh_status cgh_deliver_light(cgh_pass *pass, const cgh_sink *sink) {
-    cgh_sink plain = *sink;
-    plain.coding.carrier = (cgh_carrier){0};
-    return cgh_run_into_sink(pass, &plain);
+void cgh_deliver_light(cgh_program *program, cgh_solver *solver, int colour) {
+    cgh_sink sink = cgh_encoding_sink(solver->encoder, colour);
+    sink.coding.carrier = (cgh_carrier){0};
+    cgh_add_encoding(program, &sink, 0);
+    cgh_add_saving(program, &sink);
 }

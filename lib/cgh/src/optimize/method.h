@@ -1,35 +1,67 @@
-/* What the methods share: their memory and the way out to the encoder. */
+/* A method gets from a scene's sources to the field that is encoded: directly, or by iteration. */
 #ifndef CGH_METHOD_H
 #define CGH_METHOD_H
 
-#include "job/stages.h"
+#include "encode/encoder.h"
+#include "propagate/geometry.h"
+#include "sources/sources.h"
 
-/* What optimising one wavelength gives, beside the hologram. */
-typedef struct cgh_optimum {
-    json_t *facts; /* for the report */
-    double power;  /* of the light that gives the scene's own amplitudes */
-} cgh_optimum;
+typedef struct cgh_solver cgh_solver;
 
-/* What the GPU may add to an allocation, and what a number takes in the report. */
-enum { CGH_GPU_PAGE_BYTES = 2 << 20, CGH_REPORTED_NUMBER_BYTES = 128 };
+/* The functions are called in this order. `start`, `stop` and `free` may be NULL. */
+typedef struct cgh_method_kind {
+    size_t size; /* of its own state, which starts as zeros */
+    /* Tells the planner of its freedom and its needs, or refuses the scene. */
+    cgh_status (*describe)(cgh_solver *solver, cgh_problem *problem);
+    bool (*declare)(const cgh_solver *solver, cgh_setting *setting);
+    /* Once the sources have started. */
+    cgh_status (*start)(cgh_solver *solver, cgh_error *error);
+    /* For each wavelength: all that must happen before the recipe is known, and then what hands
+     * the field to the encoder. */
+    void (*add_computation)(cgh_program *program, cgh_solver *solver, int colour);
+    void (*add_delivery)(cgh_program *program, cgh_solver *solver, int colour);
+    /* Releases its uploads. */
+    void (*stop)(cgh_solver *solver, const cgh_runtime *runtime);
+    void (*free)(cgh_solver *solver);
+} cgh_method_kind;
 
-/* Leaves a matrix that exists as it is. */
-cgh_status cgh_ensure_matrix(const cgh_job *job, hifft_precision precision, int64_t width,
-                             int64_t height, hifft_place place, hifft_matrix **matrix);
+/* A row of the table in method.c, for a value of the scene's `optimize.method`. */
+typedef struct cgh_method_row {
+    const cgh_method_kind *kind;
+    /* For the methods that fit pictures. */
+    const struct cgh_loss_kind *loss;
+    int rule; /* a cgh_phase_rule */
+    double momentum;
+} cgh_method_row;
 
-/* A table that kernels read. */
-typedef struct cgh_mirror {
-    void *on_host, *on_gpu;
-    int64_t bytes;
-} cgh_mirror;
+extern const cgh_method_kind cgh_direct_method, cgh_fit_method, cgh_search_method;
 
-/* Replaces the table by one that is yet to be filled and uploaded. */
-cgh_status cgh_mirror_allocate(const cgh_job *job, cgh_mirror *mirror, int64_t bytes);
-cgh_status cgh_mirror_upload(const cgh_job *job, cgh_mirror *mirror);
-void cgh_mirror_free(const cgh_job *job, cgh_mirror *mirror);
+/* A method at work on a scene. */
+struct cgh_solver {
+    const cgh_method_row *method;
+    void *state;
+    cgh_caller *caller;
+    const cgh_scene *scene;
+    const cgh_sources *sources;
+    cgh_encoder *encoder;
+    cgh_geometry geometries[CGH_RGB]; /* with the off-axis filter */
+    json_t *report;                   /* an optimiser's settings and results; otherwise NULL */
+};
 
-/* Ends and runs a pass whose main buffer holds the hologram's light, carrier included. */
-cgh_status cgh_deliver_light(cgh_pass *pass, const cgh_sink *sink);
+/* Takes the scene's method, and describes it in the problem. The other members are set. */
+cgh_status cgh_solver_begin(cgh_solver *solver, cgh_problem *problem);
+void cgh_solver_free(cgh_solver *solver);
+
+/* ---- For the optimisers ---- */
+
+/* What a number takes in the report. */
+enum { CGH_REPORTED_NUMBER_BYTES = 128 };
+
+/* Adds one wavelength's facts, which it takes over, to the report. `power` is that of the light
+ * that gives the scene's own amplitudes. */
+cgh_status cgh_record_optimum(cgh_solver *solver, int colour, json_t *facts, double power);
+/* Ends a pass whose main buffer holds the hologram's light, carrier included. */
+void cgh_deliver_light(cgh_program *program, cgh_solver *solver, int colour);
 
 static inline void cgh_set_pair(hifft_precision precision, void *pairs, int64_t index, double first,
                                 double second) {

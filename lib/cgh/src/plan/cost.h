@@ -1,13 +1,33 @@
-/* The time that a plan is expected to take. Only its order among plans matters much. */
+/* The time that a program is expected to take. Its order among plans matters most. */
 #ifndef CGH_COST_H
 #define CGH_COST_H
 
-#include "planner.h"
+#include "plan.h"
 
 /* Starting a GPU takes about 0.45 s, and estimates for many cores are on the low side. */
 #define CGH_GPU_START_SECONDS 0.3
 
-double cgh_plan_seconds(const cgh_problem *problem, const cgh_plan *plan,
-                        const cgh_machine *machine);
+/* What the passes of an outline add up to, on one rank. */
+typedef struct cgh_tally {
+    double computing;                   /* nanoseconds, on one core or on the GPU */
+    double moved_on_gpu, moved_on_host; /* values */
+    double moved_in_files, exchanged;   /* those among them that go further */
+    /* By axis: the longest line, and the most bytes of files or ranks that one line moves. */
+    int64_t longest[2];
+    double far_line_bytes[2];
+    double program_bytes;
+    bool overlaps;
+} cgh_tally;
+
+cgh_tally cgh_tally_of(const cgh_program *outline, bool on_gpu);
+
+/* For the passes alone, and then with making the matrices too. */
+double cgh_working_seconds(const cgh_tally *tally, const cgh_plan *plan,
+                           const cgh_machine *machine);
+double cgh_plan_seconds(const cgh_tally *tally, const cgh_plan *plan, const cgh_machine *machine);
+
+/* Nanoseconds on one core for a line of a pass, and for a whole program. Progress counts these. */
+double cgh_line_work(const cgh_program *program, const cgh_pass *pass);
+double cgh_program_work(const cgh_program *program);
 
 #endif

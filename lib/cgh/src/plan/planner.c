@@ -1,103 +1,213 @@
-/* The search among plans. */
 #include "planner.h"
 
 #include <math.h>
 
-#include "cost.h"
+#include "memory.h"
 #include "ops/ops.h"
 
-/* Each part makes the sources again, and each band computes the spectrum again. More than these
- * save little memory for much time, and are tried only beyond memory. */
+/* Each part makes the planes again, and each band computes the spectrum again. More than these save
+ * little memory for much time, and are tried only beyond memory. */
 enum { MOST_CPU_PARTS = 16, MOST_GPU_PARTS = 128, MOST_GPU_BANDS = 4 };
 enum { MOST_PARTS = 256, MOST_BANDS = 64 };
-enum { FEWEST_GPU_LINES = 16 };
+/* Sixteen columns are two cache lines of each row. Fewer are slower, and save memory. */
+enum { MOST_CPU_LINES = 2 * CGH_DRAW_ROWS, FEWEST_GPU_LINES = 16 };
 
 #define MIB 0x1p20
-/* Work space beside the field is held to half a field, unless it is smaller than this. */
-static const double SMALL_WORK_SPACE = 64 * MIB;
+/* Matrices beside the field are held to half a field, unless they are smaller than this. */
+static const double SMALL_MATRICES = 64 * MIB;
 static const double LARGEST_GPU_BLOCK = 256 * MIB, GPU_BLOCKS_IN_BUDGET = 48;
 /* A refusal does not name the memory of a plan that recomputes for this many times as long. */
 static const double SLOWEST_NAMED = 16;
 
-/* Lower is better. Any plan that fits ranks before one that holds more than half a field beside
- * the field, and that before any that does not fit. */
-typedef struct merit {
-    int tier;
-    double measure;
-} merit;
+/* Plans rank by tier first. Within one, those that fit rank by time, and the others by how much
+ * they lack. */
+typedef enum tier { LEAN, BULKY, TOO_LARGE, TOO_LARGE_AND_SLOW, NO_PLAN } tier;
 
 typedef struct search {
     const cgh_problem *problem;
     const cgh_machine *machine;
+    cgh_program outline;
+    bool has_failed;
     bool is_beyond_memory;
-    double least_seconds; /* whether it fits or not */
+    bool explains_refusal; /* so it also weighs plans whose matrices alone do not fit */
+    double least_seconds;  /* of all that it has weighed */
     cgh_plan best;
-    merit best_merit;
+    tier best_tier;
+    double best_measure;
 } search;
 
-static merit merit_of(const search *state, const cgh_plan *plan) {
-    const cgh_problem *problem = state->problem;
-    const cgh_machine *machine = state->machine;
-    if (!plan->fits) {
-        const bool is_slow = state->is_beyond_memory && plan->slab_place != HIFFT_IN_FILES &&
-                             plan->seconds > SLOWEST_NAMED * state->least_seconds;
-        return (merit){
-            2 + is_slow,
-            fmax(plan->host_bytes - machine->host_budget, 0) +
-                fmax(plan->gpu_bytes - machine->gpu_budget - machine->gpu_overhead, 0) +
-                fmax(plan->scratch_bytes - machine->scratch_room * machine->scratch_folders, 0)};
-    }
-    const double beside = cgh_plan_matrix_bytes(problem, plan, CGH_SLABS) +
-                          cgh_plan_matrix_bytes(problem, plan, CGH_SUM);
-    /* Points cost too much to sum again for each part, where memory allows otherwise. */
-    const bool lean =
-        state->is_beyond_memory || cgh_needs_whole_grid(problem) || problem->point_pixels > 0 ||
-        beside <= fmax(0.51 * cgh_field_bytes(problem), SMALL_WORK_SPACE) / plan->ranks;
-    return (merit){!lean, plan->seconds};
+/* ---- Weighing one choice ---- */
+
+static cgh_tally tally_outline(search *state, const cgh_plan *plan) {
+    cgh_program_reset(&state->outline, &plan->setting);
+    state->problem->write(state->problem->context, &state->outline);
+    state->has_failed |= state->outline.has_failed;
+    return state->has_failed ? (cgh_tally){0}
+                             : cgh_tally_of(&state->outline, plan->device != CGH_CPU);
 }
 
-static void consider(search *state, cgh_plan plan) {
-    if (!cgh_plan_complete(state->problem, state->machine, &plan))
+static void complete(const search *state, const cgh_tally *tally, cgh_plan *plan) {
+    cgh_count_memory(state->problem, state->machine, tally, plan);
+    plan->seconds = cgh_plan_seconds(tally, plan, state->machine);
+    plan->overlaps = tally->overlaps;
+}
+
+static tier tier_of(const search *state, const cgh_plan *plan) {
+    const cgh_setting *setting = &plan->setting;
+    if (!plan->fits)
+        return state->is_beyond_memory && setting->choice.slab_place != HIFFT_IN_FILES &&
+                       plan->seconds > SLOWEST_NAMED * state->least_seconds
+                   ? TOO_LARGE_AND_SLOW
+                   : TOO_LARGE;
+    const double beside = cgh_matrix_bytes(setting->matrices[CGH_SLABS]) +
+                          cgh_matrix_bytes(setting->matrices[CGH_SPECTRUM]);
+    return state->is_beyond_memory || !state->problem->freedom.is_lean ||
+                   beside <=
+                       fmax(0.51 * state->problem->field_bytes, SMALL_MATRICES) / setting->ranks
+               ? LEAN
+               : BULKY;
+}
+
+static double bytes_lacking(const cgh_machine *machine, const cgh_plan *plan) {
+    return fmax(plan->host_bytes - machine->host_budget, 0) +
+           fmax(plan->gpu_bytes - machine->gpu_budget - machine->gpu_overhead, 0) +
+           fmax(plan->scratch_bytes - machine->scratch_room * machine->scratch_folders, 0);
+}
+
+static void keep_if_best(search *state, const cgh_plan *plan) {
+    state->least_seconds = fmin(state->least_seconds, plan->seconds);
+    const tier own = tier_of(state, plan);
+    const double measure = plan->fits ? plan->seconds : bytes_lacking(state->machine, plan);
+    if (own < state->best_tier || (own == state->best_tier && measure < state->best_measure)) {
+        state->best = *plan;
+        state->best_tier = own;
+        state->best_measure = measure;
+    }
+}
+
+static void consider(search *state, cgh_plan *plan) {
+    if (!cgh_count_matrices(state->problem, state->machine, plan) ||
+        (!state->explains_refusal && (!plan->fits || tier_of(state, plan) > state->best_tier)))
         return;
-    state->least_seconds = fmin(state->least_seconds, plan.seconds);
-    const merit own = merit_of(state, &plan), best = state->best_merit;
-    if (own.tier < best.tier || (own.tier == best.tier && own.measure < best.measure)) {
-        state->best = plan;
-        state->best_merit = own;
+    const cgh_tally tally = tally_outline(state, plan);
+    for (int64_t lines = MOST_CPU_LINES; lines > 0; lines /= state->is_beyond_memory ? 4 : 2) {
+        cgh_plan sized = *plan;
+        sized.cpu_lines = lines;
+        complete(state, &tally, &sized);
+        keep_if_best(state, &sized);
+        /* Smaller blocks are slower, unless they leave a larger buffer for files. */
+        if (sized.fits && !cgh_plan_has_files(plan))
+            break;
     }
 }
 
-static void consider_groups(search *state, cgh_plan plan) {
-    const int sources = state->problem->source_count;
+/* ---- The choices ---- */
+
+/* Nothing with these parts and bands beats one group of all the planes and free memory. */
+static bool is_hopeless(search *state, cgh_plan *plan) {
+    plan->setting.choice.group = state->problem->freedom.largest_group;
+    if (state->best_tier != LEAN || !cgh_count_matrices(state->problem, state->machine, plan))
+        return false;
+    const cgh_tally tally = tally_outline(state, plan);
+    return cgh_working_seconds(&tally, plan, state->machine) >= state->best_measure;
+}
+
+/* These return false if all that they tried were hopeless, and more of the same would be too. */
+static bool consider_groups(search *state, cgh_plan *plan) {
+    cgh_choice *choice = &plan->setting.choice;
+    const cgh_freedom *freedom = &state->problem->freedom;
+    if (is_hopeless(state, plan))
+        return false;
     /* A sum in files would be added to where it lies, which cannot be done twice after a kill. */
-    for (plan.group = 1; plan.group < sources && plan.slab_place != HIFFT_IN_FILES;
-         plan.group += state->is_beyond_memory ? plan.group : 1 + plan.group / 8)
+    const bool needs_one_group =
+        choice->slab_place == HIFFT_IN_FILES && state->problem->plane_count > 1;
+    for (choice->group = 1; choice->group < freedom->largest_group && !needs_one_group;
+         choice->group += state->is_beyond_memory ? choice->group : 1 + choice->group / 8)
         consider(state, plan);
-    plan.group = sources;
+    choice->group = freedom->largest_group;
     consider(state, plan);
+    return true;
 }
 
-static void consider_foldings(search *state, cgh_plan plan) {
+static bool consider_splits(search *state, cgh_plan *plan, int fewest, int most) {
+    cgh_choice *choice = &plan->setting.choice;
+    for (choice->splits = fewest; choice->splits <= most; choice->splits *= 2)
+        if (!consider_groups(state, plan) && state->machine->ranks <= 1)
+            break;
+    return choice->splits > fewest;
+}
+
+static bool consider_parts(search *state, cgh_plan *plan) {
     const cgh_problem *problem = state->problem;
-    plan.fold = plan.splits = plan.group = 1;
-    if (cgh_needs_whole_grid(problem)) {
-        if (plan.bands == 1 && plan.slab_place == plan.field_place)
-            consider(state, plan);
-        return;
-    }
+    cgh_choice *choice = &plan->setting.choice;
     const int ranks = (int)cgh_max(state->machine->ranks, 1);
-    const int most_parts = ranks * (state->is_beyond_memory           ? MOST_PARTS
-                                    : plan.slab_place == HIFFT_ON_GPU ? MOST_GPU_PARTS
-                                                                      : MOST_CPU_PARTS);
-    for (plan.fold = 1; plan.fold <= (problem->can_fold ? most_parts : 1); plan.fold++) {
-        if (problem->grid[CGH_X] % plan.fold != 0)
+    const int most = ranks * (state->is_beyond_memory              ? MOST_PARTS
+                              : choice->slab_place == HIFFT_ON_GPU ? MOST_GPU_PARTS
+                                                                   : MOST_CPU_PARTS);
+    bool has_hope = false;
+    for (int fold = 1; fold <= (problem->freedom.folds ? most : 1); fold++) {
+        if (problem->grid[CGH_X] % fold != 0)
             continue;
-        for (plan.splits = 1; plan.splits <= most_parts / plan.fold; plan.splits *= 2)
-            consider_groups(state, plan);
+        choice->fold = fold;
+        has_hope |= consider_splits(state, plan, 1, most / fold);
         /* So that every rank has a part, whatever divides the grid. */
-        for (plan.splits = (int)cgh_divide_up(ranks, plan.fold);
-             ranks > 1 && plan.splits <= most_parts / plan.fold; plan.splits *= 2)
-            consider_groups(state, plan);
+        if (ranks > 1)
+            consider_splits(state, plan, (int)cgh_divide_up(ranks, fold), most / fold);
+    }
+    return has_hope;
+}
+
+static int64_t most_bands(const search *state, const cgh_choice *choice) {
+    const int most = choice->field_place == HIFFT_IN_FILES ? 1
+                     : state->is_beyond_memory             ? MOST_BANDS
+                     : choice->field_place == HIFFT_ON_GPU ? MOST_GPU_BANDS
+                                                           : 1;
+    return cgh_min(most, state->problem->output_rows);
+}
+
+/* A resumed run divides its work as the first did, and has the same matrices in files. */
+static void consider_earlier(search *state, cgh_plan *plan) {
+    const cgh_choice own = plan->setting.choice, earlier = state->problem->earlier->choice;
+    plan->setting.choice =
+        (cgh_choice){earlier.fold,    earlier.splits, earlier.group,       earlier.bands,
+                     own.field_place, own.slab_place, .spills = own.spills};
+    if ((own.field_place == HIFFT_IN_FILES) == (earlier.field_place == HIFFT_IN_FILES) &&
+        (own.slab_place == HIFFT_IN_FILES) == (earlier.slab_place == HIFFT_IN_FILES))
+        consider(state, plan);
+}
+
+static void consider_divisions(search *state, cgh_plan *plan) {
+    cgh_choice *choice = &plan->setting.choice;
+    choice->fold = choice->splits = choice->group = choice->bands = 1;
+    if (state->problem->earlier) {
+        consider_earlier(state, plan);
+    } else if (state->problem->freedom.divides) {
+        while (choice->bands <= most_bands(state, choice) && consider_parts(state, plan))
+            choice->bands += 1 + choice->bands / 16;
+    } else if (choice->slab_place == choice->field_place) {
+        consider(state, plan);
+    }
+}
+
+static bool can_place(const search *state, hifft_place place) {
+    if (place == HIFFT_IN_FILES)
+        return state->is_beyond_memory && state->machine->ranks <= 1;
+    return place == HIFFT_ON_HOST || state->machine->device != CGH_CPU;
+}
+
+static void consider_places(search *state, cgh_plan *plan) {
+    static const hifft_place places[][2] = {
+        {HIFFT_ON_GPU, HIFFT_ON_GPU},    {HIFFT_ON_HOST, HIFFT_ON_GPU},
+        {HIFFT_ON_HOST, HIFFT_ON_HOST},  {HIFFT_IN_FILES, HIFFT_ON_GPU},
+        {HIFFT_IN_FILES, HIFFT_ON_HOST}, {HIFFT_IN_FILES, HIFFT_IN_FILES}};
+    /* Neither CPU workers nor other ranks can reach a field that lies on the GPU. */
+    const bool is_shared = plan->device == CGH_HYBRID || state->machine->ranks > 1;
+    for (int i = 0; i < CGH_COUNT(places); i++) {
+        plan->setting.choice.field_place = places[i][0];
+        plan->setting.choice.slab_place = places[i][1];
+        if (can_place(state, places[i][0]) && can_place(state, places[i][1]) &&
+            !(is_shared && places[i][0] == HIFFT_ON_GPU))
+            consider_divisions(state, plan);
     }
 }
 
@@ -111,73 +221,45 @@ static int64_t gpu_block_bytes(const cgh_problem *problem, const cgh_machine *ma
     return (int64_t)(ceil(fmax(wanted, least) / MIB) * MIB);
 }
 
-static void consider_bands(search *state, cgh_plan plan) {
-    const cgh_plan *earlier = state->problem->earlier;
-    if (earlier) {
-        plan.fold = earlier->fold;
-        plan.splits = earlier->splits;
-        plan.group = earlier->group;
-        plan.bands = earlier->bands;
-        if ((plan.field_place == HIFFT_IN_FILES) == (earlier->field_place == HIFFT_IN_FILES) &&
-            (plan.slab_place == HIFFT_IN_FILES) == (earlier->slab_place == HIFFT_IN_FILES))
-            consider(state, plan);
-        return;
-    }
-    const int most = plan.field_place == HIFFT_IN_FILES ? 1
-                     : state->is_beyond_memory          ? MOST_BANDS
-                     : plan.field_place == HIFFT_ON_GPU ? MOST_GPU_BANDS
-                                                        : 1;
-    for (plan.bands = 1; plan.bands <= cgh_min(most, state->problem->output_rows);
-         plan.bands += 1 + plan.bands / 16)
-        consider_foldings(state, plan);
-}
-
-static bool can_place(const search *state, const cgh_plan *plan, hifft_place place) {
-    if (place == HIFFT_IN_FILES)
-        return state->is_beyond_memory && state->machine->ranks <= 1;
-    return place == HIFFT_ON_HOST || plan->device != CGH_CPU;
-}
-
-static void consider_storage(search *state, cgh_plan plan) {
-    static const hifft_place places[][2] = {
-        {HIFFT_ON_HOST, HIFFT_ON_HOST}, {HIFFT_ON_HOST, HIFFT_ON_GPU},
-        {HIFFT_ON_GPU, HIFFT_ON_GPU},   {HIFFT_IN_FILES, HIFFT_ON_HOST},
-        {HIFFT_IN_FILES, HIFFT_ON_GPU}, {HIFFT_IN_FILES, HIFFT_IN_FILES}};
-    /* Neither CPU workers nor other ranks can reach a field that lies on the GPU. */
-    const bool is_shared = plan.device == CGH_HYBRID || state->machine->ranks > 1;
-    for (int i = 0; i < CGH_COUNT(places); i++) {
-        plan.field_place = places[i][0];
-        plan.slab_place = places[i][1];
-        if (can_place(state, &plan, plan.field_place) && can_place(state, &plan, plan.slab_place) &&
-            !(is_shared && plan.field_place == HIFFT_ON_GPU))
-            consider_bands(state, plan);
-    }
-}
-
-cgh_plan cgh_plan_job(const cgh_problem *problem, const cgh_machine *machine) {
-    search state = {.problem = problem,
-                    .machine = machine,
-                    .least_seconds = HUGE_VAL,
-                    .best = {.host_bytes = 0x1p62},
-                    .best_merit = {.tier = 4}};
-    cgh_plan plan = {.device = machine->device};
+static void consider_all(search *state) {
+    const bool leaves_memory = state->problem->freedom.leaves_memory;
+    cgh_plan plan = {.device = state->machine->device, .cpu_lines = MOST_CPU_LINES};
     if (plan.device != CGH_CPU)
-        plan.gpu_block_bytes = gpu_block_bytes(problem, machine);
-    /* An optimiser returns to its images and matrices in every iteration. */
-    const bool can_leave_memory = !problem->optimizes;
-    for (int beyond = 0; beyond <= can_leave_memory && !state.best.fits; beyond++) {
-        state.is_beyond_memory = beyond;
-        /* Sixteen columns are two cache lines of each row. Fewer are slower, and save memory. */
-        for (plan.cpu_lines = 2 * (int64_t)CGH_DRAW_ROWS; plan.cpu_lines > 0;
-             plan.cpu_lines /= beyond ? 4 : 2) {
-            for (int spills = 0; spills <= can_leave_memory && (beyond || !state.best.fits);
-                 spills++) {
-                plan.spills = spills;
-                consider_storage(&state, plan);
-            }
-        }
+        plan.gpu_block_bytes = gpu_block_bytes(state->problem, state->machine);
+    for (int beyond = 0; beyond <= leaves_memory && !state->best.fits; beyond++) {
+        state->is_beyond_memory = beyond;
+        plan.setting.choice.spills = false;
+        consider_places(state, &plan);
+        plan.setting.choice.spills = true;
+        if (leaves_memory &&
+            (beyond || !state->best.fits || state->best.cpu_lines < MOST_CPU_LINES))
+            consider_places(state, &plan);
     }
-    return state.best;
+}
+
+cgh_status cgh_choose_plan(const cgh_problem *problem, const cgh_machine *machine, cgh_plan *plan,
+                           cgh_error *error) {
+    search state = {problem, machine, .least_seconds = HUGE_VAL, .best = {.host_bytes = 0x1p62},
+                    .best_tier = NO_PLAN};
+    consider_all(&state);
+    if (!state.best.fits) {
+        state.explains_refusal = true;
+        state.best_tier = NO_PLAN;
+        consider_all(&state);
+    }
+    cgh_program_free(&state.outline);
+    *plan = state.best;
+    return state.has_failed ? cgh_out_of_memory(error) : CGH_OK;
+}
+
+bool cgh_complete_plan(const cgh_problem *problem, const cgh_machine *machine, cgh_plan *plan) {
+    search state = {.problem = problem, .machine = machine};
+    if (!cgh_count_matrices(problem, machine, plan))
+        return false;
+    const cgh_tally tally = tally_outline(&state, plan);
+    complete(&state, &tally, plan);
+    cgh_program_free(&state.outline);
+    return !state.has_failed;
 }
 
 bool cgh_plan_beats_gpu_start(const cgh_plan *plan, double repeats) {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "optics/layer.h"
+#include "sources/layer.h"
 
 /* SSIM as Wang, Bovik, Sheikh and Simoncelli define it, on flat windows. */
 enum { WINDOW = 7 };
@@ -34,10 +34,10 @@ static cgh_layer layer_like(const cgh_scene *scene, double distance, const char 
     return layer;
 }
 
-/* The source step places the image, so that it lies exactly where the layer did. */
+/* The layer op places the image, so that it lies exactly where the layer did. */
 static bool take_picture(const cgh_layer_image *image, const int64_t region[4], int colour,
                          cgh_pictures *pictures) {
-    const cgh_layer_args step = {.on_host = cgh_layer_view(image, image->tables, colour),
+    const cgh_layer_args args = {.on_host = cgh_layer_view(image, image->tables, colour),
                                  .fold = 1};
     const int64_t length = region[0] + region[2];
     double *line = malloc((size_t)length * 2 * sizeof *line);
@@ -45,7 +45,7 @@ static bool take_picture(const cgh_layer_image *image, const int64_t region[4], 
     for (int64_t row = 0; taken && row < region[3]; row++) {
         const hifft_block block = {
             .buffer = {line}, .first_line = region[1] + row, .line_count = 1, .length = length};
-        cgh_layer_op.cpu[HIFFT_PORTABLE][HIFFT_DOUBLE](&step, &block);
+        cgh_layer_op.cpu[HIFFT_PORTABLE][HIFFT_DOUBLE](&args, &block);
         for (int64_t x = 0; x < region[2]; x++)
             line[x] = line[2 * (region[0] + x)] * line[2 * (region[0] + x)];
         taken = cgh_pictures_add(pictures, (cgh_span){row, 1}, line, 0);

@@ -55,13 +55,13 @@ static cgh_status scan_rows(void *context, cgh_span rows, cgh_error *error) {
     return status;
 }
 
-static cgh_status check_samples(const cgh_decoding *decoding, const cgh_job *job, double *mean) {
+static cgh_status check_samples(const cgh_decoding *decoding, int threads, double *mean,
+                                cgh_error *error) {
     const cgh_raster *raster = &decoding->hologram->raster;
     sample_scan scan = {decoding, calloc((size_t)raster->height, sizeof(double))};
     if (!scan.row_sums)
-        return cgh_out_of_memory(job->error);
-    const cgh_status status =
-        cgh_for_rows(job->machine.threads, raster->height, scan_rows, &scan, job->error);
+        return cgh_out_of_memory(error);
+    const cgh_status status = cgh_for_rows(threads, raster->height, scan_rows, &scan, error);
     for (int64_t row = 0; row < raster->height; row++)
         *mean += scan.row_sums[row];
     *mean /= (double)raster->width * (double)raster->height;
@@ -108,43 +108,49 @@ static cgh_carrier removed(cgh_carrier carrier, bool as_lit) {
     return carrier;
 }
 
-cgh_status cgh_decoding_load(cgh_decoding *decoding, cgh_hologram *hologram, int colour,
-                             bool as_lit, const cgh_job *job) {
+cgh_decoding cgh_decoding_of(cgh_hologram *hologram, int colour, bool as_lit) {
     const cgh_scene *scene = hologram->scene;
     const cgh_raster *raster = &hologram->raster;
     const bool interleaved = raster->colours > 1, is_real = cgh_is_real(scene->encoding);
-    *decoding = (cgh_decoding){.hologram = hologram,
-                               .channel = interleaved ? colour : 0,
-                               .on_host = interleaved || is_real || scene->slm.present,
-                               .rows = {0, raster->height}};
-    if (colour == 0 || !interleaved)
-        CGH_TRY(cgh_raster_load(&(cgh_file){.path = (char *)hologram->path},
-                                interleaved ? 0 : colour, cgh_job_spill_folder(job),
-                                &hologram->raster, job->error));
-    double mean = 0;
-    if (decoding->on_host || scene->bits != raster->bits || !cgh_sample_is_integer(raster->sample))
-        CGH_TRY(check_samples(decoding, job, &mean));
-    if (is_real)
-        choose_amplitudes(decoding, mean, as_lit);
-
-    decoding->coding = (cgh_coding_args){
+    cgh_decoding decoding = {hologram, colour, interleaved ? colour : 0, as_lit,
+                             .on_host = interleaved || is_real || scene->slm.present};
+    decoding.coding = (cgh_coding_args){
         .carrier = removed(hologram->carriers[colour], as_lit),
         .quantity = is_real                          ? CGH_AS_AMPLITUDE
                     : scene->encoding == CGH_COMPLEX ? CGH_AS_FIELD
                                                      : CGH_AS_PHASE,
-        .sample = decoding->on_host ? cgh_real_sample(scene) : raster->sample,
+        .sample = decoding.on_host ? cgh_real_sample(scene) : raster->sample,
         .levels = 1 << scene->bits,
         .width = (int32_t)raster->width,
         .gain = scene->encoding == CGH_COMPLEX ? 1
                 : cgh_uses_scale(scene)        ? recorded(hologram, "scale", colour)
                                                : sqrt(recorded(hologram, "power", colour))};
+    return decoding;
+}
+
+cgh_status cgh_decoding_load(cgh_decoding *decoding, const char *scratch, int threads,
+                             cgh_error *error) {
+    cgh_hologram *hologram = decoding->hologram;
+    const cgh_scene *scene = hologram->scene;
+    cgh_raster *raster = &hologram->raster;
+    const int colour = decoding->colour;
+    const bool interleaved = raster->colours > 1;
+    if (colour == 0 || !interleaved)
+        CGH_TRY(cgh_raster_load(&(cgh_file){.path = (char *)hologram->path},
+                                interleaved ? 0 : colour, scratch, raster, error));
+    double mean = 0;
+    if (decoding->on_host || scene->bits != raster->bits || !cgh_sample_is_integer(raster->sample))
+        CGH_TRY(check_samples(decoding, threads, &mean, error));
+    if (cgh_is_real(scene->encoding))
+        choose_amplitudes(decoding, mean, decoding->as_lit);
     const json_t *tables =
         json_array_get(json_object_get(hologram->recipe, "slm_tables"), (size_t)colour);
-    return cgh_modulator_from_json(scene, colour, tables, &decoding->modulator, job->error);
+    return cgh_modulator_from_json(scene, colour, tables, &decoding->modulator, error);
 }
 
 void cgh_decoding_free(cgh_decoding *decoding) {
     cgh_modulator_free(&decoding->modulator);
+    decoding->modulator = (cgh_modulator){0};
 }
 
 cgh_geometry cgh_decoding_geometry(const cgh_hologram *hologram, const cgh_view *view, int colour,
@@ -185,7 +191,7 @@ static void convert_row(const cgh_decoding *decoding, int64_t row, void *buffer,
     }
 }
 
-static int fetch_rows(void *context, int64_t first_row, int64_t count, void *rows, int64_t pitch) {
+static int fetch_rows(void *context, int64_t first_row, int64_t count, void *rows, int64_t stride) {
     const cgh_decoding *decoding = context;
     cgh_raster *raster = &decoding->hologram->raster;
     const size_t bytes = (size_t)cgh_raster_row_bytes(raster);
@@ -193,7 +199,7 @@ static int fetch_rows(void *context, int64_t first_row, int64_t count, void *row
     if (decoding->on_host && !buffer)
         return 1;
     for (int64_t row = 0; row < count; row++) {
-        char *line = (char *)rows + row * pitch;
+        char *line = (char *)rows + row * stride;
         if (decoding->on_host)
             convert_row(decoding, first_row + row, buffer, line);
         else
@@ -203,20 +209,20 @@ static int fetch_rows(void *context, int64_t first_row, int64_t count, void *row
     return raster->pixels.problem;
 }
 
-/* The problem says that this source neither folds nor occludes. */
-static void add_steps(const void *context, cgh_pass *pass, cgh_row_request request) {
-    cgh_coding_args step = ((const cgh_decoding *)context)->coding;
-    step.carrier.tilt.per_column += request.turns_per_column;
-    hifft_pass_fetch(pass->steps, HIFFT_SECOND, step.width * cgh_sample_bytes(step.sample),
-                     fetch_rows, (void *)context);
-    cgh_pass_apply(pass, &cgh_decode_op, &step);
+/* Refocusing neither folds nor occludes. */
+static void add_light(cgh_program *program, const cgh_plane *plane, cgh_row_request request) {
+    const cgh_coding_args *coding = &((const cgh_decoding *)plane->context)->coding;
+    cgh_add_io(program, CGH_FETCH, HIFFT_SECOND, coding->width * cgh_sample_bytes(coding->sample),
+               fetch_rows, (void *)plane->context);
+    cgh_coding_args *args = cgh_add_apply(program, &cgh_decode_op, coding->width);
+    if (!args)
+        return;
+    *args = *coding;
+    args->carrier.tilt.per_column += request.turns_per_column;
 }
 
-cgh_source cgh_decoded_source(const cgh_decoding *decoding, double distance) {
-    return (cgh_source){.distance = -distance,
-                        .rows = decoding->rows,
-                        .runs = &decoding->rows,
-                        .run_count = 1,
-                        .add_steps = add_steps,
-                        .context = decoding};
+cgh_plane cgh_decoded_plane(const cgh_decoding *decoding) {
+    static const cgh_plane_kind kind = {.add_light = add_light};
+    return (cgh_plane){
+        .rows = {0, decoding->hologram->raster.height}, .kind = &kind, .context = decoding};
 }

@@ -16,13 +16,15 @@ static cgh_status read_header(const char *path, cgh_raster *raster, json_t **rec
     return cgh_recipe_find(path, raster->text, recipe, error);
 }
 
-static cgh_status assume_scene(cgh_hologram *hologram, const cgh_view *view, cgh_error *error) {
+static cgh_status assume_scene(cgh_hologram *hologram, const cgh_view *view,
+                               const cgh_caller *caller) {
+    cgh_error *error = caller->error;
     const cgh_raster *raster = &hologram->raster;
     if (view->pitch[CGH_X] == 0 || view->wavelength == 0 || view->distance_count == 0)
         return cgh_fail(error, CGH_INVALID,
-                        "%s: it has no recipe, so give its --pitch, its --wavelength and the "
-                        "distance -z",
-                        hologram->path);
+                        "%s: it has no recipe, so give its %s, its %s and the distance %s",
+                        hologram->path, CGH_NAME(caller, "pitch"), CGH_NAME(caller, "wavelength"),
+                        CGH_NAME(caller, "distances"));
     cgh_scene *scene = hologram->scene = cgh_scene_create(hologram->path);
     if (!scene)
         return cgh_out_of_memory(error);
@@ -47,14 +49,16 @@ static void keep_carriers(cgh_hologram *hologram) {
     }
 }
 
-static cgh_status replace_optics(cgh_hologram *hologram, const cgh_view *view, cgh_error *error) {
+static cgh_status replace_optics(cgh_hologram *hologram, const cgh_view *view,
+                                 const cgh_caller *caller) {
+    cgh_error *error = caller->error;
     cgh_scene *scene = hologram->scene;
     /* The recipe's carrier is in the pixels, whatever light they are shown in. */
     if (hologram->recipe)
         keep_carriers(hologram);
     if (view->wavelength != 0 && scene->colours > 1)
-        return cgh_fail(error, CGH_INVALID,
-                        "%s: it has three wavelengths; expected no --wavelength", hologram->path);
+        return cgh_fail(error, CGH_INVALID, "%s: it has three wavelengths; expected no %s",
+                        hologram->path, CGH_NAME(caller, "wavelength"));
     if (view->wavelength != 0)
         scene->wavelength[0] = view->wavelength;
     const double shortest = cgh_shortest_wavelength(scene);
@@ -117,13 +121,14 @@ static cgh_status replace_encoding(cgh_hologram *hologram, const cgh_view *view,
     return CGH_OK;
 }
 
-cgh_status cgh_hologram_open(const char *path, const cgh_view *view, cgh_hologram *hologram,
-                             cgh_error *error) {
+cgh_status cgh_hologram_open(const char *path, const cgh_view *view, const cgh_caller *caller,
+                             cgh_hologram *hologram) {
+    cgh_error *error = caller->error;
     *hologram = (cgh_hologram){.path = path};
     const cgh_raster *raster = &hologram->raster;
     CGH_TRY(read_header(path, &hologram->raster, &hologram->recipe, error));
     CGH_TRY(hologram->recipe ? cgh_recipe_scene(hologram->recipe, path, &hologram->scene, error)
-                             : assume_scene(hologram, view, error));
+                             : assume_scene(hologram, view, caller));
     const int colours = hologram->scene->colours;
     if (raster->has_alpha || raster->pages != (raster->colours > 1 ? 1 : colours))
         return cgh_fail(error, CGH_INVALID,
@@ -137,7 +142,7 @@ cgh_status cgh_hologram_open(const char *path, const cgh_view *view, cgh_hologra
                         path, raster->width, raster->height, size[CGH_X], size[CGH_Y]);
 
     CGH_TRY(replace_encoding(hologram, view, error));
-    return replace_optics(hologram, view, error);
+    return replace_optics(hologram, view, caller);
 }
 
 void cgh_hologram_free(cgh_hologram *hologram) {

@@ -2,8 +2,9 @@
 #ifndef CGH_HOLOGRAM_H
 #define CGH_HOLOGRAM_H
 
+#include "base/caller.h"
 #include "formats/raster.h"
-#include "optics/geometry.h"
+#include "propagate/geometry.h"
 
 typedef struct cgh_hologram {
     const char *path;
@@ -16,8 +17,8 @@ typedef struct cgh_hologram {
 } cgh_hologram;
 
 /* Reads the header and the recipe. Free the hologram whatever the status. */
-cgh_status cgh_hologram_open(const char *path, const cgh_view *view, cgh_hologram *hologram,
-                             cgh_error *error);
+cgh_status cgh_hologram_open(const char *path, const cgh_view *view, const cgh_caller *caller,
+                             cgh_hologram *hologram);
 
 void cgh_hologram_free(cgh_hologram *hologram);
 

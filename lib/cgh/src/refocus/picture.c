@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "optics/light.h"
 #include "os/thread.h"
+#include "sources/light.h"
 
 /* White is the level below which this share of the light lies. Speckle then clips a little, and a
  * lone focus, which holds much of the light, not at all. */
@@ -66,14 +66,14 @@ void cgh_pictures_destroy(cgh_pictures *pictures) {
 
 /* Sums the given rows that lie under one row of the picture, with their weights. */
 static void sum_rows(const cgh_pictures *pictures, int64_t picture_row, cgh_span span,
-                     const char *rows, int64_t pitch, double *sum) {
+                     const char *rows, int64_t stride, double *sum) {
     const int64_t width = pictures->across.fine_count;
     const cgh_span under = cgh_shrink_span(pictures->down, picture_row);
     memset(sum, 0, (size_t)width * sizeof *sum);
     for (int64_t row = cgh_max(under.first, span.first);
          row < cgh_min(cgh_end(under), cgh_end(span)); row++) {
         const double weight = cgh_shrink_weight(pictures->down, picture_row, row);
-        const void *line = rows + (row - span.first) * pitch;
+        const void *line = rows + (row - span.first) * stride;
         if (pictures->precision == HIFFT_DOUBLE)
             for (int64_t i = 0; i < width; i++)
                 sum[i] += weight * ((const double *)line)[i];
@@ -83,7 +83,7 @@ static void sum_rows(const cgh_pictures *pictures, int64_t picture_row, cgh_span
     }
 }
 
-bool cgh_pictures_add(cgh_pictures *pictures, cgh_span span, const void *rows, int64_t pitch) {
+bool cgh_pictures_add(cgh_pictures *pictures, cgh_span span, const void *rows, int64_t stride) {
     const int64_t width = pictures->width;
     double *coarse = malloc((size_t)(width + pictures->across.fine_count) * sizeof *coarse);
     if (!coarse)
@@ -92,7 +92,7 @@ bool cgh_pictures_add(cgh_pictures *pictures, cgh_span span, const void *rows, i
     const int64_t end = (int64_t)ceil((double)cgh_end(span) / pictures->down.step);
     for (int64_t row = (int64_t)((double)span.first / pictures->down.step);
          row < cgh_min(end, pictures->height); row++) {
-        sum_rows(pictures, row, span, rows, pitch, fine);
+        sum_rows(pictures, row, span, rows, stride, fine);
         memset(coarse, 0, (size_t)width * sizeof *coarse);
         cgh_shrink_add(pictures->across, fine, 1, coarse, width);
         os_lock(&pictures->lock);

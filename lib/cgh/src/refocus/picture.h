@@ -19,7 +19,7 @@ cgh_pictures *cgh_pictures_create(const int64_t region[2], const int64_t size[2]
 void cgh_pictures_destroy(cgh_pictures *pictures);
 
 /* Adds rows of the region to the picture being taken, from any thread. False without memory. */
-bool cgh_pictures_add(cgh_pictures *pictures, cgh_span span, const void *rows, int64_t pitch);
+bool cgh_pictures_add(cgh_pictures *pictures, cgh_span span, const void *rows, int64_t stride);
 /* Keeps that picture at `index`, and begins another. */
 void cgh_pictures_keep(cgh_pictures *pictures, size_t index);
 double cgh_pictures_intensity(const cgh_pictures *pictures, size_t index, int64_t y, int64_t x);

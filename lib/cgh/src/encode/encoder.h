@@ -1,0 +1,49 @@
+/* The sinks that measure a field and turn it into a hologram's samples. The engine's workers
+ * round it to levels, unless a modulator or error diffusion has to do that on the host. */
+#ifndef CGH_ENCODER_H
+#define CGH_ENCODER_H
+
+#include "modulator.h"
+#include "program/problem.h"
+#include "propagate/plane.h"
+
+/* Where the encoded rows go. `write` is false on failure. */
+typedef struct cgh_outlet {
+    bool (*write)(void *context, int colour, cgh_span span, void *rows, int64_t stride);
+    void *context;
+    bool needs_order;
+} cgh_outlet;
+
+typedef struct cgh_encoder {
+    const cgh_scene *scene;
+    cgh_outlet outlet;
+    cgh_carrier carriers[CGH_RGB];
+    cgh_modulator modulators[CGH_RGB];
+    double scale[CGH_RGB], power[CGH_RGB];
+    double *state; /* each wavelength's in turn, which is all that a resumed run needs */
+    int64_t state_bytes;
+
+    /* The wavelength that is being encoded, and its share of the state. */
+    int colour;
+    double *measures; /* each row's greatest and total intensity */
+    double *errors;   /* those diffused into this row and the next */
+} cgh_encoder;
+
+void cgh_encoder_describe(cgh_encoder *encoder, const cgh_scene *scene, cgh_needs *needs);
+/* Reads the modulator's files. Free the encoder whatever the status. */
+cgh_status cgh_encoder_load(cgh_encoder *encoder, cgh_error *error);
+void cgh_encoder_free(cgh_encoder *encoder);
+
+/* Whether each field has to go through the measuring sink before it can be encoded. */
+bool cgh_encoder_measures(const cgh_scene *scene);
+cgh_sink cgh_measuring_sink(cgh_encoder *encoder);
+cgh_sink cgh_encoding_sink(cgh_encoder *encoder, int colour);
+
+/* Calls for a program, with the wavelength as their index. The first comes before either sink. The
+ * second finds the scale and the power from what was measured. */
+cgh_call_fn cgh_encoder_choose_colour, cgh_encoder_settle;
+
+/* Adds what a reconstruction needs to undo the encoding. False when there is no memory. */
+bool cgh_encoder_record(const cgh_encoder *encoder, json_t *findings);
+
+#endif

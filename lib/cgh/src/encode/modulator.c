@@ -1,0 +1,242 @@
+#include "modulator.h"
+
+#include <errno.h>
+#include <math.h>
+#include <nettle/base64.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "formats/table.h"
+#include "os/file.h"
+#include "sources/maps.h"
+
+enum { STEPS = 1 << 16, LONGEST_LUT = 1 << 16 };
+
+static double fraction(double turns) {
+    const double rest = turns - (double)(int64_t)turns;
+    return rest < 0 ? rest + 1 : rest;
+}
+
+static double correction_at(const cgh_modulator *modulator, int64_t pixel) {
+    return modulator->correction ? modulator->correction[pixel] / (double)STEPS : 0;
+}
+
+int32_t cgh_modulator_level(const cgh_modulator *modulator, double turns, int64_t pixel) {
+    const double wanted = fraction((modulator->scene->slm.conjugate ? -turns : turns) +
+                                   correction_at(modulator, pixel));
+    if (modulator->lut)
+        return modulator
+            ->lut[(int32_t)(wanted * modulator->lut_count + 0.5) % modulator->lut_count];
+    const int32_t level = (int32_t)(wanted / modulator->range * modulator->levels + 0.5),
+                  top = modulator->levels - 1;
+    /* Out of reach, it takes the nearer way round the circle. */
+    return level <= top ? level : wanted - modulator->level_turns[top] < 1 - wanted ? top : 0;
+}
+
+double cgh_modulator_turns(const cgh_modulator *modulator, int32_t level, int64_t pixel) {
+    const double turns = modulator->level_turns[level] - correction_at(modulator, pixel);
+    return modulator->scene->slm.conjugate ? -turns : turns;
+}
+
+double cgh_modulator_bytes(const cgh_scene *scene) {
+    enum { CORRECTION_BYTES = 32, TABLE_BYTES = 4 << 20 };
+    const double pixels = (double)scene->size[CGH_X] * (double)scene->size[CGH_Y];
+    double bytes = 0;
+    for (int colour = 0; colour < scene->colours; colour++)
+        bytes += TABLE_BYTES + (scene->slm.correction[colour].name ? CORRECTION_BYTES * pixels : 0);
+    return bytes;
+}
+
+static cgh_status begin(const cgh_scene *scene, int colour, bool has_lut, cgh_modulator *modulator,
+                        cgh_error *error) {
+    *modulator = (cgh_modulator){
+        .scene = scene, .levels = 1 << scene->bits, .range = scene->slm.phase_range[colour] / 2};
+    modulator->level_turns = calloc(2 * (size_t)modulator->levels, sizeof(double));
+    modulator->lut = has_lut ? calloc(LONGEST_LUT, sizeof(int32_t)) : NULL;
+    return modulator->level_turns && (modulator->lut || !has_lut) ? CGH_OK
+                                                                  : cgh_out_of_memory(error);
+}
+
+/* A level that a table uses for several steps gives their mean phase. */
+static void find_level_turns(cgh_modulator *modulator) {
+    double *cosines = modulator->level_turns, *sines = cosines + modulator->levels;
+    for (int32_t step = 0; modulator->lut && step < modulator->lut_count; step++) {
+        cosines[modulator->lut[step]] += cos(2 * M_PI * step / modulator->lut_count);
+        sines[modulator->lut[step]] += sin(2 * M_PI * step / modulator->lut_count);
+    }
+    for (int32_t level = 0; level < modulator->levels; level++)
+        modulator->level_turns[level] = modulator->lut
+                                            ? atan2(sines[level], cosines[level]) / (2 * M_PI)
+                                            : level * modulator->range / modulator->levels;
+}
+
+static bool add_step(cgh_modulator *modulator, double level) {
+    if (!(level >= 0 && level < modulator->levels) || level != floor(level) ||
+        modulator->lut_count == LONGEST_LUT)
+        return false;
+    modulator->lut[modulator->lut_count++] = (int32_t)level;
+    return true;
+}
+
+static cgh_status read_lut_rows(cgh_table *table, cgh_modulator *modulator, cgh_error *error) {
+    do
+        CGH_TRY(cgh_table_next(table, error));
+    while (table->count > 0 && !cgh_table_has_numbers(table));
+    const int columns = table->count > 1 ? 2 : 1;
+    for (double first_index = 0; table->count > 0;) {
+        double index = 0, level = 0;
+        CGH_TRY(cgh_table_number(table, 0, &index, error));
+        CGH_TRY(cgh_table_number(table, columns - 1, &level, error));
+        if (table->count > columns)
+            return cgh_table_refuse(table, columns, "a level on each line, or an index and a level",
+                                    error);
+        if (modulator->lut_count == 0)
+            first_index = index == 1; /* tables count from 0 or from 1 */
+        if (columns == 2 && index != first_index + modulator->lut_count)
+            return cgh_table_refuse(table, 0, "indices that count up by one, from 0 or 1", error);
+        cgh_error expected;
+        cgh_set_message(&expected,
+                        "a whole level from 0 to %d, as `bits` allows, on at most %d lines",
+                        modulator->levels - 1, LONGEST_LUT);
+        if (!add_step(modulator, level))
+            return cgh_table_refuse(table, columns - 1, expected.message, error);
+        CGH_TRY(cgh_table_next(table, error));
+    }
+    return modulator->lut_count < 2
+               ? cgh_fail(error, CGH_INVALID, "expected two levels or more, one a line")
+               : CGH_OK;
+}
+
+static cgh_status read_lut(const char *path, cgh_modulator *modulator, cgh_error *error) {
+    cgh_table table = {.file = os_open_stream(path)};
+    const cgh_status status =
+        table.file ? read_lut_rows(&table, modulator, error)
+                   : cgh_fail(error, cgh_input_status(errno), "cannot open: %s", strerror(errno));
+    if (table.file)
+        fclose(table.file);
+    if (status != CGH_OK)
+        cgh_add_context(error, "%s: slm.lut: %s", modulator->scene->file, path);
+    return status;
+}
+
+static size_t pixel_count(const cgh_modulator *modulator) {
+    return (size_t)(modulator->scene->size[CGH_X] * modulator->scene->size[CGH_Y]);
+}
+
+static cgh_status convert_correction(const cgh_file *file, cgh_raster *raster,
+                                     cgh_modulator *modulator, cgh_error *error) {
+    const int64_t *size = modulator->scene->size;
+    const char *path = file->path;
+    CGH_TRY(cgh_raster_survey(file, raster, error));
+    if (raster->width != size[CGH_X] || raster->height != size[CGH_Y])
+        return cgh_fail(
+            error, CGH_INVALID, "%s: found %d x %d pixels; expected the hologram's %d x %d", path,
+            (int)raster->width, (int)raster->height, (int)size[CGH_X], (int)size[CGH_Y]);
+    CGH_TRY(cgh_raster_load(file, 0, NULL, raster, error));
+    double *turns = cgh_allocate_map_row(raster);
+    uint16_t *next = modulator->correction = calloc(pixel_count(modulator), sizeof(uint16_t));
+    cgh_status status = turns && next ? CGH_OK : cgh_out_of_memory(error);
+    for (int64_t row = 0; status == CGH_OK && row < raster->height; row++) {
+        status = cgh_turns_of(raster, row, turns, error);
+        for (int64_t i = 0; status == CGH_OK && i < raster->width; i++)
+            *next++ = (uint16_t)(uint32_t)(turns[i] * STEPS + 0.5);
+    }
+    free(turns);
+    if (status != CGH_OK)
+        cgh_add_context(error, "%s", path);
+    return status;
+}
+
+cgh_status cgh_modulator_load(const cgh_scene *scene, int colour, cgh_modulator *modulator,
+                              cgh_error *error) {
+    const char *lut = scene->slm.lut[colour].path;
+    const cgh_file *correction = &scene->slm.correction[colour];
+    CGH_TRY(begin(scene, colour, lut, modulator, error));
+    if (lut)
+        CGH_TRY(read_lut(lut, modulator, error));
+    find_level_turns(modulator);
+    if (!correction->path)
+        return CGH_OK;
+    cgh_raster raster;
+    const cgh_status status = convert_correction(correction, &raster, modulator, error);
+    cgh_raster_free(&raster);
+    if (status != CGH_OK)
+        cgh_add_context(error, "%s: slm.correction", scene->file);
+    return status;
+}
+
+/* The differences between neighbours, deflated, in base 64. */
+static json_t *packed_correction(const cgh_modulator *modulator) {
+    const size_t count = pixel_count(modulator);
+    uLongf bytes = compressBound(2 * count);
+    uint16_t *steps = malloc(2 * count + bytes + BASE64_ENCODE_RAW_LENGTH(bytes));
+    if (!steps)
+        return NULL;
+    uint8_t *deflated = (uint8_t *)(steps + count);
+    char *text = (char *)deflated + bytes;
+    for (size_t i = 0; i < count; i++)
+        steps[i] = (uint16_t)(modulator->correction[i] - (i ? modulator->correction[i - 1] : 0));
+    json_t *packed = NULL;
+    if (compress2(deflated, &bytes, (const Bytef *)steps, 2 * count, Z_BEST_SPEED) == Z_OK) {
+        base64_encode_raw(text, bytes, deflated);
+        packed = json_stringn_nocheck(text, BASE64_ENCODE_RAW_LENGTH(bytes));
+    }
+    free(steps);
+    return packed;
+}
+
+static bool unpack_correction(const json_t *packed, cgh_modulator *modulator) {
+    const size_t count = pixel_count(modulator), length = json_string_length(packed);
+    size_t bytes = length;
+    uLongf unpacked = 2 * count;
+    uint8_t *deflated = malloc(length + 1);
+    modulator->correction = calloc(count, sizeof(uint16_t));
+    struct base64_decode_ctx decoder;
+    base64_decode_init(&decoder);
+    const bool whole =
+        deflated && modulator->correction &&
+        base64_decode_update(&decoder, &bytes, deflated, length, json_string_value(packed)) &&
+        uncompress((Bytef *)modulator->correction, &unpacked, deflated, bytes) == Z_OK &&
+        unpacked == 2 * count;
+    for (size_t i = 1; whole && i < count; i++)
+        modulator->correction[i] =
+            (uint16_t)(modulator->correction[i] + modulator->correction[i - 1]);
+    free(deflated);
+    return whole;
+}
+
+json_t *cgh_modulator_json(const cgh_modulator *modulator) {
+    json_t *lut = json_array();
+    int failures = 0;
+    for (int32_t step = 0; step < modulator->lut_count; step++)
+        failures |= json_array_append_new(lut, json_integer(modulator->lut[step]));
+    json_t *tables = json_pack("{so so}", "lut", lut, "correction",
+                               modulator->correction ? packed_correction(modulator) : json_null());
+    if (failures)
+        json_decref(tables);
+    return failures ? NULL : tables;
+}
+
+cgh_status cgh_modulator_from_json(const cgh_scene *scene, int colour, const json_t *tables,
+                                   cgh_modulator *modulator, cgh_error *error) {
+    CGH_TRY(begin(scene, colour, scene->slm.lut[colour].name, modulator, error));
+    const json_t *lut = json_object_get(tables, "lut");
+    bool whole = !modulator->lut || json_array_size(lut) >= 2;
+    for (size_t step = 0; modulator->lut && step < json_array_size(lut); step++)
+        whole &= add_step(modulator, json_number_value(json_array_get(lut, step)));
+    if (scene->slm.correction[colour].name)
+        whole &= unpack_correction(json_object_get(tables, "correction"), modulator);
+    find_level_turns(modulator);
+    return whole ? CGH_OK
+                 : cgh_fail(error, CGH_INVALID,
+                            "%s: its recipe's slm_tables are damaged, or do not suit its bits",
+                            scene->file);
+}
+
+void cgh_modulator_free(cgh_modulator *modulator) {
+    free(modulator->lut);
+    free(modulator->level_turns);
+    free(modulator->correction);
+    *modulator = (cgh_modulator){0};
+}

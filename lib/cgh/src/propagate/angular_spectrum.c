@@ -1,0 +1,153 @@
+/* The angular spectrum as a propagator: transform, multiply by the transfer function, and transform
+ * back. The adjoint multiplies by the conjugate, which is that of the opposite distance. */
+#include <math.h>
+
+#include "propagator.h"
+
+static int64_t part_columns(const cgh_propagator *propagator) {
+    return cgh_columns_of_part(&propagator->parts, propagator->part);
+}
+
+static void put_rows(cgh_program *program, const cgh_propagator *propagator, cgh_slab slab,
+                     int64_t first_row) {
+    cgh_charge_to(program, CGH_STEP_PROPAGATE);
+    cgh_add_fft(program, HIFFT_MAIN, HIFFT_FORWARD);
+    cgh_add_store(program, HIFFT_MAIN,
+                  (cgh_window){slab.matrix, HIFFT_ROWS, .line_shift = slab.top - first_row,
+                               .count = part_columns(propagator)});
+}
+
+static void take_rows(cgh_program *program, const cgh_propagator *propagator, cgh_slab slab,
+                      int64_t first_row, int64_t slab_rows) {
+    const cgh_parts *parts = &propagator->parts;
+    const int count = parts->fold * parts->splits;
+    const int64_t length = propagator->geometry.grid[CGH_X];
+    cgh_charge_to(program, CGH_STEP_PROPAGATE);
+    if (parts->fold == 1)
+        cgh_add_clear(program, HIFFT_MAIN, parts->residue_columns, length - parts->residue_columns);
+    for (int part = 0; part < count; part = cgh_next_item(program, part, count))
+        cgh_add_load(program, parts->fold > 1 ? HIFFT_SECOND : HIFFT_MAIN,
+                     (cgh_window){slab.matrix, HIFFT_ROWS,
+                                  .line_shift = slab.top + part * slab_rows - first_row,
+                                  .line_start = part / parts->splits * parts->residue_columns +
+                                                part % parts->splits * parts->part_columns,
+                                  .count = cgh_columns_of_part(parts, part)});
+    cgh_interleave_args *args =
+        parts->fold > 1 ? cgh_add_apply(program, &cgh_interleave_op, (double)length) : NULL;
+    if (args)
+        *args = (cgh_interleave_args){parts->fold, (int32_t)parts->residue_columns};
+    cgh_add_fft(program, HIFFT_MAIN, HIFFT_INVERSE);
+}
+
+static void begin_columns(cgh_program *program, const cgh_propagator *propagator) {
+    cgh_begin_columns(program, (cgh_span){0, part_columns(propagator)},
+                      propagator->geometry.grid[CGH_Y]);
+}
+
+/* Only passes over columns use the spectrum, so it lies transposed. */
+static cgh_window spectrum_lines(const cgh_propagator *propagator) {
+    return (cgh_window){CGH_SPECTRUM, HIFFT_ROWS, .count = propagator->geometry.grid[CGH_Y]};
+}
+
+static cgh_window slab_columns(cgh_slab slab, int64_t first_row, cgh_span rows) {
+    return (cgh_window){slab.matrix, HIFFT_COLUMNS, .line_start = rows.first,
+                        .matrix_start = slab.top + rows.first - first_row, .count = rows.count};
+}
+
+/* The columns' FFTs end a 2D transform, which only the first part counts. */
+static void transform_columns(cgh_program *program, const cgh_propagator *propagator,
+                              hifft_buffer buffer, hifft_direction direction) {
+    cgh_add_fft(program, buffer, direction);
+    cgh_open_pass(program)->transforms += propagator->part == 0;
+}
+
+/* Leaves the plane's spectrum in the main buffer. */
+static void load_plane(cgh_program *program, const cgh_propagator *propagator,
+                       const cgh_plane *plane, cgh_slab slab) {
+    int count;
+    const cgh_span *runs = cgh_runs_of(plane, &count);
+    int64_t filled = 0;
+    cgh_charge_to(program, CGH_STEP_PROPAGATE);
+    for (const cgh_span *run = runs; run < runs + count; run++) {
+        cgh_add_clear(program, HIFFT_MAIN, filled, run->first - filled);
+        cgh_add_load(program, HIFFT_MAIN, slab_columns(slab, plane->rows.first, *run));
+        filled = cgh_end(*run);
+    }
+    cgh_add_clear(program, HIFFT_MAIN, filled, propagator->geometry.grid[CGH_Y] - filled);
+    transform_columns(program, propagator, HIFFT_MAIN, HIFFT_FORWARD);
+}
+
+/* Takes the spectrum in the second buffer back to those rows. */
+static void store_plane(cgh_program *program, const cgh_propagator *propagator, cgh_span rows,
+                        cgh_slab slab) {
+    cgh_charge_to(program, CGH_STEP_PROPAGATE);
+    transform_columns(program, propagator, HIFFT_SECOND, HIFFT_INVERSE);
+    cgh_add_store(program, HIFFT_SECOND, slab_columns(slab, rows.first, rows));
+}
+
+/* Puts or adds the main buffer's spectrum, carried over `distance`, into the second. */
+static void transfer(cgh_program *program, const cgh_propagator *propagator, double distance,
+                     bool adds) {
+    const cgh_geometry *geometry = &propagator->geometry;
+    cgh_transfer_args *args =
+        cgh_add_apply(program, &cgh_transfer_op, (double)geometry->grid[CGH_Y]);
+    if (!args)
+        return;
+    *args = cgh_transfer_over(geometry, distance, fmax(fabs(distance), propagator->least_path));
+    args->first_bin = cgh_first_bin(propagator);
+    args->bin_stride = propagator->parts.fold;
+    args->scale *= propagator->keeps_spectra ? (double)geometry->grid[CGH_X] : 1;
+    args->add = adds;
+}
+
+/* A far plane lights fewer columns than the nearest, and needs no FFT for the others. */
+static void limit_to_lit_columns(cgh_program *program, const cgh_propagator *propagator,
+                                 const cgh_plane *plane) {
+    const cgh_bins lit = cgh_lit_bins(&propagator->geometry, CGH_X, plane->distance);
+    const int64_t lowest = cgh_first_bin(propagator), fold = propagator->parts.fold;
+    const int64_t first = cgh_divide_up(cgh_max(lit.low - lowest, 0), fold),
+                  end = cgh_divide_up(cgh_max(lit.high + 1 - lowest, 0), fold);
+    cgh_limit_to(program, (cgh_span){first, cgh_max(end - first, 0)});
+}
+
+static void forward(cgh_program *program, const cgh_propagator *propagator,
+                    const cgh_crossing *crossing) {
+    begin_columns(program, propagator);
+    cgh_charge_to(program, CGH_STEP_ACCUMULATE);
+    if (crossing->loads_spectrum)
+        cgh_add_load(program, HIFFT_SECOND, spectrum_lines(propagator));
+    for (int i = 0; i < crossing->count; i = cgh_next_item(program, i, crossing->count)) {
+        const cgh_plane *plane = &crossing->planes[i];
+        const bool adds = i > 0 || crossing->loads_spectrum;
+        if (adds && !program->setting.is_outline)
+            limit_to_lit_columns(program, propagator, plane);
+        load_plane(program, propagator, plane, cgh_slab_of(crossing, i));
+        cgh_charge_to(program, CGH_STEP_ACCUMULATE);
+        transfer(program, propagator, plane->distance, adds);
+    }
+    cgh_lift_limit(program);
+    if (crossing->stores_spectrum)
+        cgh_add_store(program, HIFFT_SECOND, spectrum_lines(propagator));
+    else
+        store_plane(program, propagator, crossing->hologram_rows, crossing->hologram_slab);
+}
+
+static void adjoint(cgh_program *program, const cgh_propagator *propagator,
+                    const cgh_crossing *crossing) {
+    begin_columns(program, propagator);
+    cgh_charge_to(program, CGH_STEP_PROPAGATE);
+    if (crossing->loads_spectrum)
+        cgh_add_load(program, HIFFT_MAIN, spectrum_lines(propagator));
+    else
+        load_plane(program, propagator, &(cgh_plane){.rows = crossing->hologram_rows},
+                   crossing->hologram_slab);
+    if (crossing->stores_spectrum)
+        cgh_add_store(program, HIFFT_MAIN, spectrum_lines(propagator));
+    for (int i = 0; i < crossing->count; i = cgh_next_item(program, i, crossing->count)) {
+        const cgh_plane *plane = &crossing->planes[i];
+        transfer(program, propagator, -plane->distance, false);
+        store_plane(program, propagator, plane->rows, cgh_slab_of(crossing, i));
+    }
+}
+
+const cgh_propagator_kind cgh_angular_spectrum = {put_rows, take_rows, forward, adjoint};

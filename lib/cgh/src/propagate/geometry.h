@@ -1,0 +1,44 @@
+/* The working grid, and which of its frequencies carry light. */
+#ifndef CGH_GEOMETRY_H
+#define CGH_GEOMETRY_H
+
+#include "ops/ops.h"
+#include "scene/scene.h"
+
+/* For one wavelength. All of a scene's wavelengths share one grid. */
+typedef struct cgh_geometry {
+    int64_t size[2], grid[2];
+    double pitch[2], wavelength;
+    int colour;
+    double reach[2];      /* how far light may travel sideways; infinite with no band limit */
+    cgh_bins passband[2]; /* what the filters keep */
+} cgh_geometry;
+
+/* How far the light of the scene's images travels. */
+double cgh_longest_path(const cgh_scene *scene);
+
+/* Pads for light that travels `path`, and keeps every bin. */
+cgh_geometry cgh_geometry_of(const cgh_scene *scene, int colour, double path);
+
+/* Each narrows the passband. Frequencies are in cycles a pixel. */
+void cgh_keep_within(cgh_geometry *geometry, int axis, double centre, double width);
+void cgh_keep_off_axis_bins(cgh_geometry *geometry, const cgh_scene *scene, int colour);
+void cgh_keep_sideband(cgh_geometry *geometry, const double carrier[2]);
+cgh_geometry cgh_unfiltered(const cgh_geometry *geometry);
+
+cgh_bins cgh_all_bins(int64_t length);
+/* The passband, less most of the bins that the band limit drops over `distance`. */
+cgh_bins cgh_lit_bins(const cgh_geometry *geometry, int axis, double distance);
+/* The columns of the spectrum that planes from `nearest` outwards can light; at least one. */
+int64_t cgh_lit_columns(const cgh_geometry *geometry, double nearest);
+
+/* The transfer function over `distance`, with the band limit of `path`, for lines that are the
+ * spectrum's columns from bin 0. It also undoes the gain of a forward and an inverse transform. */
+cgh_transfer_args cgh_transfer_over(const cgh_geometry *geometry, double distance, double path);
+/* The same for lines that are rows, where row i is bin first_bin + i. */
+cgh_transfer_args cgh_transfer_on_rows(cgh_transfer_args args, int64_t first_bin);
+
+/* The off-axis carrier, whose phase is zero on the axis, or the spherical reference. */
+cgh_carrier cgh_carrier_of(const cgh_scene *scene, int colour);
+
+#endif

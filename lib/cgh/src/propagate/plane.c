@@ -1,0 +1,34 @@
+#include "plane.h"
+
+void cgh_begin_lit_rows(cgh_program *program, const cgh_plane *plane, int64_t length) {
+    int count;
+    const cgh_span *runs = cgh_runs_of(plane, &count);
+    cgh_begin_runs(program, runs, count, length);
+}
+
+void cgh_begin_black_rows(cgh_program *program, const cgh_plane *plane, int64_t height,
+                          int64_t length) {
+    int count;
+    const cgh_span *runs = cgh_runs_of(plane, &count);
+    cgh_span gaps[CGH_MOST_RUNS + 1];
+    for (int i = 0; i <= count; i++) {
+        const int64_t top = i > 0 ? cgh_end(runs[i - 1]) : 0;
+        gaps[i] = (cgh_span){top, (i < count ? runs[i].first : height) - top};
+    }
+    cgh_begin_runs(program, gaps, count + 1, length);
+}
+
+void cgh_add_encoding(cgh_program *program, const cgh_sink *sink, double turns_per_column) {
+    cgh_charge_to(program, CGH_STEP_ENCODE);
+    cgh_coding_args *args = cgh_add_apply(program, sink->op, sink->coding.width);
+    if (!args)
+        return;
+    *args = sink->coding;
+    args->carrier.tilt.per_column -= turns_per_column;
+}
+
+void cgh_add_saving(cgh_program *program, const cgh_sink *sink) {
+    cgh_charge_to(program, CGH_STEP_SAVE);
+    cgh_add_io(program, sink->in_order ? CGH_EMIT_IN_ORDER : CGH_EMIT, HIFFT_SECOND,
+               sink->row_bytes, sink->write, sink->context);
+}

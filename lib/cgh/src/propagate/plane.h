@@ -1,0 +1,70 @@
+/* The two ends of a propagation: planes, which make rows of light, and the sink, which takes them.
+ */
+#ifndef CGH_PLANE_H
+#define CGH_PLANE_H
+
+#include "ops/ops.h"
+#include "program/program.h"
+
+/* How a plane's rows are wanted in the main buffer. */
+typedef struct cgh_row_request {
+    int colour;
+    double turns_per_column; /* of a tilt to multiply them by */
+    int fold;                /* a row is this many lines long, and its segments are summed */
+    double behind;           /* unless 0, they are laid over this times what the buffer holds */
+    bool skips_random_phase;
+} cgh_row_request;
+
+enum { CGH_MOST_RUNS = 16 };
+
+typedef struct cgh_plane cgh_plane;
+
+/* Each appends actions to the open pass. Only the first is needed. */
+typedef struct cgh_plane_kind {
+    void (*add_light)(cgh_program *program, const cgh_plane *plane, cgh_row_request request);
+    /* For light that was made without it. */
+    void (*add_random_phase)(cgh_program *program, const cgh_plane *plane, int colour);
+    /* Multiplies the main buffer by how clear the plane is, and adds no light. */
+    void (*add_shadow)(cgh_program *program, const cgh_plane *plane);
+} cgh_plane_kind;
+
+/* The light at one distance from the hologram. */
+struct cgh_plane {
+    double distance;
+    cgh_span rows;
+    const cgh_span *runs; /* the rows that are not black, in order; NULL for all of `rows` */
+    int run_count;
+    bool is_foremost; /* it is made on the hologram itself, where nothing hides it */
+    const cgh_plane_kind *kind;
+    const void *context;
+    int index; /* among the planes of its context */
+    int order; /* in the scene, which settles ties */
+};
+
+static inline const cgh_span *cgh_runs_of(const cgh_plane *plane, int *count) {
+    *count = plane->runs ? plane->run_count : 1;
+    return plane->runs ? plane->runs : &plane->rows;
+}
+
+/* Each begins a pass: over the plane's runs, or over the other rows of a grid that tall. */
+void cgh_begin_lit_rows(cgh_program *program, const cgh_plane *plane, int64_t length);
+void cgh_begin_black_rows(cgh_program *program, const cgh_plane *plane, int64_t height,
+                          int64_t length);
+
+/* Takes rows of a field, turns them into samples by an op, and hands those to a function. */
+typedef struct cgh_sink {
+    cgh_span rows;
+    const hifft_op *op;
+    cgh_coding_args coding;
+    int64_t row_bytes; /* that the op leaves in the second buffer */
+    hifft_io_fn *write;
+    void *context;
+    bool in_order;
+} cgh_sink;
+
+/* These end a pass whose main buffer holds the field's rows. The first also takes off the tilt
+ * that a row request put on. */
+void cgh_add_encoding(cgh_program *program, const cgh_sink *sink, double turns_per_column);
+void cgh_add_saving(cgh_program *program, const cgh_sink *sink);
+
+#endif

@@ -1,0 +1,108 @@
+/* Propagation as a linear operator. Its forward carries planes to the hologram and sums them there,
+ * and its adjoint carries the hologram to planes. Rendering, refocusing and fitting all use it.
+ *
+ * Either way takes three passes: rows go into slabs, a pass over columns crosses to the other
+ * side's slabs, and rows come out of those. The passes over rows are the caller's, so that making
+ * or judging the rows costs no pass of its own.
+ *
+ * Rows go in and come out multiplied by a tilt, which moves the lowest lit bin to the start of
+ * their spectra. The lit bins then lie side by side, and the others are never stored. */
+#ifndef CGH_PROPAGATOR_H
+#define CGH_PROPAGATOR_H
+
+#include "geometry.h"
+#include "plane.h"
+
+/* A place in a matrix for one part of a plane's transformed rows, the first of them at `top`. */
+typedef struct cgh_slab {
+    int matrix;
+    int64_t top;
+} cgh_slab;
+
+/* One pass over columns, between the hologram and a group of planes. */
+typedef struct cgh_crossing {
+    const cgh_plane *planes;
+    int count;
+    cgh_slab first_slab, second_slab;
+    int64_t slab_rows; /* from the second plane's slab to the third's, and so on */
+    cgh_span hologram_rows;
+    cgh_slab hologram_slab;
+    /* CGH_SPECTRUM carries the hologram's spectrum from one group's crossing to the next. Forward
+     * it is the sum so far, and only a crossing that does not store it fills the hologram's slab.
+     * In the adjoint, only a crossing that does not load it reads that slab. */
+    bool loads_spectrum, stores_spectrum;
+} cgh_crossing;
+
+static inline cgh_slab cgh_slab_of(const cgh_crossing *crossing, int plane) {
+    const cgh_slab second = crossing->second_slab;
+    return plane == 0 ? crossing->first_slab
+                      : (cgh_slab){second.matrix, second.top + (plane - 1) * crossing->slab_rows};
+}
+
+/* The spectrum's columns are computed in fold * splits parts. Part r * splits + s holds the bins
+ * lowest + r + fold * j, for j from s * part_columns and below `residue_columns`. */
+typedef struct cgh_parts {
+    int fold, splits;
+    int64_t residue_columns, part_columns;
+} cgh_parts;
+
+static inline cgh_parts cgh_one_part(int64_t columns) {
+    return (cgh_parts){1, 1, columns, columns};
+}
+
+typedef struct cgh_propagator cgh_propagator;
+
+typedef struct cgh_propagator_kind {
+    /* Appends actions that take the open pass's rows, tilted and folded, from the main buffer to
+     * the slab of a plane that begins at `first_row`. */
+    void (*put_rows)(cgh_program *program, const cgh_propagator *propagator, cgh_slab slab,
+                     int64_t first_row);
+    /* The way back, from every part's slab at once. Those lie `slab_rows` apart. */
+    void (*take_rows)(cgh_program *program, const cgh_propagator *propagator, cgh_slab slab,
+                      int64_t first_row, int64_t slab_rows);
+    /* Each appends a whole pass. */
+    void (*forward)(cgh_program *program, const cgh_propagator *propagator,
+                    const cgh_crossing *crossing);
+    void (*adjoint)(cgh_program *program, const cgh_propagator *propagator,
+                    const cgh_crossing *crossing);
+} cgh_propagator_kind;
+
+extern const cgh_propagator_kind cgh_angular_spectrum;
+
+struct cgh_propagator {
+    const cgh_propagator_kind *kind;
+    cgh_geometry geometry;
+    int64_t lowest_bin;
+    cgh_parts parts;
+    int part;           /* the one that is being computed */
+    double least_path;  /* the band limit is for this distance, where a plane's own is less */
+    bool keeps_spectra; /* its result is scaled as transformed rows, and not as rows in space */
+};
+
+static inline int64_t cgh_first_bin(const cgh_propagator *propagator) {
+    const cgh_parts *parts = &propagator->parts;
+    return propagator->lowest_bin + propagator->part / parts->splits +
+           propagator->part % parts->splits * parts->part_columns * parts->fold;
+}
+
+static inline int64_t cgh_columns_of_part(const cgh_parts *parts, int part) {
+    return cgh_min(parts->part_columns,
+                   parts->residue_columns - part % parts->splits * parts->part_columns);
+}
+
+/* Of the rows that go into this part. Rows come out with that of the first part. */
+static inline double cgh_tilt_of(const cgh_propagator *propagator) {
+    return -(double)cgh_first_bin(propagator) / (double)propagator->geometry.grid[CGH_X];
+}
+
+/* Appends the pass that makes a plane's rows and puts them into a slab. */
+void cgh_put_plane(cgh_program *program, const cgh_propagator *propagator, const cgh_plane *plane,
+                   cgh_slab slab);
+/* The same for each plane of a crossing, and then the forward crossing itself. */
+void cgh_sum_planes(cgh_program *program, const cgh_propagator *propagator,
+                    const cgh_crossing *crossing);
+/* Appends the pass that takes rows out of the slabs and into a sink. */
+void cgh_deliver(cgh_program *program, const cgh_propagator *propagator, cgh_slab slab,
+                 int64_t slab_rows, cgh_span rows, const cgh_sink *sink);
+
+#endif

@@ -1,0 +1,116 @@
+/* Checks what a view asks for, and fills in its defaults. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "refocusing.h"
+
+enum { DEFAULT_MAX_SIZE = 2048, MOST_DISTANCES = 9999 };
+
+static const double VIEWPOINT_APERTURE = 0.25;
+
+static cgh_status choose_distances(cgh_refocusing *state) {
+    const json_t *recorded = json_object_get(state->hologram.recipe, "distances");
+    const cgh_view *view = &state->view;
+    const size_t most = view->distance_count ? view->distance_count : json_array_size(recorded);
+    if (most < 1 || most > MOST_DISTANCES)
+        return cgh_fail(state->job.caller.error, CGH_INVALID,
+                        "found %zu distances; expected 1 to %d", most, MOST_DISTANCES);
+    state->distances = calloc(most, sizeof *state->distances);
+    state->outputs = calloc(most, sizeof(cgh_output *));
+    if (!state->distances || !state->outputs)
+        return cgh_out_of_memory(state->job.caller.error);
+    for (size_t i = 0; i < most; i++) {
+        const double distance = view->distance_count
+                                    ? view->distances[i]
+                                    : json_number_value(json_array_get(recorded, i));
+        bool repeated = false; /* layers may share a plane */
+        for (size_t j = 0; j < state->count && !view->distance_count; j++)
+            repeated |= state->distances[j] == distance;
+        if (!repeated)
+            state->distances[state->count++] = distance;
+    }
+    return CGH_OK;
+}
+
+static cgh_status choose_region(cgh_refocusing *state) {
+    int64_t *region = state->view.region;
+    const int64_t *size = state->hologram.scene->size;
+    if (!region[0] && !region[1] && !region[2] && !region[3])
+        memcpy(region + 2, size, 2 * sizeof *size);
+    for (int axis = 0; axis < 2; axis++)
+        if (region[axis] < 0 || region[2 + axis] < 1 ||
+            region[2 + axis] > size[axis] - region[axis])
+            return cgh_fail(state->job.caller.error, CGH_INVALID,
+                            "region: found %" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64
+                            "; expected X,Y,W,H within the hologram's %" PRId64 " x %" PRId64,
+                            region[0], region[1], region[2], region[3], size[CGH_X], size[CGH_Y]);
+    return CGH_OK;
+}
+
+static cgh_status check_view(cgh_refocusing *state, bool takes_pictures) {
+    cgh_view *view = &state->view;
+    const cgh_caller *caller = &state->job.caller;
+    cgh_error *error = caller->error;
+    if (!state->path && !view->compare && !state->job.caller.options.dry_run)
+        return cgh_fail(error, CGH_INVALID, "expected the name of an output file");
+    if (view->field && takes_pictures)
+        return cgh_fail(error, CGH_INVALID,
+                        "%s is neither a picture nor compared; expected only .npy or .tif with it",
+                        CGH_NAME(caller, "field"));
+    if (view->max_size && !takes_pictures)
+        return cgh_fail(error, CGH_INVALID,
+                        "%s is for .png pictures; .npy and .tif keep the full resolution",
+                        CGH_NAME(caller, "max_size"));
+    if (view->max_size < 0 || !(view->aperture >= 0 && view->aperture <= 1) ||
+        state->job.caller.options.tile)
+        return cgh_fail(error, CGH_INVALID,
+                        "expected a positive %s, an %s of at most 1 and no tiles",
+                        CGH_NAME(caller, "max_size"), CGH_NAME(caller, "aperture"));
+    view->max_size = view->max_size ? view->max_size : DEFAULT_MAX_SIZE;
+    view->aperture = view->viewpoint && view->aperture == 0 ? VIEWPOINT_APERTURE : view->aperture;
+    cgh_raster header = {0};
+    const cgh_status status =
+        view->compare
+            ? cgh_raster_survey(&(cgh_file){.path = (char *)view->compare}, &header, error)
+            : CGH_OK;
+    /* Its samples, and its amplitudes in double, at no more than the hologram's resolution. */
+    const cgh_scene *scene = state->hologram.scene;
+    const double kept = (double)cgh_min(header.width, scene->size[CGH_X] + 2) *
+                        (double)(cgh_min(header.height, scene->size[CGH_Y] + 2) + 2);
+    state->job.problem.needs.held_bytes +=
+        cgh_raster_memory(&header, false) +
+        cgh_store_memory(kept * (scene->colours + 1) * sizeof(double));
+    cgh_raster_free(&header);
+    return status;
+}
+
+static cgh_status choose_layout(cgh_refocusing *state) {
+    const int64_t *region = state->view.region;
+    const cgh_scene *scene = state->hologram.scene;
+    cgh_layout *layout = &state->layout;
+    *layout = (cgh_layout){.width = region[2],
+                           .height = region[3],
+                           .pages = (int64_t)state->count,
+                           .colours = scene->colours,
+                           .sample = cgh_computed_sample(state)};
+    CGH_TRY(cgh_writer_of(state->path, &layout->writer, state->job.caller.error));
+    layout->is_picture = layout->writer->interleaves;
+    CGH_TRY(check_view(state, layout->is_picture || state->view.compare));
+    cgh_picture_size(region + 2, state->view.max_size, state->picture_size);
+    if (layout->is_picture) {
+        layout->width = state->picture_size[CGH_X];
+        layout->height = state->picture_size[CGH_Y];
+        layout->pages = 1;
+        layout->sample = CGH_UINT8;
+    }
+    layout->pitch[CGH_X] = scene->pitch[CGH_X] * (double)region[2] / (double)layout->width;
+    layout->pitch[CGH_Y] = scene->pitch[CGH_Y] * (double)region[3] / (double)layout->height;
+    return CGH_OK;
+}
+
+cgh_status cgh_settle_request(cgh_refocusing *state) {
+    CGH_TRY(choose_distances(state));
+    CGH_TRY(choose_region(state));
+    return choose_layout(state);
+}

@@ -1,0 +1,114 @@
+/* From a layer's depth or phase image to its map, and to the rows of each plane. */
+#include <stdlib.h>
+
+#include "base/parallel.h"
+#include "layer.h"
+#include "maps.h"
+#include "os/thread.h"
+
+/* The image's pixels that are kept along one axis. Taps from first_tap[i] look up pixel[i]. */
+typedef struct kept_pixels {
+    int32_t *pixel, *first_tap, count;
+} kept_pixels;
+
+typedef struct map_filling {
+    cgh_layer_image *image;
+    cgh_raster *raster;
+    int map;
+    kept_pixels kept[2];
+    os_mutex lock;
+} map_filling;
+
+static bool choose_pixels(map_filling *filling, int axis) {
+    const cgh_layer_image *image = filling->image;
+    const cgh_placement *placement = &image->placement[axis];
+    const int64_t pixels = axis == CGH_X ? filling->raster->width : filling->raster->height;
+    kept_pixels *kept = &filling->kept[axis];
+    kept->pixel = calloc(2 * (size_t)pixels + 1, sizeof(int32_t));
+    if (!kept->pixel)
+        return false;
+    kept->first_tap = kept->pixel + pixels;
+    int32_t *lookup = (void *)(image->tables + image->layout.lookup[filling->map][axis]);
+    for (int32_t tap = 0; tap < placement->covered.count; tap++) {
+        const int32_t pixel = (int32_t)cgh_pixel_under(placement, tap, pixels);
+        if (tap == 0 || pixel != kept->pixel[kept->count - 1]) {
+            kept->first_tap[kept->count] = tap;
+            kept->pixel[kept->count++] = pixel;
+        }
+        lookup[tap] = kept->count - 1;
+    }
+    kept->first_tap[kept->count] = (int32_t)placement->covered.count;
+    return true;
+}
+
+/* `seen` has a flag for each plane that a kept row holds. */
+static void extend_planes(map_filling *filling, int64_t row, const bool *seen) {
+    cgh_layer_image *image = filling->image;
+    const int32_t *taps = filling->kept[CGH_Y].first_tap + row;
+    const int64_t top = image->placement[CGH_Y].covered.first, first = cgh_group_top(top + taps[0]);
+    os_lock(&filling->lock);
+    for (int plane = 0; plane < image->layer->depth.planes; plane++) {
+        if (!seen[plane])
+            continue;
+
+        cgh_span *rows = &image->plane_rows[plane];
+        const int64_t end = cgh_max(cgh_end(*rows), top + taps[1]);
+        rows->first = rows->count ? cgh_min(rows->first, first) : first;
+        rows->count = end - rows->first;
+    }
+    os_unlock(&filling->lock);
+}
+
+static cgh_status fill_row(map_filling *filling, int64_t row, double *values, void *buffer,
+                           cgh_error *error) {
+    cgh_layer_image *image = filling->image;
+    const bool has_planes = filling->map == CGH_PLANE_MAP;
+    const int64_t own_row = filling->kept[CGH_Y].pixel[row];
+    CGH_TRY(has_planes
+                ? cgh_planes_of(filling->raster, own_row, &image->layer->depth, values, error)
+                : cgh_turns_of(filling->raster, own_row, values, error));
+    const cgh_sample real = cgh_real_sample(image->scene);
+    const kept_pixels across = filling->kept[CGH_X];
+    const int64_t offset = image->layout.map[filling->map] +
+                           row * image->layout.map_stride[filling->map] * cgh_sample_bytes(real);
+    void *reals = cgh_store_place(&image->store, offset, buffer);
+    bool seen[CGH_MOST_LAYERS] = {0};
+    for (int32_t i = 0; i < across.count; i++) {
+        cgh_set_real(real, reals, i, values[across.pixel[i]]);
+        seen[has_planes ? (int)values[across.pixel[i]] : 0] = true;
+    }
+    cgh_store_write(&image->store, offset, across.count * cgh_sample_bytes(real), reals);
+    if (has_planes)
+        extend_planes(filling, row, seen);
+    return CGH_OK;
+}
+
+static cgh_status fill_rows(void *context, cgh_span rows, cgh_error *error) {
+    map_filling *filling = context;
+    double *values = cgh_allocate_map_row(filling->raster),
+           *buffer = malloc((size_t)filling->raster->width * sizeof *buffer);
+    cgh_status status = values && buffer ? CGH_OK : cgh_out_of_memory(error);
+    for (int64_t row = rows.first; status == CGH_OK && row < cgh_end(rows); row++)
+        status = fill_row(filling, row, values, buffer, error);
+    free(buffer);
+    free(values);
+    return status;
+}
+
+cgh_status cgh_fill_map(cgh_layer_image *image, cgh_raster *raster, int map, int threads,
+                        cgh_error *error) {
+    cgh_depth *depth = &image->layer->depth;
+    if (map == CGH_PLANE_MAP && !depth->has_range) {
+        double extent[2];
+        CGH_TRY(cgh_depth_extent(raster, depth, threads, extent, error));
+        CGH_TRY(cgh_set_depth_range(depth, extent, error));
+    }
+    map_filling filling = {.image = image, .raster = raster, .map = map};
+    const cgh_status status =
+        choose_pixels(&filling, CGH_X) && choose_pixels(&filling, CGH_Y)
+            ? cgh_for_rows(threads, filling.kept[CGH_Y].count, fill_rows, &filling, error)
+            : cgh_out_of_memory(error);
+    free(filling.kept[CGH_X].pixel);
+    free(filling.kept[CGH_Y].pixel);
+    return status;
+}

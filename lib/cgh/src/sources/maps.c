@@ -1,0 +1,140 @@
+#include "maps.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/parallel.h"
+#include "os/thread.h"
+
+double *cgh_allocate_map_row(const cgh_raster *raster) {
+    return malloc((size_t)(raster->width * (int64_t)sizeof(double) + cgh_raster_row_bytes(raster)));
+}
+
+/* A transparent pixel has no value. */
+static cgh_status read_grey(cgh_raster *raster, int64_t row, double *values, cgh_error *error) {
+    const cgh_sample sample = raster->sample;
+    if (cgh_sample_is_complex(sample))
+        return cgh_fail(error, CGH_INVALID, "found complex samples; expected real ones");
+    const void *samples = cgh_raster_row(raster, row, values + raster->width);
+    const int channels = cgh_raster_channels(raster);
+    for (int64_t i = 0; i < raster->width; i++) {
+        values[i] = cgh_sample_at(sample, samples, i * channels);
+        for (int colour = 1; colour < raster->colours && !isnan(values[i]); colour++)
+            if (cgh_sample_at(sample, samples, i * channels + colour) != values[i])
+                return cgh_fail(
+                    error, CGH_INVALID,
+                    "found colour at row %" PRId64 ", column %" PRId64
+                    "; expected the values themselves in grey, not a false-colour picture of them",
+                    row, i);
+        if (raster->has_alpha && cgh_sample_at(sample, samples, (i + 1) * channels - 1) == 0)
+            values[i] = (double)NAN;
+    }
+    return cgh_store_check(&raster->pixels, error);
+}
+
+static cgh_status read_depths(cgh_raster *raster, int64_t row, const cgh_depth *depth,
+                              double *values, cgh_error *error) {
+    CGH_TRY(read_grey(raster, row, values, error));
+    const double invalid =
+        raster->sample == CGH_FLOAT32 ? (double)(float)depth->invalid : depth->invalid;
+    for (int64_t i = 0; i < raster->width; i++)
+        if (!isfinite(values[i]) || (depth->has_invalid && values[i] == invalid))
+            values[i] = (double)NAN;
+    return CGH_OK;
+}
+
+typedef struct depth_scan {
+    cgh_raster *raster;
+    const cgh_depth *depth;
+    os_mutex lock;
+    double *extent;
+} depth_scan;
+
+static cgh_status scan_depths(void *context, cgh_span rows, cgh_error *error) {
+    depth_scan *scan = context;
+    double *values = cgh_allocate_map_row(scan->raster), least = HUGE_VAL, greatest = -HUGE_VAL;
+    cgh_status status = values ? CGH_OK : cgh_out_of_memory(error);
+    for (int64_t row = rows.first; status == CGH_OK && row < cgh_end(rows); row++) {
+        status = read_depths(scan->raster, row, scan->depth, values, error);
+        for (int64_t i = 0; status == CGH_OK && i < scan->raster->width; i++) {
+            least = values[i] < least ? values[i] : least;
+            greatest = values[i] > greatest ? values[i] : greatest;
+        }
+    }
+    free(values);
+    os_lock(&scan->lock);
+    scan->extent[0] = fmin(scan->extent[0], least);
+    scan->extent[1] = fmax(scan->extent[1], greatest);
+    os_unlock(&scan->lock);
+    return status;
+}
+
+cgh_status cgh_depth_extent(cgh_raster *raster, const cgh_depth *depth, int threads,
+                            double extent[2], cgh_error *error) {
+    extent[0] = HUGE_VAL;
+    extent[1] = -HUGE_VAL;
+    depth_scan scan = {.raster = raster, .depth = depth, .extent = extent};
+    return cgh_for_rows(threads, raster->height, scan_depths, &scan, error);
+}
+
+cgh_status cgh_read_depth_extent(const cgh_depth *depth, const char *scratch, double spills_above,
+                                 double extent[2], cgh_error *error) {
+    cgh_raster raster;
+    cgh_status status = cgh_raster_survey(&depth->file, &raster, error);
+    if (status == CGH_OK)
+        status = cgh_raster_load(&depth->file, 0,
+                                 cgh_raster_memory(&raster, false) > spills_above ? scratch : NULL,
+                                 &raster, error);
+    if (status == CGH_OK)
+        status = cgh_depth_extent(&raster, depth, 1, extent, error);
+    cgh_raster_free(&raster);
+    return status;
+}
+
+cgh_status cgh_set_depth_range(cgh_depth *depth, const double extent[2], cgh_error *error) {
+    if (!(extent[0] < extent[1] && isfinite(extent[1] - extent[0])))
+        return cgh_fail(
+            error, CGH_INVALID,
+            "found %s; expected depths that differ, or a `depth_range` that places them",
+            extent[0] > extent[1] ? "no valid depth" : "one depth throughout");
+    depth->range[0] = extent[0];
+    depth->range[1] = extent[1];
+    depth->has_range = true;
+    return CGH_OK;
+}
+
+/* From 0 at `near` to 1 at `far`, for a stored value that lies `along` its range. */
+static double farness(const cgh_depth *depth, double along) {
+    if (depth->values != CGH_DISPARITY)
+        return depth->values == CGH_DEPTH ? along : 1 - along;
+    const double distance = 1 / ((1 - along) / depth->far + along / depth->near);
+    return (distance - depth->near) / (depth->far - depth->near);
+}
+
+cgh_status cgh_planes_of(cgh_raster *raster, int64_t row, const cgh_depth *depth, double *values,
+                         cgh_error *error) {
+    CGH_TRY(read_depths(raster, row, depth, values, error));
+    const double *range = depth->range;
+    for (int64_t i = 0; i < raster->width; i++) {
+        const double along = (values[i] - range[0]) / (range[1] - range[0]);
+        const double place = isnan(along) ? 1 : farness(depth, cgh_clamp(along, 0, 1));
+        values[i] = (int)(place * (depth->planes - 1) + 0.5);
+    }
+    return CGH_OK;
+}
+
+cgh_status cgh_turns_of(cgh_raster *raster, int64_t row, double *values, cgh_error *error) {
+    CGH_TRY(read_grey(raster, row, values, error));
+    const double turn = cgh_sample_is_integer(raster->sample) ? ldexp(1, raster->bits) : 2 * M_PI;
+    for (int64_t i = 0; i < raster->width; i++) {
+        if (!isfinite(values[i]))
+            return cgh_fail(error, CGH_INVALID,
+                            "found no value at row %" PRId64 ", column %" PRId64
+                            "; expected a finite, opaque phase",
+                            row, i);
+        values[i] = values[i] / turn - floor(values[i] / turn);
+    }
+    return CGH_OK;
+}
