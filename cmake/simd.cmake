@@ -7,7 +7,7 @@ set(simd_flags_avx2 -mavx2 -mfma)
 set(simd_flags_avx512 ${simd_flags_avx2} -mavx512f -mavx512dq -mavx512bw -mavx512vl
     -mprefer-vector-width=512)
 
-# Adds one build of `source` to `library`, with that library's include paths.
+# Adds one build of the `source` files to `library`, with that library's include paths.
 function(add_variant library name source)
     cmake_parse_arguments(variant "" "" "DEFINITIONS;OPTIONS" ${ARGN})
     add_library(${name} OBJECT ${source})
@@ -20,7 +20,7 @@ endfunction()
 # Adds a build for each instruction set, with SIMD_SUFFIX naming it.
 function(add_simd_variants library name source)
     foreach(set ${simd_sets})
-        add_variant(${library} ${name}_${set} ${source} DEFINITIONS SIMD_SUFFIX=${set} ${ARGN}
+        add_variant(${library} ${name}_${set} "${source}" DEFINITIONS SIMD_SUFFIX=${set} ${ARGN}
                     OPTIONS ${simd_flags_${set}} -fopenmp-simd -ffp-contract=fast)
     endforeach()
 endfunction()

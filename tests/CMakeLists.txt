@@ -18,7 +18,7 @@ target_link_libraries(test_support PUBLIC cgh_internals hifft_internals PkgConfi
 set(mpirun env ASAN_OPTIONS=detect_leaks=0 ${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe
     --bind-to none)
 
-foreach(program hifft cgh programs allocations)
+foreach(program hifft ops cgh programs allocations)
     add_executable(test-${program})
     target_link_libraries(test-${program} PRIVATE test_support)
     target_compile_options(test-${program} PRIVATE -Wno-unused-parameter) # cmocka's `state`
@@ -61,6 +61,18 @@ add_suite(hifft/scheduler.c cpu)
 add_suite(hifft/passes.c ${devices})
 add_suite(hifft/files.c ${devices})
 add_suite(hifft/large_transform.c cpu hybrid LABEL large)
+add_suite(ops/plain_forms.c ${kernels})
+add_suite(ops/device_source.c cpu)
+set_tests_properties(device_source.cpu PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED)
+add_suite(ops/times.c)
+target_include_directories(test-ops PRIVATE ${PROJECT_BINARY_DIR}/lib/cgh/ops)
+target_sources(test-ops PRIVATE ops/cases.c ops/trial.c)
+target_link_libraries(test-ops PRIVATE ${CMAKE_DL_LIBS})
+foreach(precision single double)
+    string(TOUPPER CGH_${precision} macro)
+    add_variant(test-ops ${precision}_plain_loops ops/plain_loops.c
+                DEFINITIONS ${macro} LOOPS=${precision}_plain_loops SIMD_SUFFIX=portable)
+endforeach()
 add_suite(cgh/plans.c ${kernels})
 add_suite(cgh/encoding.c ${kernels})
 add_suite(cgh/objects.c ${kernels})

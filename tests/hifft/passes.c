@@ -146,6 +146,81 @@ static void a_mistake_in_an_action_stops_the_pass_before_it_runs(void **state) {
     hifft_engine_destroy(engine);
 }
 
-RUN_SUITE(TEST(a_matrix_stays_in_its_place_between_passes), TEST(windows_move_exactly_their_values),
+static int fill_with_argument(const void *value, const hifft_block *block) {
+    for (int64_t line = 0; line < block->line_count; line++)
+        ((double complex *)block->buffer[HIFFT_MAIN])[line * block->stride[HIFFT_MAIN]] =
+            *(const int *)value;
+    return 0;
+}
+
+static void an_op_reads_its_arguments_afresh_in_each_run(void **state) {
+    hifft_engine *engine = start_engine((hifft_options){.threads = 3});
+    hifft_op op = {.name = "fill", .argument_bytes = sizeof(int)};
+    op.cpu[hifft_engine_info(engine)->simd][HIFFT_SINGLE] = fill_with_argument;
+    const array found = new_array(1, HEIGHT);
+    hifft_matrix *matrix;
+    assert_ok(hifft_matrix_wrap(engine, HIFFT_DOUBLE, 1, HEIGHT, found.values, &matrix, &error));
+    for (int gpu_only = 0; gpu_only < 2; gpu_only++) {
+        const hifft_pass_options options = {.struct_size = sizeof options,
+                                            .precision = HIFFT_DOUBLE,
+                                            .length = 1,
+                                            .line_count = HEIGHT,
+                                            .gpu_only = gpu_only};
+        hifft_pass *pass;
+        assert_ok(hifft_pass_create(engine, &options, &pass, &error));
+        int value = 0;
+        hifft_pass_apply(pass, &op, &value, HIFFT_SINGLE);
+        hifft_pass_store(pass, HIFFT_MAIN, (hifft_window){.matrix = matrix, .count = 1});
+        /* The op has no GPU function, so only CPU workers can run it. */
+        const bool can_run = !gpu_only && test_device != HIFFT_GPU;
+        for (value = 1; value < 3; value++) {
+            assert_int_equal(hifft_pass_run(pass, NULL, NULL, &error),
+                             can_run ? HIFFT_OK : HIFFT_INVALID);
+            for (int row = 0; can_run && row < HEIGHT; row++)
+                assert_true(found.values[row] == value);
+        }
+        hifft_pass_destroy(pass);
+    }
+    hifft_matrix_destroy(matrix);
+    hifft_engine_destroy(engine);
+}
+
+static int note_progress(void *last, int64_t lines_done) {
+    const bool went_back = lines_done < *(int64_t *)last;
+    *(int64_t *)last = lines_done;
+    return went_back;
+}
+
+static void an_overlapped_pass_is_a_whole_transform(void **state) {
+    hifft_engine *engine = start_engine((hifft_options){.threads = 3});
+    const array values = noise(HEIGHT, HEIGHT), expected = copy_of(values);
+    direct_dft(expected.values, HEIGHT, HEIGHT, -1);
+    hifft_matrix *matrix;
+    assert_ok(
+        hifft_matrix_wrap(engine, HIFFT_DOUBLE, HEIGHT, HEIGHT, values.values, &matrix, &error));
+    const hifft_window rows = {.matrix = matrix, .count = HEIGHT};
+    double seconds = 0;
+    int64_t last = 0;
+    hifft_pass *pass = begin_pass(engine, 0, HEIGHT, HEIGHT);
+    hifft_pass_account(pass, &seconds);
+    hifft_pass_load(pass, HIFFT_MAIN, rows);
+    hifft_pass_fft(pass, HIFFT_MAIN, HIFFT_FORWARD);
+    assert_int_equal(hifft_pass_run_overlapped(pass, NULL, NULL, &error), HIFFT_INVALID);
+    hifft_pass_store(pass, HIFFT_MAIN, rows);
+    assert_ok(hifft_pass_run_overlapped(pass, note_progress, &last, &error));
+    assert_int_equal(last, HEIGHT);
+    assert_same_values(values.values, HIFFT_DOUBLE, expected.values, (int64_t)HEIGHT * HEIGHT);
+    const hifft_info *info = hifft_engine_info(engine);
+    assert_true(info->fft_seconds > 0 && info->move_seconds > 0);
+    assert_near(seconds, info->fft_seconds + info->move_seconds, 1e-9);
+    assert_int_equal(hifft_pass_run_overlapped(pass, stop_half_way, NULL, &error), HIFFT_STOPPED);
+    hifft_pass_destroy(pass);
+    hifft_matrix_destroy(matrix);
+    hifft_engine_destroy(engine);
+}
+
+RUN_SUITE(TEST(an_op_reads_its_arguments_afresh_in_each_run),
+          TEST(an_overlapped_pass_is_a_whole_transform),
+          TEST(a_matrix_stays_in_its_place_between_passes), TEST(windows_move_exactly_their_values),
           TEST(an_ordered_sink_waits_for_slow_workers_but_not_failed_ones),
           TEST(a_mistake_in_an_action_stops_the_pass_before_it_runs))

@@ -80,9 +80,23 @@ typedef enum hifft_op_shape {
     HIFFT_PAIR,      /* bins k and -k of a spectrum share one factor */
     HIFFT_GENERATE,  /* values are made from their places alone */
     HIFFT_REDUCE,    /* like a map, and each line is also summed up in one value */
+    HIFFT_PACK,      /* like a map, but the second buffer holds packed samples of any size */
     HIFFT_PERMUTE,   /* values move along their line */
     HIFFT_SEQUENTIAL /* a line is a record that is updated in order, so it cannot be fused */
 } hifft_op_shape;
+
+typedef struct hifft_source_file {
+    const char *name, *text; /* the name is the one that it is included by */
+} hifft_source_file;
+
+/* An op's plain form as source that NVRTC can compile into a kernel with other ops. The function's
+ * signature follows from the op's shape. */
+typedef struct hifft_op_source {
+    const hifft_source_file *files; /* all that `header` may include, up to a NULL name */
+    const char *header;             /* the one of them that defines the function */
+    const char *function, *argument_type;
+    const char *double_macro; /* define this for double precision */
+} hifft_op_source;
 
 /* A computation on the values of a block. */
 typedef struct hifft_op {
@@ -93,6 +107,7 @@ typedef struct hifft_op {
     hifft_op_fn *gpu[2]; /* by precision; each launches a kernel on the block's stream */
     /* The expected time for one single-precision value, on one core and on the GPU. */
     double cpu_nanoseconds, gpu_nanoseconds;
+    hifft_op_source source;
 } hifft_op;
 
 hifft_status hifft_pass_create(hifft_engine *engine, const hifft_pass_options *options,

@@ -1,8 +1,8 @@
-/* The steps that fit pictures, and their arguments. CUDA files include this too. */
+/* The ops that fit pictures, and their arguments. CUDA files include this too. */
 #ifndef CGH_FIT_OPS_H
 #define CGH_FIT_OPS_H
 
-#include "ops.h"
+#include "ops/ops.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -43,13 +43,15 @@ typedef struct cgh_phase_args {
     cgh_carrier carrier;
     cgh_phase_rule rule;
     int32_t width, cells;
-    const void *levels_on_host, *levels_on_gpu; /* see levels.h */
+    /* Two reals for each of `cells` equal ranges of phase, a power of two: the phase of the nearest
+     * level, and how far that level reaches. The reach is negative if no level shows the phase. */
+    const void *levels_on_host, *levels_on_gpu;
     double rate, momentum;
     double locked_within, locks_within; /* before and after the move */
     bool rounds;                        /* some phases lock, or are out of the modulator's reach */
 } cgh_phase_args;
 
-/* Turns the main buffer by `sign` times the phases in the second. */
+/* Rotates the main buffer by `sign` times the phases in the second. */
 typedef struct cgh_rotate_args {
     int32_t width, sign;
 } cgh_rotate_args;

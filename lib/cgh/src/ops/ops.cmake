@@ -1,11 +1,35 @@
-# Each family of steps is built for both precisions, every instruction set and the GPU.
-foreach(family ops/steps ops/fit ops/search)
-    foreach(precision SINGLE DOUBLE)
-        string(MAKE_C_IDENTIFIER cgh_${family}_${precision} name)
-        add_simd_variants(cgh ${name} src/${family}_cpu.c CGH_${precision})
-        if(CGH_WITH_CUDA)
-            add_variant(cgh ${name}_gpu src/${family}_gpu.cu DEFINITIONS CGH_${precision})
-        endif()
-    endforeach()
+# Each op's folder has a plain.h, and may have a cpu.c and a gpu.cu.
+set(root ${CMAKE_CURRENT_SOURCE_DIR}/src)
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/ops)
+file(GLOB plain_forms CONFIGURE_DEPENDS RELATIVE ${root} ${root}/ops/*/plain.h)
+file(GLOB tuned_kernels CONFIGURE_DEPENDS RELATIVE ${root} ${root}/ops/*/gpu.cu)
+
+function(write_includes name)
+    list(TRANSFORM ARGN REPLACE ".+" "#include \"\\0\"\n" OUTPUT_VARIABLE lines)
+    string(JOIN "" lines ${lines})
+    file(CONFIGURE OUTPUT ${generated}/${name} CONTENT "${lines}")
+endfunction()
+write_includes(plain_forms.h ${plain_forms})
+write_includes(plain_loops.c plain_forms.h ops/drivers/plain_loops.h)
+# All kernels are in one file, because nvcc takes seconds to start on each.
+write_includes(kernels.cu plain_forms.h ${tuned_kernels} ops/drivers/plain_kernels.h)
+
+file(GLOB tuned_loops CONFIGURE_DEPENDS ${root}/ops/*/cpu.c)
+foreach(precision SINGLE DOUBLE)
+    add_simd_variants(cgh cgh_ops_${precision} "${tuned_loops};${generated}/plain_loops.c"
+                      CGH_${precision})
+    if(CGH_WITH_CUDA)
+        add_variant(cgh cgh_ops_${precision}_gpu ${generated}/kernels.cu
+                    DEFINITIONS CGH_${precision})
+    endif()
 endforeach()
-target_sources(cgh PRIVATE src/ops/table.c)
+
+# The library carries the text of the plain forms and of all that they include, for NVRTC.
+file(GLOB shared CONFIGURE_DEPENDS RELATIVE ${root} ${root}/ops/*ops.h ${root}/ops/formulas/*.h)
+set(headers ${plain_forms} ${shared} ops/drivers/nvrtc.h ../include/cgh.h)
+list(TRANSFORM headers PREPEND ${root}/ OUTPUT_VARIABLE paths)
+add_custom_command(OUTPUT ${generated}/device_headers.c DEPENDS ${paths} ${root}/ops/embed.cmake
+    COMMAND ${CMAKE_COMMAND} "-DHEADERS=${headers}" -DOUTPUT=${generated}/device_headers.c
+            -P ops/embed.cmake
+    WORKING_DIRECTORY ${root} VERBATIM)
+target_sources(cgh PRIVATE ${root}/ops/table.c ${generated}/device_headers.c)

@@ -1,11 +1,11 @@
-/* The per-pixel steps that passes run, and their arguments. CUDA files include this too. */
+/* The ops that make, propagate and encode light, and their arguments. CUDA includes this too. */
 #ifndef CGH_OPS_H
 #define CGH_OPS_H
 
 #include <hifft_passes.h>
 #include <stdbool.h>
 
-#include "base/sample.h"
+#include "cgh.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -53,9 +53,11 @@ typedef struct cgh_placed_image {
     cgh_map planes, phase;
 } cgh_placed_image;
 
-/* Puts or adds rows of a layer into the main buffer: amplitude, phase and tilt. A row is `fold`
- * lines long, and its pieces are summed. As a mask, it instead multiplies the buffer by `behind`
- * and by how clear the layer is. With a map of planes, only pixels of `plane` count. */
+/* cgh_layer_op puts or adds rows of a layer into the main buffer: amplitude, phase and tilt. A row
+ * is `fold` lines long, and its segments are summed. cgh_mapped_layer_op also reads the maps: with
+ * a map of planes, only pixels of `plane` count. cgh_mask_op multiplies the buffer by `behind` and
+ * by how clear the layer is. cgh_random_phase_op multiplies unfolded rows by the phasors that
+ * `random` would give them. */
 typedef struct cgh_layer_args {
     cgh_placed_image on_host, on_gpu;
     cgh_tilt tilt;
@@ -99,8 +101,8 @@ typedef struct cgh_transfer_args {
     bool add;
 } cgh_transfer_args;
 
-/* Deals `fold` runs of `run_length` values from the second buffer into the main one, like cards,
- * and zeroes the rest. */
+/* Interleaves `fold` runs of `run_length` values from the second buffer into the main one, so that
+ * value i of run r lands at i * fold + r, and zeroes the rest. */
 typedef struct cgh_interleave_args {
     int32_t fold, run_length;
 } cgh_interleave_args;
@@ -116,8 +118,10 @@ typedef enum cgh_quantity {
 
 /* Converts between a field in the main buffer and samples in the second, adding the carrier's
  * phase and multiplying by `gain`. Encoding takes `width` values from `first_column`; decoding
- * pads `width` samples with zeros. An integer has `levels` steps. A float is not rounded to them:
- * it is encoded as turns or a fraction of full, and decoded as radians or an amplitude. */
+ * pads `width` samples with zeros. An integer has `levels` values. A float is not rounded to them:
+ * it is encoded as turns or a fraction of full, and decoded as radians or an amplitude.
+ * cgh_measure_op reads only `width`. It puts a row's greatest and total intensity into the first
+ * value of the second buffer. */
 typedef struct cgh_coding_args {
     cgh_carrier carrier;
     cgh_quantity quantity;
@@ -126,6 +130,11 @@ typedef struct cgh_coding_args {
     double gain;
     bool invert;
 } cgh_coding_args;
+
+/* For cgh_add_op, which adds the main buffer into the second. Pass NULL. */
+typedef struct cgh_no_args {
+    char unused;
+} cgh_no_args;
 
 extern const hifft_op cgh_layer_op, cgh_mapped_layer_op, cgh_mask_op, cgh_random_phase_op,
     cgh_points_op, cgh_transfer_op, cgh_add_op, cgh_interleave_op, cgh_encode_op, cgh_decode_op,

@@ -1,8 +1,8 @@
-/* The steps of the binary search, and their arguments. CUDA files include this too. */
+/* The ops of the binary search, and their arguments. CUDA files include this too. */
 #ifndef CGH_SEARCH_OPS_H
 #define CGH_SEARCH_OPS_H
 
-#include "ops.h"
+#include "ops/ops.h"
 
 #ifdef __cplusplus
 extern "C" {

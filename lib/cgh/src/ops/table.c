@@ -1,40 +1,39 @@
-#include "fit_ops.h"
-#include "search_ops.h"
+/* Makes a hifft_op of each line of table.h. */
+#include "ops/fit_ops.h"
+#include "ops/search_ops.h"
 
-#define BOTH(name, suffix) cgh_##name##_single_##suffix, cgh_##name##_double_##suffix
+extern const hifft_source_file cgh_device_headers[]; /* written by embed.cmake */
+
+#define BOTH(op, device) cgh_##op##_single_##device, cgh_##op##_double_##device
+#define CGH_OP(op, ...) \
+    hifft_op_fn BOTH(op, portable), BOTH(op, avx2), BOTH(op, avx512), BOTH(op, gpu);
+#include "ops/table.h"
+
+// clang-format off
 #ifdef __x86_64__
-#define ON_CPU(name)                              \
-    {BOTH(name, portable)}, {BOTH(name, avx2)}, { \
-        BOTH(name, avx512)                        \
-    }
+#define ON_CPU(op) {BOTH(op, portable)}, {BOTH(op, avx2)}, {BOTH(op, avx512)}
 #else
-#define ON_CPU(name) \
-    { BOTH(name, portable) }
+#define ON_CPU(op) {BOTH(op, portable)}
 #endif
+// clang-format on
 #ifdef CGH_WITH_CUDA
-#define ON_GPU(name) BOTH(name, gpu)
+#define ON_GPU(op) BOTH(op, gpu)
 #else
-#define ON_GPU(name) NULL
+#define ON_GPU(op) NULL
 #endif
-#define OP(name, shape, bytes, ...)                                                          \
-    hifft_op_fn BOTH(name, portable), BOTH(name, avx2), BOTH(name, avx512), BOTH(name, gpu); \
-    const hifft_op cgh_##name##_op = {#name,          shape,          bytes,                 \
-                                      {ON_CPU(name)}, {ON_GPU(name)}, __VA_ARGS__}
 
-OP(layer, HIFFT_GENERATE, sizeof(cgh_layer_args), 1.5, 0.0012);
-OP(mapped_layer, HIFFT_GENERATE, sizeof(cgh_layer_args), 1.5, 0.0012);
-OP(mask, HIFFT_MAP, sizeof(cgh_layer_args), 0.5, 0.004);
-OP(random_phase, HIFFT_MAP, sizeof(cgh_layer_args), 1.5, 0.0012);
-OP(points, HIFFT_GENERATE, sizeof(cgh_points_args), 2, 0.003);
-OP(transfer, HIFFT_PAIR, sizeof(cgh_transfer_args), 1.2, 0.008);
-OP(add, HIFFT_MAP, 0, 0.5, 0.004);
-OP(interleave, HIFFT_PERMUTE, sizeof(cgh_interleave_args), 1, 0.006);
-OP(encode, HIFFT_MAP, sizeof(cgh_coding_args), 2, 0.01);
-OP(decode, HIFFT_MAP, sizeof(cgh_coding_args), 1.5, 0.0012);
-OP(measure, HIFFT_REDUCE, sizeof(cgh_coding_args), 2, 0.01);
-OP(target, HIFFT_MAP, sizeof(cgh_target_args), 0.5, 0.004);
-OP(miss, HIFFT_REDUCE, sizeof(cgh_miss_args), 1, 0.008);
-OP(phase, HIFFT_MAP, sizeof(cgh_phase_args), 3, 0.01);
-OP(rotate, HIFFT_MAP, sizeof(cgh_rotate_args), 0.5, 0.004);
-OP(threshold, HIFFT_SEQUENTIAL, sizeof(cgh_search_args), 1, 0.003);
-OP(flip, HIFFT_SEQUENTIAL, sizeof(cgh_search_args), 1, 0.003);
+#define CGH_OP(op, form, type, loop, kernel, cpu_time, gpu_time)                              \
+    const hifft_op cgh_##op##_op = {                                                          \
+        .name = #op,                                                                          \
+        .shape = HIFFT_##form,                                                                \
+        .argument_bytes = __builtin_types_compatible_p(type, cgh_no_args) ? 0 : sizeof(type), \
+        .cpu = {ON_CPU(op)},                                                                  \
+        .gpu = {ON_GPU(op)},                                                                  \
+        .cpu_nanoseconds = (cpu_time),                                                        \
+        .gpu_nanoseconds = (gpu_time),                                                        \
+        .source = {.files = cgh_device_headers,                                               \
+                   .header = "ops/" #op "/plain.h",                                           \
+                   .function = #op "_plain",                                                  \
+                   .argument_type = #type,                                                    \
+                   .double_macro = "CGH_DOUBLE"}};
+#include "ops/table.h"

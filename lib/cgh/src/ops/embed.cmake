@@ -1,0 +1,16 @@
+# Writes the text of HEADERS to the C file OUTPUT, each under the names that it is included by.
+foreach(header ${HEADERS})
+    string(MAKE_C_IDENTIFIER ${header} variable)
+    file(READ ${header} bytes HEX)
+    string(REGEX REPLACE ".." "0x\\0," bytes ${bytes})
+    string(APPEND texts "static const unsigned char text_${variable}[] = {${bytes}0};\n")
+    string(REPLACE ../include/ "" names ${header})
+    if(header STREQUAL ops/drivers/nvrtc.h)
+        set(names float.h math.h stdbool.h stddef.h stdint.h hifft_passes.h)
+    endif()
+    foreach(name ${names})
+        string(APPEND files "    {\"${name}\", (const char *)text_${variable}},\n")
+    endforeach()
+endforeach()
+file(WRITE ${OUTPUT} "#include <hifft_passes.h>\n${texts}"
+     "const hifft_source_file cgh_device_headers[] = {\n${files}    {NULL, NULL}};\n")

@@ -1,0 +1,41 @@
+/* What an op's plain form is given. The plain form of op NAME is the function NAME_plain in
+ * NAME/plain.h. It is compiled as C, as CUDA and by NVRTC, and its shape sets its signature:
+ *
+ * MAP, GENERATE  void (args, site at), for every column of every line.
+ * PACK           void (args, site at, void *samples). The samples are the second buffer's line.
+ * PAIR           void (args, site up, site down), for bins k and -k, with k from 0 to length / 2.
+ *                Each column is the signed bin. Where the line has no such bin, as for -0, the site
+ *                points at spare values that are thrown away.
+ * REDUCE         totals (args, site at). NAME_combine(totals, totals) joins the results, starting
+ *                from zeros, and the line's totals replace its first value in the second buffer.
+ * PERMUTE        int32_t (args, int32_t column) gives the column of the second buffer that this
+ *                column of the main buffer takes, or -1 for a zero.
+ * SEQUENTIAL     void (args, int32_t row, void *main_line, void *second_line). Its pass is in
+ *                double precision, whatever the op's own.
+ *
+ * A site may point at registers, so a plain form never reaches from it to a neighbour. */
+#ifndef CGH_FORMULAS_SHAPES_H
+#define CGH_FORMULAS_SHAPES_H
+
+#include <stdint.h>
+
+#include "ops/formulas/arithmetic.h"
+#include "ops/ops.h"
+
+typedef struct site {
+    int32_t row, column, length;
+    complex_value *main, *second; /* this column's value in each buffer */
+} site;
+
+typedef struct totals {
+    double first, second;
+} totals;
+
+/* Chooses between a pair of members such as `levels_on_host` and `levels_on_gpu`. */
+#ifdef __CUDACC__
+#define HERE(prefix) prefix##_gpu
+#else
+#define HERE(prefix) prefix##_host
+#endif
+
+#endif

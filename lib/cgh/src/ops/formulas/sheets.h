@@ -1,0 +1,42 @@
+/* Reads a placed image at the hologram's pixels. Here x and y count taps, from the first pixel
+ * that the image covers. */
+#ifndef CGH_FORMULAS_SHEETS_H
+#define CGH_FORMULAS_SHEETS_H
+
+#include "ops/formulas/shapes.h"
+
+CGH_INLINE real between(real from, real to, real weight) {
+    return from + (to - from) * weight;
+}
+
+/* A row of one of the image's sheets, under tap `tap` of the x axis. */
+CGH_INLINE real sample_row(const cgh_placed_image *image, const void *sheet, int64_t image_row,
+                           int32_t tap) {
+    const real *row = (const real *)sheet + (image_row - image->top) * image->stride;
+    const int32_t low = image->x.low[tap];
+    return between(row[low], row[low + 1], ((const real *)image->x.weight)[tap]);
+}
+
+CGH_INLINE real sample_sheet(const cgh_placed_image *image, const void *sheet, int32_t x,
+                             int32_t y) {
+    const int32_t low = image->y.low[y];
+    return between(sample_row(image, sheet, low, x), sample_row(image, sheet, low + 1, x),
+                   ((const real *)image->y.weight)[y]);
+}
+
+CGH_INLINE real look_up(const cgh_map *map, int32_t x, int32_t y) {
+    return ((const real *)map->values)[(map->y[y] - map->top) * map->stride + map->x[x]];
+}
+
+CGH_INLINE bool lies_in(const cgh_placed_image *image, int32_t x, int32_t y) {
+    return x >= 0 && x < image->x.count && y >= 0 && y < image->y.count;
+}
+
+/* Whether the pixel lies in the image and in the plane that the arguments ask for. */
+CGH_INLINE bool covers(const cgh_layer_args *args, const cgh_placed_image *image, int32_t x,
+                       int32_t y) {
+    return lies_in(image, x, y) &&
+           (!image->planes.values || look_up(&image->planes, x, y) == (real)args->plane);
+}
+
+#endif

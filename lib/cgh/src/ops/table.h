@@ -1,0 +1,27 @@
+/* Every op. Define CGH_OP and include this file, which undefines it again.
+ *
+ * An op's folder has its plain form in plain.h. PLAIN has a driver run that on the CPU or the GPU,
+ * and TUNED says that the folder has a cpu.c or gpu.cu instead. The times are nanoseconds for a
+ * value; for points and the search, that is for each point. */
+
+// clang-format off
+/*     name          shape       arguments            CPU    GPU    CPU  GPU time */
+CGH_OP(layer,        GENERATE,   cgh_layer_args,      TUNED, TUNED, 1.5, 0.0012)
+CGH_OP(mapped_layer, GENERATE,   cgh_layer_args,      TUNED, TUNED, 1.5, 0.0012)
+CGH_OP(mask,         MAP,        cgh_layer_args,      TUNED, PLAIN, 0.5, 0.004)
+CGH_OP(random_phase, MAP,        cgh_layer_args,      TUNED, PLAIN, 1.5, 0.0012)
+CGH_OP(points,       GENERATE,   cgh_points_args,     TUNED, TUNED, 2,   0.003)
+CGH_OP(transfer,     PAIR,       cgh_transfer_args,   TUNED, TUNED, 1.2, 0.008)
+CGH_OP(add,          MAP,        cgh_no_args,         PLAIN, PLAIN, 0.5, 0.004)
+CGH_OP(interleave,   PERMUTE,    cgh_interleave_args, TUNED, PLAIN, 1,   0.006)
+CGH_OP(encode,       PACK,       cgh_coding_args,     TUNED, TUNED, 2,   0.01)
+CGH_OP(decode,       PACK,       cgh_coding_args,     TUNED, PLAIN, 1.5, 0.0012)
+CGH_OP(measure,      REDUCE,     cgh_coding_args,     TUNED, TUNED, 2,   0.01)
+CGH_OP(target,       MAP,        cgh_target_args,     PLAIN, TUNED, 0.5, 0.004)
+CGH_OP(miss,         REDUCE,     cgh_miss_args,       TUNED, TUNED, 1,   0.008)
+CGH_OP(phase,        MAP,        cgh_phase_args,      TUNED, TUNED, 3,   0.01)
+CGH_OP(rotate,       MAP,        cgh_rotate_args,     PLAIN, TUNED, 0.5, 0.004)
+CGH_OP(threshold,    SEQUENTIAL, cgh_search_args,     TUNED, TUNED, 3,   0.012)
+CGH_OP(flip,         SEQUENTIAL, cgh_search_args,     TUNED, TUNED, 3,   0.012)
+// clang-format on
+#undef CGH_OP

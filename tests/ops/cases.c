@@ -1,0 +1,433 @@
+/* The arguments that each op is tried with, and how close it must come to its plain form. */
+#include "base/base.h"
+#include "trial.h"
+
+/* Devices fuse different multiplications and additions, and a GPU has its own sine. Each is good
+ * to a few units in the last place, and a result adds up to a few dozen such terms. */
+static const double ROUNDING[] = {1e-5, 1e-13};
+/* A phase of up to a million turns is formed in double precision, whose rounding then shows. */
+static const double LONG_PHASES[] = {1e-5, 1e-8};
+/* A focus is the sum of some hundred waves of long phase. */
+static const double MANY_WAVES[] = {3e-4, 1e-8};
+static const double EXACT[] = {0, 0};
+/* An error of 3e-7 turns moves about one value in 10,000 to the next of 256 levels. */
+#define LEVEL_JUMPS 1e-4
+
+static const double PITCH = 8e-6, WAVELENGTH = 532e-9;
+
+/* ---- Random choices ---- */
+
+/* A typical trial always gets 0. */
+static int32_t choose(const trial *own, int64_t count) {
+    return own->is_typical ? 0 : (int32_t)random_below(count);
+}
+
+static double uniform(double least, double most) {
+    return least + (most - least) * random_fraction();
+}
+
+/* Often all of `whole`, and never empty. */
+static cgh_span some_of(const trial *own, cgh_span whole) {
+    const int64_t skipped = choose(own, 2) ? choose(own, whole.count) : 0,
+                  left = whole.count - skipped;
+    return (cgh_span){whole.first + skipped, left - (choose(own, 2) ? choose(own, left) : 0)};
+}
+
+static int32_t some_width(const trial *own, int64_t most) {
+    return (int32_t)some_of(own, (cgh_span){0, most}).count;
+}
+
+static uint64_t some_seed(void) {
+    return (uint64_t)random_below(INT64_C(1) << 32) << 32 |
+           (uint64_t)random_below(INT64_C(1) << 32);
+}
+
+static cgh_tilt some_tilt(void) {
+    return (cgh_tilt){uniform(-1, 1), uniform(-0.5, 0.5), uniform(-0.5, 0.5)};
+}
+
+static cgh_carrier some_carrier(bool curved) {
+    return (cgh_carrier){.tilt = some_tilt(),
+                         .source = {uniform(-0.01, 0.01), uniform(-0.01, 0.01), uniform(0.01, 0.2)},
+                         .pitch = {PITCH, 0.9 * PITCH},
+                         .turns_per_metre = curved ? -1 / WAVELENGTH : 0};
+}
+
+/* ---- Layers ---- */
+
+/* A table, on the host and on the GPU. */
+typedef struct mirrored {
+    const void *on[2];
+} mirrored;
+
+/* Fractions, about a third of them zero; or whole numbers below `whole_below`, unless that is 0. */
+static mirrored some_reals(trial *own, int64_t count, int whole_below) {
+    const size_t size = own->precision == HIFFT_DOUBLE ? sizeof(double) : sizeof(float);
+    void *reals = scratch(count, size);
+    for (int64_t i = 0; i < count; i++)
+        set_real(own->precision, reals, i,
+                 whole_below ? (double)random_below(whole_below) : fmax(uniform(-0.5, 1), 0));
+    return (mirrored){{reals, on_gpu(own, reals, count * (int64_t)size)}};
+}
+
+/* Spreads `count` taps over some samples, which may enlarge or shrink them. */
+static mirrored some_indices(trial *own, int64_t count, cgh_span samples) {
+    int32_t *indices = scratch(count + 1, sizeof *indices);
+    for (int64_t i = 0; i <= count; i++)
+        indices[i] = (int32_t)(samples.first + i * samples.count / (count + 1));
+    return (mirrored){{indices, on_gpu(own, indices, (count + 1) * (int64_t)sizeof *indices)}};
+}
+
+typedef struct image_parts {
+    bool opacity, planes, phase;
+} image_parts;
+
+static void place_image(trial *own, cgh_layer_args *args, cgh_span columns, cgh_span rows,
+                        image_parts has) {
+    const int64_t width = 200 - choose(own, 200), height = 40 - choose(own, 40),
+                  top = choose(own, 3), size = (height + 2) * width + 2;
+    const mirrored none = {0}, amplitude = some_reals(own, size, 0),
+                   opacity = has.opacity ? some_reals(own, size, 0) : none,
+                   planes = has.planes ? some_reals(own, size, 3) : none,
+                   phase = has.phase ? some_reals(own, size, 0) : none,
+                   x = some_indices(own, columns.count, (cgh_span){0, width}),
+                   y = some_indices(own, rows.count, (cgh_span){top, height}),
+                   x_weight = some_reals(own, columns.count + 1, 0),
+                   y_weight = some_reals(own, rows.count + 1, 0);
+    for (int i = 0; i < 2; i++)
+        *(i ? &args->on_gpu : &args->on_host) = (cgh_placed_image){
+            .amplitude = amplitude.on[i],
+            .opacity = opacity.on[i],
+            .stride = width,
+            .top = top,
+            .x = {(int32_t)columns.first, (int32_t)columns.count, x.on[i], x_weight.on[i]},
+            .y = {(int32_t)rows.first, (int32_t)rows.count, y.on[i], y_weight.on[i]},
+            .planes = {planes.on[i], width, top, x.on[i], y.on[i]},
+            .phase = {phase.on[i], width, top, x.on[i], y.on[i]}};
+}
+
+/* The trial's rows, and a few on each side. */
+static cgh_span rows_around(const trial *own) {
+    const int64_t first = cgh_max(own->first_line - 3, 0);
+    return (cgh_span){first, own->first_line + own->line_count + 3 - first};
+}
+
+static cgh_layer_args some_layer(trial *own, int32_t fold, image_parts has) {
+    cgh_layer_args args = {.tilt = some_tilt(),
+                           .seed = some_seed(),
+                           .layer = (uint32_t)choose(own, 1000),
+                           .colour = (uint32_t)choose(own, 3),
+                           .fold = fold,
+                           .plane = choose(own, 3),
+                           .behind = uniform(0.5, 1),
+                           .random = !choose(own, 2),
+                           .add = choose(own, 2)};
+    cgh_span columns = some_of(own, (cgh_span){0, fold * own->length}),
+             rows = some_of(own, rows_around(own));
+    if (choose(own, 12) == 1)
+        (choose(own, 2) ? &columns : &rows)->count = 0;
+    place_image(own, &args, columns, rows, has);
+    return args;
+}
+
+static void set_up_layer(trial *own) {
+    own->args.layer = some_layer(own, 1 + own->round % 4, (image_parts){0});
+}
+
+static void set_up_mapped_layer(trial *own) {
+    const int maps = 1 + choose(own, 3);
+    own->args.layer =
+        some_layer(own, 1 + own->round % 4, (image_parts){.planes = maps & 1, .phase = maps & 2});
+}
+
+static void set_up_mask(trial *own) {
+    own->args.layer = some_layer(own, 1, (image_parts){.opacity = true, .planes = choose(own, 2)});
+}
+
+/* ---- Points and spectra ---- */
+
+/* Near points light only a few of the pixels, and far ones light them all. */
+/* A near point reaches only some of the pixels. The first point is never near: in a search,
+ * flipping a pixel that no point sees is a tie, which rounding would decide. */
+static cgh_points_args some_points(trial *own, int32_t count, int32_t width, cgh_span rows) {
+    cgh_emitter *points = scratch(count + 1, sizeof *points);
+    for (int32_t i = 0; i < count; i++) {
+        const double z = (i > 0 && choose(own, 2) ? uniform(1e-3, 5e-3) : uniform(0.1, 0.3)) *
+                         (choose(own, 2) ? -1 : 1);
+        points[i] = (cgh_emitter){uniform(0, width) * PITCH,
+                                  uniform((double)rows.first, (double)cgh_end(rows)) * PITCH, z,
+                                  uniform(0.5, 1) * z * z};
+    }
+    return (cgh_points_args){.on_host = points,
+                             .on_gpu = on_gpu(own, points, (count + 1) * (int64_t)sizeof *points),
+                             .tilt = some_tilt(),
+                             .count = count,
+                             .width = width,
+                             .pitch = {PITCH, PITCH},
+                             .wavelength = WAVELENGTH};
+}
+
+static void set_up_points(trial *own) {
+    const int32_t fold = 1 + own->round % 3;
+    cgh_points_args *args = &own->args.points;
+    *args =
+        some_points(own, 6 - choose(own, 7), some_width(own, fold * own->length), rows_around(own));
+    args->fold = fold;
+    args->behind = choose(own, 2) ? uniform(0.5, 1) : 0;
+    own->work *= args->count;
+}
+
+static cgh_bins some_bins(const trial *own, cgh_span whole) {
+    const cgh_span kept = some_of(own, whole);
+    return (cgh_bins){kept.first, choose(own, 10) == 1 ? kept.first - 1 : cgh_end(kept) - 1};
+}
+
+/* The finer pitch puts the outer bins beyond the grazing wave. */
+static void set_up_transfer(trial *own) {
+    const bool is_fine = choose(own, 2);
+    const double pitch = is_fine ? 0.3e-6 : PITCH,
+                 distance = uniform(-1, 1) * (is_fine ? 1e-4 : 0.1);
+    const double reach =
+        own->is_typical ? 1 : fabs(distance) * WAVELENGTH / pitch * uniform(0.2, 1);
+    const int64_t stride = 1 + choose(own, 3), width = stride * own->line_count;
+    own->args.transfer = (cgh_transfer_args){
+        .first_bin = -(width / 2) - own->first_line * stride,
+        .bin_stride = stride,
+        .passband = {some_bins(own, (cgh_span){-(width / 2), width}),
+                     some_bins(own, (cgh_span){-(own->length / 2), own->length})},
+        .bin_frequency = {1 / ((double)width * pitch), 1 / ((double)own->length * pitch)},
+        .reach = {reach, 1.2 * reach},
+        .wave_number_squared = 1 / (WAVELENGTH * WAVELENGTH),
+        .distance = distance,
+        .scale = uniform(0.5, 1),
+        .path = choose(own, 4) == 1 ? 0 : distance,
+        .add = own->round % 2};
+}
+
+static void set_up_add(trial *own) {
+    (void)own;
+}
+
+static void set_up_interleave(trial *own) {
+    const int32_t fold = (int32_t)cgh_min(1 + (own->round + 3) % 7, own->length);
+    own->args.interleave = (cgh_interleave_args){fold, some_width(own, own->length / fold)};
+}
+
+/* ---- Coding ---- */
+
+/* Every 36 rounds go through each quantity, sample and kind of carrier. */
+static void set_up_coding(trial *own) {
+    const cgh_sample samples[] = {CGH_UINT8, CGH_UINT16,
+                                  own->precision == HIFFT_DOUBLE ? CGH_FLOAT64 : CGH_FLOAT32};
+    const cgh_sample sample = samples[own->round / 6 % 3];
+    const cgh_span columns = some_of(own, (cgh_span){0, own->length});
+    own->args.coding =
+        (cgh_coding_args){.carrier = some_carrier(own->round / 18 % 2),
+                          .quantity = (cgh_quantity)(own->round % 6),
+                          .sample = sample,
+                          .levels = (sample == CGH_UINT16 ? 1 << 16 : 1 << 8) >> choose(own, 8),
+                          .first_column = (int32_t)columns.first,
+                          .width = (int32_t)columns.count,
+                          .gain = uniform(0.5, 1.5),
+                          .invert = choose(own, 2)};
+}
+
+/* Single precision cannot place a value among so many levels, so it may be off by one. */
+static void accept_levels(const trial *own, const void *found, void *expected, tally *all) {
+    const cgh_coding_args *args = &own->args.coding;
+    const bool is_wide = args->sample == CGH_UINT16;
+    for (int32_t i = 0; i < args->width; i++) {
+        const int level = is_wide ? ((const uint16_t *)found)[i] : ((const uint8_t *)found)[i],
+                  wanted = is_wide ? ((uint16_t *)expected)[i] : ((uint8_t *)expected)[i];
+        const int apart = abs(level - wanted);
+        const bool is_excused =
+            is_wide && own->precision == HIFFT_SINGLE && (apart == 1 || apart == args->levels - 1);
+        if (apart && !is_excused && all->wrong++ == 0)
+            all->first_wrong = format("level %d of a line in round %d is %d, not %d", i, own->round,
+                                      level, wanted);
+    }
+    all->compared += args->width;
+    memcpy(expected, found, (size_t)args->width << is_wide);
+}
+
+static void accept_samples(const trial *own, hifft_buffer buffer, const void *found, void *expected,
+                           tally *all) {
+    const cgh_coding_args *args = &own->args.coding;
+    if (buffer == HIFFT_MAIN)
+        return;
+    if (args->quantity == CGH_AS_FIELD)
+        accept_reals(own, own->precision, found, expected, 2 * (int64_t)args->width, 1, all);
+    else if (args->quantity == CGH_AS_INTENSITY || args->sample > CGH_UINT16)
+        accept_reals(own, own->precision, found, expected, args->width, 1, all);
+    else
+        accept_levels(own, found, expected, all);
+}
+
+/* A line's totals are summed in another order, and their rounding grows like a random walk. */
+static void accept_totals(const trial *own, hifft_buffer buffer, const void *found, void *expected,
+                          tally *all) {
+    if (buffer == HIFFT_MAIN)
+        accept_reals(own, own->precision, found, expected, 2 * own->length, 1, all);
+    else
+        accept_reals(own, own->precision, found, expected, 2, sqrt((double)own->length), all);
+}
+
+/* ---- Fitting ---- */
+
+/* Each target gets an amplitude, which is often 0, and a rank from -2 to 2. */
+static void make_targets(const trial *own, hifft_buffer buffer) {
+    for (int64_t index = 0; index < own->line_count; index++) {
+        void *line = line_in(own, own->lines[buffer], index);
+        for (int64_t i = 0; i < 2 * own->length; i += 2) {
+            set_real(own->precision, line, i, fmax(real_at(own->precision, line, i), 0));
+            set_real(own->precision, line, i + 1,
+                     rint(2.49 * real_at(own->precision, line, i + 1)));
+        }
+    }
+}
+
+static void set_up_target(trial *own) {
+    cgh_target_args *args = &own->args.target;
+    make_targets(own, HIFFT_MAIN);
+    args->other =
+        some_layer(own, 1, (image_parts){.opacity = choose(own, 3), .planes = choose(own, 2)});
+    args->other.layer = 1;
+    args->other_rank = 1 + choose(own, 2);
+    args->own.layer = (uint32_t)(own->round % 3);
+    place_image(own, &args->own, some_of(own, (cgh_span){0, own->length}), rows_around(own),
+                (image_parts){.opacity = choose(own, 2)});
+}
+
+static void set_up_miss(trial *own) {
+    const cgh_span columns = some_of(own, (cgh_span){0, own->length});
+    make_targets(own, HIFFT_SECOND);
+    own->args.miss = (cgh_miss_args){(int32_t)columns.first, (int32_t)columns.count,
+                                     1 + choose(own, 2), uniform(0.5, 2)};
+}
+
+/* There are eight levels, and the phases round one of them are out of reach. The rate keeps a
+ * pixel's light from cancelling, where its phase would be ill-conditioned. */
+static void set_up_phase(trial *own) {
+    enum { CELLS = 64, LEVELS = 8 };
+    void *table = scratch(CELLS, 2 * sizeof(double));
+    for (int64_t cell = 0; cell < CELLS; cell++) {
+        const double level = rint((double)cell * LEVELS / CELLS);
+        set_real(own->precision, table, 2 * cell, remainder(level / LEVELS, 1));
+        set_real(own->precision, table, 2 * cell + 1, (level == 3 ? -0.5 : 0.5) / LEVELS);
+    }
+    own->args.phase =
+        (cgh_phase_args){.carrier = some_carrier(own->round / 8 % 2),
+                         .rule = (cgh_phase_rule)((own->round + CGH_DESCEND) % 4),
+                         .width = some_width(own, own->length),
+                         .cells = CELLS,
+                         .levels_on_host = table,
+                         .levels_on_gpu = on_gpu(own, table, sizeof(double[CELLS][2])),
+                         .rate = uniform(0.1, 0.5),
+                         .momentum = choose(own, 2) ? 0 : 0.9,
+                         .locked_within = uniform(-0.5, 0.5),
+                         .locks_within = uniform(-0.5, 1.5),
+                         .rounds = own->round / 4 % 2};
+}
+
+static void set_up_rotate(trial *own) {
+    own->args.rotate = (cgh_rotate_args){some_width(own, own->length), choose(own, 2) ? -1 : 1};
+}
+
+/* ---- The search ---- */
+
+/* Thresholds the pixels before `end`, as an earlier pass would have. */
+static void threshold_until(const trial *own, int64_t end) {
+    trial earlier = *own;
+    earlier.op = &cgh_threshold_op;
+    earlier.args.search.end_visit = end;
+    run_plain_form(&earlier, own->lines);
+}
+
+/* A GPU gives each point a lane, up to a warp, so some rounds have more points than that. The
+ * deviation of a lone point is only rounding, so it is given no weight. */
+static void set_up_search(trial *own) {
+    const int32_t counts[] = {16, 1, 2, 3, 7, 37}, count = counts[own->round % COUNT(counts)],
+                  width = own->is_typical ? 64 : 1 + choose(own, 24),
+                  height = own->is_typical ? 64 : 1 + choose(own, 12);
+    double *weights = scratch(count, sizeof *weights);
+    for (int32_t i = 0; i < count; i++)
+        weights[i] = uniform(0.5, 2);
+    cgh_search_args *args = &own->args.search;
+    *args =
+        (cgh_search_args){.points = some_points(own, count, width, (cgh_span){0, height}),
+                          .weights_on_host = weights,
+                          .weights_on_gpu = on_gpu(own, weights, count * (int64_t)sizeof *weights),
+                          .carrier = some_carrier(choose(own, 2)),
+                          .seed = some_seed(),
+                          .colour = (uint32_t)choose(own, 3),
+                          .pixels = (int64_t)width * height,
+                          .alpha = count > 1 ? uniform(0, 1) : 0,
+                          .softness = choose(own, 2) ? 0 : 0.1};
+    while ((args->pixels - 1) >> args->index_bits)
+        args->index_bits++;
+    const int64_t bytes = (int64_t)(sizeof(cgh_standing) + (size_t)count * sizeof(cgh_focus)) +
+                          4 * cgh_divide_up(args->pixels, CGH_WORD_BITS);
+    own->length = cgh_divide_up(bytes, 2 * sizeof(double));
+    own->line_count = cgh_min(own->line_count, own->is_typical ? 256 : 6);
+    own->work = (double)(own->line_count * args->pixels * count);
+    fill_lines(own);
+}
+
+static void set_up_threshold(trial *own) {
+    set_up_search(own);
+    cgh_search_args *args = &own->args.search;
+    const cgh_span words = some_of(own, (cgh_span){0, cgh_divide_up(args->pixels, CGH_WORD_BITS)});
+    if (words.first > 0)
+        threshold_until(own, words.first * CGH_WORD_BITS);
+    args->first_visit = words.first * CGH_WORD_BITS;
+    args->end_visit = cgh_min(cgh_end(words) * CGH_WORD_BITS, args->pixels);
+}
+
+static void set_up_flip(trial *own) {
+    set_up_search(own);
+    cgh_search_args *args = &own->args.search;
+    threshold_until(own, args->pixels);
+    ((cgh_standing *)line_in(own, own->lines[HIFFT_MAIN], 0))->is_settled = choose(own, 4) == 1;
+    const cgh_span visits = some_of(own, (cgh_span){0, args->pixels});
+    args->iteration = 1 + (uint32_t)choose(own, 5);
+    args->first_visit = visits.first;
+    args->end_visit = cgh_end(visits);
+    args->fewest_flips = choose(own, 20);
+}
+
+/* The bits and the counts must be equal, so every flip must be the same. */
+static void accept_restart(const trial *own, hifft_buffer buffer, const void *found, void *expected,
+                           tally *all) {
+    accept_reals(own, HIFFT_DOUBLE, found, expected, offsetof(cgh_standing, flips) / sizeof(double),
+                 1, all);
+    if (buffer == HIFFT_MAIN)
+        accept_reals(own, HIFFT_DOUBLE, (const cgh_standing *)found + 1,
+                     (cgh_standing *)expected + 1, 3 * (int64_t)own->args.search.points.count, 1,
+                     all);
+}
+
+const op_case *case_of(const hifft_op *op) {
+    static const op_case cases[] = {
+        {&cgh_layer_op, set_up_layer, LONG_PHASES, 0, NULL},
+        {&cgh_mapped_layer_op, set_up_mapped_layer, LONG_PHASES, 0, NULL},
+        {&cgh_mask_op, set_up_mask, ROUNDING, 0, NULL},
+        {&cgh_random_phase_op, set_up_layer, ROUNDING, 0, NULL},
+        {&cgh_points_op, set_up_points, LONG_PHASES, 0, NULL},
+        {&cgh_transfer_op, set_up_transfer, LONG_PHASES, 0, NULL},
+        {&cgh_add_op, set_up_add, EXACT, 0, NULL},
+        {&cgh_interleave_op, set_up_interleave, EXACT, 0, NULL},
+        {&cgh_encode_op, set_up_coding, LONG_PHASES, LEVEL_JUMPS, accept_samples},
+        {&cgh_decode_op, set_up_coding, LONG_PHASES, 0, NULL},
+        {&cgh_measure_op, set_up_coding, ROUNDING, 0, accept_totals},
+        {&cgh_target_op, set_up_target, ROUNDING, 0, NULL},
+        {&cgh_miss_op, set_up_miss, ROUNDING, 0, accept_totals},
+        {&cgh_phase_op, set_up_phase, LONG_PHASES, LEVEL_JUMPS / 10, NULL},
+        {&cgh_rotate_op, set_up_rotate, ROUNDING, 0, NULL},
+        {&cgh_threshold_op, set_up_threshold, MANY_WAVES, 0, accept_restart},
+        {&cgh_flip_op, set_up_flip, MANY_WAVES, 0, accept_restart}};
+    for (int i = 0; i < COUNT(cases); i++)
+        if (cases[i].op == op)
+            return &cases[i];
+    fail_msg("the op \"%s\" has no case in " __FILE__, op->name);
+    return NULL;
+}
