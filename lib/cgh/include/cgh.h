@@ -54,7 +54,7 @@ cgh_status cgh_workspace_create(cgh_workspace **workspace, cgh_error *error);
 /* Accepts NULL. */
 void cgh_workspace_destroy(cgh_workspace *workspace);
 
-/* A job that goes in pieces, because it is larger than memory, can keep its progress beside its
+/* A job that is larger than memory can keep its progress beside its
  * output. It then leaves those files behind unless it succeeds. */
 typedef enum cgh_resume {
     CGH_NO_RESUME,
