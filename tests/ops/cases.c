@@ -146,7 +146,6 @@ static void set_up_mask(trial *own) {
 
 /* ---- Points and spectra ---- */
 
-/* Near points light only a few of the pixels, and far ones light them all. */
 /* A near point reaches only some of the pixels. The first point is never near: in a search,
  * flipping a pixel that no point sees is a tie, which rounding would decide. */
 static cgh_points_args some_points(trial *own, int32_t count, int32_t width, cgh_span rows) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/sample.h"
 #include "propagate/geometry.h"
 #include "scene/recipe.h"
 
