@@ -146,8 +146,8 @@ static hifft_status complete(void *own, const hifft_task *task, hifft_error *fai
     return HIFFT_OK;
 }
 
-static hifft_status fail_in_second_stage(void *own, const hifft_worker *worker,
-                                         const hifft_task *task, hifft_error *failure) {
+static hifft_status fail_in_second_axis(void *own, const hifft_worker *worker,
+                                        const hifft_task *task, hifft_error *failure) {
     if (task->kind == HIFFT_TASK_TRANS_B_FROM && task->first == 0)
         return hifft_fail(failure, HIFFT_FAILED, "broken");
     return execute_slowly(own, worker, task, failure);
@@ -169,7 +169,7 @@ static void a_failure_releases_the_waiting_workers(void **state) {
     hifft_engine *engine = start_engine((hifft_options){0});
     trial own = begin_trial(engine, 1, 2);
     const hifft_job job = {
-        &own, claim, fail_in_second_stage, complete, .cpu_workers = 3, .gpu_workers = 4};
+        &own, claim, fail_in_second_axis, complete, .cpu_workers = 3, .gpu_workers = 4};
     assert_int_equal(hifft_team_run(&job, &error), HIFFT_FAILED);
     assert_string_equal(error.message, "broken");
     hifft_square_schedule_free(&own.schedule);

@@ -3,11 +3,12 @@
 
 #include "bench.h"
 #include "common.h"
+#include "os/memory.h"
 
 enum { PAGE_BYTES = 4096 };
 
 void *bench_allocate(int64_t bytes, int threads) {
-    char *memory = hifft_host_allocate(bytes);
+    char *memory = os_allocate_pages(bytes);
     if (!memory)
         errx(EXIT_FAILURE, "no memory for %lld bytes", (long long)bytes);
 #pragma omp parallel for num_threads(threads)
@@ -17,5 +18,5 @@ void *bench_allocate(int64_t bytes, int threads) {
 }
 
 void bench_free(void *memory, int64_t bytes) {
-    hifft_host_free(memory, bytes);
+    os_free_pages(memory, bytes);
 }

@@ -3,7 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 
 void hifft_describe(hifft_error *error, const char *format, ...) {
     if (!error)
@@ -25,19 +24,4 @@ hifft_status hifft_read_options(void *own, size_t own_size, const void *given, h
                           given_size, own_size);
     memcpy(own, given, given_size);
     return HIFFT_OK;
-}
-
-void *hifft_host_allocate(int64_t bytes) {
-    void *memory =
-        mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED)
-        return NULL;
-    /* Columns touch a page a row, and pinning takes time by the page. */
-    madvise(memory, (size_t)bytes, MADV_HUGEPAGE);
-    return memory;
-}
-
-void hifft_host_free(void *memory, int64_t bytes) {
-    if (memory)
-        munmap(memory, (size_t)bytes);
 }

@@ -1,4 +1,4 @@
-/* Errors, sizes and host memory. */
+/* Errors and sizes. */
 #ifndef HIFFT_COMMON_H
 #define HIFFT_COMMON_H
 
@@ -22,10 +22,6 @@ __attribute__((format(printf, 2, 3))) void hifft_describe(hifft_error *error, co
 
 /* Copies a caller's options over zeroed ones, whichever release the caller was built against. */
 hifft_status hifft_read_options(void *own, size_t own_size, const void *given, hifft_error *error);
-
-/* Page-aligned, on huge pages where the system allows. NULL when there is no room. */
-void *hifft_host_allocate(int64_t bytes);
-void hifft_host_free(void *memory, int64_t bytes);
 
 static inline int64_t hifft_value_bytes(hifft_precision precision) {
     return precision == HIFFT_DOUBLE ? 16 : 8;

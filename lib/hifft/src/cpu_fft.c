@@ -2,18 +2,19 @@
 
 #include <fftw3.h>
 #include <inttypes.h>
-#include <limits.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
+
+#include "os/memory.h"
+#include "os/path.h"
+#include "os/thread.h"
 
 /* FFTW is faster out of place while both lines fit in the cache, and in place beyond. */
 enum { LONGEST_OUT_OF_PLACE_BYTES = 256 << 10 };
 static const double MOST_PLANNING_SECONDS = 3;
 
 /* Only FFTW's execution is thread-safe, and its planner is shared by all engines. */
-static pthread_mutex_t planner_lock = PTHREAD_MUTEX_INITIALIZER;
+static os_mutex planner_lock;
 
 static void *plan_line(const hifft_cpu_fft *fft, char *lines, int64_t stride, unsigned flags) {
     const fftw_iodim64 line = {.n = fft->length, .is = 1, .os = 1};
@@ -27,23 +28,25 @@ static void *plan_line(const hifft_cpu_fft *fft, char *lines, int64_t stride, un
 /* Wisdom is only a cache, so failing to save it is no error. Renaming keeps it whole for other
  * processes. */
 static void save_wisdom(hifft_precision precision, const char *path) {
-    char temporary[PATH_MAX + 8];
-    snprintf(temporary, sizeof temporary, "%s.XXXXXX", path);
-    const int descriptor = mkstemp(temporary);
-    if (descriptor < 0)
+    char ending[16];
+    snprintf(ending, sizeof ending, ".%08" PRIx32, os_random_tag());
+    const os_path temporary = os_path_with(path, ending);
+    os_file reserved;
+    if (os_open(temporary.text, OS_WRITE | OS_NEW | OS_PRIVATE, &reserved) != 0)
         return;
-    close(descriptor);
-    const int saved = precision == HIFFT_DOUBLE ? fftw_export_wisdom_to_filename(temporary)
-                                                : fftwf_export_wisdom_to_filename(temporary);
-    if (!saved || rename(temporary, path) != 0)
-        unlink(temporary);
+    os_close(&reserved);
+    const int saved = precision == HIFFT_DOUBLE ? fftw_export_wisdom_to_filename(temporary.text)
+                                                : fftwf_export_wisdom_to_filename(temporary.text);
+    if (!saved || os_rename(temporary.text, path) != 0)
+        os_remove(temporary.text);
 }
 
 static void *plan_with_wisdom(const hifft_cpu_fft *fft, char *lines, int64_t stride,
                               const char *folder) {
     const bool is_double = fft->precision == HIFFT_DOUBLE;
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/fftw-%s.wisdom", folder, is_double ? "double" : "single");
+    const os_path file =
+        os_path_in(folder, is_double ? "fftw-double.wisdom" : "fftw-single.wisdom");
+    const char *path = file.text;
     char *earlier = (is_double ? fftw_export_wisdom_to_string : fftwf_export_wisdom_to_string)();
     (is_double ? fftw_import_wisdom_from_filename : fftwf_import_wisdom_from_filename)(path);
     void (*const set_time_limit)(double) = is_double ? fftw_set_timelimit : fftwf_set_timelimit;
@@ -66,16 +69,16 @@ static void *plan_with_wisdom(const hifft_cpu_fft *fft, char *lines, int64_t str
 
 static hifft_status make_plan(hifft_cpu_fft *fft, const char *wisdom_folder, hifft_error *error) {
     const int64_t stride = (fft->length * hifft_value_bytes(fft->precision) | 63) + 1;
-    char *lines = hifft_host_allocate(2 * stride);
+    char *lines = os_allocate_pages(2 * stride);
     if (!lines)
         return hifft_fail(error, HIFFT_NO_MEMORY, "no memory to plan an FFT of %" PRId64,
                           fft->length);
     fft->in_place = stride > LONGEST_OUT_OF_PLACE_BYTES;
-    pthread_mutex_lock(&planner_lock);
+    os_lock(&planner_lock);
     fft->fftw_plan = wisdom_folder ? plan_with_wisdom(fft, lines, stride, wisdom_folder)
                                    : plan_line(fft, lines, stride, FFTW_ESTIMATE);
-    pthread_mutex_unlock(&planner_lock);
-    hifft_host_free(lines, 2 * stride);
+    os_unlock(&planner_lock);
+    os_free_pages(lines, 2 * stride);
     if (!fft->fftw_plan)
         return hifft_fail(error, HIFFT_FAILED, "FFTW has no plan for length %" PRId64, fft->length);
     return HIFFT_OK;
@@ -111,7 +114,7 @@ void hifft_cpu_fft_run(const hifft_cpu_fft *fft, void *input, void *output) {
 }
 
 void hifft_cpu_fft_destroy_all(hifft_cpu_fft *list) {
-    pthread_mutex_lock(&planner_lock);
+    os_lock(&planner_lock);
     while (list) {
         hifft_cpu_fft *next = list->next;
         if (list->precision == HIFFT_DOUBLE)
@@ -121,5 +124,5 @@ void hifft_cpu_fft_destroy_all(hifft_cpu_fft *list) {
         free(list);
         list = next;
     }
-    pthread_mutex_unlock(&planner_lock);
+    os_unlock(&planner_lock);
 }

@@ -7,6 +7,7 @@
 
 #include "cpu_fft.h"
 #include "matrix.h"
+#include "os/memory.h"
 #include "pass.h"
 #include "transpose.h"
 
@@ -49,7 +50,7 @@ void hifft_cpu_destroy(hifft_cpu *cpu) {
     if (!cpu)
         return;
     hifft_cpu_fft_destroy_all(cpu->plans);
-    hifft_host_free(cpu->buffers, cpu->buffers_bytes);
+    os_free_pages(cpu->buffers, cpu->buffers_bytes);
     free(cpu->wisdom_folder);
     free(cpu);
 }
@@ -82,8 +83,8 @@ hifft_status hifft_cpu_prepare(hifft_cpu *cpu, const hifft_pass *pass, hifft_err
                                &bytes))
         return hifft_fail(error, HIFFT_NO_MEMORY, "the CPU workers' buffers exceed 2^63 bytes");
     if (bytes > cpu->buffers_bytes) {
-        hifft_host_free(cpu->buffers, cpu->buffers_bytes);
-        cpu->buffers = hifft_host_allocate(bytes);
+        os_free_pages(cpu->buffers, cpu->buffers_bytes);
+        cpu->buffers = os_allocate_pages(bytes);
         cpu->buffers_bytes = cpu->buffers ? bytes : 0;
         if (!cpu->buffers)
             return hifft_fail(error, HIFFT_NO_MEMORY,

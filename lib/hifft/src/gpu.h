@@ -6,7 +6,7 @@
 #include "team.h"
 
 enum {
-    HIFFT_STAGING_BYTES = 16 << 20,
+    HIFFT_BOUNCE_BYTES = 16 << 20,
     HIFFT_GPU_STREAMS = 4, /* so that an upload, a download and kernels run at once */
     HIFFT_GPU_BUFFERS = 3  /* for each stream: the two that actions see, and cuFFT's work area */
 };
@@ -32,8 +32,8 @@ hifft_status hifft_gpu_run_block(hifft_pass *pass, const hifft_worker *worker, h
                                  hifft_error *error);
 
 /* The host memory through which one stream fetches, emits and reaches unpinned matrices. */
-static inline int64_t hifft_gpu_staging_bytes(int64_t block_bytes, int64_t line_bytes) {
-    return hifft_max(hifft_min(block_bytes, HIFFT_STAGING_BYTES), line_bytes);
+static inline int64_t hifft_gpu_bounce_bytes(int64_t block_bytes, int64_t line_bytes) {
+    return hifft_max(hifft_min(block_bytes, HIFFT_BOUNCE_BYTES), line_bytes);
 }
 
 #endif

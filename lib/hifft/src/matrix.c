@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include "engine.h"
 #include "far/panels.h"
 #include "gpu.h"
+#include "os/memory.h"
 
 /* Mapping and unmapping pages takes one thread seconds for a large matrix, so all share it. */
 enum { PAGE_BYTES = 4096, SHARE_BYTES = 32 << 20 };
@@ -23,8 +23,7 @@ static void touch_pages(const hifft_matrix *matrix) {
 static void drop_pages(const hifft_matrix *matrix) {
 #pragma omp parallel for schedule(dynamic) num_threads(matrix->engine->info.threads)
     for (int64_t start = 0; start < matrix->bytes; start += SHARE_BYTES)
-        madvise(matrix->data + start, (size_t)hifft_min(SHARE_BYTES, matrix->bytes - start),
-                MADV_DONTNEED);
+        os_drop_pages(matrix->data + start, hifft_min(SHARE_BYTES, matrix->bytes - start));
 }
 
 static hifft_status allocate_data(hifft_matrix *matrix, hifft_error *error) {
@@ -35,7 +34,7 @@ static hifft_status allocate_data(hifft_matrix *matrix, hifft_error *error) {
             return hifft_fail(error, HIFFT_NO_GPU, "the engine has no GPU to hold a matrix");
         return hifft_gpu_allocate(gpu, matrix->bytes, (void **)&matrix->data, error);
     }
-    matrix->data = hifft_host_allocate(matrix->bytes);
+    matrix->data = os_allocate_pages(matrix->bytes);
     if (!matrix->data)
         return hifft_fail(error, HIFFT_NO_MEMORY,
                           "no host memory for a matrix of %" PRId64 " bytes", matrix->bytes);
@@ -114,7 +113,7 @@ void hifft_matrix_destroy(hifft_matrix *matrix) {
         hifft_gpu_free(matrix->engine->gpu, matrix->data, matrix->bytes);
     } else if (matrix->owns_data) {
         drop_pages(matrix);
-        hifft_host_free(matrix->data, matrix->bytes);
+        os_free_pages(matrix->data, matrix->bytes);
     }
     hifft_panels_close(matrix->panels);
     free(matrix->first_rows);

@@ -42,7 +42,7 @@ struct hifft_pass {
 
     bool on_cpu, on_gpu; /* who can take part */
     bool has_fft[2];     /* by direction */
-    bool needs_staging;  /* a GPU worker would pass data through host buffers */
+    bool needs_bounce;   /* a GPU worker would pass data through host buffers */
     bool has_order;
     bool spares_a_thread; /* for a courier, which spins as it waits */
     hifft_matrix *far;    /* the last matrix in files or on ranks that it reaches */

@@ -112,7 +112,7 @@ static void append_move(hifft_pass *pass, hifft_action_kind kind, hifft_buffer b
     else if (hifft_is_far(window.matrix))
         pass->far = window.matrix;
     else if (!window.matrix->pinned)
-        pass->needs_staging = true;
+        pass->needs_bounce = true;
 }
 
 void hifft_pass_load(hifft_pass *pass, hifft_buffer buffer, hifft_window window) {
@@ -171,7 +171,7 @@ static void append_io(hifft_pass *pass, hifft_action_kind kind, hifft_buffer buf
     action->io = io;
     action->context = context;
     action->in_order = in_order;
-    pass->needs_staging = true;
+    pass->needs_bounce = true;
     pass->has_order |= in_order;
 }
 

@@ -153,7 +153,7 @@ hifft_status hifft_pass_run_near(hifft_pass *pass, hifft_range lines, hifft_prog
                         .progress = progress,
                         .context = context};
     const bool needs_assistants =
-        pass->needs_staging && !pass->on_cpu && threads > HIFFT_GPU_STREAMS;
+        pass->needs_bounce && !pass->on_cpu && threads > HIFFT_GPU_STREAMS;
     const hifft_job job = {.context = &queue,
                            .claim = claim_lines,
                            .execute = execute_lines,
@@ -195,5 +195,5 @@ void hifft_pass_memory(const hifft_pass_options *options, int cpu_threads, int64
     *host_bytes = hifft_cpu_memory(&own, cpu_threads);
     *gpu_bytes = own.gpu_block_bytes * HIFFT_GPU_BUFFERS * HIFFT_GPU_STREAMS;
     if (own.gpu_block_bytes)
-        *host_bytes += HIFFT_GPU_STREAMS * hifft_gpu_staging_bytes(own.gpu_block_bytes, line_bytes);
+        *host_bytes += HIFFT_GPU_STREAMS * hifft_gpu_bounce_bytes(own.gpu_block_bytes, line_bytes);
 }

@@ -40,23 +40,22 @@ hifft_claim hifft_square_schedule_claim(hifft_square_schedule *schedule, bool fo
     hifft_queue *trans_b = &schedule->trans_b, *trans_u = &schedule->trans_u, *fft = &schedule->fft;
     if (!for_gpu && trans_b->issued < schedule->blocks)
         return issue(schedule, trans_b,
-                     schedule->second_stage ? HIFFT_TASK_TRANS_B_FROM : HIFFT_TASK_TRANS_B, 1,
-                     task);
+                     schedule->second_axis ? HIFFT_TASK_TRANS_B_FROM : HIFFT_TASK_TRANS_B, 1, task);
 
     /* transU(i) needs the first FFT of every row up to i. Once all of those FFTs are done, the
      * queued transU are dropped: transB(i, k) does their work and frees rows sooner. */
-    const bool first_ffts_run = !schedule->second_stage && fft->finished < schedule->blocks;
+    const bool first_ffts_run = !schedule->second_axis && fft->finished < schedule->blocks;
     if (!for_gpu && first_ffts_run && trans_u->issued < fft->finished)
         return issue(schedule, trans_u, HIFFT_TASK_TRANS_U, 1, task);
 
-    /* In both stages FFT(i) needs transB of every row up to i, not of row i alone as the paper
+    /* On both axes FFT(i) needs transB of every row up to i, not of row i alone as the paper
      * has it for the second: transB(j, k) writes column j of every later row. */
     const int64_t wanted = hifft_min(for_gpu ? schedule->gpu_blocks : schedule->cpu_blocks,
                                      schedule->blocks - fft->issued);
     if (wanted > 0 && fft->issued + wanted <= trans_b->finished)
         return issue(schedule, fft, HIFFT_TASK_LINES, wanted, task);
 
-    return schedule->second_stage && fft->issued == schedule->blocks ? HIFFT_FINISHED : HIFFT_WAIT;
+    return schedule->second_axis && fft->issued == schedule->blocks ? HIFFT_FINISHED : HIFFT_WAIT;
 }
 
 static void restart(hifft_queue *queue, int64_t blocks) {
@@ -74,9 +73,9 @@ void hifft_square_schedule_complete(hifft_square_schedule *schedule, const hifft
         queue->finished++;
 
     /* k is known only when no worker holds a task. */
-    if (!schedule->second_stage && schedule->fft.finished == schedule->blocks &&
+    if (!schedule->second_axis && schedule->fft.finished == schedule->blocks &&
         schedule->trans_u.finished == schedule->trans_u.issued) {
-        schedule->second_stage = true;
+        schedule->second_axis = true;
         schedule->k = schedule->trans_u.finished * schedule->block_rows;
         restart(&schedule->trans_b, schedule->blocks);
         restart(&schedule->fft, schedule->blocks);

@@ -16,8 +16,8 @@ typedef struct hifft_square_schedule {
     int64_t size, block_rows, blocks;
     int64_t cpu_blocks, gpu_blocks; /* FFT blocks that a worker takes at once; may be 0 */
     hifft_queue trans_b, trans_u, fft;
-    bool second_stage;
-    int64_t k; /* in the second stage, transU is done for the rows below this */
+    bool second_axis;
+    int64_t k; /* on the second axis, transU is done for the rows below this */
 } hifft_square_schedule;
 
 /* False when there is no memory. */

@@ -1,12 +1,13 @@
 #include "team.h"
 
 #include <omp.h>
-#include <pthread.h>
+
+#include "os/thread.h"
 
 struct hifft_team {
     const hifft_job *job;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
+    os_mutex lock;
+    os_condition changed;
     int64_t turn;
     hifft_status status;
     hifft_error *error;
@@ -15,35 +16,31 @@ struct hifft_team {
 static void work(const hifft_worker *worker) {
     hifft_team *team = worker->team;
     const hifft_job *job = team->job;
-    pthread_mutex_lock(&team->lock);
+    os_lock(&team->lock);
     while (team->status == HIFFT_OK) {
         hifft_task task;
         const hifft_claim claim = job->claim(job->context, worker->is_gpu, &task);
         if (claim == HIFFT_FINISHED)
             break;
         if (claim == HIFFT_WAIT) {
-            pthread_cond_wait(&team->changed, &team->lock);
+            os_wait(&team->changed, &team->lock);
             continue;
         }
-        pthread_mutex_unlock(&team->lock);
+        os_unlock(&team->lock);
         hifft_error error;
         hifft_status status = job->execute(job->context, worker, &task, &error);
-        pthread_mutex_lock(&team->lock);
+        os_lock(&team->lock);
         if (status == HIFFT_OK)
             status = job->complete(job->context, &task, &error);
         if (status != HIFFT_OK && team->status == HIFFT_OK)
             team->status = hifft_fail(team->error, status, "%s", error.message);
-        pthread_cond_broadcast(&team->changed);
+        os_wake_all(&team->changed);
     }
-    pthread_mutex_unlock(&team->lock);
+    os_unlock(&team->lock);
 }
 
 hifft_status hifft_team_run(const hifft_job *job, hifft_error *error) {
-    hifft_team team = {.job = job,
-                       .lock = PTHREAD_MUTEX_INITIALIZER,
-                       .changed = PTHREAD_COND_INITIALIZER,
-                       .turn = job->first_turn,
-                       .error = error};
+    hifft_team team = {.job = job, .turn = job->first_turn, .error = error};
     const int first_gpu = job->cpu_workers > 0, end_gpu = first_gpu + job->gpu_workers;
     const int workers = job->cpu_workers + job->gpu_workers;
 #pragma omp parallel num_threads(workers + job->assistants)
@@ -56,23 +53,21 @@ hifft_status hifft_team_run(const hifft_job *job, hifft_error *error) {
         else if (thread < workers)
             work(&(hifft_worker){&team, false, thread - job->gpu_workers});
     }
-    pthread_cond_destroy(&team.changed);
-    pthread_mutex_destroy(&team.lock);
     return team.status;
 }
 
 bool hifft_team_await_turn(hifft_team *team, int64_t turn) {
-    pthread_mutex_lock(&team->lock);
+    os_lock(&team->lock);
     while (team->status == HIFFT_OK && team->turn != turn)
-        pthread_cond_wait(&team->changed, &team->lock);
+        os_wait(&team->changed, &team->lock);
     const bool running = team->status == HIFFT_OK;
-    pthread_mutex_unlock(&team->lock);
+    os_unlock(&team->lock);
     return running;
 }
 
 void hifft_team_set_turn(hifft_team *team, int64_t turn) {
-    pthread_mutex_lock(&team->lock);
+    os_lock(&team->lock);
     team->turn = turn;
-    pthread_cond_broadcast(&team->changed);
-    pthread_mutex_unlock(&team->lock);
+    os_wake_all(&team->changed);
+    os_unlock(&team->lock);
 }

@@ -27,12 +27,12 @@ static void write_tile(tile to, const char *from, int64_t from_stride) {
 }
 
 static void swap_tiles(hifft_transpose_fn *transpose, tile upper, tile lower) {
-    enum { PITCH = TILE_BYTES + HIFFT_CACHE_LINE };
-    _Alignas(HIFFT_CACHE_LINE) char held[MOST_TILE_ROWS * PITCH];
-    transpose(held, PITCH, lower.data, lower.stride, lower.rows, upper.rows);
+    enum { STRIDE = TILE_BYTES + HIFFT_CACHE_LINE };
+    _Alignas(HIFFT_CACHE_LINE) char held[MOST_TILE_ROWS * STRIDE];
+    transpose(held, STRIDE, lower.data, lower.stride, lower.rows, upper.rows);
     if (upper.data != lower.data)
         transpose(lower.data, lower.stride, upper.data, upper.stride, upper.rows, lower.rows);
-    write_tile(upper, held, PITCH);
+    write_tile(upper, held, STRIDE);
 }
 
 void hifft_swap_across_diagonal(hifft_transpose_fn *transpose, char *data, int64_t size,

@@ -4,7 +4,7 @@
 
 #include "common.h"
 
-/* Writes `rows` x `columns` values of `from` as `columns` x `rows` of `to`. Pitches are bytes. */
+/* Writes `rows` x `columns` values of `from` as `columns` x `rows` of `to`. Strides are bytes. */
 typedef void hifft_transpose_fn(char *to, int64_t to_stride, const char *from, int64_t from_stride,
                                 int64_t rows, int64_t columns);
 

@@ -1,8 +1,8 @@
 #include "cufft_loader.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
-#include <string.h>
+
+#include "os/library.h"
 
 hifft_status hifft_cufft_load(hifft_cufft *cufft, hifft_error *error) {
     const struct {
@@ -18,16 +18,12 @@ hifft_status hifft_cufft_load(hifft_cufft *cufft, hifft_error *error) {
                    {"cufftExecZ2Z", &cufft->execute_double}};
     char name[32];
     snprintf(name, sizeof name, "libcufft.so.%d", CUFFT_VER_MAJOR);
-    /* Never closed: its kernels are registered with a CUDA context that outlives us. */
-    void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
+    os_library *library = os_library_load(name, false);
     if (!library)
-        return hifft_fail(error, HIFFT_NO_GPU, "cuFFT cannot be loaded: %s", dlerror());
-    for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++) {
-        void *function = dlsym(library, symbols[i].name);
-        if (!function)
+        return hifft_fail(error, HIFFT_NO_GPU, "cuFFT cannot be loaded: %s", os_library_error());
+    for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++)
+        if (!os_library_find(library, symbols[i].name, symbols[i].slot))
             return hifft_fail(error, HIFFT_NO_GPU, "%s has no %s", name, symbols[i].name);
-        memcpy(symbols[i].slot, &function, sizeof function);
-    }
     return HIFFT_OK;
 }
 

@@ -52,12 +52,13 @@ static hifft_status open_device(hifft_gpu *gpu, int64_t memory_limit, const hiff
     HIFFT_TRY(hifft_cuda_check(cudaMemGetInfo(&free_bytes, &total_bytes), "starting", error));
     HIFFT_TRY(
         hifft_cuda_check(cudaGetDeviceProperties(&properties, gpu->ordinal), "starting", error));
-    for (hifft_lane *lane = gpu->lanes; lane < gpu->lanes + HIFFT_GPU_STREAMS; lane++) {
-        HIFFT_TRY(hifft_cuda_check(cudaStreamCreateWithFlags(&lane->stream, cudaStreamNonBlocking),
-                                   "making a stream", error));
+    for (hifft_stream *stream = gpu->streams; stream < gpu->streams + HIFFT_GPU_STREAMS; stream++) {
         HIFFT_TRY(
-            hifft_cuda_check(cudaEventCreateWithFlags(&lane->sleeper, cudaEventBlockingSync |
-                                                                          cudaEventDisableTiming),
+            hifft_cuda_check(cudaStreamCreateWithFlags(&stream->handle, cudaStreamNonBlocking),
+                             "making a stream", error));
+        HIFFT_TRY(
+            hifft_cuda_check(cudaEventCreateWithFlags(&stream->sleeper, cudaEventBlockingSync |
+                                                                            cudaEventDisableTiming),
                              "making an event", error));
     }
     int64_t budget = (int64_t)free_bytes - LATE_OVERHEAD_BYTES;
@@ -97,11 +98,11 @@ void hifft_gpu_destroy(hifft_gpu *gpu) {
         return;
     free_spares(gpu);
     hifft_gpu_drop_workspace(gpu);
-    for (hifft_lane *lane = gpu->lanes; lane < gpu->lanes + HIFFT_GPU_STREAMS; lane++) {
-        if (lane->sleeper)
-            cudaEventDestroy(lane->sleeper);
-        if (lane->stream)
-            cudaStreamDestroy(lane->stream);
+    for (hifft_stream *stream = gpu->streams; stream < gpu->streams + HIFFT_GPU_STREAMS; stream++) {
+        if (stream->sleeper)
+            cudaEventDestroy(stream->sleeper);
+        if (stream->handle)
+            cudaStreamDestroy(stream->handle);
     }
     free(gpu);
 }
@@ -112,7 +113,7 @@ int64_t hifft_gpu_unused(const hifft_gpu *gpu) {
 
 hifft_status hifft_gpu_fill(hifft_gpu *gpu, void *memory, const void *contents, int64_t bytes,
                             hifft_error *error) {
-    cudaStream_t stream = gpu->lanes[0].stream;
+    cudaStream_t stream = gpu->streams[0].handle;
     HIFFT_TRY(hifft_cuda_check(cudaSetDevice(gpu->ordinal), "being selected", error));
     const cudaError_t result =
         cudaMemcpyAsync(memory, contents, (size_t)bytes, cudaMemcpyHostToDevice, stream);

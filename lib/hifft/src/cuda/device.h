@@ -11,16 +11,16 @@ enum { HIFFT_MOST_SPARES = 64 };
 enum { HIFFT_WORK_AREA = 2 }; /* after the two hifft_buffers */
 
 /* One stream, and all that only its host thread uses. */
-typedef struct hifft_lane {
-    cudaStream_t stream;
+typedef struct hifft_stream {
+    cudaStream_t handle;
     cudaEvent_t sleeper; /* waiting for this event leaves the core to CPU workers */
     cudaEvent_t *marks;  /* between actions, to time them */
     int mark_count;
-    char *staging;
-    bool staging_pinned;
-} hifft_lane;
+    char *bounce;
+    bool bounce_pinned;
+} hifft_stream;
 
-/* A plan belongs to one stream, so each lane has its own copy. */
+/* A plan belongs to one stream, so each has its own copy. */
 typedef struct hifft_gpu_fft {
     struct hifft_gpu_fft *next;
     hifft_precision precision;
@@ -41,9 +41,9 @@ struct hifft_gpu {
     } spares[HIFFT_MOST_SPARES];
     int spare_count;
     hifft_cufft cufft;
-    hifft_lane lanes[HIFFT_GPU_STREAMS];
-    char *buffers[HIFFT_GPU_BUFFERS]; /* each holds one block for each lane */
-    int64_t block_bytes, staging_bytes;
+    hifft_stream streams[HIFFT_GPU_STREAMS];
+    char *buffers[HIFFT_GPU_BUFFERS]; /* each holds one block for each stream */
+    int64_t block_bytes, bounce_bytes;
     hifft_gpu_fft *ffts;
     const hifft_gpu_fft *fft; /* the prepared pass's */
 };
@@ -55,8 +55,8 @@ hifft_status hifft_cufft_check(cufftResult result, const char *doing, hifft_erro
 /* Frees what hifft_gpu_prepare made. */
 void hifft_gpu_drop_workspace(hifft_gpu *gpu);
 
-static inline char *hifft_lane_buffer(const hifft_gpu *gpu, int lane, int buffer) {
-    return gpu->buffers[buffer] ? gpu->buffers[buffer] + lane * gpu->block_bytes : NULL;
+static inline char *hifft_stream_buffer(const hifft_gpu *gpu, int stream, int buffer) {
+    return gpu->buffers[buffer] ? gpu->buffers[buffer] + stream * gpu->block_bytes : NULL;
 }
 
 #endif

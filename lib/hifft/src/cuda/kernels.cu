@@ -3,13 +3,13 @@
 namespace {
 
 // Each thread moves several values, so that enough loads are in flight to fill the memory bus.
-constexpr int THREADS = 256, VALUES = 4, TILE = 32, TILE_STEP = THREADS / TILE;
+constexpr int THREADS = 256, VALUES = 4, TILE = 32, ROWS_AT_ONCE = THREADS / TILE;
 
 template <typename Value>
 __global__ void copy(Value *to, int64_t to_stride, const Value *from, int64_t from_stride,
-                     int64_t columns, unsigned pieces) {
-    const int64_t row = blockIdx.x / pieces;
-    const int64_t first = int64_t(blockIdx.x % pieces) * THREADS * VALUES + threadIdx.x;
+                     int64_t columns, unsigned blocks_across) {
+    const int64_t row = blockIdx.x / blocks_across;
+    const int64_t first = int64_t(blockIdx.x % blocks_across) * THREADS * VALUES + threadIdx.x;
     Value held[VALUES] = {};
     for (int i = 0; i < VALUES; i++)
         if (from && first + i * THREADS < columns)
@@ -30,18 +30,18 @@ __global__ void transpose(Value *to, int64_t to_stride, const Value *from, int64
     const int64_t left = int64_t(tall ? blockIdx.x % tiles_across : blockIdx.x / tiles_down) * TILE;
     const int x = threadIdx.x % TILE, first_y = threadIdx.x / TILE;
 #pragma unroll
-    for (int i = 0; i < TILE; i += TILE_STEP)
+    for (int i = 0; i < TILE; i += ROWS_AT_ONCE)
         if (top + first_y + i < rows && left + x < columns)
             tile[first_y + i][x] = from[(top + first_y + i) * from_stride + left + x];
     __syncthreads();
 #pragma unroll
-    for (int i = 0; i < TILE; i += TILE_STEP)
+    for (int i = 0; i < TILE; i += ROWS_AT_ONCE)
         if (left + first_y + i < columns && top + x < rows)
             to[(left + first_y + i) * to_stride + top + x] = tile[x][first_y + i];
 }
 
-unsigned pieces_of(int64_t size, int piece) {
-    return unsigned((size + piece - 1) / piece);
+unsigned divide_up(int64_t size, int by) {
+    return unsigned((size + by - 1) / by);
 }
 
 } // namespace
@@ -49,20 +49,21 @@ unsigned pieces_of(int64_t size, int piece) {
 cudaError_t hifft_launch_copy(hifft_precision precision, void *to, int64_t to_stride,
                               const void *from, int64_t from_stride, int64_t rows, int64_t columns,
                               cudaStream_t stream) {
-    const unsigned pieces = pieces_of(columns, THREADS * VALUES), blocks = pieces * unsigned(rows);
+    const unsigned blocks_across = divide_up(columns, THREADS * VALUES),
+                   blocks = blocks_across * unsigned(rows);
     if (precision == HIFFT_DOUBLE)
         copy<<<blocks, THREADS, 0, stream>>>((double2 *)to, to_stride, (const double2 *)from,
-                                             from_stride, columns, pieces);
+                                             from_stride, columns, blocks_across);
     else
         copy<<<blocks, THREADS, 0, stream>>>((float2 *)to, to_stride, (const float2 *)from,
-                                             from_stride, columns, pieces);
+                                             from_stride, columns, blocks_across);
     return cudaGetLastError();
 }
 
 cudaError_t hifft_launch_transpose(hifft_precision precision, void *to, int64_t to_stride,
                                    const void *from, int64_t from_stride, int64_t rows,
                                    int64_t columns, cudaStream_t stream) {
-    const unsigned across = pieces_of(columns, TILE), down = pieces_of(rows, TILE);
+    const unsigned across = divide_up(columns, TILE), down = divide_up(rows, TILE);
     if (precision == HIFFT_DOUBLE)
         transpose<<<across * down, THREADS, 0, stream>>>((double2 *)to, to_stride,
                                                          (const double2 *)from, from_stride, rows,

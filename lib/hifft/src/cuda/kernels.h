@@ -1,4 +1,4 @@
-/* Rectangles of complex values in device memory. Pitches are in values. */
+/* Rectangles of complex values in device memory. Strides are in values. */
 #ifndef HIFFT_CUDA_KERNELS_H
 #define HIFFT_CUDA_KERNELS_H
 

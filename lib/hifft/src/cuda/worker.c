@@ -6,14 +6,14 @@
 #include "matrix.h"
 #include "pass.h"
 
-typedef struct lane_block {
+typedef struct held_block {
     hifft_block block;
     const hifft_pass *pass;
     const hifft_worker *worker;
     const hifft_gpu *gpu;
-    const hifft_lane *lane;
+    const hifft_stream *stream;
     int64_t value_bytes;
-} lane_block;
+} held_block;
 
 typedef struct rectangle {
     void *data;
@@ -21,17 +21,17 @@ typedef struct rectangle {
     bool on_host, unpinned;
 } rectangle;
 
-static hifft_status await_lane(const lane_block *held, hifft_error *error) {
-    const hifft_lane *lane = held->lane;
+static hifft_status await_stream(const held_block *held, hifft_error *error) {
+    const hifft_stream *stream = held->stream;
     if (!held->pass->on_cpu)
-        return hifft_cuda_check(cudaStreamSynchronize(lane->stream), "running a block", error);
-    HIFFT_TRY(hifft_cuda_check(cudaEventRecord(lane->sleeper, lane->stream), "waiting", error));
-    return hifft_cuda_check(cudaEventSynchronize(lane->sleeper), "running a block", error);
+        return hifft_cuda_check(cudaStreamSynchronize(stream->handle), "running a block", error);
+    HIFFT_TRY(hifft_cuda_check(cudaEventRecord(stream->sleeper, stream->handle), "waiting", error));
+    return hifft_cuda_check(cudaEventSynchronize(stream->sleeper), "running a block", error);
 }
 
-static cudaError_t copy_bytes(const lane_block *held, void *to, int64_t to_stride, const void *from,
+static cudaError_t copy_bytes(const held_block *held, void *to, int64_t to_stride, const void *from,
                               int64_t from_stride, int64_t rows, int64_t row_bytes) {
-    cudaStream_t stream = held->lane->stream;
+    cudaStream_t stream = held->stream->handle;
     if (rows == 1 || (to_stride == row_bytes && from_stride == row_bytes))
         return cudaMemcpyAsync(to, from, (size_t)(rows * row_bytes), cudaMemcpyDefault, stream);
     return cudaMemcpy2DAsync(to, (size_t)to_stride, from, (size_t)from_stride, (size_t)row_bytes,
@@ -40,20 +40,20 @@ static cudaError_t copy_bytes(const lane_block *held, void *to, int64_t to_strid
 
 /* Passes `count` rows on the GPU, `stride` bytes apart, through a fetch or emit action's function.
  */
-static hifft_status exchange(const lane_block *held, const hifft_action *action, char *own,
+static hifft_status exchange(const held_block *held, const hifft_action *action, char *own,
                              int64_t stride, int64_t first, int64_t count, hifft_error *error) {
-    const int64_t bytes = action->line_bytes, most = held->gpu->staging_bytes / bytes;
-    char *staging = held->lane->staging;
+    const int64_t bytes = action->line_bytes, most = held->gpu->bounce_bytes / bytes;
+    char *bounce = held->stream->bounce;
     for (int64_t row = 0; row < count; row += most, own += most * stride) {
         const int64_t rows = hifft_min(most, count - row);
         if (action->kind == HIFFT_ACTION_EMIT)
-            HIFFT_TRY(hifft_cuda_check(copy_bytes(held, staging, bytes, own, stride, rows, bytes),
+            HIFFT_TRY(hifft_cuda_check(copy_bytes(held, bounce, bytes, own, stride, rows, bytes),
                                        "downloading", error));
-        HIFFT_TRY(await_lane(held, error));
+        HIFFT_TRY(await_stream(held, error));
         HIFFT_TRY(
-            hifft_action_exchange(action, held->worker, first + row, rows, staging, bytes, error));
+            hifft_action_exchange(action, held->worker, first + row, rows, bounce, bytes, error));
         if (action->kind == HIFFT_ACTION_FETCH)
-            HIFFT_TRY(hifft_cuda_check(copy_bytes(held, own, stride, staging, bytes, rows, bytes),
+            HIFFT_TRY(hifft_cuda_check(copy_bytes(held, own, stride, bounce, bytes, rows, bytes),
                                        "uploading", error));
     }
     return HIFFT_OK;
@@ -65,16 +65,17 @@ typedef struct unpinned_rows {
     bool are_written;
 } unpinned_rows;
 
-static int copy_unpinned(void *context, int64_t first, int64_t count, void *staged, int64_t bytes) {
+static int copy_unpinned(void *context, int64_t first, int64_t count, void *bounced,
+                         int64_t bytes) {
     const unpinned_rows *rows = context;
     for (int64_t i = 0; i < count; i++) {
-        char *stored = rows->data + (first + i) * rows->stride, *own = (char *)staged + i * bytes;
+        char *stored = rows->data + (first + i) * rows->stride, *own = (char *)bounced + i * bytes;
         memcpy(rows->are_written ? stored : own, rows->are_written ? own : stored, (size_t)bytes);
     }
     return 0;
 }
 
-static hifft_status copy(const lane_block *held, rectangle to, rectangle from, int64_t rows,
+static hifft_status copy(const held_block *held, rectangle to, rectangle from, int64_t rows,
                          int64_t columns, hifft_error *error) {
     const int64_t bytes = held->value_bytes;
     if (to.unpinned || from.unpinned) {
@@ -91,41 +92,41 @@ static hifft_status copy(const lane_block *held, rectangle to, rectangle from, i
             ? copy_bytes(held, to.data, to.stride * bytes, from.data, from.stride * bytes, rows,
                          columns * bytes)
             : hifft_launch_copy(held->pass->options.precision, to.data, to.stride, from.data,
-                                from.stride, rows, columns, held->lane->stream);
+                                from.stride, rows, columns, held->stream->handle);
     return hifft_cuda_check(result, "copying lines", error);
 }
 
 /* A strip crosses the bus as it lies on the host, and waits in the idle work area. */
-static hifft_status transpose(const lane_block *held, rectangle to, rectangle from, int64_t rows,
+static hifft_status transpose(const held_block *held, rectangle to, rectangle from, int64_t rows,
                               int64_t columns, hifft_error *error) {
-    const rectangle strip = {.data =
-                                 hifft_lane_buffer(held->gpu, held->worker->index, HIFFT_WORK_AREA),
-                             .stride = held->block.line_count};
+    const rectangle strip = {
+        .data = hifft_stream_buffer(held->gpu, held->worker->index, HIFFT_WORK_AREA),
+        .stride = held->block.line_count};
     const rectangle source = from.on_host ? strip : from, target = to.on_host ? strip : to;
     if (from.on_host)
         HIFFT_TRY(copy(held, strip, from, rows, columns, error));
     HIFFT_TRY(hifft_cuda_check(hifft_launch_transpose(held->pass->options.precision, target.data,
                                                       target.stride, source.data, source.stride,
-                                                      rows, columns, held->lane->stream),
+                                                      rows, columns, held->stream->handle),
                                "transposing", error));
     // NOLINTNEXTLINE(readability-suspicious-call-argument): the strip is transposed by now
     return to.on_host ? copy(held, to, strip, columns, rows, error) : HIFFT_OK;
 }
 
-static rectangle in_buffer(const lane_block *held, const hifft_action *action) {
+static rectangle in_buffer(const held_block *held, const hifft_action *action) {
     char *buffer = held->block.buffer[action->buffer];
     return (rectangle){.data = buffer + action->window.line_start * held->value_bytes,
                        .stride = held->block.length};
 }
 
-static rectangle in_matrix(const lane_block *held, const hifft_action *action) {
+static rectangle in_matrix(const held_block *held, const hifft_action *action) {
     const hifft_matrix *matrix = action->window.matrix;
     const bool on_host = matrix->place == HIFFT_ON_HOST;
     return (rectangle){hifft_window_address(&action->window, held->block.first_line), matrix->width,
                        on_host, on_host && !matrix->pinned};
 }
 
-static hifft_status move_lines(const lane_block *held, const hifft_action *action,
+static hifft_status move_lines(const held_block *held, const hifft_action *action,
                                hifft_error *error) {
     const rectangle own = in_buffer(held, action), stored = in_matrix(held, action);
     const int64_t lines = held->block.line_count, values = action->window.count;
@@ -136,7 +137,7 @@ static hifft_status move_lines(const lane_block *held, const hifft_action *actio
                 : transpose(held, stored, own, lines, values, error);
 }
 
-static hifft_status transform(const lane_block *held, const hifft_action *action, void *input,
+static hifft_status transform(const held_block *held, const hifft_action *action, void *input,
                               void *output, hifft_error *error) {
     const hifft_gpu *gpu = held->gpu;
     return hifft_cufft_check(hifft_cufft_execute(&gpu->cufft, gpu->fft->plans[held->worker->index],
@@ -145,7 +146,7 @@ static hifft_status transform(const lane_block *held, const hifft_action *action
                              "transforming", error);
 }
 
-static hifft_status run_action(const lane_block *held, const hifft_action *action,
+static hifft_status run_action(const held_block *held, const hifft_action *action,
                                hifft_error *error) {
     switch (action->kind) {
     case HIFFT_ACTION_LOAD:
@@ -171,20 +172,21 @@ static hifft_status run_action(const lane_block *held, const hifft_action *actio
 }
 
 /* Whether cuFFT can read or write a move's rows where they lie, which saves the copy. */
-static bool fft_reaches(const lane_block *held, const hifft_action *move) {
+static bool fft_reaches(const held_block *held, const hifft_action *move) {
     const rectangle stored = in_matrix(held, move);
     return !stored.on_host && stored.stride == held->block.length &&
            held->block.line_count == held->pass->gpu_lines;
 }
 
-static hifft_status queue_actions(const lane_block *held, int saved, hifft_error *error) {
+static hifft_status queue_actions(const held_block *held, int saved, hifft_error *error) {
     const hifft_pass *pass = held->pass;
-    const hifft_lane *lane = held->lane;
+    const hifft_stream *stream = held->stream;
     void *input = NULL; /* where the next FFT reads, if its load was left out */
     bool stored = false;
     for (int i = 0; i < pass->action_count; i++) {
         const hifft_action *action = &pass->actions[i];
-        HIFFT_TRY(hifft_cuda_check(cudaEventRecord(lane->marks[i], lane->stream), "timing", error));
+        HIFFT_TRY(
+            hifft_cuda_check(cudaEventRecord(stream->marks[i], stream->handle), "timing", error));
         if (stored || i < saved || i >= pass->action_count - saved ||
             !hifft_action_covers(action, &held->block))
             continue;
@@ -200,36 +202,36 @@ static hifft_status queue_actions(const lane_block *held, int saved, hifft_error
             HIFFT_TRY(run_action(held, action, error));
         }
     }
-    return hifft_cuda_check(cudaEventRecord(lane->marks[pass->action_count], lane->stream),
+    return hifft_cuda_check(cudaEventRecord(stream->marks[pass->action_count], stream->handle),
                             "timing", error);
 }
 
 hifft_status hifft_gpu_run_block(hifft_pass *pass, const hifft_worker *worker, hifft_block block,
                                  hifft_error *error) {
     const hifft_gpu *gpu = pass->engine->gpu;
-    const hifft_lane *lane = &gpu->lanes[worker->index];
-    block.buffer[HIFFT_MAIN] = hifft_lane_buffer(gpu, worker->index, HIFFT_MAIN);
-    block.buffer[HIFFT_SECOND] = hifft_lane_buffer(gpu, worker->index, HIFFT_SECOND);
+    const hifft_stream *stream = &gpu->streams[worker->index];
+    block.buffer[HIFFT_MAIN] = hifft_stream_buffer(gpu, worker->index, HIFFT_MAIN);
+    block.buffer[HIFFT_SECOND] = hifft_stream_buffer(gpu, worker->index, HIFFT_SECOND);
     block.stride[HIFFT_MAIN] = block.stride[HIFFT_SECOND] = block.length;
     const int saved = hifft_pass_borrow_rows(pass, HIFFT_ON_GPU, &block);
-    block.stream = lane->stream;
-    const lane_block held = {.block = block,
+    block.stream = stream->handle;
+    const held_block held = {.block = block,
                              .pass = pass,
                              .worker = worker,
                              .gpu = gpu,
-                             .lane = lane,
+                             .stream = stream,
                              .value_bytes = hifft_value_bytes(pass->options.precision)};
     HIFFT_TRY(hifft_cuda_check(cudaSetDevice(gpu->ordinal), "being selected", error));
     const hifft_status status = queue_actions(&held, saved, error);
     if (status != HIFFT_OK) {
-        cudaStreamSynchronize(lane->stream); /* the caller may free what queued work uses */
+        cudaStreamSynchronize(stream->handle); /* the caller may free what queued work uses */
         return status;
     }
-    HIFFT_TRY(await_lane(&held, error));
+    HIFFT_TRY(await_stream(&held, error));
     for (int i = 0; i < pass->action_count; i++) {
         float milliseconds = 0;
         HIFFT_TRY(hifft_cuda_check(
-            cudaEventElapsedTime(&milliseconds, lane->marks[i], lane->marks[i + 1]), "timing",
+            cudaEventElapsedTime(&milliseconds, stream->marks[i], stream->marks[i + 1]), "timing",
             error));
         hifft_action_add_time(&pass->actions[i], (double)milliseconds / 1e3);
     }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "device.h"
+#include "os/memory.h"
 #include "pass.h"
 
 /* Strips of columns cross the bus at full speed from about a thousand columns. */
@@ -24,15 +25,15 @@ static void drop_buffers(hifft_gpu *gpu) {
     gpu->block_bytes = 0;
 }
 
-static void drop_staging(hifft_gpu *gpu) {
-    for (hifft_lane *lane = gpu->lanes; lane < gpu->lanes + HIFFT_GPU_STREAMS; lane++) {
-        if (lane->staging_pinned)
-            hifft_unpin(lane->staging);
-        hifft_host_free(lane->staging, gpu->staging_bytes);
-        lane->staging = NULL;
-        lane->staging_pinned = false;
+static void drop_bounce(hifft_gpu *gpu) {
+    for (hifft_stream *stream = gpu->streams; stream < gpu->streams + HIFFT_GPU_STREAMS; stream++) {
+        if (stream->bounce_pinned)
+            hifft_unpin(stream->bounce);
+        os_free_pages(stream->bounce, gpu->bounce_bytes);
+        stream->bounce = NULL;
+        stream->bounce_pinned = false;
     }
-    gpu->staging_bytes = 0;
+    gpu->bounce_bytes = 0;
 }
 
 static void drop_plans(const hifft_gpu *gpu, hifft_gpu_fft *fft) {
@@ -47,13 +48,13 @@ void hifft_gpu_drop_workspace(hifft_gpu *gpu) {
         drop_plans(gpu, fft);
         free(fft);
     }
-    for (hifft_lane *lane = gpu->lanes; lane < gpu->lanes + HIFFT_GPU_STREAMS; lane++) {
-        while (lane->mark_count > 0)
-            cudaEventDestroy(lane->marks[--lane->mark_count]);
-        free(lane->marks);
-        lane->marks = NULL;
+    for (hifft_stream *stream = gpu->streams; stream < gpu->streams + HIFFT_GPU_STREAMS; stream++) {
+        while (stream->mark_count > 0)
+            cudaEventDestroy(stream->marks[--stream->mark_count]);
+        free(stream->marks);
+        stream->marks = NULL;
     }
-    drop_staging(gpu);
+    drop_bounce(gpu);
     drop_buffers(gpu);
 }
 
@@ -62,8 +63,8 @@ void hifft_gpu_drop_workspace(hifft_gpu *gpu) {
 static int64_t fair_lines(const hifft_pass *pass) {
     const int64_t shares = (int64_t)HIFFT_GPU_STREAMS * (pass->on_cpu ? 4 : 1);
     int64_t lines = 8;
-    /* One row of a strip of columns must fit a staging buffer. */
-    const int64_t most = HIFFT_STAGING_BYTES / hifft_value_bytes(HIFFT_DOUBLE);
+    /* One row of a strip of columns must fit a bounce buffer. */
+    const int64_t most = HIFFT_BOUNCE_BYTES / hifft_value_bytes(HIFFT_DOUBLE);
     while (lines * shares < pass->options.line_count && lines < most)
         lines *= 2;
     return lines;
@@ -99,42 +100,43 @@ static hifft_status ensure_buffers(hifft_gpu *gpu, const hifft_pass *pass, hifft
             continue;
         HIFFT_TRY(hifft_gpu_allocate(gpu, bytes, (void **)&gpu->buffers[i], error));
         /* A short block is transformed as a full one, which reads the rest of the buffer. */
-        for (int lane = 0; lane < HIFFT_GPU_STREAMS; lane++)
+        for (int stream = 0; stream < HIFFT_GPU_STREAMS; stream++)
             HIFFT_TRY(
-                hifft_cuda_check(cudaMemsetAsync(hifft_lane_buffer(gpu, lane, i), 0,
-                                                 (size_t)block_bytes, gpu->lanes[lane].stream),
+                hifft_cuda_check(cudaMemsetAsync(hifft_stream_buffer(gpu, stream, i), 0,
+                                                 (size_t)block_bytes, gpu->streams[stream].handle),
                                  "clearing a buffer", error));
     }
     return HIFFT_OK;
 }
 
-static hifft_status ensure_staging(hifft_gpu *gpu, const hifft_pass *pass, hifft_error *error) {
-    const int64_t bytes = hifft_gpu_staging_bytes(gpu->block_bytes, line_bytes(pass));
-    if (!pass->needs_staging || bytes <= gpu->staging_bytes)
+static hifft_status ensure_bounce(hifft_gpu *gpu, const hifft_pass *pass, hifft_error *error) {
+    const int64_t bytes = hifft_gpu_bounce_bytes(gpu->block_bytes, line_bytes(pass));
+    if (!pass->needs_bounce || bytes <= gpu->bounce_bytes)
         return HIFFT_OK;
-    drop_staging(gpu);
-    gpu->staging_bytes = bytes;
-    for (hifft_lane *lane = gpu->lanes; lane < gpu->lanes + HIFFT_GPU_STREAMS; lane++) {
-        lane->staging = hifft_host_allocate(bytes);
-        if (!lane->staging) {
-            drop_staging(gpu);
-            return hifft_fail(error, HIFFT_NO_MEMORY, "no host memory to stage GPU copies");
+    drop_bounce(gpu);
+    gpu->bounce_bytes = bytes;
+    for (hifft_stream *stream = gpu->streams; stream < gpu->streams + HIFFT_GPU_STREAMS; stream++) {
+        stream->bounce = os_allocate_pages(bytes);
+        if (!stream->bounce) {
+            drop_bounce(gpu);
+            return hifft_fail(error, HIFFT_NO_MEMORY,
+                              "no host memory for the GPU's bounce buffers");
         }
-        lane->staging_pinned = hifft_pin(lane->staging, bytes);
+        stream->bounce_pinned = hifft_pin(stream->bounce, bytes);
     }
     return HIFFT_OK;
 }
 
-static hifft_status ensure_marks(hifft_lane *lane, int count, hifft_error *error) {
-    if (count <= lane->mark_count)
+static hifft_status ensure_marks(hifft_stream *stream, int count, hifft_error *error) {
+    if (count <= stream->mark_count)
         return HIFFT_OK;
-    cudaEvent_t *marks = realloc(lane->marks, (size_t)count * sizeof(cudaEvent_t));
+    cudaEvent_t *marks = realloc(stream->marks, (size_t)count * sizeof(cudaEvent_t));
     if (!marks)
         return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for GPU events");
-    lane->marks = marks;
-    for (; lane->mark_count < count; lane->mark_count++)
-        HIFFT_TRY(
-            hifft_cuda_check(cudaEventCreate(&marks[lane->mark_count]), "making an event", error));
+    stream->marks = marks;
+    for (; stream->mark_count < count; stream->mark_count++)
+        HIFFT_TRY(hifft_cuda_check(cudaEventCreate(&marks[stream->mark_count]), "making an event",
+                                   error));
     return HIFFT_OK;
 }
 
@@ -145,7 +147,7 @@ static hifft_status make_plans(const hifft_gpu *gpu, hifft_gpu_fft *fft, hifft_e
         HIFFT_TRY(hifft_cufft_check(hifft_cufft_plan(&gpu->cufft, fft->precision, fft->length,
                                                      fft->lines, plan, &work_bytes),
                                     "planning", error));
-        cudaStream_t stream = gpu->lanes[fft->plan_count++].stream;
+        cudaStream_t stream = gpu->streams[fft->plan_count++].handle;
         HIFFT_TRY(hifft_cufft_check(gpu->cufft.set_stream(*plan, stream), "planning", error));
         const int64_t excess = hifft_divide_up((int64_t)work_bytes, gpu->block_bytes);
         if (excess <= 1)
@@ -181,11 +183,11 @@ static hifft_status ensure_fft(hifft_gpu *gpu, hifft_pass *pass, hifft_error *er
         gpu->ffts = fft;
     }
     HIFFT_TRY(make_plans(gpu, fft, error));
-    for (int lane = 0; lane < HIFFT_GPU_STREAMS; lane++)
-        HIFFT_TRY(
-            hifft_cufft_check(gpu->cufft.set_work_area(
-                                  fft->plans[lane], hifft_lane_buffer(gpu, lane, HIFFT_WORK_AREA)),
-                              "setting a work area", error));
+    for (int stream = 0; stream < HIFFT_GPU_STREAMS; stream++)
+        HIFFT_TRY(hifft_cufft_check(
+            gpu->cufft.set_work_area(fft->plans[stream],
+                                     hifft_stream_buffer(gpu, stream, HIFFT_WORK_AREA)),
+            "setting a work area", error));
     gpu->fft = fft;
     pass->gpu_lines = fft->lines;
     return HIFFT_OK;
@@ -194,9 +196,9 @@ static hifft_status ensure_fft(hifft_gpu *gpu, hifft_pass *pass, hifft_error *er
 hifft_status hifft_gpu_prepare(hifft_gpu *gpu, hifft_pass *pass, hifft_error *error) {
     HIFFT_TRY(hifft_cuda_check(cudaSetDevice(gpu->ordinal), "being selected", error));
     HIFFT_TRY(ensure_buffers(gpu, pass, error));
-    HIFFT_TRY(ensure_staging(gpu, pass, error));
-    for (int lane = 0; lane < HIFFT_GPU_STREAMS; lane++)
-        HIFFT_TRY(ensure_marks(&gpu->lanes[lane], pass->action_count + 1, error));
+    HIFFT_TRY(ensure_bounce(gpu, pass, error));
+    for (int stream = 0; stream < HIFFT_GPU_STREAMS; stream++)
+        HIFFT_TRY(ensure_marks(&gpu->streams[stream], pass->action_count + 1, error));
     /* Strips of columns then start on whole memory transactions. */
     const int64_t lines = hifft_min(gpu->block_bytes / line_bytes(pass), fair_lines(pass));
     const int64_t unit = lines >= 128 ? 32 : lines >= 8 ? 8 : 1;

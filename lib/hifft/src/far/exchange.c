@@ -53,12 +53,12 @@ static void copy_part(const rectangle *part, int64_t first, int64_t bytes, char 
     for (int64_t row = first / part->row_bytes, at = first % part->row_bytes; bytes > 0;
          row++, at = 0) {
         char *place = part->data + row * part->stride + at;
-        const int64_t piece = hifft_min(part->row_bytes - at, bytes);
-        for (int64_t line = 0; row < fetched_rows && line < piece; line += HIFFT_CACHE_LINE)
+        const int64_t run = hifft_min(part->row_bytes - at, bytes);
+        for (int64_t line = 0; row < fetched_rows && line < run; line += HIFFT_CACHE_LINE)
             __builtin_prefetch(place + ROWS_AHEAD * part->stride + line, 0, 2);
-        memcpy(packs ? message : place, packs ? place : message, (size_t)piece);
-        message += piece;
-        bytes -= piece;
+        memcpy(packs ? message : place, packs ? place : message, (size_t)run);
+        message += run;
+        bytes -= run;
     }
 }
 
@@ -127,7 +127,7 @@ static void copy_own_rows(const hifft_parcel *parcels, int count, int self, bool
     }
 }
 
-/* Sets the place and size of a stream's next message. It needs no room if it is in one piece. */
+/* Sets the place and size of a stream's next message. It needs no room if it is contiguous. */
 static void address(const hifft_ranks *ranks, stream *own, const hifft_messages *messages, int rank,
                     bool packs) {
     const rectangle *part = own->next;

@@ -1,13 +1,11 @@
 #include "panels.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "engine.h"
+#include "os/text.h"
+#include "os/thread.h"
 
 enum {
     DEFAULT_BUFFER_BYTES = 256 << 20,
@@ -18,9 +16,8 @@ enum {
 };
 
 static hifft_status file_failure(const char *path, int problem, hifft_error *error) {
-    const bool full = problem == ENOSPC || problem == EDQUOT || problem == EFBIG;
-    return hifft_fail(error, full ? HIFFT_NO_MEMORY : HIFFT_FAILED, "%s: %s", path,
-                      strerror(problem));
+    return hifft_fail(error, os_means_disk_full(problem) ? HIFFT_NO_MEMORY : HIFFT_FAILED, "%s: %s",
+                      path, strerror(problem));
 }
 
 static int64_t panel_bytes(const hifft_matrix *matrix) {
@@ -31,19 +28,17 @@ static hifft_status open_file(hifft_matrix *matrix, const char *path, int files,
                               hifft_error *error) {
     hifft_panels *panels = matrix->panels;
     const int index = panels->file_count;
-    const int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (descriptor < 0)
-        return file_failure(path, errno, error);
-    panels->files[index].descriptor = descriptor;
-    if (!(panels->files[panels->file_count++].path = strdup(path)))
+    os_file *file = &panels->files[index].file;
+    int problem = os_open(path, OS_WRITE | OS_CREATE | OS_PRIVATE, file);
+    if (problem)
+        return file_failure(path, problem, error);
+    if (!(panels->files[panels->file_count++].path = os_strdup(path)))
         return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for a matrix");
     const int64_t all = hifft_divide_up(matrix->width, panels->columns),
                   bytes = hifft_divide_up(hifft_max(all - index, 0), files) * panel_bytes(matrix);
-    if (ftruncate(descriptor, bytes) != 0 ||
-        (bytes > 0 && fallocate(descriptor, 0, 0, bytes) != 0 && errno != EOPNOTSUPP &&
-         errno != EINTR))
-        return file_failure(path, errno, error);
-    return HIFFT_OK;
+    problem = os_set_size(*file, bytes);
+    problem = problem ? problem : os_claim_space(*file, bytes);
+    return problem ? file_failure(path, problem, error) : HIFFT_OK;
 }
 
 static hifft_status open_files(hifft_matrix *matrix, const hifft_files *options,
@@ -92,7 +87,7 @@ hifft_status hifft_matrix_open(hifft_engine *engine, hifft_precision precision, 
 
 void hifft_panels_close(hifft_panels *panels) {
     for (int i = 0; panels && i < panels->file_count; i++) {
-        close(panels->files[i].descriptor);
+        os_close(&panels->files[i].file);
         free(panels->files[i].path);
     }
     free(panels);
@@ -103,7 +98,7 @@ typedef struct mover {
     const hifft_parcel *parcels;
     int count, first_panel, stride;
     bool writes, has_thread;
-    pthread_t thread;
+    os_thread thread;
     char *bounce;
     hifft_status status;
     hifft_error error;
@@ -112,19 +107,12 @@ typedef struct mover {
 static hifft_status transfer(mover *own, const hifft_matrix *matrix, int64_t panel, int64_t offset,
                              char *data, int64_t bytes, bool writes) {
     const hifft_panels *panels = matrix->panels;
-    const int file = (int)(panel % panels->file_count), descriptor = panels->files[file].descriptor;
-    for (offset += panel / panels->file_count * panel_bytes(matrix); bytes > 0;) {
-        const ssize_t moved = writes ? pwrite(descriptor, data, (size_t)bytes, offset)
-                                     : pread(descriptor, data, (size_t)bytes, offset);
-        if (moved < 0 && errno == EINTR)
-            continue;
-        if (moved <= 0)
-            return file_failure(panels->files[file].path, moved ? errno : EIO, &own->error);
-        data += moved;
-        offset += moved;
-        bytes -= moved;
-    }
-    return HIFFT_OK;
+    const int index = (int)(panel % panels->file_count);
+    const os_file file = panels->files[index].file;
+    offset += panel / panels->file_count * panel_bytes(matrix);
+    const int problem =
+        writes ? os_write_at(file, offset, data, bytes) : os_read_at(file, offset, data, bytes);
+    return problem ? file_failure(panels->files[index].path, problem, &own->error) : HIFFT_OK;
 }
 
 static void copy_rows(char *to, int64_t to_stride, const char *from, int64_t from_stride,
@@ -161,12 +149,12 @@ static hifft_status move_panel(mover *own, const hifft_parcel *parcel, int64_t p
     return HIFFT_OK;
 }
 
-static void *move_panels(void *context) {
+static void move_panels(void *context) {
     mover *own = context;
     own->bounce = malloc(BOUNCE_BYTES);
     if (!own->bounce) {
         own->status = hifft_fail(&own->error, HIFFT_NO_MEMORY, "no memory to move a matrix's rows");
-        return NULL;
+        return;
     }
     for (const hifft_parcel *parcel = own->parcels; parcel < own->parcels + own->count; parcel++) {
         const int64_t width = parcel->matrix->panels->columns,
@@ -177,7 +165,6 @@ static void *move_panels(void *context) {
                 own->status = move_panel(own, parcel, panel);
     }
     free(own->bounce);
-    return NULL;
 }
 
 hifft_status hifft_panels_move(const hifft_parcel *parcels, int count, bool writes,
@@ -192,12 +179,12 @@ hifft_status hifft_panels_move(const hifft_parcel *parcels, int count, bool writ
     for (int i = 0; i < stride; i++) {
         movers[i] = (mover){parcels, count, i, stride, .writes = writes};
         movers[i].has_thread =
-            i > 0 && pthread_create(&movers[i].thread, NULL, move_panels, &movers[i]) == 0;
+            i > 0 && os_thread_start(&movers[i].thread, move_panels, &movers[i]) == 0;
     }
     hifft_status status = HIFFT_OK;
     for (mover *own = movers; own < movers + stride; own++) {
         if (own->has_thread)
-            pthread_join(own->thread, NULL);
+            os_thread_join(&own->thread);
         else
             move_panels(own);
         if (own->status != HIFFT_OK)
@@ -229,8 +216,10 @@ hifft_status hifft_matrix_write(hifft_matrix *matrix, int64_t first_row, int64_t
 hifft_status hifft_matrix_sync(hifft_matrix *matrix, hifft_error *error) {
     if (!matrix->panels)
         return hifft_fail(error, HIFFT_INVALID, "expected a matrix in files");
-    for (int i = 0; i < matrix->panels->file_count; i++)
-        if (fdatasync(matrix->panels->files[i].descriptor) != 0)
-            return file_failure(matrix->panels->files[i].path, errno, error);
+    for (int i = 0; i < matrix->panels->file_count; i++) {
+        const int problem = os_sync(matrix->panels->files[i].file);
+        if (problem)
+            return file_failure(matrix->panels->files[i].path, problem, error);
+    }
     return HIFFT_OK;
 }

@@ -4,13 +4,14 @@
 #ifndef HIFFT_PANELS_H
 #define HIFFT_PANELS_H
 
+#include "os/file.h"
 #include "parcel.h"
 
 typedef struct hifft_panels {
     int64_t columns, buffer_bytes;
     int file_count;
     struct {
-        int descriptor;
+        os_file file;
         char *path;
     } files[];
 } hifft_panels;

@@ -4,11 +4,11 @@
 #include "rounds.h"
 
 #include <omp.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "engine.h"
+#include "os/thread.h"
 #include "panels.h"
 #include "ranks.h"
 
@@ -109,12 +109,11 @@ typedef struct courier {
     hifft_error error;
 } courier;
 
-static void *store_and_load(void *context) {
+static void store_and_load(void *context) {
     courier *own = context;
     own->status = move(own->state, own->round + 1 - own->state->sets, true, &own->error);
     if (own->status == HIFFT_OK)
         own->status = move(own->state, own->round + 1, false, &own->error);
-    return NULL;
 }
 
 /* In terms of all the lines, whatever share of them is this rank's. */
@@ -149,14 +148,14 @@ static hifft_status compute(rounds *state, int64_t round, hifft_error *error) {
 
 static hifft_status run_round(rounds *state, int64_t round, hifft_error *error) {
     courier own = {.state = state, .round = round};
-    pthread_t thread;
+    os_thread thread;
     state->near.spares_a_thread = state->has_courier && state->ranks;
     const bool has_thread =
-        state->has_courier && pthread_create(&thread, NULL, store_and_load, &own) == 0;
+        state->has_courier && os_thread_start(&thread, store_and_load, &own) == 0;
     const hifft_status status = compute(state, round, error);
     const double start = omp_get_wtime();
     if (has_thread)
-        pthread_join(thread, NULL);
+        os_thread_join(&thread);
     else if (status == HIFFT_OK)
         store_and_load(&own);
     const double waited = omp_get_wtime() - start;
@@ -271,7 +270,7 @@ static hifft_status make_stand_ins(rounds *state, hifft_error *error) {
     for (int i = 0; i < state->window_count; i++)
         state->windows[i].matrix = (hifft_matrix){
             .engine = engine, .precision = precision, .pinned = engine->round_buffer->pinned};
-    state->near.needs_staging |= !engine->round_buffer->pinned;
+    state->near.needs_bounce |= !engine->round_buffer->pinned;
     return HIFFT_OK;
 }
 
@@ -313,7 +312,7 @@ static hifft_status run_own_rows(rounds *state, hifft_error *error) {
         state->windows[i].near_action->window.matrix = whole->own;
         state->windows[i].near_action->window.line_shift -= first_rows[0];
     }
-    state->near.needs_staging |= !whole->own->pinned;
+    state->near.needs_bounce |= !whole->own->pinned;
     state->own_lines = lines.count;
     return lines.count ? hifft_pass_run_near(&state->near, lines, pass_on_progress, state, error)
                        : HIFFT_OK;

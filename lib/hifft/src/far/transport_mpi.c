@@ -1,11 +1,10 @@
 /* Open MPI is loaded on demand, so that a plain run neither needs it nor waits for it. */
-#include <dlfcn.h>
 #include <mpi.h>
 #include <omp.h>
-#include <sched.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "os/library.h"
+#include "os/thread.h"
 #include "transport.h"
 
 /* The soname of every release since 3.0. */
@@ -37,15 +36,12 @@ static hifft_status load(hifft_transport *mpi, hifft_error *error) {
                    {"ompi_mpi_double", &mpi->real},       {"ompi_mpi_op_sum", &mpi->sum},
                    {"ompi_mpi_op_min", &mpi->least},      {"ompi_mpi_op_bor", &mpi->any_bit},
                    {"ompi_mpi_info_null", &mpi->no_info}, FUNCTIONS(SYMBOL)};
-    if (!dlopen(LIBRARY, RTLD_LAZY | RTLD_GLOBAL))
-        return hifft_fail(error, HIFFT_FAILED, "Open MPI cannot be loaded: %s", dlerror());
-    for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++) {
-        /* A program that links MPI has its own copies of the handles, which come first. */
-        void *address = dlsym(RTLD_DEFAULT, symbols[i].name);
-        if (!address)
+    if (!os_library_load(LIBRARY, true))
+        return hifft_fail(error, HIFFT_FAILED, "Open MPI cannot be loaded: %s", os_library_error());
+    /* A program that links MPI has its own copies of the handles, which come first. */
+    for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++)
+        if (!os_library_find(NULL, symbols[i].name, symbols[i].slot))
             return hifft_fail(error, HIFFT_FAILED, "%s has no %s", LIBRARY, symbols[i].name);
-        memcpy(symbols[i].slot, &address, sizeof address);
-    }
     return HIFFT_OK;
 }
 
@@ -54,14 +50,13 @@ static void survey_node(hifft_transport *mpi, hifft_ranks_info *info) {
     mpi->Comm_split_type(mpi->all, MPI_COMM_TYPE_SHARED, 0, mpi->no_info, &node);
     mpi->Comm_rank(node, &info->local_rank);
     mpi->Comm_size(node, &info->local_count);
-    cpu_set_t processors = {0};
-    sched_getaffinity(0, sizeof processors, &processors);
+    os_processors processors = os_allowed_processors();
     mpi->Allreduce(MPI_IN_PLACE, &processors, sizeof processors, mpi->byte, mpi->any_bit, node);
     mpi->Comm_free(&node);
     info->threads = omp_get_max_threads();
     if (!getenv("OMP_NUM_THREADS"))
-        info->threads =
-            (int)hifft_max(hifft_min(info->threads, CPU_COUNT(&processors) / info->local_count), 1);
+        info->threads = (int)hifft_max(
+            hifft_min(info->threads, os_processor_count(&processors) / info->local_count), 1);
 }
 
 static hifft_status start(hifft_transport *mpi, hifft_ranks_info *info, bool *is_threaded,
@@ -110,7 +105,7 @@ static void await(const hifft_transport *mpi, int count, MPI_Request *requests) 
     int is_done = 0;
     for (mpi->Testall(count, requests, &is_done, MPI_STATUSES_IGNORE); !is_done;
          mpi->Testall(count, requests, &is_done, MPI_STATUSES_IGNORE))
-        sched_yield();
+        os_yield();
 }
 
 void hifft_transport_reduce(hifft_transport *mpi, hifft_reduction reduction, double *values,

@@ -2,9 +2,8 @@
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/shm.h>
-#include <unistd.h>
 
+#include "os/memory.h"
 #include "ranks.h"
 
 /* Exchanges are cut into messages that stay in the cache, so no count nears MPI's limit of 2^31. */
@@ -72,36 +71,22 @@ static hifft_status make_buffers(hifft_ranks *ranks, hifft_error *error) {
     return HIFFT_OK;
 }
 
-static char *attach(int id) {
-    char *address = shmat(id, NULL, 0);
-    return (intptr_t)address == -1 ? NULL : address;
-}
-
 static void detach(hifft_ranks *ranks) {
-    if (ranks->segment)
-        shmdt(ranks->segment);
+    os_shared_detach(ranks->segment);
     ranks->segment = NULL;
 }
 
-/* Gives all ranks the segment, or none. MPI's shared windows lie in /dev/shm, which containers keep
- * too small. This kind does not, and once marked for removal it cannot outlive the ranks. */
+/* Gives all ranks the segment, or none. MPI's own shared windows lie in /dev/shm, which containers
+ * keep too small. */
 static hifft_status share_segment(hifft_ranks *ranks, hifft_error *error) {
-    const size_t count = (size_t)ranks->info.count,
-                 bytes = 2 * count * count * (size_t)shared_message_bytes(ranks->info.count);
-    struct {
-        int id;
-        pid_t maker;
-    } made = {-1, getpid()};
-    if (ranks->info.rank == 0 && (made.id = shmget(IPC_PRIVATE, bytes, 0600)) >= 0) {
-        ranks->segment = attach(made.id);
-        shmctl(made.id, IPC_RMID, NULL);
-    }
-    hifft_transport_broadcast(ranks->transport, &made, sizeof made, 0);
-    /* In another container, the same number can mean another segment. */
-    struct shmid_ds found;
-    if (ranks->info.rank > 0 && shmctl(made.id, IPC_STAT, &found) == 0 &&
-        found.shm_cpid == made.maker && found.shm_segsz == bytes)
-        ranks->segment = attach(made.id);
+    const int64_t count = ranks->info.count,
+                  bytes = 2 * count * count * shared_message_bytes(ranks->info.count);
+    os_shared_name name = {0};
+    if (ranks->info.rank == 0)
+        ranks->segment = os_shared_create(bytes, &name);
+    hifft_transport_broadcast(ranks->transport, &name, sizeof name, 0);
+    if (ranks->info.rank > 0)
+        ranks->segment = os_shared_attach(bytes, name);
     double any_lacks_it = !ranks->segment;
     HIFFT_TRY(hifft_ranks_meet(ranks, &any_lacks_it, error));
     if (any_lacks_it > 0)
