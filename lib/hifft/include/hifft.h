@@ -64,8 +64,8 @@ typedef enum hifft_reduction { HIFFT_SUM, HIFFT_LEAST } hifft_reduction;
 /* Gives every rank the result for each value. */
 hifft_status hifft_ranks_reduce(hifft_ranks *ranks, hifft_reduction reduction, double *values,
                                 int64_t count, hifft_error *error);
-/* Ends some shared work. `code` is 0 where it succeeded. If it failed anywhere, all ranks return the
- * code of one that failed first, and get its `message`, whose size is the same on all. */
+/* Ends some shared work. `code` is 0 where it succeeded. If it failed anywhere, all ranks return
+ * the code of one that failed first, and get its `message`, whose size is the same on all. */
 int hifft_ranks_conclude(hifft_ranks *ranks, int code, char *message, size_t size);
 /* Ends MPI, if joining started it. */
 void hifft_ranks_leave(hifft_ranks *ranks);
