@@ -33,8 +33,9 @@ static void write_layers(const void *context, cgh_program *program) {
     const cgh_geometry geometry = {
         {side, side}, {side, side}, {1e-6, 1e-6}, 0.5e-6, .reach = {1, 1}};
     cgh_add_propagation(
-        program, &(cgh_propagation){extent, geometry, planes, extent->plane_count,
-                                    .sink = {{0, side}, &cgh_encode_op, {.width = (int32_t)side}}});
+        program, &(cgh_propagation){
+                     extent, geometry, planes, extent->plane_count,
+                     .sink = {{0, side}, &cgh_encode_op, .coding = {.width = (int32_t)side}}});
 }
 
 static bool declare(const void *extent, cgh_setting *setting) {

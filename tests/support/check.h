@@ -22,7 +22,7 @@
 #define CMPLX(re, im) __builtin_complex((double)(re), (double)(im))
 #endif
 
-#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+#define COUNT(array) ((int)(sizeof(array) / sizeof(__typeof__(*(array)))))
 
 /* These fail on NaN and keep double precision, unlike cmocka's own. */
 #define assert_between(value, least, most) \

@@ -116,7 +116,12 @@ class Trial:
         if self.case.memory_share is None:
             return []
         report = self.folder / "dry-run.json"
-        return self.old.memory_limit(self.case.memory_share, report, program, *words)
+        try:
+            return self.old.memory_limit(self.case.memory_share, report, program, *words)
+        except Failure as refusal:
+            if VIEW_MISSES not in str(refusal):
+                raise
+            return []
 
     def render(self) -> Hologram:
         self.results.append(result := Result(self.case.kind))

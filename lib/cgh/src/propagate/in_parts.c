@@ -68,7 +68,7 @@ static position start_of(const cgh_program *program, const cgh_propagation *whol
     return (position){*whole, sizes,
                       .propagator = {&cgh_angular_spectrum, whole->geometry,
                                      cgh_lit_bins(&whole->geometry, CGH_X, whole->nearest).low,
-                                     sizes.parts}};
+                                     .parts = sizes.parts}};
 }
 
 static void sum_planes(cgh_program *program, const position *at, const cgh_propagator *propagator,

@@ -245,7 +245,7 @@ void cgh_rendering_end(cgh_rendering *rendering) {
 }
 
 static void hint_at_frames(const cgh_rendering *rendering, cgh_error *error) {
-    for (int i = 0; i < rendering->file_count; i++) {
+    for (int i = 0; i < rendering->file_count && rendering->files[i]; i++) {
         const char *path = rendering->files[i]->path;
         if (strchr(path, '%') && !os_exists(path) && strstr(error->message, path)) {
             cgh_append_message(error, "; %%04d needs %s",

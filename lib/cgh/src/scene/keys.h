@@ -41,12 +41,13 @@ typedef struct cgh_slot {
 } cgh_slot;
 
 #define CGH_SLOT(type, name) \
-    { offsetof(type, name), sizeof(((type *)0)->name) }
+    { offsetof(type, name), sizeof(__typeof__(((type *)0)->name)) }
 #define CGH_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define CGH_JSON(...) #__VA_ARGS__
 
 typedef enum cgh_order { CGH_IN_MESSAGES, CGH_IN_RECIPE, CGH_IN_TABLE } cgh_order;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is for readers */
 struct cgh_key {
     const char *name;
     /* Its place in messages and in the recipe, from 1, as released. A new key needs none, and

@@ -116,7 +116,7 @@ cgh_status cgh_sources_allocate(cgh_sources *sources, const char *scratch, cgh_s
 
 cgh_status cgh_sources_load(cgh_sources *sources, int index, int threads, cgh_error *error) {
     int kind = 0;
-    while (index >= sources->summaries[kind].load_count)
+    while (kind + 1 < CGH_SOURCE_COUNT && index >= sources->summaries[kind].load_count)
         index -= sources->summaries[kind++].load_count;
     return kinds[kind]->load(sources->states[kind], index, threads, error);
 }
