@@ -153,7 +153,8 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
 static cgh_status render_one(const generate_flags *flags, cgh_error *error) {
     cgh_scene *scene;
     cgh_status status =
-        cgh_scene_load(*flags->job.inputs, flags->settings, flags->setting_count, &scene, error);
+        cgh_scene_load_within(*flags->job.inputs, flags->settings, flags->setting_count,
+                              flags->job.options.memory, &scene, error);
     if (flags->job.options.ranks)
         status = (cgh_status)hifft_ranks_conclude(flags->job.options.ranks, (int)status,
                                                   error->message, sizeof error->message);

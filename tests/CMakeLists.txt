@@ -26,7 +26,7 @@ endforeach()
 target_link_libraries(test-cgh PRIVATE fuzz_targets)
 target_compile_definitions(test-programs PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}"
                            CMAKE_COMMAND="${CMAKE_COMMAND}" CPACK_COMMAND="${CMAKE_CPACK_COMMAND}")
-foreach(function malloc calloc realloc strdup strndup vasprintf fopen mmap)
+foreach(function malloc calloc realloc strdup strndup vasprintf fdopen mmap)
     target_link_options(test-allocations PRIVATE LINKER:--wrap=${function})
 endforeach()
 

@@ -3,8 +3,17 @@ list(FILTER sources EXCLUDE REGEX /src/ops/)
 add_library(cgh STATIC ${sources})
 target_include_directories(cgh PUBLIC include PRIVATE src ${RANDOM123_INCLUDE})
 target_link_libraries(cgh PRIVATE hifft os PkgConfig::JANSSON PkgConfig::NETTLE PkgConfig::PNG
-                                  PkgConfig::JPEG PkgConfig::EXIF PkgConfig::DEFLATE PkgConfig::STB
+                                  PkgConfig::JPEG PkgConfig::EXIF PkgConfig::DEFLATE
                                   PkgConfig::TIFF PkgConfig::ZLIB OpenMP::OpenMP_C m)
+
+if(EXR_FOUND)
+    find_library(EXR_CORE OpenEXRCore HINTS ${EXR_LIBRARY_DIRS} REQUIRED)
+    target_link_libraries(cgh PRIVATE ${EXR_CORE})
+    target_include_directories(cgh SYSTEM PRIVATE ${EXR_INCLUDE_DIRS})
+    set_source_files_properties(src/formats/exr_read.c PROPERTIES COMPILE_DEFINITIONS CGH_WITH_EXR)
+else()
+    message(STATUS "Building without EXR files, which need OpenEXR 3.1")
+endif()
 
 include(src/ops/ops.cmake)
 

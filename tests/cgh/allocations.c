@@ -25,7 +25,7 @@ WRAP(void *, calloc, NULL, (size_t count, size_t size), (count, size))
 WRAP(void *, realloc, NULL, (void *memory, size_t size), (memory, size))
 WRAP(char *, strdup, NULL, (const char *text), (text))
 WRAP(char *, strndup, NULL, (const char *text, size_t size), (text, size))
-WRAP(FILE *, fopen, NULL, (const char *path, const char *mode), (path, mode))
+WRAP(FILE *, fdopen, NULL, (int descriptor, const char *mode), (descriptor, mode))
 WRAP(void *, mmap, MAP_FAILED,
      (void *at, size_t size, int access, int flags, int file, off_t offset),
      (at, size, access, flags, file, offset))

@@ -73,7 +73,11 @@ static bool points(const char *bytes, size_t count) {
     cgh_scene *own = plain_scene("\"points\": \"points\"");
     cgh_points found;
     cgh_error error = {""};
-    const bool accepted = is_accepted(cgh_points_load(own, &found, &error), &error);
+    cgh_caller caller;
+    require(cgh_caller_begin(&caller, &SMALL_JOB, &error) == CGH_OK);
+    const bool accepted =
+        is_accepted(cgh_points_load(own, &caller, sizeof(cgh_point), &found), &error);
+    cgh_caller_end(&caller);
     for (const cgh_point *point = found.items; accepted && point < found.items + found.count;
          point++)
         require(isfinite(point->position[0] + point->position[1] + point->amplitude[0]) &&
@@ -88,7 +92,10 @@ static bool lut(const char *bytes, size_t count) {
     cgh_scene *own = plain_scene("\"points\": \"none\", \"slm\": {\"lut\": \"lut\"}");
     cgh_modulator modulator;
     cgh_error error = {""};
-    const bool accepted = is_accepted(cgh_modulator_load(own, 0, &modulator, &error), &error);
+    cgh_caller caller;
+    require(cgh_caller_begin(&caller, &SMALL_JOB, &error) == CGH_OK);
+    const bool accepted = is_accepted(cgh_modulator_load(own, 0, &modulator, &caller), &error);
+    cgh_caller_end(&caller);
     for (int step = -20; accepted && step <= 20; step++)
         require((uint32_t)cgh_modulator_level(&modulator, step / 16.0, 0) < 256);
     cgh_modulator_free(&modulator);

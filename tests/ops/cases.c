@@ -155,7 +155,7 @@ static cgh_points_args some_points(trial *own, int32_t count, int32_t width, cgh
                          (choose(own, 2) ? -1 : 1);
         points[i] = (cgh_emitter){uniform(0, width) * PITCH,
                                   uniform((double)rows.first, (double)cgh_end(rows)) * PITCH, z,
-                                  uniform(0.5, 1) * z * z};
+                                  uniform(0.5, 1) * z * z, uniform(-0.5, 0.5)};
     }
     return (cgh_points_args){.on_host = points,
                              .on_gpu = on_gpu(own, points, (count + 1) * (int64_t)sizeof *points),

@@ -44,7 +44,7 @@ static const char *const option_names[] = {
     "format", "--format", "frame_count", "--frames", "shard", "--shard",
     /* cgh-reconstruct */
     "pitch", "--pitch", "wavelength", "--wavelength", "distances", "-z", "field", "--field",
-    "max_size", "--max-size", "aperture", "--aperture", "viewpoint", "--view",
+    "max_size", "--max-size", "aperture", "--aperture", "viewpoint", "--view", "bits", "--bits",
     // clang-format on
     NULL};
 

@@ -80,6 +80,8 @@ static json_t *value_schema(const cgh_key *key, const cgh_type *type) {
 static json_t *forms_schema(const cgh_key *key) {
     json_t *forms = json_array(), *value = value_schema(key, key->type);
     const int count = cgh_value_count(key);
+    if (key->or_object && count > 1)
+        value = json_pack("{s[oo]}", "anyOf", value, object_schema(key->or_object));
     if (key->shape == CGH_LIST)
         append(forms, json_pack("{ss sO}", "type", "array", "items", value));
     if (count == 1 || key->shape == CGH_ONE_OR_PAIR || key->shape == CGH_BY_COLOUR)
@@ -89,6 +91,8 @@ static json_t *forms_schema(const cgh_key *key) {
                                 "maxItems", count));
     if (key->or_else)
         append(forms, value_schema(key, key->or_else));
+    if (key->or_object && count == 1)
+        append(forms, object_schema(key->or_object));
     json_t *schema = json_array_size(forms) > 1 ? json_pack("{sO}", "anyOf", forms)
                                                 : json_incref(json_array_get(forms, 0));
     json_decref(forms);

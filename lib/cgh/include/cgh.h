@@ -100,7 +100,11 @@ typedef struct cgh_scene cgh_scene;
 /* Each setting is "KEY=VALUE", with a dotted key, and replaces what the file says. */
 cgh_status cgh_scene_load(const char *path, const char *const *settings, size_t setting_count,
                           cgh_scene **scene, cgh_error *error);
-/* The same from JSON text, whose paths start from the working folder. */
+/* The same, but a file that would take more than `memory` to read is CGH_NO_ROOM. 0 is no limit. */
+cgh_status cgh_scene_load_within(const char *path, const char *const *settings,
+                                 size_t setting_count, int64_t memory, cgh_scene **scene,
+                                 cgh_error *error);
+/* A scene from JSON text, whose paths start from the working folder. */
 cgh_status cgh_scene_parse(const char *json, cgh_scene **scene, cgh_error *error);
 /* Accepts NULL. */
 void cgh_scene_destroy(cgh_scene *scene);
@@ -117,7 +121,7 @@ typedef enum cgh_sample {
     CGH_UINT32,
     CGH_FLOAT32,
     CGH_FLOAT64,
-    CGH_COMPLEX64, /* in holograms only */
+    CGH_COMPLEX64, /* in one channel */
     CGH_COMPLEX128
 } cgh_sample;
 

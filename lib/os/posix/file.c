@@ -21,6 +21,11 @@ int os_open(const char *path, int flags, os_file *file) {
     return 0;
 }
 
+int os_duplicate(os_file file, os_file *copy) {
+    *copy = file_of(fcntl(descriptor_of(file), F_DUPFD_CLOEXEC, 0));
+    return os_is_open(*copy) ? 0 : errno;
+}
+
 int os_close(os_file *file) {
     const int problem = os_is_open(*file) ? problem_of(close(descriptor_of(*file))) : 0;
     *file = (os_file){0};
@@ -76,14 +81,17 @@ bool os_means_disk_full(int problem) {
 }
 
 static int take_facts(int result, const struct stat *found, os_facts *facts) {
-    *facts = result != 0 ? (os_facts){0}
-                         : (os_facts){.device = found->st_dev,
-                                      .inode = found->st_ino,
-                                      .bytes = found->st_size,
-                                      .disk_bytes = 512 * found->st_blocks,
-                                      .permissions = (int)(found->st_mode & 0777),
-                                      .is_regular = S_ISREG(found->st_mode),
-                                      .is_folder = S_ISDIR(found->st_mode)};
+    *facts = result != 0
+                 ? (os_facts){0}
+                 : (os_facts){.device = found->st_dev,
+                              .inode = found->st_ino,
+                              .bytes = found->st_size,
+                              .disk_bytes = 512 * found->st_blocks,
+                              .modified = (int64_t)((uint64_t)found->st_mtim.tv_sec * 1000000000 +
+                                                    (uint64_t)found->st_mtim.tv_nsec),
+                              .permissions = (int)(found->st_mode & 0777),
+                              .is_regular = S_ISREG(found->st_mode),
+                              .is_folder = S_ISDIR(found->st_mode)};
     return problem_of(result);
 }
 
@@ -131,8 +139,14 @@ int os_lock_folder(const char *path, os_file *lock) {
     return EBUSY;
 }
 
-FILE *os_open_stream(const char *path) {
-    return fopen(path, "rb");
+FILE *os_open_stream(const char *path, int flags) {
+    os_file file;
+    FILE *stream = os_open(path, flags, &file) == 0 ? fdopen(descriptor_of(file), "rb") : NULL;
+    const int problem = errno;
+    if (!stream)
+        os_close(&file);
+    errno = problem;
+    return stream;
 }
 
 os_file os_stream_file(FILE *stream) {
@@ -141,9 +155,4 @@ os_file os_stream_file(FILE *stream) {
 
 int64_t os_stream_offset(FILE *stream) {
     return ftello(stream);
-}
-
-int os_rewound_descriptor(os_file file) {
-    lseek(descriptor_of(file), 0, SEEK_SET);
-    return descriptor_of(file);
 }

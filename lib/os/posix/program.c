@@ -47,8 +47,8 @@ static void on_signal(int number) {
 void os_catch_stop_requests(void) {
     static const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < sizeof stopping / sizeof *stopping; i++) {
-        struct sigaction before,
-            action = {.sa_handler = on_signal, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+        /* Without SA_RESTART, so that the signal ends a wait for a pipe. */
+        struct sigaction before, action = {.sa_handler = on_signal, .sa_flags = (int)SA_RESETHAND};
         /* A signal that the parent ignores, as nohup does, stays ignored. */
         if (sigaction(stopping[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
             sigaction(stopping[i], &action, NULL);

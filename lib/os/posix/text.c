@@ -1,11 +1,15 @@
 #include "os/text.h"
 
-#include <errno.h>
 #include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Linux's C libraries have this one ready, so it cannot fail and needs no freeing. */
+static locale_t plain_locale(void) {
+    return newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
 
 char *os_asprintf(const char *format, ...) {
     char *text;
@@ -29,24 +33,27 @@ size_t os_strnlen(const char *text, size_t most) {
 }
 
 int os_strcasecmp(const char *a, const char *b) {
-    return strcasecmp(a, b);
+    return strcasecmp_l(a, b, plain_locale());
 }
 
 int os_strncasecmp(const char *a, const char *b, size_t most) {
-    return strncasecmp(a, b, most);
+    return strncasecmp_l(a, b, most, plain_locale());
 }
 
 char *os_strsep(char **rest, const char *separators) {
     return strsep(rest, separators);
 }
 
-int os_strtod(const char *text, char **end, double *number) {
-    locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
-    if (!plain)
-        return ENOMEM;
-    *number = strtod_l(text, end, plain);
-    freelocale(plain);
-    return 0;
+double os_strtod(const char *text, char **end) {
+    return strtod_l(text, end, plain_locale());
+}
+
+void *os_use_plain_locale(void) {
+    return uselocale(plain_locale());
+}
+
+void os_restore_locale(void *earlier) {
+    uselocale(earlier);
 }
 
 void os_qsort_r(void *items, size_t count, size_t size,

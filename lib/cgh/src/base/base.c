@@ -4,39 +4,73 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "os/text.h"
+
 const char *cgh_version(void) {
     return CGH_VERSION;
 }
 
-void cgh_set_message(cgh_error *error, const char *format, ...) {
+/* The bytes of the first character, or 0 if it is a control character or not UTF-8. */
+static size_t printable_bytes(const unsigned char *text) {
+    if (*text < 0x80)
+        return (*text >= ' ' && *text != 0x7F) || *text == '\n' || *text == '\t';
+    static const uint32_t least[] = {[2] = 0xA0, 0x800, 0x10000};
+    const size_t count = *text >= 0xF0 ? 4 : *text >= 0xE0 ? 3 : 2;
+    uint32_t code = *text & (0xFFU >> count);
+    for (size_t i = 1; i < count; i++) {
+        if ((text[i] & 0xC0) != 0x80)
+            return 0;
+        code = code << 6 | (text[i] & 0x3FU);
+    }
+    const bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
+    return *text >= 0xC0 && code >= least[count] && code <= 0x10FFFF && !is_surrogate ? count : 0;
+}
+
+void cgh_format_message(cgh_error *error, const char *format, va_list arguments) {
     if (!error)
         return;
+    cgh_error raw;
+    void *locale = os_use_plain_locale();
+    vsnprintf(raw.message, sizeof raw.message, format, arguments);
+    os_restore_locale(locale);
+    char *to = error->message;
+    const char *const end = to + sizeof error->message - sizeof "\\xFF";
+    for (const unsigned char *next = (unsigned char *)raw.message; *next && to <= end;) {
+        const size_t count = printable_bytes(next);
+        memcpy(to, next, count);
+        to += count ? count : (size_t)sprintf(to, "\\x%02X", *next);
+        next += count ? count : 1;
+    }
+    *to = '\0';
+}
+
+void cgh_set_message(cgh_error *error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
+    cgh_format_message(error, format, arguments);
     va_end(arguments);
 }
 
 void cgh_add_context(cgh_error *error, const char *format, ...) {
     if (!error)
         return;
-    const cgh_error cause = *error;
     cgh_error context;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(context.message, sizeof context.message, format, arguments);
+    cgh_format_message(&context, format, arguments);
     va_end(arguments);
-    cgh_set_message(error, "%s: %s", context.message, cause.message);
+    cgh_set_message(error, "%s: %s", context.message, error->message);
 }
 
 void cgh_append_message(cgh_error *error, const char *format, ...) {
     if (!error)
         return;
-    const size_t length = strlen(error->message);
+    cgh_error more;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(error->message + length, sizeof error->message - length, format, arguments);
+    cgh_format_message(&more, format, arguments);
     va_end(arguments);
+    cgh_set_message(error, "%s%s", error->message, more.message);
 }
 
 cgh_status cgh_read_sized(void *own, size_t own_size, const void *given, cgh_error *error) {
@@ -58,7 +92,9 @@ cgh_text cgh_bytes_text(double bytes) {
     for (; scaled >= 1024 && unit + 1 < CGH_COUNT(units); unit++)
         scaled /= 1024;
     cgh_text result;
+    void *locale = os_use_plain_locale();
     snprintf(result.text, sizeof result.text, "%.1f %s (%.0f bytes)", scaled, units[unit], bytes);
+    os_restore_locale(locale);
     return result;
 }
 

@@ -3,6 +3,7 @@
 #define CGH_BASE_H
 
 #include <errno.h>
+#include <stdarg.h>
 #include <stdbool.h>
 
 #include "cgh.h"
@@ -18,9 +19,15 @@
 
 /* A macro, so that the compiler sees which status comes back. */
 #define cgh_fail(error, status, ...) (cgh_set_message(error, __VA_ARGS__), (cgh_status)(status))
+#define cgh_refuse_null(error, names) cgh_fail(error, CGH_INVALID, "found NULL as %s", names)
 #define cgh_out_of_memory(error) cgh_fail(error, CGH_NO_ROOM, "out of memory")
 __attribute__((format(printf, 2, 3))) void cgh_set_message(cgh_error *error, const char *format,
                                                            ...);
+/* Every message is made here. Its numbers have a decimal point in any locale, and it is UTF-8 that
+ * is safe to show: a control character other than a line's end, or a stray byte, becomes \x1B or
+ * the like. */
+__attribute__((format(printf, 2, 0))) void cgh_format_message(cgh_error *error, const char *format,
+                                                              va_list arguments);
 /* Puts "CONTEXT: " before the message. */
 __attribute__((format(printf, 2, 3))) void cgh_add_context(cgh_error *error, const char *format,
                                                            ...);

@@ -51,7 +51,7 @@ void cgh_say(cgh_caller *caller, cgh_message_kind kind, const char *format, ...)
     cgh_error line;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line.message, sizeof line.message, format, arguments);
+    cgh_format_message(&line, format, arguments);
     va_end(arguments);
     if (kind == CGH_WARNING)
         json_array_append_new(caller->warnings, json_string_nocheck(line.message));

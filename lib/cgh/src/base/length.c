@@ -25,9 +25,7 @@ cgh_status cgh_parse_length(const char *text, double *metres, cgh_error *error) 
                  {"mm", 1e3}, {"cm", 1e2}, {"m", 1},         {"", 1}};
     const char *start = skip_spaces(text);
     char *end;
-    double number;
-    if (os_strtod(start, &end, &number) != 0)
-        return cgh_out_of_memory(error);
+    const double number = os_strtod(start, &end);
     const bool is_number = end != start && isfinite(number);
     const char *unit = skip_spaces(end);
     for (int i = 0; is_number && i < CGH_COUNT(units); i++) {

@@ -1,10 +1,10 @@
 #include "names.h"
 
-#include <string.h>
+#include "os/text.h"
 
 int cgh_find_name(const char *const *names, const char *name) {
     for (int i = 0; names && names[i]; i++)
-        if (strcasecmp(names[i], name) == 0)
+        if (os_strcasecmp(names[i], name) == 0)
             return i;
     return -1;
 }

@@ -16,7 +16,8 @@ static int checking_tracks(const cgh_runner *runner) {
 typedef struct depth_survey {
     cgh_runner *runner;
     cgh_scene_source *source;
-    double extent[2];
+    cgh_extremes extent;
+    cgh_depth_values meaning;
 } depth_survey;
 
 /* A frame that cannot be read is refused later, on its own. */
@@ -30,21 +31,21 @@ static bool survey_depth(void *context, int track, int64_t index) {
                                  ? cgh_scene_depth(scene)
                                  : NULL;
     const bool is_needed = depth && depth->file.is_numbered && !depth->has_range;
-    double extent[2];
+    cgh_extremes extent;
     const bool is_read =
         is_needed &&
         cgh_read_depth_extent(depth, runner->job.resources.scratch.folders[0],
                               runner->options.memory ? (double)runner->options.memory / 4
                                                      : LARGEST_DEPTH_IN_MEMORY,
-                              extent, NULL) == CGH_OK;
-    cgh_scene_destroy(scene);
+                              &extent, NULL) == CGH_OK;
     os_lock(&runner->lock);
     if (is_read) {
-        survey->extent[0] = fmin(survey->extent[0], extent[0]);
-        survey->extent[1] = fmax(survey->extent[1], extent[1]);
+        cgh_extremes_join(&survey->extent, &extent);
+        survey->meaning = depth->values;
     }
     const bool goes_on = cgh_report_progress(runner);
     os_unlock(&runner->lock);
+    cgh_scene_destroy(scene);
     return is_needed && goes_on;
 }
 
@@ -52,12 +53,15 @@ static bool survey_depth(void *context, int track, int64_t index) {
 static void find_depth_extents(cgh_runner *runner) {
     for (int64_t i = 0; i < runner->entries.source_count; i++) {
         cgh_scene_source *source = &runner->entries.sources[i];
-        depth_survey survey = {runner, source, {HUGE_VAL, -HUGE_VAL}};
+        depth_survey survey = {.runner = runner, .source = source};
         cgh_run_tracks(checking_tracks(runner), runner->entries.batch.frame_count, survey_depth,
                        &survey);
-        source->shares_depth = survey.extent[0] < survey.extent[1];
-        source->depth_extent[0] = survey.extent[0];
-        source->depth_extent[1] = survey.extent[1];
+        source->depth_extent = survey.extent;
+        cgh_error doubt = {""};
+        cgh_find_outliers(&survey.extent, survey.meaning, &doubt);
+        if (*doubt.message)
+            cgh_say(&runner->job.caller, CGH_WARNING, "%s: rgbd.depth: %s", source->path,
+                    doubt.message);
     }
 }
 

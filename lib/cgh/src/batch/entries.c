@@ -181,11 +181,11 @@ cgh_status cgh_entry_load(const cgh_entries *entries, const cgh_entry *entry, cg
     while (entries->batch.settings && entries->batch.settings[settings])
         settings++;
     CGH_TRY(cgh_scene_load_frame(source->path, entries->batch.settings, settings, entry->frame,
-                                 scene, error));
+                                 entries->caller->options.memory, scene, error));
     cgh_depth *depth = cgh_scene_depth(*scene);
     /* With no usable extent, each frame is refused in its own words. */
-    if (depth && source->shares_depth)
-        cgh_set_depth_range(depth, source->depth_extent, NULL);
+    if (depth)
+        cgh_set_depth_range(depth, &source->depth_extent, NULL);
     bool is_numbered = entry->frame == CGH_NO_FRAME;
     for (int i = 0; i < cgh_scene_file_count(*scene); i++)
         is_numbered |= cgh_scene_file(*scene, i)->is_numbered;

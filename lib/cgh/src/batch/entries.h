@@ -6,7 +6,7 @@
 
 #include "base/caller.h"
 #include "formats/disk.h"
-#include "scene/scene.h"
+#include "sources/extremes.h"
 
 typedef enum cgh_outcome {
     CGH_PENDING,
@@ -19,8 +19,8 @@ typedef enum cgh_outcome {
 typedef struct cgh_scene_source {
     char *path;
     const char *rival; /* an earlier scene whose outputs would have the same names */
-    bool shares_depth; /* its frames have depth maps of their own, and it gives no range */
-    double depth_extent[2];
+    cgh_extremes
+        depth_extent; /* if its frames have depth maps of their own, and it gives no range */
 } cgh_scene_source;
 
 typedef struct cgh_entry {

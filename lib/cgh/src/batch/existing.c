@@ -5,7 +5,7 @@
 
 static json_t *recipe_of_tiles(const char *path, int64_t tile) {
     json_t *list;
-    cgh_json_load(os_path_with(path, ".tiles.json").text, CGH_LARGEST_RECIPE_MIB, &list, NULL);
+    cgh_json_load(os_path_with(path, ".tiles.json").text, CGH_LARGEST_RECIPE_MIB, 0, &list, NULL);
     const json_t *tiles = json_object_get(list, "tiles");
     bool is_whole = json_integer_value(json_object_get(list, "tile")) == tile;
     for (size_t i = 0; is_whole && i < json_array_size(tiles); i++) {
@@ -19,9 +19,10 @@ static json_t *recipe_of_tiles(const char *path, int64_t tile) {
 
 static json_t *recipe_of_file(const char *path, cgh_raster *header) {
     json_t *recipe = NULL;
-    if (cgh_raster_survey(&(cgh_file){.path = (char *)path}, header, NULL) == CGH_OK &&
+    if (cgh_raster_survey(&(cgh_file){.path = (char *)path, .use = CGH_FOR_HOLOGRAM}, header,
+                          NULL) == CGH_OK &&
         !header->is_cut_short)
-        cgh_recipe_find(path, header->text, &recipe, NULL);
+        cgh_recipe_find(path, header->text, 0, &recipe, NULL);
     else
         header->width = 0;
     cgh_raster_free(header);
@@ -44,10 +45,10 @@ static bool has_member(const json_t *recipe, const char *key, json_t *expected) 
 static bool matches(const json_t *recipe, cgh_rendering *rendering) {
     const cgh_job *job = &rendering->job;
     cgh_depth *depth = cgh_scene_depth(&rendering->scene);
-    double extent[2];
+    cgh_extremes extent;
     if (depth && !depth->has_range &&
-        (cgh_read_depth_extent(depth, cgh_job_spill_folder(job), 0, extent, NULL) != CGH_OK ||
-         cgh_set_depth_range(depth, extent, NULL) != CGH_OK))
+        (cgh_read_depth_extent(depth, cgh_job_spill_folder(job), 0, &extent, NULL) != CGH_OK ||
+         cgh_set_depth_range(depth, &extent, NULL) != CGH_OK))
         return false;
     if (!has_member(recipe, "scene", cgh_scene_json(&rendering->scene)))
         return false;

@@ -36,12 +36,12 @@ void cgh_encoder_describe(cgh_encoder *encoder, const cgh_scene *scene, cgh_need
         2 * (double)encoder->state_bytes + (scene->slm.present ? cgh_modulator_bytes(scene) : 0);
 }
 
-cgh_status cgh_encoder_load(cgh_encoder *encoder, cgh_error *error) {
+cgh_status cgh_encoder_load(cgh_encoder *encoder, cgh_caller *caller) {
     const cgh_scene *scene = encoder->scene;
     if (!(encoder->state = calloc(1, (size_t)encoder->state_bytes)))
-        return cgh_out_of_memory(error);
+        return cgh_out_of_memory(caller->error);
     for (int colour = 0; rounds_on_host(scene) && colour < scene->colours; colour++)
-        CGH_TRY(cgh_modulator_load(scene, colour, &encoder->modulators[colour], error));
+        CGH_TRY(cgh_modulator_load(scene, colour, &encoder->modulators[colour], caller));
     return CGH_OK;
 }
 

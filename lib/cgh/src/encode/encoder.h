@@ -31,7 +31,7 @@ typedef struct cgh_encoder {
 
 void cgh_encoder_describe(cgh_encoder *encoder, const cgh_scene *scene, cgh_needs *needs);
 /* Reads the modulator's files. Free the encoder whatever the status. */
-cgh_status cgh_encoder_load(cgh_encoder *encoder, cgh_error *error);
+cgh_status cgh_encoder_load(cgh_encoder *encoder, cgh_caller *caller);
 void cgh_encoder_free(cgh_encoder *encoder);
 
 /* Whether each field has to go through the measuring sink before it can be encoded. */

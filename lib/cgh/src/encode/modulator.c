@@ -1,17 +1,10 @@
 #include "modulator.h"
 
-#include <errno.h>
 #include <math.h>
 #include <nettle/base64.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
-
-#include "formats/table.h"
-#include "os/file.h"
-#include "sources/maps.h"
-
-enum { STEPS = 1 << 16, LONGEST_LUT = 1 << 16 };
 
 static double fraction(double turns) {
     const double rest = turns - (double)(int64_t)turns;
@@ -19,7 +12,7 @@ static double fraction(double turns) {
 }
 
 static double correction_at(const cgh_modulator *modulator, int64_t pixel) {
-    return modulator->correction ? modulator->correction[pixel] / (double)STEPS : 0;
+    return modulator->correction ? modulator->correction[pixel] / (double)CGH_CORRECTION_STEPS : 0;
 }
 
 int32_t cgh_modulator_level(const cgh_modulator *modulator, double turns, int64_t pixel) {
@@ -44,22 +37,23 @@ double cgh_modulator_bytes(const cgh_scene *scene) {
     const double pixels = (double)scene->size[CGH_X] * (double)scene->size[CGH_Y];
     double bytes = 0;
     for (int colour = 0; colour < scene->colours; colour++)
-        bytes += TABLE_BYTES + (scene->slm.correction[colour].name ? CORRECTION_BYTES * pixels : 0);
+        bytes +=
+            TABLE_BYTES + (scene->slm.correction[colour].file.name ? CORRECTION_BYTES * pixels : 0);
     return bytes;
 }
 
-static cgh_status begin(const cgh_scene *scene, int colour, bool has_lut, cgh_modulator *modulator,
-                        cgh_error *error) {
+cgh_status cgh_modulator_begin(const cgh_scene *scene, int colour, bool has_lut,
+                               cgh_modulator *modulator, cgh_error *error) {
     *modulator = (cgh_modulator){
         .scene = scene, .levels = 1 << scene->bits, .range = scene->slm.phase_range[colour] / 2};
     modulator->level_turns = calloc(2 * (size_t)modulator->levels, sizeof(double));
-    modulator->lut = has_lut ? calloc(LONGEST_LUT, sizeof(int32_t)) : NULL;
+    modulator->lut = has_lut ? calloc(CGH_LONGEST_LUT, sizeof(int32_t)) : NULL;
     return modulator->level_turns && (modulator->lut || !has_lut) ? CGH_OK
                                                                   : cgh_out_of_memory(error);
 }
 
 /* A level that a table uses for several steps gives their mean phase. */
-static void find_level_turns(cgh_modulator *modulator) {
+void cgh_find_level_turns(cgh_modulator *modulator) {
     double *cosines = modulator->level_turns, *sines = cosines + modulator->levels;
     for (int32_t step = 0; modulator->lut && step < modulator->lut_count; step++) {
         cosines[modulator->lut[step]] += cos(2 * M_PI * step / modulator->lut_count);
@@ -71,99 +65,16 @@ static void find_level_turns(cgh_modulator *modulator) {
                                             : level * modulator->range / modulator->levels;
 }
 
-static bool add_step(cgh_modulator *modulator, double level) {
+bool cgh_add_lut_step(cgh_modulator *modulator, double level) {
     if (!(level >= 0 && level < modulator->levels) || level != floor(level) ||
-        modulator->lut_count == LONGEST_LUT)
+        modulator->lut_count == CGH_LONGEST_LUT)
         return false;
     modulator->lut[modulator->lut_count++] = (int32_t)level;
     return true;
 }
 
-static cgh_status read_lut_rows(cgh_table *table, cgh_modulator *modulator, cgh_error *error) {
-    do
-        CGH_TRY(cgh_table_next(table, error));
-    while (table->count > 0 && !cgh_table_has_numbers(table));
-    const int columns = table->count > 1 ? 2 : 1;
-    for (double first_index = 0; table->count > 0;) {
-        double index = 0, level = 0;
-        CGH_TRY(cgh_table_number(table, 0, &index, error));
-        CGH_TRY(cgh_table_number(table, columns - 1, &level, error));
-        if (table->count > columns)
-            return cgh_table_refuse(table, columns, "a level on each line, or an index and a level",
-                                    error);
-        if (modulator->lut_count == 0)
-            first_index = index == 1; /* tables count from 0 or from 1 */
-        if (columns == 2 && index != first_index + modulator->lut_count)
-            return cgh_table_refuse(table, 0, "indices that count up by one, from 0 or 1", error);
-        cgh_error expected;
-        cgh_set_message(&expected,
-                        "a whole level from 0 to %d, as `bits` allows, on at most %d lines",
-                        modulator->levels - 1, LONGEST_LUT);
-        if (!add_step(modulator, level))
-            return cgh_table_refuse(table, columns - 1, expected.message, error);
-        CGH_TRY(cgh_table_next(table, error));
-    }
-    return modulator->lut_count < 2
-               ? cgh_fail(error, CGH_INVALID, "expected two levels or more, one a line")
-               : CGH_OK;
-}
-
-static cgh_status read_lut(const char *path, cgh_modulator *modulator, cgh_error *error) {
-    cgh_table table = {.file = os_open_stream(path)};
-    const cgh_status status =
-        table.file ? read_lut_rows(&table, modulator, error)
-                   : cgh_fail(error, cgh_input_status(errno), "cannot open: %s", strerror(errno));
-    if (table.file)
-        fclose(table.file);
-    if (status != CGH_OK)
-        cgh_add_context(error, "%s: slm.lut: %s", modulator->scene->file, path);
-    return status;
-}
-
 static size_t pixel_count(const cgh_modulator *modulator) {
     return (size_t)(modulator->scene->size[CGH_X] * modulator->scene->size[CGH_Y]);
-}
-
-static cgh_status convert_correction(const cgh_file *file, cgh_raster *raster,
-                                     cgh_modulator *modulator, cgh_error *error) {
-    const int64_t *size = modulator->scene->size;
-    const char *path = file->path;
-    CGH_TRY(cgh_raster_survey(file, raster, error));
-    if (raster->width != size[CGH_X] || raster->height != size[CGH_Y])
-        return cgh_fail(
-            error, CGH_INVALID, "%s: found %d x %d pixels; expected the hologram's %d x %d", path,
-            (int)raster->width, (int)raster->height, (int)size[CGH_X], (int)size[CGH_Y]);
-    CGH_TRY(cgh_raster_load(file, 0, NULL, raster, error));
-    double *turns = cgh_allocate_map_row(raster);
-    uint16_t *next = modulator->correction = calloc(pixel_count(modulator), sizeof(uint16_t));
-    cgh_status status = turns && next ? CGH_OK : cgh_out_of_memory(error);
-    for (int64_t row = 0; status == CGH_OK && row < raster->height; row++) {
-        status = cgh_turns_of(raster, row, turns, error);
-        for (int64_t i = 0; status == CGH_OK && i < raster->width; i++)
-            *next++ = (uint16_t)(uint32_t)(turns[i] * STEPS + 0.5);
-    }
-    free(turns);
-    if (status != CGH_OK)
-        cgh_add_context(error, "%s", path);
-    return status;
-}
-
-cgh_status cgh_modulator_load(const cgh_scene *scene, int colour, cgh_modulator *modulator,
-                              cgh_error *error) {
-    const char *lut = scene->slm.lut[colour].path;
-    const cgh_file *correction = &scene->slm.correction[colour];
-    CGH_TRY(begin(scene, colour, lut, modulator, error));
-    if (lut)
-        CGH_TRY(read_lut(lut, modulator, error));
-    find_level_turns(modulator);
-    if (!correction->path)
-        return CGH_OK;
-    cgh_raster raster;
-    const cgh_status status = convert_correction(correction, &raster, modulator, error);
-    cgh_raster_free(&raster);
-    if (status != CGH_OK)
-        cgh_add_context(error, "%s: slm.correction", scene->file);
-    return status;
 }
 
 /* The differences between neighbours, deflated, in base 64. */
@@ -220,14 +131,14 @@ json_t *cgh_modulator_json(const cgh_modulator *modulator) {
 
 cgh_status cgh_modulator_from_json(const cgh_scene *scene, int colour, const json_t *tables,
                                    cgh_modulator *modulator, cgh_error *error) {
-    CGH_TRY(begin(scene, colour, scene->slm.lut[colour].name, modulator, error));
+    CGH_TRY(cgh_modulator_begin(scene, colour, scene->slm.lut[colour].name, modulator, error));
     const json_t *lut = json_object_get(tables, "lut");
     bool whole = !modulator->lut || json_array_size(lut) >= 2;
     for (size_t step = 0; modulator->lut && step < json_array_size(lut); step++)
-        whole &= add_step(modulator, json_number_value(json_array_get(lut, step)));
-    if (scene->slm.correction[colour].name)
+        whole &= cgh_add_lut_step(modulator, json_number_value(json_array_get(lut, step)));
+    if (scene->slm.correction[colour].file.name)
         whole &= unpack_correction(json_object_get(tables, "correction"), modulator);
-    find_level_turns(modulator);
+    cgh_find_level_turns(modulator);
     return whole ? CGH_OK
                  : cgh_fail(error, CGH_INVALID,
                             "%s: its recipe's slm_tables are damaged, or do not suit its bits",

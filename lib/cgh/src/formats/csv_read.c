@@ -1,147 +1,165 @@
-/* Points as rows of x, y, z and an amplitude. Title lines and a header may come before them. */
-#include <ctype.h>
+/* Points as the rows of a table. Titles, a header and a row of units may come before them. */
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/names.h"
 #include "point_readers.h"
 
-enum { AMPLITUDE = 3, QUANTITIES };
-
-/* Which cell holds each quantity, and what a bare number there is in metres. */
-typedef struct csv_columns {
-    int cell[QUANTITIES], count;
-    double unit[QUANTITIES];
-    bool is_named, is_comment, has_units;
-    int other_cell; /* the last whose name is not a quantity's, or -1 */
-    cgh_text other; /* that name */
+typedef struct csv_header {
+    cgh_columns columns;
+    bool is_named, is_comment;
     cgh_error flaw; /* reported only if this line turns out to be the header */
-} csv_columns;
+} csv_header;
 
-static const csv_columns IN_ORDER = {
-    .cell = {0, 1, 2, 3}, .count = QUANTITIES, .unit = {1, 1, 1, 1}, .other_cell = -1};
-
-/* Turns "(mm)", "_mm", " in mm" and the like into the length "1mm". With no unit it gives "1". */
-static cgh_text unit_of(const char *text) {
-    cgh_text length = {"1"};
-    for (char *next = length.text + 1; *text && next < length.text + 16; text++) {
-        if (strncmp(text, " in ", 4) == 0 || strncmp(text, "\xC2\xA0", 2) == 0)
-            text += *text == ' ' ? 3 : 1;
-        else if (isalnum((unsigned char)*text) || *text & 0x80)
-            *next++ = *text;
-    }
-    return length;
-}
-
-/* Notes what one cell of a header names. `more` is its unit, if that is in the next cell. */
-static void name_column(const cgh_table *table, int cell, const char *more, csv_columns *columns) {
-    static const char *const names[] = {"x", "y", "z", "amplitude", "distance", "amp", NULL};
-    static const int quantities[] = {0, 1, 2, AMPLITUDE, 2, AMPLITUDE};
-    char name[16] = "";
-    sscanf(table->cells[cell], "%15[a-zA-Z]", name);
-    const char *rest = table->cells[cell] + strlen(name);
-    const int index = isdigit((unsigned char)*rest) ? -1 : cgh_find_name(names, name),
-              place = columns->count++;
-    if (index < 0) {
-        columns->other_cell = place;
-        snprintf(columns->other.text, sizeof columns->other.text, "%s", table->cells[cell]);
-        return;
-    }
-    const int quantity = quantities[index];
-    const cgh_text unit = unit_of(more ? more : rest);
-    const bool is_length = cgh_parse_length(unit.text, &columns->unit[quantity], NULL) == CGH_OK;
-    columns->has_units |= is_length && unit.text[1];
-    if (columns->cell[quantity] >= 0)
-        cgh_table_refuse(table, cell, "one column for each quantity", &columns->flaw);
-    else if (quantity == AMPLITUDE ? is_length && unit.text[1] : !is_length)
-        cgh_table_refuse(table, cell, "a unit of nm, um, mm, cm or m, after each of x, y and z",
-                         &columns->flaw);
-    columns->cell[quantity] = place;
-}
-
-static csv_columns columns_named_in(const cgh_table *table) {
-    csv_columns found = {
-        .cell = {-1, -1, -1, -1}, .is_comment = table->is_comment, .other_cell = -1};
-    /* Skip a first cell that is only a label, such as "columns:". */
+static void read_names(const cgh_table *table, csv_header *header) {
+    *header = (csv_header){.columns = cgh_no_columns(), .is_comment = table->is_comment};
+    /* Skip a first cell that is only a label, such as "columns:" or "//". */
     const char *colon = strrchr(table->cells[0], ':');
-    for (int cell = colon && !colon[1]; cell < table->count; cell++) {
+    const bool has_label =
+        table->separator == ' ' && ((colon && !colon[1]) || strcmp(table->cells[0], "//") == 0);
+    for (int cell = has_label; cell < table->count; cell++) {
         const bool has_unit = table->separator == ' ' && cell + 1 < table->count &&
                               strchr("([", *table->cells[cell + 1]);
-        name_column(table, cell, has_unit ? table->cells[cell + 1] : NULL, &found);
+        cgh_error expected;
+        if (cgh_name_column(&header->columns, table->cells[cell],
+                            has_unit ? table->cells[cell + 1] : NULL, &expected) != CGH_OK)
+            cgh_table_refuse(table, cell, expected.message, &header->flaw);
         cell += has_unit;
     }
-    found.is_named = found.cell[0] >= 0 && found.cell[1] >= 0 && found.cell[2] >= 0;
-    return found;
+    const int *place = header->columns.place;
+    header->is_named = place[0] >= 0 && place[1] >= 0 && place[2] >= 0;
 }
 
-/* Reads up to the first row of numbers. */
-static cgh_status read_header(cgh_table *table, csv_columns *columns, cgh_error *error) {
+static bool is_value(const char *text) {
+    return cgh_means_no_value(text) || cgh_parse_length(text, &(double){0}, NULL) == CGH_OK;
+}
+
+/* Whether the row has a position there, whatever its label is. */
+static bool has_position(const cgh_table *table, const int *place) {
+    int values = 0;
+    for (int axis = 0; axis < 3; axis++)
+        values += is_value(cgh_table_cell(table, place[axis]));
+    return values >= (table->separator == ' ' ? 3 : 1);
+}
+
+/* Between the header and the points, a line that fills the columns gives their units. */
+static cgh_status read_units(const cgh_table *table, cgh_columns *columns, cgh_error *error) {
+    for (int quantity = 0; quantity < CGH_POINT_RED; quantity++) {
+        cgh_error expected;
+        const int cell = columns->place[quantity];
+        if (cgh_read_unit(columns, quantity, cgh_table_cell(table, cell), &expected) != CGH_OK)
+            return cgh_table_refuse(table, cell, expected.message, error);
+    }
+    return CGH_OK;
+}
+
+static bool is_first_point(const cgh_table *table, const csv_header *header, bool has_labels) {
+    if (table->is_comment)
+        return false;
+    /* Scanners put the number of points on a line of its own. */
+    if (cgh_table_has_numbers(table))
+        return table->count > 1 || strspn(table->cells[0], "0123456789") < strlen(table->cells[0]);
+    if (header->is_named)
+        return table->count >= 3 && has_position(table, header->columns.place);
+    return has_labels && has_position(table, (int[]){1, 2, 3});
+}
+
+static bool has_units(const cgh_columns *columns) {
+    return columns->unit[0] != 0 || columns->unit[1] != 0 || columns->unit[2] != 0;
+}
+
+/* Reads up to the first point. */
+static cgh_status read_header(cgh_table *table, csv_header *header, cgh_point_reading *reading) {
     struct {
         int count;
         char separator;
         cgh_error refusal;
     } title = {0};
-    *columns = IN_ORDER;
-    while (table->count > 0 && (table->is_comment || !cgh_table_has_numbers(table))) {
-        const csv_columns found = columns_named_in(table);
-        if (found.is_named && (!table->is_comment || !columns->is_named || columns->is_comment)) {
-            *columns = found;
-        } else if (!table->is_comment) {
+    bool may_have_labels = false;
+    while (table->count > 0 && !is_first_point(table, header, reading->has_labels)) {
+        csv_header found;
+        read_names(table, &found);
+        const bool is_settled = header->is_named && !header->is_comment;
+        if (found.is_named && (!table->is_comment || !is_settled)) {
+            *header = found;
+            table->keeps_separator = !found.is_comment && table->separator != ' ';
+        } else if (!table->is_comment && header->is_named && table->count >= 3 &&
+                   (is_settled || table->count <= header->columns.count)) {
+            CGH_TRY(read_units(table, &header->columns, reading->error));
+        } else if (!table->is_comment && table->count > 1) {
             title.count = table->count;
             title.separator = table->separator;
             cgh_table_refuse(table, 0, "a header that names x, y and z, or three lengths",
                              &title.refusal);
+            may_have_labels |= table->count > 3 && has_position(table, (int[]){1, 2, 3});
         }
-        CGH_TRY(cgh_table_next(table, error));
+        CGH_TRY(cgh_table_next(table, reading->error));
     }
     /* NumPy writes its header as a comment, but a comment may also just speak of x, y and z. */
-    if (columns->is_comment && columns->count != table->count && !columns->has_units)
-        *columns = IN_ORDER;
-    if (*columns->flaw.message)
-        return cgh_fail(error, CGH_INVALID, "%s", columns->flaw.message);
+    if (header->is_comment && header->columns.count != table->count &&
+        header->columns.count != table->width && !has_units(&header->columns))
+        *header = (csv_header){0};
+    if (*header->flaw.message)
+        return cgh_fail(reading->error, CGH_INVALID, "%s", header->flaw.message);
+    if (header->is_named)
+        return CGH_OK;
+    if (table->count == 0 && may_have_labels && !reading->has_labels) {
+        reading->has_labels = reading->starts_again = true;
+        return CGH_CANCELLED;
+    }
     /* A line with as many cells as the rows is not a title, but a header that we cannot read. */
-    if (!columns->is_named && title.count >= 3 && title.count == table->count &&
-        title.separator == table->separator)
-        return cgh_fail(error, CGH_INVALID, "%s", title.refusal.message);
+    if (title.count >= 3 && title.count == table->count && title.separator == table->separator)
+        return cgh_fail(reading->error, CGH_INVALID, "%s", title.refusal.message);
+    header->columns =
+        cgh_bare_columns(reading, reading->has_labels, table->count - reading->has_labels);
     return CGH_OK;
 }
 
-static cgh_status read_row(const cgh_table *table, const csv_columns *columns, cgh_point_sink *sink,
-                           cgh_error *error) {
+static cgh_status read_row(const cgh_table *table, cgh_point_reading *reading) {
+    const cgh_columns *columns = &reading->columns;
     if (table->count > columns->count)
-        return cgh_table_refuse(table, columns->count,
-                                columns->is_named
-                                    ? "no more columns than the header names"
-                                    : "only x, y, z and an amplitude, or a header that names them",
-                                error);
-    cgh_point point;
+        return cgh_table_refuse(
+            table, columns->count,
+            columns->is_bare
+                ? "only x, y, z and an amplitude or a colour, or a header that names them"
+                : "no more columns than the header names",
+            reading->error);
+    double values[CGH_QUANTITIES] = {[CGH_POINT_AMPLITUDE] = 1};
+    int in_metres = 0;
+    bool is_missing = false;
     for (int axis = 0; axis < 3; axis++) {
-        const int cell = columns->cell[axis];
-        if (cell >= table->count ||
-            cgh_parse_length(table->cells[cell], &point.position[axis], NULL) != CGH_OK)
-            return cgh_table_refuse(table, cell, "a length", error);
-        point.position[axis] *= strpbrk(table->cells[cell], "mM") ? 1 : columns->unit[axis];
+        const int cell = columns->place[axis];
+        const char *text = cgh_table_cell(table, cell);
+        if (cgh_parse_length(text, &values[axis], NULL) == CGH_OK) {
+            in_metres |= strpbrk(text, "mM") ? 1 << axis : 0;
+            continue;
+        }
+        if (cell >= table->width || (*text && !cgh_means_no_value(text)))
+            return cgh_table_refuse(table, cell, "a length", reading->error);
+        values[axis] = (double)NAN;
+        is_missing = true;
     }
-    double amplitude = 1;
-    if (columns->cell[AMPLITUDE] >= 0 && columns->cell[AMPLITUDE] < table->count)
-        CGH_TRY(cgh_table_number(table, columns->cell[AMPLITUDE], &amplitude, error));
-    point.amplitude[0] = point.amplitude[1] = point.amplitude[2] = amplitude;
-    const cgh_status status = sink->add(sink->context, point, error);
+    for (int quantity = 3; quantity < CGH_QUANTITIES && !is_missing; quantity++) {
+        const int cell = columns->place[quantity];
+        if (cell >= 0 && (cell < table->count || quantity >= CGH_POINT_RED))
+            CGH_TRY(cgh_table_number(table, cell, &values[quantity], reading->error));
+    }
+    const cgh_status status = cgh_take_point(reading, values, in_metres);
     if (status != CGH_OK)
-        cgh_add_context(error, "line %" PRId64, table->line_number);
+        cgh_add_context(reading->error, "line %" PRId64, table->line_number);
     return status;
 }
 
-cgh_status cgh_read_csv(cgh_table *table, cgh_point_sink *sink, cgh_error *error) {
-    csv_columns columns;
-    CGH_TRY(read_header(table, &columns, error));
-    if (columns.cell[AMPLITUDE] < 0 && columns.other_cell > columns.cell[0] &&
-        cgh_table_number(table, columns.other_cell, &(double){0}, NULL) == CGH_OK)
-        sink->unused = columns.other;
+cgh_status cgh_read_csv(cgh_table *table, cgh_point_reading *reading) {
+    csv_header header = {0};
+    CGH_TRY(read_header(table, &header, reading));
+    CGH_TRY(cgh_take_columns(reading, &header.columns, 0));
     while (table->count > 0) {
-        if (!table->is_comment)
-            CGH_TRY(read_row(table, &columns, sink, error));
-        CGH_TRY(cgh_table_next(table, error));
+        if (table->is_comment)
+            reading->points->commented +=
+                table->count >= 3 && has_position(table, header.columns.place);
+        else
+            CGH_TRY(read_row(table, reading));
+        CGH_TRY(cgh_table_next(table, reading->error));
     }
     return CGH_OK;
 }

@@ -1,9 +1,8 @@
 #include "digest.h"
 
-#include <errno.h>
 #include <nettle/base16.h>
 #include <nettle/sha2.h>
-#include <stdio.h>
+#include <nettle/version.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,7 +11,11 @@
 static cgh_digest finish(struct sha256_ctx *hash) {
     uint8_t bytes[SHA256_DIGEST_SIZE];
     cgh_digest digest = {{0}};
+#if NETTLE_VERSION_MAJOR >= 4
+    sha256_digest(hash, bytes);
+#else
     sha256_digest(hash, sizeof bytes, bytes);
+#endif
     base16_encode_update(digest.text, sizeof bytes, bytes);
     return digest;
 }
@@ -30,34 +33,43 @@ cgh_status cgh_json_digest(json_t *value, cgh_digest *digest, cgh_error *error) 
     return CGH_OK;
 }
 
-static cgh_status add_samples(const cgh_file *file, struct sha256_ctx *hash, cgh_error *error) {
-    cgh_raster raster;
-    CGH_TRY(cgh_raster_survey(file, &raster, error));
-    for (int64_t row = 0; row < raster.height; row++)
-        sha256_update(hash, (size_t)cgh_raster_row_bytes(&raster),
-                      (const uint8_t *)raster.pixels.memory + row * raster.stride);
+cgh_status cgh_bytes_digest(os_file file, int64_t bytes, cgh_digest *digest, cgh_error *error) {
+    struct sha256_ctx hash;
+    sha256_init(&hash);
+    uint8_t chunk[1 << 16];
+    for (int64_t at = 0, length; at < bytes; at += length) {
+        length = cgh_min(sizeof chunk, bytes - at);
+        const int problem = os_read_at(file, at, chunk, length);
+        if (problem)
+            return cgh_fail(error, CGH_INVALID, "cannot read: %s", strerror(problem));
+        sha256_update(&hash, (size_t)length, chunk);
+    }
+    *digest = finish(&hash);
     return CGH_OK;
 }
 
-static cgh_status add_bytes(const char *path, struct sha256_ctx *hash, cgh_error *error) {
-    FILE *file = os_open_stream(path);
-    if (!file)
-        return cgh_fail(error, cgh_input_status(errno), "%s: cannot open: %s", path,
-                        strerror(errno));
-    uint8_t chunk[1 << 16];
-    for (size_t length; (length = fread(chunk, 1, sizeof chunk, file)) > 0;)
-        sha256_update(hash, length, chunk);
-    const int problem = ferror(file) ? errno : 0;
-    fclose(file);
-    return problem ? cgh_fail(error, CGH_INVALID, "%s: cannot read: %s", path, strerror(problem))
-                   : CGH_OK;
+static cgh_status bound_digest(const cgh_file *file, cgh_digest *digest, cgh_error *error) {
+    cgh_raster raster;
+    CGH_TRY(
+        cgh_raster_survey(&(cgh_file){.path = file->path, .bound = file->bound}, &raster, error));
+    struct sha256_ctx hash;
+    sha256_init(&hash);
+    for (int64_t row = 0; row < raster.height; row++)
+        sha256_update(&hash, (size_t)cgh_raster_row_bytes(&raster),
+                      (const uint8_t *)raster.pixels.memory + row * raster.stride);
+    *digest = finish(&hash);
+    return CGH_OK;
 }
 
 cgh_status cgh_file_digest(const cgh_file *file, cgh_digest *digest, cgh_error *error) {
-    struct sha256_ctx hash;
-    sha256_init(&hash);
-    CGH_TRY(file->bound.pixels ? add_samples(file, &hash, error)
-                               : add_bytes(file->path, &hash, error));
-    *digest = finish(&hash);
-    return CGH_OK;
+    if (file->bound.pixels)
+        return bound_digest(file, digest, error);
+    FILE *stream;
+    os_facts facts;
+    cgh_status status = cgh_input_open(file->path, &stream, &facts, error);
+    if (status == CGH_OK)
+        status = cgh_input_close(stream, &facts, digest, status, error);
+    if (status != CGH_OK)
+        cgh_add_context(error, "%s", file->path);
+    return status;
 }

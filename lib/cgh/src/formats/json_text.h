@@ -7,4 +7,8 @@
  * text, which is NULL if there is no memory. */
 char *cgh_json_dump(const json_t *value, size_t flags);
 
+/* Use this in place of json_loadb, which can abort where threads have different locales. A zero
+ * byte must follow the text. `problem` may be NULL. */
+json_t *cgh_json_parse(const char *text, size_t length, size_t flags, json_error_t *problem);
+
 #endif

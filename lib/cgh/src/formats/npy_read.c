@@ -1,68 +1,108 @@
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "npy.h"
+#include "numbers.h"
 #include "readers.h"
 
-enum { LONGEST_HEADER = 4096, TRANSPOSED = 5 };
+enum { LONGEST_HEADER = 4096, TRANSPOSED = 5, MOST_AXES = 8, MOST_PAGES = 1 << 20 };
+
+typedef struct npy_layout {
+    cgh_number_type type;
+    int64_t start;  /* of the page */
+    int64_t planes; /* channels that each lie whole, or 1 where they are interleaved */
+} npy_layout;
+
+typedef struct npy_shape {
+    int64_t sides[MOST_AXES];
+    int axes;
+    bool by_columns;
+} npy_shape;
 
 /* The header is a Python dictionary. This returns the text after one of its keys. */
-static const char *value_of(const char *header, const char *quoted_key) {
-    const char *key = strstr(header, quoted_key);
-    if (!key)
+static const char *value_of(const char *header, const char *key) {
+    const char *found = strstr(header, key);
+    if (!found)
         return "";
-    key += strlen(quoted_key);
-    return key + strspn(key, ": ");
+    found += strlen(key);
+    return found + strspn(found, "'\": ");
 }
 
-static cgh_status parse_type(const char *text, cgh_raster *raster, cgh_error *error) {
-    char order = 0, type[8] = "";
-    sscanf(text, "'%c%7[a-zA-Z0-9]", &order, type);
-    const bool boolean = strcmp(type, "b1") == 0;
-    for (int sample = 0; sample < CGH_COUNT(cgh_npy_types) && order != '>'; sample++) {
-        if (boolean || strcmp(type, cgh_npy_types[sample]) == 0) {
-            raster->sample = (cgh_sample)sample;
-            raster->bits = boolean ? 1 : 8 * (int)cgh_sample_bytes(raster->sample);
-            return CGH_OK;
-        }
-    }
-    return cgh_fail(error, CGH_INVALID,
-                    "found the dtype '%c%s'; expected little-endian floats, or unsigned integers "
-                    "of up to 32 bits, whose full range is white",
-                    order ? order : '?', type);
+static cgh_status parse_type(const char *text, npy_layout *layout, const cgh_reading *reading) {
+    const char *kind = text + strspn(text, "<>|=");
+    layout->type = (cgh_number_type){
+        *kind, *kind ? (int)cgh_clamp(strtod(kind + 1, NULL), 0, 99) : 0, *text == '>'};
+    if (cgh_choose_sample(layout->type, reading->raster))
+        return CGH_OK;
+    if (*text == '[')
+        return cgh_fail(
+            reading->error, CGH_INVALID,
+            "found a structured dtype; expected plain numbers, as numpy.stack makes of its fields");
+    return cgh_fail(reading->error, CGH_INVALID,
+                    "found the dtype '%.*s'; expected booleans, or integers, floats or complex "
+                    "numbers of up to 64 bits a part",
+                    (int)cgh_min((int64_t)strcspn(text, "'\""), 20), text);
 }
 
-static cgh_status parse_header(const char *header, cgh_raster *raster, cgh_error *error) {
-    CGH_TRY(parse_type(value_of(header, "'descr'"), raster, error));
-    const char *shape = value_of(header, "'shape'");
-    int64_t all[3] = {0};
-    int axes = 0;
-    char *next = (char *)shape + (*shape == '(');
-    for (; axes < 3 && *next >= '0' && *next <= '9'; next += strspn(next, "L, "))
-        all[axes++] = strtoll(next, &next, 10);
-    const bool by_columns = *value_of(header, "'fortran_order'") == 'T';
-    const bool has_pages = axes == 3 && all[0] == 3 && !by_columns;
-    const bool has_channels = axes == 3 && !has_pages && all[2] >= 1 && all[2] <= 4 && !by_columns;
-    if (*shape != '(' || *next != ')' || (axes != 2 && !has_pages && !has_channels))
-        return cgh_fail(error, CGH_INVALID,
-                        "found the shape %.*s); expected (height, width), or (height, width, "
-                        "channels) in C order",
-                        (int)strcspn(shape, ")"), shape);
-    const int64_t *sides = all + has_pages;
-    raster->pages = has_pages ? 3 : 1;
-    raster->pages_are_channels = has_pages;
-    raster->colours = has_channels && all[2] >= 3 ? 3 : 1;
-    raster->has_alpha = has_channels && all[2] % 2 == 0;
-    raster->height = sides[by_columns];
-    raster->width = sides[!by_columns];
-    raster->orientation = by_columns ? TRANSPOSED : 1;
-    return CGH_OK;
+static bool parse_shape(const char *text, npy_shape *shape) {
+    char *next = (char *)text + (*text == '(');
+    for (; shape->axes < MOST_AXES && *next >= '0' && *next <= '9'; next += strspn(next, "L, "))
+        shape->sides[shape->axes++] = strtoll(next, &next, 10);
+    return *text == '(' && *next == ')' && shape->axes >= 2;
+}
+
+/* Takes (..., H, W), (..., H, W, channels) or (..., channels, H, W). Other axes count as pages. */
+static bool choose_axes(npy_shape shape, npy_layout *layout, const cgh_reading *reading) {
+    cgh_raster *raster = reading->raster;
+    const int64_t *sides = shape.sides;
+    int axes = shape.axes;
+    for (; axes > 3 && *sides == 1; axes--)
+        sides++;
+    const bool is_hologram = reading->use == CGH_FOR_HOLOGRAM;
+    const int64_t before = axes >= 3 ? sides[axes - 3] : 1, last = sides[axes - 1];
+    if (reading->use == CGH_FOR_PICTURE && axes == 3 && before == 3 && (last == 3 || last == 4))
+        return false;
+    const bool channels_last =
+        axes >= 3 && last >= 1 && last <= 4 && (before != 3 || reading->use == CGH_FOR_POINTS);
+    /* A hologram's colours and subframes are pages, unless Fortran order has interleaved them. */
+    const bool is_two_reals = before == 2 && layout->type.kind == 'f';
+    const bool channels_first = axes >= 3 && !channels_last &&
+                                (is_hologram ? is_two_reals || (shape.by_columns && before == 3)
+                                             : before == 3 || before == 4);
+    const int64_t channels = channels_last ? last : channels_first ? before : 1;
+    const int first_side = axes - 2 - channels_last;
+    double pages = 1;
+    for (int axis = 0; axis < first_side - channels_first; axis++)
+        pages *= (double)sides[axis];
+    cgh_set_channels(raster, channels);
+    layout->planes = channels_first != shape.by_columns ? channels : 1;
+    raster->pages = (int)cgh_clamp(pages, 0, MOST_PAGES);
+    raster->height = sides[first_side + shape.by_columns];
+    raster->width = sides[first_side + !shape.by_columns];
+    raster->orientation = shape.by_columns ? TRANSPOSED : 1;
+    return pages >= 1 && pages <= (shape.by_columns ? 1 : MOST_PAGES);
+}
+
+static cgh_status parse_header(const char *header, npy_layout *layout, const cgh_reading *reading) {
+    CGH_TRY(parse_type(value_of(header, "descr"), layout, reading));
+    const char *text = value_of(header, "shape");
+    npy_shape shape = {.by_columns = *value_of(header, "fortran_order") == 'T'};
+    if (parse_shape(text, &shape) && choose_axes(shape, layout, reading))
+        return CGH_OK;
+    return cgh_fail(reading->error, CGH_INVALID,
+                    "found the shape %.*s); expected (height, width), with any channels plainly "
+                    "first or last, and any stack of such images in C order",
+                    (int)strcspn(text, ")"), text);
+}
+
+static double page_bytes(const cgh_raster *raster, const npy_layout *layout) {
+    return (double)raster->width * (double)raster->height * cgh_raster_channels(raster) *
+           layout->type.bytes;
 }
 
 static cgh_status truncated(const cgh_reading *reading) {
+    const cgh_raster *raster = reading->raster;
     return cgh_fail(reading->error, CGH_INVALID, "a truncated .npy file: its shape needs %s",
-                    cgh_bytes_text(cgh_raster_bytes(reading->raster)).text);
+                    cgh_bytes_text(page_bytes(raster, reading->state) * raster->pages).text);
 }
 
 static bool sniff(const char *start) {
@@ -72,6 +112,7 @@ static bool sniff(const char *start) {
 static cgh_status read_header(cgh_reading *reading) {
     FILE *file = reading->file;
     cgh_raster *raster = reading->raster;
+    npy_layout *layout = reading->state;
     uint8_t start[8];
     uint32_t length = 0;
     char header[LONGEST_HEADER + 1] = "";
@@ -79,25 +120,60 @@ static cgh_status read_header(cgh_reading *reading) {
         fread(&length, start[6] == 1 ? 2 : 4, 1, file) != 1 || length > LONGEST_HEADER ||
         fread(header, length, 1, file) != 1)
         return cgh_fail(reading->error, CGH_INVALID, "a damaged or truncated .npy header");
-    CGH_TRY(parse_header(header, raster, reading->error));
+    CGH_TRY(parse_header(header, layout, reading));
     CGH_TRY(cgh_reading_check_size(reading));
     const int64_t header_end = os_stream_offset(file);
-    if ((double)(reading->file_bytes - header_end) < cgh_raster_bytes(raster) * raster->pages)
+    if ((double)(reading->file_bytes - header_end) < page_bytes(raster, layout) * raster->pages)
         return truncated(reading);
+    layout->start = header_end + raster->page * (int64_t)page_bytes(raster, layout);
     raster->stride = cgh_raster_row_bytes(raster);
-    raster->plain_offset = header_end + raster->page * raster->height * raster->stride;
+    if (layout->planes == 1 && cgh_is_own_sample(layout->type))
+        raster->plain_offset = layout->start;
+    else
+        raster->decoder_bytes = (double)raster->stride;
     return CGH_OK;
 }
 
-/* With a scratch folder the rows stay in the file, so this only ever fills memory. */
+static bool convert_rows(const cgh_reading *reading, void *numbers) {
+    const cgh_raster *raster = reading->raster;
+    const npy_layout *layout = reading->state;
+    const int64_t count = raster->width * cgh_raster_channels(raster) / layout->planes,
+                  bytes = count * layout->type.bytes,
+                  sample_bytes = cgh_sample_bytes(raster->sample);
+    for (int64_t row = 0; row < raster->height; row++) {
+        for (int64_t plane = 0; plane < layout->planes; plane++) {
+            if (os_read_at(os_stream_file(reading->file),
+                           layout->start + (plane * raster->height + row) * bytes, numbers,
+                           bytes) != 0)
+                return false;
+            cgh_convert_numbers(layout->type, numbers, count, raster->sample,
+                                (char *)cgh_reading_row(reading, row) + plane * sample_bytes,
+                                layout->planes * sample_bytes);
+        }
+        cgh_reading_keep_row(reading, row);
+    }
+    return true;
+}
+
 static cgh_status decode(cgh_reading *reading) {
     const cgh_raster *raster = reading->raster;
     CGH_TRY(cgh_reading_make_room(reading));
-    if (os_read_at(os_stream_file(reading->file), raster->plain_offset, raster->pixels.memory,
-                   raster->height * raster->stride) != 0)
-        return truncated(reading);
-    return CGH_OK;
+    /* With a scratch folder plain rows stay in the file, so here they always go to memory. */
+    if (raster->plain_offset)
+        return os_read_at(os_stream_file(reading->file), raster->plain_offset,
+                          raster->pixels.memory, raster->height * raster->stride) == 0
+                   ? CGH_OK
+                   : truncated(reading);
+    void *numbers = malloc((size_t)raster->stride);
+    const cgh_status status = !numbers                         ? cgh_out_of_memory(reading->error)
+                              : convert_rows(reading, numbers) ? CGH_OK
+                                                               : truncated(reading);
+    free(numbers);
+    return status;
 }
 
-const cgh_image_reader cgh_npy_reader = {
-    .name = ".npy", .sniff = sniff, .read_header = read_header, .decode = decode};
+const cgh_image_reader cgh_npy_reader = {.name = ".npy",
+                                         .state_bytes = sizeof(npy_layout),
+                                         .sniff = sniff,
+                                         .read_header = read_header,
+                                         .decode = decode};

@@ -1,3 +1,4 @@
+/* Turns a raster upright, and places it in a frame. */
 #include <libexif/exif-data.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,6 +64,7 @@ cgh_status cgh_make_upright(cgh_raster *raster, const char *scratch, cgh_error *
     if (!stored.stride)
         return CGH_OK;
     raster->stride = cgh_raster_row_bytes(raster);
+    raster->plain_offset = 0;
     const int64_t rows = chunk_rows(raster);
     char *work = malloc((size_t)((rows + 1) * raster->stride));
     cgh_status status =
@@ -75,5 +77,45 @@ cgh_status cgh_make_upright(cgh_raster *raster, const char *scratch, cgh_error *
         status = cgh_store_check(&stored.pixels, error);
     cgh_store_free(&stored.pixels);
     free(work);
+    return status;
+}
+
+cgh_status cgh_put_in_frame(cgh_raster *raster, cgh_frame frame, const char *scratch,
+                            cgh_error *error) {
+    if (!frame.size[CGH_X])
+        return CGH_OK;
+    cgh_raster stored = *raster;
+    raster->width = frame.size[CGH_X];
+    raster->height = frame.size[CGH_Y];
+    raster->unframed_bytes += cgh_raster_bytes(&stored);
+    raster->plain_offset = 0;
+    for (int axis = 0; axis < 2; axis++) {
+        raster->own[axis].first += frame.offset[axis];
+        raster->own[axis] = cgh_overlap(raster->own[axis], (cgh_span){0, frame.size[axis]});
+    }
+    const cgh_span across = raster->own[CGH_X], down = raster->own[CGH_Y];
+    if (!across.count || !down.count)
+        return cgh_fail(error, CGH_INVALID,
+                        "its offset leaves none of it within the %d x %d pixels",
+                        (int)raster->width, (int)raster->height);
+    if (!stored.stride)
+        return CGH_OK;
+    raster->stride = cgh_raster_row_bytes(raster);
+    const int64_t pixel = raster->stride / raster->width;
+    char *buffer = malloc((size_t)cgh_raster_row_bytes(&stored));
+    cgh_status status =
+        cgh_store_create(&raster->pixels, raster->height * raster->stride, scratch, error);
+    if (status == CGH_OK && !buffer)
+        status = cgh_out_of_memory(error);
+    for (int64_t row = down.first; status == CGH_OK && row < cgh_end(down); row++) {
+        const char *samples = cgh_raster_row(&stored, row - frame.offset[CGH_Y], buffer);
+        cgh_store_write(&raster->pixels, row * raster->stride + across.first * pixel,
+                        across.count * pixel,
+                        samples + (across.first - frame.offset[CGH_X]) * pixel);
+    }
+    if (status == CGH_OK)
+        status = cgh_store_check(&stored.pixels, error);
+    cgh_store_free(&stored.pixels);
+    free(buffer);
     return status;
 }

@@ -1,116 +1,176 @@
-/* The vertices of a PLY file, in text or binary. They must be its first element. */
+/* The vertices of a PLY file, in text or binary. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/names.h"
+#include "numbers.h"
 #include "point_readers.h"
 
 enum { TEXT, LITTLE_ENDIAN_FILE, BIG_ENDIAN_FILE };
-enum { AMPLITUDE = 3, RED, QUANTITIES = RED + CGH_RGB };
-/* Each type has two names in `types`. The integers come first, signed and unsigned alternately. */
-enum { FLOAT_TYPE = 6, TYPES = 8 };
+enum { MOST_ELEMENTS = 16, MOST_PROPERTIES = 256 };
 
 static const char *const formats[] = {"ascii", "binary_little_endian", "binary_big_endian", NULL};
-static const char *const quantities[] = {"x", "y", "z", "amplitude", "red", "green", "blue", NULL};
-static const char *const types[] = {"char",  "uchar",  "short",   "ushort",  "int",   "uint",
-                                    "float", "double", "int8",    "uint8",   "int16", "uint16",
-                                    "int32", "uint32", "float32", "float64", NULL};
-static const int type_bytes[TYPES] = {1, 1, 2, 2, 4, 4, 4, 8};
 
+typedef struct ply_property {
+    cgh_number_type type, length_type; /* the second has no bytes unless it is a list */
+} ply_property;
+
+typedef struct ply_element {
+    double count;
+    int first_property, property_count;
+} ply_element;
+
+/* It keeps the elements up to the vertices, which are then the last. */
 typedef struct ply_header {
-    int format, elements, property_count;
-    int seen; /* a bit for each quantity that is a property */
-    double vertices;
-    struct {
-        int type, quantity;
-    } properties[CGH_MOST_CELLS];
+    int format, element_count, property_count;
+    bool has_vertices, is_past_vertices;
+    ply_element elements[MOST_ELEMENTS];
+    ply_property properties[MOST_PROPERTIES];
+    cgh_columns columns;
 } ply_header;
 
-static cgh_status read_header_line(const cgh_table *table, ply_header *header, cgh_error *error) {
-    const char *keyword = table->cells[0], *second = table->count > 1 ? table->cells[1] : "";
-    if (strcmp(keyword, "format") == 0) {
-        header->format = cgh_find_name(formats, second);
-    } else if (strcmp(keyword, "element") == 0 && header->elements++ == 0) {
-        if (strcmp(second, "vertex") != 0)
-            return cgh_table_refuse(table, 1, "the vertices first", error);
-        CGH_TRY(cgh_table_number(table, 2, &header->vertices, error));
-        if (!(header->vertices >= 0 && header->vertices <= CGH_MOST_POINTS))
-            return cgh_table_refuse(table, 2, "at most 16777216 points", error);
-    } else if (strcmp(keyword, "property") == 0 && header->elements == 1) {
-        const int type = cgh_find_name(types, second);
-        if (type < 0 || table->count != 3 || header->property_count == CGH_MOST_CELLS)
-            return cgh_table_refuse(table, 1, "up to 32 properties of a vertex, each one number",
-                                    error);
-        const int quantity = cgh_find_name(quantities, table->cells[2]);
-        header->properties[header->property_count].type = type % TYPES;
-        header->properties[header->property_count++].quantity = quantity;
-        header->seen |= quantity >= 0 ? 1 << quantity : 0;
-    }
+static cgh_status read_type(const cgh_table *table, int cell, const ply_header *header,
+                            cgh_number_type *type, cgh_error *error) {
+    static const char *const names[] = {"char",    "uchar",  "short",  "ushort", "int",
+                                        "uint",    "float",  "double", "int8",   "uint8",
+                                        "int16",   "uint16", "int32",  "uint32", "float32",
+                                        "float64", "int64",  "uint64", NULL};
+    static const char kinds[] = "iuiuiuffiuiuiuffiu", bytes[] = "112244481122444888";
+    const int index = cgh_find_name(names, cgh_table_cell(table, cell));
+    if (index < 0)
+        return cgh_table_refuse(table, cell, "a type of number, such as float or uchar", error);
+    *type = (cgh_number_type){kinds[index], bytes[index] - '0', header->format == BIG_ENDIAN_FILE};
     return CGH_OK;
 }
 
-static bool read_binary(FILE *file, int type, bool big_endian, double *number) {
-    const int bytes = type_bytes[type];
-    uint8_t stored[8];
-    if (fread(stored, (size_t)bytes, 1, file) != 1)
-        return false;
-    union {
-        uint64_t bits;
-        float single;
-        double wide;
-    } value = {0};
-    for (int i = 0; i < bytes; i++)
-        value.bits |= (uint64_t)stored[big_endian ? bytes - 1 - i : i] << 8 * i;
-    const bool negative = type % 2 == 0 && value.bits >> (8 * bytes - 1);
-    *number = type == FLOAT_TYPE  ? (double)value.single
-              : type > FLOAT_TYPE ? value.wide
-                                  : (double)value.bits - (negative ? ldexp(1, 8 * bytes) : 0);
-    return true;
+static cgh_status add_element(const cgh_table *table, ply_header *header, cgh_error *error) {
+    const char *name = cgh_table_cell(table, 1);
+    const bool is_vertex = strcmp(name, "vertex") == 0 && !header->has_vertices;
+    double count;
+    CGH_TRY(cgh_table_number(table, 2, &count, error));
+    if (!(count >= 0 && count <= (is_vertex ? CGH_MOST_POINTS : 0x1p40)))
+        return cgh_table_refuse(table, 2, "at most 16777216 points", error);
+    if (!is_vertex && count > 0)
+        cgh_list_name(&header->columns.needless, name);
+    header->is_past_vertices = header->has_vertices;
+    header->has_vertices |= is_vertex;
+    if (header->is_past_vertices)
+        return CGH_OK;
+    if (header->element_count == MOST_ELEMENTS)
+        return cgh_table_refuse(table, 1, "the vertices among the first 16 elements", error);
+    header->elements[header->element_count++] = (ply_element){count, header->property_count, 0};
+    return CGH_OK;
 }
 
-static cgh_status read_vertex(cgh_table *table, const ply_header *header, cgh_point_sink *sink,
-                              cgh_error *error) {
-    double values[QUANTITIES] = {0, 0, 0, 1, 1, 1, 1};
-    if (header->format == TEXT)
-        CGH_TRY(cgh_table_next(table, error));
-    for (int i = 0; i < header->property_count; i++) {
-        const int type = header->properties[i].type, quantity = header->properties[i].quantity;
-        double number = 0;
-        if (header->format == TEXT && (quantity >= 0 || i >= table->count))
-            CGH_TRY(cgh_table_number(table, i, &number, error));
-        else if (header->format != TEXT &&
-                 !read_binary(table->file, type, header->format == BIG_ENDIAN_FILE, &number))
-            return cgh_fail(error, CGH_INVALID, "the file ends early");
-        if (quantity >= RED)
-            number = cgh_srgb_to_linear(
-                type >= FLOAT_TYPE ? number : number / (ldexp(1, 8 * type_bytes[type]) - 1));
-        if (quantity >= 0)
-            values[quantity] = number;
+static cgh_status add_property(const cgh_table *table, ply_header *header, cgh_error *error) {
+    if (header->element_count == 0 || header->property_count == MOST_PROPERTIES)
+        return cgh_table_refuse(table, 0, "an element, with up to 256 properties", error);
+    ply_property *property = &header->properties[header->property_count++];
+    header->elements[header->element_count - 1].property_count++;
+    const bool is_list = strcmp(cgh_table_cell(table, 1), "list") == 0;
+    if (is_list)
+        CGH_TRY(read_type(table, 2, header, &property->length_type, error));
+    CGH_TRY(read_type(table, is_list ? 3 : 1, header, &property->type, error));
+    cgh_columns *columns = &header->columns;
+    cgh_error expected;
+    if (header->has_vertices && is_list) {
+        cgh_list_name(&columns->unused, cgh_table_cell(table, 4));
+        columns->count++;
+    } else if (header->has_vertices &&
+               cgh_name_column(columns, cgh_table_cell(table, 2), NULL, &expected) != CGH_OK) {
+        return cgh_table_refuse(table, 2, expected.message, error);
     }
-    cgh_point point = {.position = {values[0], values[1], values[2]}};
-    for (int colour = 0; colour < CGH_RGB; colour++)
-        point.amplitude[colour] =
-            values[AMPLITUDE] *
-            sqrt(sink->colours == 1 ? cgh_luminance(values + RED) : values[RED + colour]);
-    return sink->add(sink->context, point, error);
+    /* White is the top of a byte or of 16 bits. In other types only the values tell. */
+    if (columns->count > 0 && columns->place[CGH_POINT_RED] == columns->count - 1 &&
+        property->type.kind == 'u' && property->type.bytes <= 2)
+        columns->unit[CGH_POINT_RED] = property->type.bytes == 1 ? UINT8_MAX : UINT16_MAX;
+    return CGH_OK;
 }
 
-cgh_status cgh_read_ply(cgh_table *table, cgh_point_sink *sink, cgh_error *error) {
-    ply_header header = {.format = -1};
-    do {
+static cgh_status read_header(cgh_table *table, ply_header *header, cgh_error *error) {
+    for (;;) {
+        /* Comments are free text, with any decimal mark. */
+        table->has_seen_decimal[0] = table->has_seen_decimal[1] = false;
         CGH_TRY(cgh_table_next(table, error));
+        const char *keyword = cgh_table_cell(table, 0);
         if (table->count == 0)
             return cgh_fail(error, CGH_INVALID, "the PLY header has no end");
-        CGH_TRY(read_header_line(table, &header, error));
-    } while (strcmp(table->cells[0], "end_header") != 0);
-    if (header.format < 0 || header.seen % 8 != 7)
+        if (strcmp(keyword, "end_header") == 0)
+            break;
+        if (strcmp(keyword, "format") == 0)
+            header->format = cgh_find_name(formats, cgh_table_cell(table, 1));
+        else if (strcmp(keyword, "element") == 0)
+            CGH_TRY(add_element(table, header, error));
+        else if (strcmp(keyword, "property") == 0 && !header->is_past_vertices)
+            CGH_TRY(add_property(table, header, error));
+    }
+    const int *place = header->columns.place;
+    if (header->format < 0 || place[0] < 0 || place[1] < 0 || place[2] < 0)
         return cgh_fail(error, CGH_INVALID,
                         "expected a PLY header with a known format, and vertices with x, y and z");
-    for (int64_t vertex = 0; vertex < (int64_t)header.vertices; vertex++) {
-        const cgh_status status = read_vertex(table, &header, sink, error);
-        if (status != CGH_OK) {
-            cgh_add_context(error, "vertex %" PRId64, vertex);
-            return status;
+    return CGH_OK;
+}
+
+/* In text, `cell` counts along the line. */
+static cgh_status read_number(const cgh_table *table, const ply_header *header,
+                              cgh_number_type type, int *cell, double *number, cgh_error *error) {
+    if (header->format == TEXT) {
+        const int own = (*cell)++;
+        if (cgh_table_number(table, own, number, NULL) == CGH_OK)
+            return CGH_OK;
+        *number = (double)NAN;
+        return cgh_means_no_value(cgh_table_cell(table, own))
+                   ? CGH_OK
+                   : cgh_table_refuse(table, own, "a number", error);
+    }
+    uint8_t stored[8];
+    if (fread(stored, (size_t)type.bytes, 1, table->file) != 1)
+        return cgh_fail(error, CGH_INVALID, "the file ends early");
+    *number = cgh_number_at(type, stored);
+    return CGH_OK;
+}
+
+/* `numbers` gets one for each property. */
+static cgh_status read_item(cgh_table *table, const ply_header *header, const ply_element *element,
+                            double *numbers, cgh_error *error) {
+    if (header->format == TEXT)
+        CGH_TRY(cgh_table_next(table, error));
+    if (header->format == TEXT && table->count == 0)
+        return cgh_fail(error, CGH_INVALID, "the file ends early");
+    int cell = 0;
+    for (int i = 0; i < element->property_count; i++) {
+        const ply_property *property = &header->properties[element->first_property + i];
+        double length = 1;
+        if (property->length_type.bytes)
+            CGH_TRY(read_number(table, header, property->length_type, &cell, &length, error));
+        for (int64_t item = 0; (double)item < length; item++)
+            CGH_TRY(read_number(table, header, property->type, &cell, &numbers[i], error));
+    }
+    return header->format == TEXT && cell < table->count
+               ? cgh_table_refuse(table, cell, "no more numbers than the header has properties",
+                                  error)
+               : CGH_OK;
+}
+
+cgh_status cgh_read_ply(cgh_table *table, cgh_point_reading *reading) {
+    ply_header header = {.format = -1, .columns = cgh_no_columns()};
+    table->keeps_comments = false;
+    CGH_TRY(read_header(table, &header, reading->error));
+    const ply_element *vertices = &header.elements[header.element_count - 1];
+    CGH_TRY(cgh_take_columns(reading, &header.columns, vertices->count));
+    double numbers[MOST_PROPERTIES] = {0}, values[CGH_QUANTITIES];
+    for (const ply_element *element = header.elements; element <= vertices; element++) {
+        for (int64_t item = 0; element->property_count && item < (int64_t)element->count; item++) {
+            cgh_status status = read_item(table, &header, element, numbers, reading->error);
+            for (int quantity = 0; quantity < CGH_QUANTITIES; quantity++)
+                values[quantity] = numbers[cgh_max(header.columns.place[quantity], 0)];
+            if (status == CGH_OK && element == vertices)
+                status = cgh_take_point(reading, values, 0);
+            if (status != CGH_OK) {
+                cgh_add_context(reading->error, "%s %" PRId64,
+                                element == vertices ? "vertex" : "before the vertices, item", item);
+                return status;
+            }
         }
     }
     return CGH_OK;

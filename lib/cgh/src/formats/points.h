@@ -1,4 +1,4 @@
-/* Point files: CSV and PLY, known by their content. */
+/* Point files: tables, PLY and .npy, known by their content. */
 #ifndef CGH_POINTS_H
 #define CGH_POINTS_H
 
@@ -7,17 +7,30 @@
 
 typedef struct cgh_point {
     double position[3], amplitude[CGH_RGB];
+    double phase; /* in radians */
 } cgh_point;
 
-/* Takes a file's points one at a time. A failure of `add` stops the reading. */
-typedef struct cgh_point_sink {
-    cgh_status (*add)(void *context, cgh_point point, cgh_error *error);
-    void *context;
-    int colours;     /* with 1, a point's colour is reduced to its luminance */
-    cgh_text unused; /* receives the name of a column that may have been meant as the amplitude */
-} cgh_point_sink;
+typedef struct cgh_point_request {
+    const cgh_file *file;
+    double unit;   /* metres for a bare number; 0 if the scene does not say */
+    int colours;   /* with 1, a point's colour is reduced to its luminance */
+    double memory; /* that the points may take, at `point_bytes` each */
+    double point_bytes;
+    cgh_status (*check)(const cgh_point *point, double wavelength, cgh_error *error);
+    double wavelength;
+} cgh_point_request;
 
-/* Messages leave out the file's name. */
-cgh_status cgh_read_points(const char *path, cgh_point_sink *sink, cgh_error *error);
+typedef struct cgh_points {
+    cgh_point *items; /* the caller frees them, whatever the status */
+    int64_t count, capacity;
+    int64_t missing, commented; /* rows with no position, and those that look like comments */
+    bool has_unit;              /* from the request or the file */
+    cgh_error unused,
+        needless; /* lists of names: of what may have been meant to count, and the rest */
+    double white, brightest; /* of the colours; 0 where their type settles the range */
+} cgh_points;
+
+/* Messages name the file. */
+cgh_status cgh_read_points(const cgh_point_request *request, cgh_points *points, cgh_error *error);
 
 #endif

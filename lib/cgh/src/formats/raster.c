@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,11 +17,14 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files are handled as 
     ROW(cgh_tiff_reader) \
     ROW(cgh_jpeg_reader) \
     ROW(cgh_bmp_reader)  \
+    ROW(cgh_exr_reader)  \
+    ROW(cgh_pnm_reader)  \
     ROW(cgh_npy_reader)
 
 #define DECLARE(reader) extern const cgh_image_reader reader;
 #define ADDRESS(reader) &(reader),
 READERS(DECLARE)
+DECLARE(cgh_grid_reader)
 static const cgh_image_reader *const readers[] = {READERS(ADDRESS)};
 
 /* Formats that we cannot read, but can name in the refusal. */
@@ -30,11 +34,10 @@ static const struct {
 } other_formats[] = {{"a GIF", "GIF8", 0},
                      {"a WebP", "WEBP", 8},
                      {"a HEIC or AVIF", "ftyp", 4},
-                     {"an OpenEXR file", "v/1\x01", 0},
                      {"a PBM", "P4", 0},
-                     {"a PGM", "P5", 0},
-                     {"a PPM", "P6", 0},
-                     {"a PFM", "Pf", 0},
+                     {"an HDF5 file", "\x89HDF", 0},
+                     {"a FITS file", "SIMPLE  =", 0},
+                     {"a Radiance picture", "#?RAD", 0},
                      {"a .mat file", "MATLAB", 0},
                      {"a .npz or other zip file", "PK\3\4", 0}};
 
@@ -60,6 +63,11 @@ cgh_status cgh_reading_make_room(cgh_reading *reading) {
     return reading->row ? CGH_OK : cgh_out_of_memory(reading->error);
 }
 
+void cgh_set_channels(cgh_raster *raster, int64_t channels) {
+    raster->colours = channels >= 3 ? 3 : 1;
+    raster->has_alpha = channels == 2 || channels == 4;
+}
+
 static cgh_status read_as(const cgh_image_reader *reader, cgh_reading *reading, bool wants_pixels) {
     cgh_raster *raster = reading->raster;
     CGH_TRY(reader->read_header(reading));
@@ -69,19 +77,26 @@ static cgh_status read_as(const cgh_image_reader *reader, cgh_reading *reading, 
         return CGH_OK;
     }
     if (reading->scratch && raster->plain_offset)
-        return cgh_store_open(&raster->pixels, reading->path, raster->plain_offset, 0,
-                              reading->error);
+        return cgh_store_adopt(&raster->pixels, os_stream_file(reading->file), reading->path,
+                               raster->plain_offset, reading->error);
     CGH_TRY(reader->decode(reading));
     return cgh_store_check(&raster->pixels, reading->error);
 }
 
-static cgh_status refuse_format(const char *start, size_t length, cgh_error *error) {
-    const char *found = length ? "an unknown format" : "an empty file";
+/* NULL if it is none of the other formats. */
+static const char *other_format(const char *start) {
     for (int i = 0; i < CGH_COUNT(other_formats); i++) {
         const char *magic = other_formats[i].magic;
         if (memcmp(start + other_formats[i].offset, magic, strlen(magic)) == 0)
-            found = other_formats[i].name;
+            return other_formats[i].name;
     }
+    return NULL;
+}
+
+static cgh_status refuse_format(const char *start, size_t length, cgh_error *error) {
+    const char *found = !length               ? "an empty file"
+                        : other_format(start) ? other_format(start)
+                                              : "an unknown format";
     const char *names[CGH_COUNT(readers) + 1] = {0};
     for (int i = 0; i < CGH_COUNT(readers); i++)
         names[i] = readers[i]->name;
@@ -92,16 +107,15 @@ static cgh_status refuse_format(const char *start, size_t length, cgh_error *err
 static cgh_status read_by_content(cgh_reading *reading, bool wants_pixels) {
     char start[CGH_SNIFFED_BYTES] = {0};
     const size_t length = fread(start, 1, sizeof start, reading->file);
-    os_facts facts = {0};
-    const int problem = ferror(reading->file) || fseek(reading->file, 0, SEEK_SET) != 0
-                            ? errno
-                            : os_facts_of(os_stream_file(reading->file), &facts);
-    if (problem)
-        return cgh_fail(reading->error, CGH_INVALID, "cannot read: %s", strerror(problem));
-    reading->file_bytes = facts.bytes;
+    if (ferror(reading->file) || fseek(reading->file, 0, SEEK_SET) != 0)
+        return cgh_fail(reading->error, CGH_INVALID, "cannot read: %s", strerror(errno));
+    reading->file_bytes = reading->raster->facts.bytes;
     const cgh_image_reader *reader = NULL;
     for (int i = 0; !reader && i < CGH_COUNT(readers); i++)
         reader = readers[i]->sniff(start) ? readers[i] : NULL;
+    if (!reader && reading->use != CGH_FOR_PICTURE && !other_format(start) &&
+        cgh_grid_reader.sniff(start))
+        reader = &cgh_grid_reader;
     if (!reader)
         return refuse_format(start, length, reading->error);
     if (reader->state_bytes && !(reading->state = calloc(1, reader->state_bytes)))
@@ -119,8 +133,7 @@ static cgh_status take_bound(const cgh_image *image, const cgh_reading *reading)
     cgh_raster *raster = reading->raster;
     raster->width = image->width;
     raster->height = image->height;
-    raster->colours = image->channels >= 3 ? 3 : 1;
-    raster->has_alpha = image->channels == 2 || image->channels == 4;
+    cgh_set_channels(raster, image->channels);
     raster->sample = image->sample;
     raster->bits = 8 * (int)cgh_sample_bytes(image->sample);
     raster->is_bound = true;
@@ -128,26 +141,53 @@ static cgh_status take_bound(const cgh_image *image, const cgh_reading *reading)
     CGH_TRY(cgh_reading_check_size(reading));
     raster->stride = image->row_bytes ? image->row_bytes : cgh_raster_row_bytes(raster);
     if (is_packed(raster) ||
-        ((uintptr_t)image->pixels | (uintptr_t)raster->stride) % (size_t)(raster->bits / 8))
+        ((uintptr_t)image->pixels | (uintptr_t)raster->stride) %
+            (size_t)(raster->bits / (cgh_sample_is_complex(image->sample) ? 16 : 8)))
         return cgh_fail(reading->error, CGH_INVALID,
                         "expected aligned samples, and `row_bytes` of 0 or at least a row's");
     return CGH_OK;
+}
+
+/* What follows from the stored image alike in every format. */
+static cgh_status finish_raster(const cgh_file *file, const cgh_reading *reading) {
+    cgh_raster *raster = reading->raster;
+    const bool is_integer = cgh_sample_is_integer(raster->sample);
+    if (raster->white == 0)
+        raster->white = is_integer ? ldexp(1, raster->bits) - 1 : 1;
+    raster->is_two_reals = file->use == CGH_FOR_HOLOGRAM && cgh_raster_channels(raster) == 2 &&
+                           !is_integer && !cgh_sample_is_complex(raster->sample);
+    if (raster->is_two_reals) {
+        raster->sample = raster->sample == CGH_FLOAT32 ? CGH_COMPLEX64 : CGH_COMPLEX128;
+        raster->has_alpha = raster->has_no_white = false;
+    }
+    raster->own[CGH_X] = (cgh_span){0, raster->width};
+    raster->own[CGH_Y] = (cgh_span){0, raster->height};
+    CGH_TRY(cgh_put_in_frame(raster, raster->frame, reading->scratch, reading->error));
+    return cgh_put_in_frame(raster, file->frame, reading->scratch, reading->error);
+}
+
+static cgh_status read_file(const cgh_file *file, bool wants_pixels, cgh_reading *reading) {
+    cgh_raster *raster = reading->raster;
+    if (file->bound.pixels) {
+        CGH_TRY(take_bound(&file->bound, reading));
+        /* A survey makes no framed copy. */
+        raster->stride *= wants_pixels || !file->frame.size[CGH_X];
+        return finish_raster(file, reading);
+    }
+    CGH_TRY(cgh_input_open(file->path, &reading->file, &raster->facts, reading->error));
+    cgh_status status = read_by_content(reading, wants_pixels);
+    if (status == CGH_OK)
+        status = finish_raster(file, reading);
+    return cgh_input_close(reading->file, &raster->facts, wants_pixels ? file->digest : NULL,
+                           status, reading->error);
 }
 
 static cgh_status read_page(const cgh_file *file, int page, bool wants_pixels,
                             cgh_reading reading) {
     *reading.raster = (cgh_raster){.colours = 1, .page = page, .pages = 1, .orientation = 1};
     reading.path = file->path;
-    cgh_status status;
-    if (file->bound.pixels) {
-        status = take_bound(&file->bound, &reading);
-    } else if ((reading.file = os_open_stream(file->path))) {
-        status = read_by_content(&reading, wants_pixels);
-        fclose(reading.file);
-    } else {
-        status =
-            cgh_fail(reading.error, cgh_input_status(errno), "cannot open: %s", strerror(errno));
-    }
+    reading.use = file->use;
+    const cgh_status status = read_file(file, wants_pixels, &reading);
     if (status != CGH_OK)
         cgh_add_context(reading.error, "%s", file->path);
     return status;
@@ -163,7 +203,11 @@ cgh_status cgh_raster_load(const cgh_file *file, int page, const char *scratch, 
     cgh_raster_free(raster);
     CGH_TRY(read_page(file, page, true,
                       (cgh_reading){.scratch = scratch, .raster = raster, .error = error}));
-    if (raster->width != header.width || raster->height != header.height ||
+    /* Other pixels would not belong to the recipe that was read with the header. */
+    const bool is_another =
+        file->use == CGH_FOR_HOLOGRAM && (raster->facts.inode != header.facts.inode ||
+                                          raster->facts.modified != header.facts.modified);
+    if (is_another || raster->width != header.width || raster->height != header.height ||
         raster->sample != header.sample ||
         cgh_raster_channels(raster) != cgh_raster_channels(&header))
         return cgh_fail(error, CGH_INVALID,
@@ -188,19 +232,56 @@ const void *cgh_raster_row(cgh_raster *raster, int64_t row, void *buffer) {
     return buffer;
 }
 
+cgh_status cgh_raster_check(const cgh_raster *raster, cgh_error *error) {
+    CGH_TRY(cgh_store_check(&raster->pixels, error));
+    return raster->plain_offset && os_is_open(raster->pixels.file)
+               ? cgh_input_check(raster->pixels.file, &raster->facts, error)
+               : CGH_OK;
+}
+
+cgh_status cgh_raster_range(cgh_raster *raster, cgh_sample_range *range, cgh_error *error) {
+    void *buffer = malloc((size_t)cgh_raster_row_bytes(raster));
+    if (!buffer)
+        return cgh_out_of_memory(error);
+    cgh_sample_range found = {HUGE_VAL, -HUGE_VAL, .are_whole = true};
+    const int channels = cgh_raster_channels(raster);
+    for (int64_t row = raster->own[CGH_Y].first; row < cgh_end(raster->own[CGH_Y]); row++) {
+        const void *samples = cgh_raster_row(raster, row, buffer);
+        for (int colour = 0; colour < raster->colours; colour++) {
+            double before = (double)NAN;
+            for (int64_t x = raster->own[CGH_X].first; x < cgh_end(raster->own[CGH_X]); x++) {
+                const double value = cgh_sample_at(raster->sample, samples, x * channels + colour),
+                             step = fabs(value - before);
+                if (!isfinite(value))
+                    continue;
+                found.least = value < found.least ? value : found.least;
+                found.greatest = value > found.greatest ? value : found.greatest;
+                found.largest_step = step > found.largest_step ? step : found.largest_step;
+                found.are_whole =
+                    found.are_whole && (fabs(value) > 0x1p53 || value == (double)(int64_t)value);
+                before = value;
+            }
+        }
+    }
+    free(buffer);
+    *range = found;
+    return cgh_store_check(&raster->pixels, error);
+}
+
 double cgh_raster_memory(const cgh_raster *raster, bool spills) {
-    if (raster->is_bound || raster->width == 0)
+    if ((raster->is_bound && raster->unframed_bytes == 0) || raster->width == 0)
         return 0;
     const bool is_reoriented = raster->orientation > 1;
     return (spills ? 0
                    : cgh_store_memory(cgh_raster_bytes(raster)) * (1 + is_reoriented) +
-                         raster->quick_bytes) +
+                         raster->unframed_bytes * (1 + is_reoriented) + raster->quick_bytes) +
            raster->decoder_bytes + (double)cgh_raster_row_bytes(raster) +
            (is_reoriented ? cgh_upright_work_bytes(raster) : 0);
 }
 
 double cgh_raster_scratch(const cgh_raster *raster) {
-    return raster->is_bound
-               ? 0
-               : cgh_raster_bytes(raster) * (!raster->plain_offset + (raster->orientation > 1));
+    if (raster->is_bound && raster->unframed_bytes == 0)
+        return 0;
+    return (cgh_raster_bytes(raster) + raster->unframed_bytes) *
+           (!raster->plain_offset + (raster->orientation > 1));
 }

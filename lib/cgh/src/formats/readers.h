@@ -10,6 +10,7 @@ typedef struct cgh_reading {
     FILE *file;
     int64_t file_bytes;
     const char *path, *scratch;
+    cgh_use use;
     cgh_raster *raster;
     void *state; /* the reader's own: `state_bytes` of zeros at first */
     char *row;   /* a buffer for one row, once there is room for the pixels */
@@ -35,6 +36,8 @@ typedef struct cgh_image_reader {
 /* This follows every `read_header`. One that computes with the size calls it first. */
 cgh_status cgh_reading_check_size(const cgh_reading *reading);
 cgh_status cgh_reading_make_room(cgh_reading *reading);
+/* Gives a raster with no pixels yet 1 to 4 channels: grey or RGB, and then perhaps alpha. */
+void cgh_set_channels(cgh_raster *raster, int64_t channels);
 
 /* Where to decode a row. cgh_reading_keep_row then stores it. */
 static inline void *cgh_reading_row(const cgh_reading *reading, int64_t row) {
@@ -55,7 +58,10 @@ bool cgh_read_png_quickly(cgh_reading *reading);
 int cgh_exif_orientation(const void *data, size_t bytes);
 /* Applies the raster's orientation to its size, and to its pixels if it has any. */
 cgh_status cgh_make_upright(cgh_raster *raster, const char *scratch, cgh_error *error);
-/* The memory that this takes beside the upright pixels. */
+/* The same for a frame, if it has a size. */
+cgh_status cgh_put_in_frame(cgh_raster *raster, cgh_frame frame, const char *scratch,
+                            cgh_error *error);
+/* The memory that making it upright takes beside the upright pixels. */
 double cgh_upright_work_bytes(const cgh_raster *raster);
 
 #endif

@@ -45,6 +45,13 @@ cgh_status cgh_store_open(cgh_store *store, const char *path, int64_t start, int
     return open_file(store, path, bytes ? OS_WRITE | OS_CREATE : OS_READ, bytes, error);
 }
 
+cgh_status cgh_store_adopt(cgh_store *store, os_file file, const char *name, int64_t start,
+                           cgh_error *error) {
+    *store = (cgh_store){.name = name, .start = start};
+    store->problem = os_duplicate(file, &store->file);
+    return cgh_store_check(store, error);
+}
+
 cgh_status cgh_store_finish(cgh_store *store, cgh_error *error) {
     const int problem = os_close(&store->file);
     if (problem)

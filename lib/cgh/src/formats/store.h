@@ -27,6 +27,9 @@ cgh_status cgh_store_create(cgh_store *store, int64_t bytes, const char *folder,
 /* A file that stays, from `start`. With `bytes` above 0 it is made or sized, and can be written. */
 cgh_status cgh_store_open(cgh_store *store, const char *path, int64_t start, int64_t bytes,
                           cgh_error *error);
+/* For reading from `start` in a file that is open. The store takes a handle of its own. */
+cgh_status cgh_store_adopt(cgh_store *store, os_file file, const char *name, int64_t start,
+                           cgh_error *error);
 /* Closes its file, and reports any write that failed. */
 cgh_status cgh_store_finish(cgh_store *store, cgh_error *error);
 /* For a store in memory that goes to the GPU many times. It may do nothing. */

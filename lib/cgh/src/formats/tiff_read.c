@@ -1,22 +1,40 @@
 #include <stdlib.h>
 #include <string.h>
-#include <tiffio.h>
 
+#include "numbers.h"
 #include "os/text.h"
 #include "readers.h"
-#include "tiff_errors.h"
+#include "tiff_open.h"
 
 /* As in libtiff, a strile is a strip or a tile. It holds all samples, or those of one plane. */
 typedef struct tiff_layout {
+    cgh_tiff_file at;
+    os_file file;
     TIFF *tiff;
+    cgh_number_type
+        type; /* its kind is 0 for unsigned integers, which may have any number of bits */
     uint16_t bits, samples, photometric;
     bool planar, tiled;
+    bool pages_are_planes; /* a real and an imaginary part */
     uint32_t strile_width, strile_height;
     uint16_t *palette[3];
 } tiff_layout;
 
-static cgh_status damaged(cgh_error *error) {
-    return cgh_fail(error, CGH_INVALID, "a damaged or truncated TIFF: %s", cgh_tiff_error());
+static cgh_status damaged(const tiff_layout *layout, cgh_error *error) {
+    const char *problem = layout->at.problem.message;
+    return cgh_fail(error, CGH_INVALID, "a damaged or truncated TIFF: %s",
+                    *problem ? problem : "its data ends early");
+}
+
+/* With no mapping of the file, which would count as resident memory. */
+static tmsize_t read_bytes(thandle_t handle, void *data, tmsize_t bytes) {
+    tiff_layout *layout = handle;
+    const int64_t count =
+        layout->at.position < 0 ? 0 : cgh_min(bytes, layout->at.size - layout->at.position);
+    if (count <= 0 || os_read_at(layout->file, layout->at.position, data, count) != 0)
+        return 0;
+    layout->at.position += count;
+    return count;
 }
 
 static uint16_t short_tag(TIFF *tiff, uint32_t tag, uint16_t otherwise) {
@@ -24,28 +42,31 @@ static uint16_t short_tag(TIFF *tiff, uint32_t tag, uint16_t otherwise) {
     return otherwise;
 }
 
-static cgh_status read_sample_type(const tiff_layout *layout, cgh_raster *raster,
-                                   cgh_error *error) {
+static cgh_status read_sample_type(tiff_layout *layout, cgh_raster *raster, cgh_error *error) {
     const int format = short_tag(layout->tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT);
     const int bits = raster->bits = layout->bits;
-    if ((format == SAMPLEFORMAT_UINT || format == SAMPLEFORMAT_VOID) && bits >= 1 && bits <= 32)
+    const bool is_unsigned = format == SAMPLEFORMAT_UINT || format == SAMPLEFORMAT_VOID;
+    if (is_unsigned && bits >= 1 && bits <= 32) {
         raster->sample = bits <= 8 ? CGH_UINT8 : bits <= 16 ? CGH_UINT16 : CGH_UINT32;
-    else if (format == SAMPLEFORMAT_IEEEFP && (bits == 32 || bits == 64))
-        raster->sample = bits == 32 ? CGH_FLOAT32 : CGH_FLOAT64;
-    else if (format == SAMPLEFORMAT_COMPLEXIEEEFP && (bits == 64 || bits == 128))
-        raster->sample = bits == 64 ? CGH_COMPLEX64 : CGH_COMPLEX128;
-    else
-        return cgh_fail(error, CGH_INVALID,
-                        "found %d-bit %s samples; expected unsigned integers of 1 to 32 bits or "
-                        "floats of 32 or 64",
-                        bits,
-                        format == SAMPLEFORMAT_IEEEFP ? "float"
-                        : format == SAMPLEFORMAT_UINT ? "unsigned"
-                                                      : "signed");
-    return CGH_OK;
+        return CGH_OK;
+    }
+    const char *kind = is_unsigned                            ? "unsigned"
+                       : format == SAMPLEFORMAT_INT           ? "integer"
+                       : format == SAMPLEFORMAT_IEEEFP        ? "float"
+                       : format == SAMPLEFORMAT_COMPLEXIEEEFP ? "complex"
+                                                              : "other";
+    /* NumPy's letter for each kind is the first of its name. */
+    layout->type = (cgh_number_type){.kind = *kind, .bytes = bits / 8};
+    if (bits % 8 == 0 && cgh_choose_sample(layout->type, raster))
+        return CGH_OK;
+    return cgh_fail(error, CGH_INVALID,
+                    "found %d-bit %s samples; expected integers of 8, 16, 32 or 64 bits, unsigned "
+                    "ones of up to 32, or floats of 16, 32 or 64",
+                    bits, kind);
 }
 
-static cgh_status read_colour_model(tiff_layout *layout, cgh_raster *raster, cgh_error *error) {
+static cgh_status read_colour_model(tiff_layout *layout, cgh_use use, cgh_raster *raster,
+                                    cgh_error *error) {
     TIFF *tiff = layout->tiff;
     if (layout->photometric == PHOTOMETRIC_YCBCR && !layout->planar &&
         short_tag(tiff, TIFFTAG_COMPRESSION, 0) == COMPRESSION_JPEG &&
@@ -57,13 +78,17 @@ static cgh_status read_colour_model(tiff_layout *layout, cgh_raster *raster, cgh
                         layout->photometric == PHOTOMETRIC_SEPARATED ? "CMYK" : "another kind of",
                         layout->photometric);
     if (layout->photometric == PHOTOMETRIC_MINISWHITE && !cgh_sample_is_integer(raster->sample))
-        return cgh_fail(error, CGH_INVALID, "found min-is-white floats; expected min-is-black");
+        return cgh_fail(error, CGH_INVALID,
+                        "found min-is-white floats or signed integers; expected min-is-black");
 
     raster->colours = layout->photometric == PHOTOMETRIC_RGB ? 3 : 1;
     uint16_t extra_count = 0, *extras = NULL;
     TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
     raster->has_alpha = extra_count > 0 && extras[0] != EXTRASAMPLE_UNSPECIFIED;
     raster->premultiplied = extra_count > 0 && extras[0] == EXTRASAMPLE_ASSOCALPHA;
+    /* A hologram's two reals are one complex number. */
+    raster->has_alpha |=
+        use == CGH_FOR_HOLOGRAM && layout->samples == 2 && layout->type.kind == 'f';
     /* RGB is often padded to four samples, but further grey samples are other pictures. */
     const int channels = cgh_raster_channels(raster);
     if (layout->samples < channels || (raster->colours == 1 && layout->samples > channels))
@@ -74,7 +99,7 @@ static cgh_status read_colour_model(tiff_layout *layout, cgh_raster *raster, cgh
         return CGH_OK;
 
     uint16_t **palette = layout->palette;
-    if (raster->has_alpha || layout->bits > 16 ||
+    if (raster->has_alpha || layout->bits > 16 || layout->type.kind ||
         !TIFFGetField(tiff, TIFFTAG_COLORMAP, &palette[0], &palette[1], &palette[2]))
         return cgh_fail(error, CGH_INVALID, "found a palette with alpha or with no colour map");
     /* Programs widen 8-bit colours to 16 bits by a factor of 256, of 257 or not at all. With 256,
@@ -101,12 +126,13 @@ static void find_plain_rows(const tiff_layout *layout, cgh_raster *raster) {
         short_tag(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE) != COMPRESSION_NONE ||
         short_tag(tiff, TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) != FILLORDER_MSB2LSB ||
         layout->photometric == PHOTOMETRIC_MINISWHITE || layout->palette[0] ||
+        (layout->type.kind && !cgh_is_own_sample(layout->type)) ||
         layout->samples != cgh_raster_channels(raster) ||
         (!is_bilevel && layout->bits != 8 * cgh_sample_bytes(raster->sample)) ||
         (layout->bits > 8 && TIFFIsByteSwapped(tiff)))
         return;
     const uint64_t first = TIFFGetStrileOffset(tiff, 0), stride = TIFFScanlineSize64(tiff),
-                   size = TIFFGetSizeProc(tiff)(TIFFClientdata(tiff));
+                   size = (uint64_t)layout->at.size;
     if (first > size || (size - first) / stride < (uint64_t)raster->height)
         return;
     for (uint32_t strip = 1; strip < TIFFNumberOfStrips(tiff); strip++)
@@ -116,7 +142,7 @@ static void find_plain_rows(const tiff_layout *layout, cgh_raster *raster) {
     raster->stride = (int64_t)stride;
 }
 
-static cgh_status describe(tiff_layout *layout, cgh_raster *raster, cgh_error *error) {
+static cgh_status describe(tiff_layout *layout, cgh_use use, cgh_raster *raster, cgh_error *error) {
     TIFF *tiff = layout->tiff;
     uint32_t width = 0, height = 0;
     uint32_t kind = 0;
@@ -135,7 +161,7 @@ static cgh_status describe(tiff_layout *layout, cgh_raster *raster, cgh_error *e
     layout->planar = short_tag(tiff, TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE;
     layout->tiled = TIFFIsTiled(tiff);
     CGH_TRY(read_sample_type(layout, raster, error));
-    CGH_TRY(read_colour_model(layout, raster, error));
+    CGH_TRY(read_colour_model(layout, use, raster, error));
 
     layout->strile_width = width;
     if (layout->tiled)
@@ -144,7 +170,7 @@ static cgh_status describe(tiff_layout *layout, cgh_raster *raster, cgh_error *e
                           &layout->strile_height);
     const uint64_t strile_bytes = layout->tiled ? TIFFTileSize64(tiff) : TIFFStripSize64(tiff);
     if (!layout->strile_width || !layout->strile_height || !strile_bytes)
-        return damaged(error);
+        return damaged(layout, error);
     /* Decoding holds one strile both coded and decoded, and one unpacked row. */
     raster->decoder_bytes = 2 * (double)strile_bytes + (double)cgh_raster_row_bytes(raster);
 
@@ -175,7 +201,8 @@ static void unpack_row(const tiff_layout *layout, const cgh_raster *raster, cons
     const int64_t bytes = cgh_sample_bytes(raster->sample), channels = cgh_raster_channels(raster);
     const int64_t stored = layout->planar ? 1 : layout->samples;
     const bool inverted = layout->photometric == PHOTOMETRIC_MINISWHITE;
-    if (stored == channels && layout->bits == 8 * bytes && !inverted && !layout->palette[0]) {
+    if (stored == channels && layout->bits == 8 * bytes && !raster->has_no_white && !inverted &&
+        !layout->palette[0]) {
         memcpy(to, row, (size_t)(pixels * channels * bytes));
         return;
     }
@@ -183,8 +210,9 @@ static void unpack_row(const tiff_layout *layout, const cgh_raster *raster, cons
         for (int64_t sample = 0; sample < cgh_min(stored, channels); sample++) {
             const int64_t index = pixel * stored + sample, channel = plane + sample;
             char *target = to + (pixel * channels + channel) * bytes;
-            if (!cgh_sample_is_integer(raster->sample)) {
-                memcpy(target, row + index * bytes, (size_t)bytes);
+            if (layout->type.kind) {
+                cgh_convert_numbers(layout->type, row + index * layout->type.bytes, 1,
+                                    raster->sample, target, 0);
                 continue;
             }
             uint32_t value = integer_at(row, index, layout->bits);
@@ -204,15 +232,17 @@ static cgh_status read_plane(const tiff_layout *layout, const cgh_reading *readi
     TIFF *tiff = layout->tiff;
     const int64_t stride = layout->tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff);
     const int64_t row_bytes = cgh_raster_row_bytes(raster), pixel_bytes = row_bytes / raster->width;
+    const uint16_t in_page = layout->pages_are_planes ? 0 : plane;
     for (int64_t top = 0; top < raster->height; top += layout->strile_height) {
         for (int64_t left = 0; left < raster->width; left += layout->strile_width) {
             const int64_t rows = cgh_min(layout->strile_height, raster->height - top);
             const tmsize_t decoded =
-                layout->tiled ? TIFFReadTile(tiff, strile, (uint32_t)left, (uint32_t)top, 0, plane)
-                              : TIFFReadEncodedStrip(
-                                    tiff, TIFFComputeStrip(tiff, (uint32_t)top, plane), strile, -1);
-            if (decoded < rows * stride || cgh_tiff_has_error())
-                return damaged(reading->error);
+                layout->tiled
+                    ? TIFFReadTile(tiff, strile, (uint32_t)left, (uint32_t)top, 0, in_page)
+                    : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, (uint32_t)top, in_page),
+                                           strile, -1);
+            if (decoded < rows * stride || *layout->at.problem.message)
+                return damaged(layout, reading->error);
             const int64_t pixels = cgh_min(layout->strile_width, raster->width - left);
             for (int64_t row = 0; row < rows; row++) {
                 const int64_t offset = (top + row) * row_bytes + left * pixel_bytes;
@@ -235,41 +265,64 @@ static bool sniff(const char *start) {
     return false;
 }
 
+/* tifffile saves an array of the shape (2, H, W) so. */
+static cgh_status join_two_pages(tiff_layout *layout, const cgh_reading *reading) {
+    cgh_raster *raster = reading->raster, second = {0};
+    tiff_layout other = *layout;
+    const cgh_status status = TIFFSetDirectory(layout->tiff, 1)
+                                  ? describe(&other, reading->use, &second, reading->error)
+                                  : damaged(layout, reading->error);
+    free(second.text);
+    CGH_TRY(status);
+    if (second.width != raster->width || second.height != raster->height || other.samples != 1 ||
+        other.type.kind != 'f' || other.bits != layout->bits || other.tiled != layout->tiled ||
+        other.strile_width != layout->strile_width || other.strile_height != layout->strile_height)
+        return cgh_fail(reading->error, CGH_INVALID, "its two pages differ");
+    layout->pages_are_planes = layout->planar = raster->has_alpha = true;
+    layout->samples = 2;
+    raster->pages = 1;
+    raster->plain_offset = 0;
+    return CGH_OK;
+}
+
 static cgh_status read_header(cgh_reading *reading) {
     cgh_raster *raster = reading->raster;
     tiff_layout *layout = reading->state;
-    cgh_tiff_catch_errors();
-    const int descriptor = os_rewound_descriptor(os_stream_file(reading->file));
-    /* "m" stops libtiff from mapping the file, which would count as resident memory. */
-    TIFF *tiff = layout->tiff = TIFFFdOpen(descriptor, "TIFF", "rm");
+    layout->file = os_stream_file(reading->file);
+    layout->at.size = reading->file_bytes;
+    TIFF *tiff = layout->tiff = cgh_tiff_open(&layout->at, "rm", read_bytes, read_bytes);
     if (!tiff)
-        return damaged(reading->error);
+        return damaged(layout, reading->error);
     while (raster->pages < 4 && !TIFFLastDirectory(tiff) && TIFFReadDirectory(tiff))
         raster->pages++;
     if (raster->pages > 1 ? !TIFFSetDirectory(tiff, (uint16_t)raster->page) : raster->page > 0)
-        return damaged(reading->error);
-    return describe(layout, raster, reading->error);
+        return damaged(layout, reading->error);
+    CGH_TRY(describe(layout, reading->use, raster, reading->error));
+    const bool is_two_reals = reading->use == CGH_FOR_HOLOGRAM && raster->pages == 2 &&
+                              layout->samples == 1 && layout->type.kind == 'f';
+    return is_two_reals ? join_two_pages(layout, reading) : CGH_OK;
 }
 
 static cgh_status decode(cgh_reading *reading) {
-    const tiff_layout *layout = reading->state;
+    tiff_layout *layout = reading->state;
     CGH_TRY(cgh_reading_make_room(reading));
-    cgh_tiff_catch_errors(); /* a tag that libtiff could not use does not spoil the pixels */
     uint8_t *strile =
         malloc((size_t)(layout->tiled ? TIFFTileSize(layout->tiff) : TIFFStripSize(layout->tiff)));
     cgh_status status = strile ? CGH_OK : cgh_out_of_memory(reading->error);
     const int64_t planes =
         layout->planar ? cgh_min(layout->samples, cgh_raster_channels(reading->raster)) : 1;
-    for (int64_t plane = 0; status == CGH_OK && plane < planes; plane++)
-        status = read_plane(layout, reading, (uint16_t)plane, strile);
+    for (uint16_t plane = 0; status == CGH_OK && plane < planes; plane++) {
+        const bool is_there = !layout->pages_are_planes || TIFFSetDirectory(layout->tiff, plane);
+        *layout->at.problem.message = '\0'; /* a tag that libtiff could not use spoils no pixels */
+        status =
+            is_there ? read_plane(layout, reading, plane, strile) : damaged(layout, reading->error);
+    }
     free(strile);
     return status;
 }
 
 static void release(void *state) {
-    const tiff_layout *layout = state;
-    if (layout->tiff)
-        TIFFCleanup(layout->tiff);
+    cgh_tiff_close(((tiff_layout *)state)->tiff);
 }
 
 const cgh_image_reader cgh_tiff_reader = {.name = "TIFF",

@@ -1,54 +1,36 @@
 /* libtiff writes the header and directories, and leaves holes for the workers to fill. */
 #include <stdio.h>
 #include <string.h>
-#include <tiffio.h>
 
-#include "tiff_errors.h"
+#include "tiff_open.h"
 #include "writers.h"
 
 enum { STRIP_BYTES = 1 << 20, PAGE_OVERHEAD = 1024 };
 static const double CLASSIC_LIMIT = 0x1p32 - 0x1p20;
 
 typedef struct skeleton {
+    cgh_tiff_file at;
     cgh_staged_file *file;
-    int64_t position, size;
     char hole; /* a write from this address only moves the position */
 } skeleton;
 
 static tmsize_t write_or_skip(thandle_t handle, void *data, tmsize_t bytes) {
     skeleton *state = handle;
-    if (data != &state->hole && !cgh_staged_write(state->file, state->position, data, bytes, 1, 0))
+    if (data != &state->hole &&
+        !cgh_staged_write(state->file, state->at.position, data, bytes, 1, 0))
         return -1;
-    state->position += bytes;
-    state->size = cgh_max(state->size, state->position);
+    state->at.position += bytes;
+    state->at.size = cgh_max(state->at.size, state->at.position);
     return bytes;
 }
 
 /* libtiff reads the last directory back, to link the next one to it. */
 static tmsize_t read_back(thandle_t handle, void *data, tmsize_t bytes) {
     skeleton *state = handle;
-    if (!cgh_staged_read(state->file, state->position, data, bytes))
+    if (!cgh_staged_read(state->file, state->at.position, data, bytes))
         return 0;
-    state->position += bytes;
+    state->at.position += bytes;
     return bytes;
-}
-
-static toff_t seek(thandle_t handle, toff_t offset, int whence) {
-    skeleton *state = handle;
-    const int64_t origin = whence == SEEK_SET   ? 0
-                           : whence == SEEK_CUR ? state->position
-                                                : state->size;
-    state->position = origin + (int64_t)offset;
-    return (toff_t)state->position;
-}
-
-static toff_t size_of(thandle_t handle) {
-    return (toff_t)((skeleton *)handle)->size;
-}
-
-static int leave_open(thandle_t handle) {
-    (void)handle;
-    return 0;
 }
 
 static int64_t strip_rows(const cgh_layout *layout) {
@@ -80,7 +62,7 @@ static bool lay_out_page(TIFF *tiff, skeleton *state, const cgh_layout *layout, 
                          int64_t *offset) {
     if (!set_tags(tiff, layout, page))
         return false;
-    *offset = state->size;
+    *offset = state->at.size;
     const int64_t rows = strip_rows(layout);
     for (int64_t top = 0; top < layout->height; top += rows)
         if (TIFFWriteRawStrip(tiff, (uint32_t)(top / rows), &state->hole,
@@ -96,18 +78,16 @@ static cgh_status begin(cgh_output *output, cgh_error *error) {
                               (double)cgh_stored_pages(layout) * PAGE_OVERHEAD +
                               (layout->text ? (double)strlen(layout->text) : 0);
     skeleton state = {.file = output->file};
-    cgh_tiff_catch_errors();
-    TIFF *tiff = TIFFClientOpen("TIFF", most_bytes < CLASSIC_LIMIT ? "w" : "w8", &state, read_back,
-                                write_or_skip, seek, leave_open, size_of, NULL, NULL);
+    TIFF *tiff =
+        cgh_tiff_open(&state.at, most_bytes < CLASSIC_LIMIT ? "w" : "w8", read_back, write_or_skip);
     bool written = tiff != NULL;
     for (int64_t page = 0; written && page < cgh_stored_pages(layout); page++)
         written = lay_out_page(tiff, &state, layout, page, &output->page_offsets[page]);
-    if (tiff)
-        TIFFClose(tiff);
+    cgh_tiff_close(tiff);
     CGH_TRY(cgh_staged_check(output->file, error));
     if (!written)
-        return cgh_fail(error, CGH_FAILED, "cannot lay out a TIFF: %s", cgh_tiff_error());
-    output->file_bytes = state.size;
+        return cgh_fail(error, CGH_FAILED, "cannot lay out a TIFF: %s", state.at.problem.message);
+    output->file_bytes = state.at.size;
     return CGH_OK;
 }
 

@@ -75,9 +75,10 @@ typedef struct cgh_layer_args {
     } spill;
 } cgh_layer_args;
 
-/* A point's place in metres from the first pixel, and its wave's factor before 1 / (i d^2). */
+/* A point's place in metres from the first pixel, and its wave's factor before 1 / (i d^2), as a
+ * size and a phase. */
 typedef struct cgh_emitter {
-    double x, y, z, strength;
+    double x, y, z, strength, turns;
 } cgh_emitter;
 
 /* Puts the points' waves on the hologram's pixels into the main buffer, tilted and folded, over

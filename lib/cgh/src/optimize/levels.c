@@ -16,7 +16,7 @@ static int32_t cell_count(const cgh_scene *scene) {
 static bool has_correction(const cgh_scene *scene) {
     bool any = false;
     for (int colour = 0; colour < scene->colours; colour++)
-        any |= scene->slm.correction[colour].name != NULL;
+        any |= scene->slm.correction[colour].file.name != NULL;
     return any;
 }
 

@@ -28,7 +28,8 @@ static cgh_layer layer_like(const cgh_scene *scene, double distance, const char 
         }
     }
     layer.image = (cgh_file){.name = (char *)path, .path = (char *)path};
-    layer.phase_image = (cgh_file){0};
+    layer.phase_image = (cgh_phase_image){0};
+    layer.white = 0;
     layer.depth = (cgh_depth){0};
     layer.gain = 1;
     return layer;

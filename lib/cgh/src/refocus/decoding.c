@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/parallel.h"
+#include "foreign.h"
 
 typedef struct sample_scan {
     const cgh_decoding *decoding;
@@ -18,8 +19,9 @@ static cgh_status scan_row(const sample_scan *scan, int64_t row, void *buffer, c
     cgh_hologram *hologram = scan->decoding->hologram;
     cgh_raster *raster = &hologram->raster;
     const int64_t parts = cgh_sample_is_complex(raster->sample) ? 2 : cgh_raster_channels(raster);
-    const double limit =
-        cgh_sample_is_integer(raster->sample) ? 1 << hologram->scene->bits : HUGE_VAL;
+    const double limit = cgh_sample_is_integer(raster->sample)
+                             ? scan->decoding->step * (1 << hologram->scene->bits)
+                             : HUGE_VAL;
     const bool must_be_grey = raster->colours > hologram->scene->colours;
     const void *samples = cgh_raster_row(raster, row, buffer);
     double sum = 0;
@@ -27,7 +29,13 @@ static cgh_status scan_row(const sample_scan *scan, int64_t row, void *buffer, c
         const double own =
             cgh_sample_at(raster->sample, samples, x * parts + scan->decoding->channel);
         sum += own;
-        for (int64_t index = x * parts; index < (x + 1) * parts; index++) {
+        if (raster->has_alpha &&
+            cgh_sample_at(raster->sample, samples, (x + 1) * parts - 1) < raster->white)
+            return cgh_fail(error, CGH_INVALID,
+                            "%s: found alpha at row %" PRId64 ", column %" PRId64
+                            "; expected an opaque picture",
+                            hologram->path, row, x);
+        for (int64_t index = x * parts; index < (x + 1) * parts - raster->has_alpha; index++) {
             const double value = cgh_sample_at(raster->sample, samples, index);
             if (fabs(value) < limit && (!must_be_grey || value == own))
                 continue;
@@ -76,18 +84,25 @@ static double recorded(const cgh_hologram *hologram, const char *key, int colour
 }
 
 /* A binary search makes its foci from all the light of the clear pixels. */
-static bool keeps_one_sideband(const cgh_scene *scene, bool as_lit) {
+static bool loses_its_mean(const cgh_scene *scene, bool as_lit) {
     return !as_lit && cgh_is_real(scene->encoding) && scene->optimize.method == CGH_DIRECT;
+}
+
+/* Our encoder keeps one. Another program's hologram has one only if it has a carrier. */
+static bool keeps_one_sideband(const cgh_hologram *hologram, bool as_lit) {
+    const double *cycles = hologram->cycles[0];
+    return loses_its_mean(hologram->scene, as_lit) &&
+           (hologram->recipe || cycles[CGH_X] != 0 || cycles[CGH_Y] != 0);
 }
 
 static void choose_amplitudes(cgh_decoding *decoding, double mean, bool as_lit) {
     const cgh_scene *scene = decoding->hologram->scene;
-    const double full =
-        cgh_sample_is_integer(decoding->hologram->raster.sample) ? (1 << scene->bits) - 1 : 1;
-    if (keeps_one_sideband(scene, as_lit)) {
+    const double full = decoding->step != 0 ? decoding->step * ((1 << scene->bits) - 1) : 1;
+    if (loses_its_mean(scene, as_lit)) {
         /* Levels span -1 to 1, and one sideband holds half of the real part. */
         decoding->zero = mean;
-        decoding->per_level = (scene->inverts ? -4 : 4) / full;
+        decoding->per_level =
+            (scene->inverts ? -2 : 2) * (1 + keeps_one_sideband(decoding->hologram, as_lit)) / full;
     } else if (scene->encoding == CGH_BINARY_PHASE) {
         decoding->zero = full / 2;
         decoding->per_level = -2 / full;
@@ -112,8 +127,13 @@ cgh_decoding cgh_decoding_of(cgh_hologram *hologram, int colour, bool as_lit) {
     const cgh_scene *scene = hologram->scene;
     const cgh_raster *raster = &hologram->raster;
     const bool interleaved = raster->colours > 1, is_real = cgh_is_real(scene->encoding);
-    cgh_decoding decoding = {hologram, colour, interleaved ? colour : 0, as_lit,
-                             .on_host = interleaved || is_real || scene->slm.present};
+    cgh_decoding decoding = {hologram,
+                             colour,
+                             interleaved ? colour : 0,
+                             as_lit,
+                             .on_host = interleaved || is_real || scene->slm.present ||
+                                        cgh_needs_converting(hologram),
+                             .step = cgh_raster_is_whole(raster) || hologram->has_given_bits};
     decoding.coding = (cgh_coding_args){
         .carrier = removed(hologram->carriers[colour], as_lit),
         .quantity = is_real                          ? CGH_AS_AMPLITUDE
@@ -129,15 +149,19 @@ cgh_decoding cgh_decoding_of(cgh_hologram *hologram, int colour, bool as_lit) {
 }
 
 cgh_status cgh_decoding_load(cgh_decoding *decoding, const char *scratch, int threads,
-                             cgh_error *error) {
+                             cgh_caller *caller) {
+    cgh_error *error = caller->error;
     cgh_hologram *hologram = decoding->hologram;
     const cgh_scene *scene = hologram->scene;
     cgh_raster *raster = &hologram->raster;
     const int colour = decoding->colour;
     const bool interleaved = raster->colours > 1;
     if (colour == 0 || !interleaved)
-        CGH_TRY(cgh_raster_load(&(cgh_file){.path = (char *)hologram->path},
-                                interleaved ? 0 : colour, scratch, raster, error));
+        CGH_TRY(
+            cgh_raster_load(&(cgh_file){.path = (char *)hologram->path, .use = CGH_FOR_HOLOGRAM},
+                            interleaved ? 0 : colour, scratch, raster, error));
+    if (!hologram->recipe)
+        CGH_TRY(cgh_find_level_step(hologram, &decoding->step, caller));
     double mean = 0;
     if (decoding->on_host || scene->bits != raster->bits || !cgh_sample_is_integer(raster->sample))
         CGH_TRY(check_samples(decoding, threads, &mean, error));
@@ -157,7 +181,7 @@ cgh_geometry cgh_decoding_geometry(const cgh_hologram *hologram, const cgh_view 
                                    double path) {
     const cgh_scene *scene = hologram->scene;
     cgh_geometry geometry = cgh_geometry_of(scene, colour, path);
-    if (keeps_one_sideband(scene, view->as_lit))
+    if (keeps_one_sideband(hologram, view->as_lit))
         cgh_keep_sideband(&geometry, hologram->cycles[colour]);
     for (int axis = 0; axis < 2; axis++) {
         if (!view->as_lit && scene->encoding == CGH_DOUBLE_PHASE)
@@ -182,6 +206,12 @@ static void convert_row(const cgh_decoding *decoding, int64_t row, void *buffer,
             cgh_sample_at(raster->sample, samples, column * channels + decoding->channel);
         if (cgh_is_real(scene->encoding))
             value = (value - decoding->zero) * decoding->per_level;
+        else if (!decoding->hologram->recipe && decoding->step != 0)
+            value =
+                2 * M_PI *
+                (cgh_raster_is_whole(raster) && decoding->step > 1 ? round(value / decoding->step)
+                                                                   : value / decoding->step) /
+                decoding->coding.levels;
         else if (cgh_sample_is_integer(raster->sample))
             value = 2 * M_PI *
                     cgh_modulator_turns(&decoding->modulator,

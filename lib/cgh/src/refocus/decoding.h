@@ -14,6 +14,7 @@ typedef struct cgh_decoding {
     cgh_coding_args coding;
     /* Known once it is loaded. */
     cgh_modulator modulator;
+    double step; /* between two levels as they are stored; 0 if the samples are not levels */
     double zero, per_level; /* for the real encodings: amplitude = (level - zero) * per_level */
 } cgh_decoding;
 
@@ -23,7 +24,7 @@ cgh_plane cgh_decoded_plane(const cgh_decoding *decoding);
 /* Reads the colour's pixels into the hologram, spilling to `scratch` unless that is NULL. Free the
  * decoding whatever the status; it may be freed twice. */
 cgh_status cgh_decoding_load(cgh_decoding *decoding, const char *scratch, int threads,
-                             cgh_error *error);
+                             cgh_caller *caller);
 void cgh_decoding_free(cgh_decoding *decoding);
 
 /* The grid for `path`, and the frequencies that the view keeps. */

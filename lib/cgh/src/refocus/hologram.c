@@ -9,11 +9,15 @@
 #include "scene/node.h"
 #include "scene/recipe.h"
 
-static cgh_status read_header(const char *path, cgh_raster *raster, json_t **recipe,
+static cgh_status read_header(const char *path, int64_t memory, cgh_raster *raster, json_t **recipe,
                               cgh_error *error) {
     *recipe = NULL;
-    CGH_TRY(cgh_raster_survey(&(cgh_file){.path = (char *)path}, raster, error));
-    return cgh_recipe_find(path, raster->text, recipe, error);
+    *raster = (cgh_raster){0};
+    if (!path)
+        return cgh_refuse_null(error, "`hologram_path`");
+    CGH_TRY(cgh_raster_survey(&(cgh_file){.path = (char *)path, .use = CGH_FOR_HOLOGRAM}, raster,
+                              error));
+    return cgh_recipe_find(path, raster->text, memory, recipe, error);
 }
 
 static cgh_status assume_scene(cgh_hologram *hologram, const cgh_view *view,
@@ -100,11 +104,13 @@ static cgh_status replace_encoding(cgh_hologram *hologram, const cgh_view *view,
     const bool has_levels = cgh_sample_is_integer(raster->sample);
     if (view->bits)
         scene->bits = view->bits;
-    if (view->bits && (view->bits < 1 || !has_levels))
-        return cgh_fail(error, CGH_INVALID, "bits: found %d; expected 1 to %d, and integer samples",
+    hologram->has_given_bits = view->bits;
+    if (view->bits &&
+        (view->bits < 1 || view->bits > CGH_MOST_BITS || cgh_sample_is_complex(raster->sample)))
+        return cgh_fail(error, CGH_INVALID, "bits: found %d; expected 1 to %d, and real samples",
                         view->bits, CGH_MOST_BITS);
     if ((scene->encoding == CGH_COMPLEX) != cgh_sample_is_complex(raster->sample) ||
-        raster->sample == CGH_UINT32 || (has_levels && scene->bits > raster->bits))
+        (raster->sample == CGH_UINT32 && !view->bits) || (has_levels && scene->bits > raster->bits))
         return cgh_fail(error, CGH_INVALID, "%s: found %d-bit %s samples; expected %s",
                         hologram->path, raster->bits,
                         has_levels                              ? "integer"
@@ -126,14 +132,16 @@ cgh_status cgh_hologram_open(const char *path, const cgh_view *view, const cgh_c
     cgh_error *error = caller->error;
     *hologram = (cgh_hologram){.path = path};
     const cgh_raster *raster = &hologram->raster;
-    CGH_TRY(read_header(path, &hologram->raster, &hologram->recipe, error));
+    CGH_TRY(read_header(path, caller->options.memory, &hologram->raster, &hologram->recipe, error));
     CGH_TRY(hologram->recipe ? cgh_recipe_scene(hologram->recipe, path, &hologram->scene, error)
                              : assume_scene(hologram, view, caller));
     const int colours = hologram->scene->colours;
-    if (raster->has_alpha || raster->pages != (raster->colours > 1 ? 1 : colours))
-        return cgh_fail(error, CGH_INVALID,
-                        "%s: found alpha or the wrong number of pages; expected %s", path,
-                        colours > 1 ? "RGB or three pages" : "one grey image");
+    if (raster->pages != (raster->colours > 1 ? 1 : colours))
+        return cgh_fail(error, CGH_INVALID, "%s: found the wrong number of pages; expected %s",
+                        path, colours > 1 ? "RGB or three pages" : "one grey image");
+    if (cgh_sample_is_complex(raster->sample) && cgh_raster_channels(raster) > 1)
+        return cgh_fail(error, CGH_INVALID, "%s: found several complex channels; expected one",
+                        path);
     const int64_t *size = hologram->scene->size;
     if (size[CGH_X] != raster->width || size[CGH_Y] != raster->height)
         return cgh_fail(error, CGH_INVALID,
@@ -167,7 +175,7 @@ cgh_status cgh_describe(const char *hologram_path, const cgh_options *options, c
     CGH_TRY(cgh_read_sized(&own, sizeof own, options, error));
     cgh_raster raster;
     json_t *facts;
-    cgh_status status = read_header(hologram_path, &raster, &facts, error);
+    cgh_status status = read_header(hologram_path, own.memory, &raster, &facts, error);
     if (status == CGH_OK && !facts)
         facts = json_pack("{sn s[II] ss si}", "recipe", "size", (json_int_t)raster.width,
                           (json_int_t)raster.height, "dtype", cgh_npy_types[raster.sample], "bits",

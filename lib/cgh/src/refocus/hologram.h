@@ -12,6 +12,7 @@ typedef struct cgh_hologram {
 
     cgh_scene *scene; /* the recipe's or the defaults, with the view's replacements */
     json_t *recipe;   /* NULL if it has none */
+    bool has_given_bits;
     cgh_carrier carriers[CGH_RGB];
     double cycles[CGH_RGB][2]; /* the carriers' frequencies */
 } cgh_hologram;

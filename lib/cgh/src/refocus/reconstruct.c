@@ -16,7 +16,7 @@ static cgh_status begin_colour(void *context, int64_t colour, const cgh_runtime 
     if (colour > 0)
         cgh_decoding_free(&state->decodings[colour - 1]);
     return cgh_decoding_load(&state->decodings[colour], cgh_job_spill_folder(&state->job),
-                             state->job.plan.threads, runtime->caller->error);
+                             state->job.plan.threads, runtime->caller);
 }
 
 static cgh_status end_view(void *context, int64_t view, const cgh_runtime *runtime) {

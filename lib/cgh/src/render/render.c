@@ -8,6 +8,8 @@
 #include "run/ranks.h"
 #include "scene/recipe.h"
 
+enum { DESCRIPTION_COPIES = 8 };
+
 /* ---- The program ---- */
 
 json_t *cgh_rendering_inputs(const cgh_rendering *rendering) {
@@ -68,7 +70,10 @@ static cgh_status list_files(cgh_rendering *rendering) {
     if (!rendering->files || !rendering->digests)
         return cgh_out_of_memory(rendering->job.caller.error);
     for (int i = 0; i < most; i++) {
-        const cgh_file *file = cgh_scene_file(scene, i);
+        cgh_file *file = cgh_scene_file(scene, i);
+        /* A buffer's recipe has no hashes. */
+        if (file->path && rendering->destination.path)
+            file->digest = &rendering->digests[rendering->file_count];
         if (file->path)
             rendering->files[rendering->file_count++] = file;
         if (file->path && !file->bound.pixels)
@@ -115,6 +120,9 @@ cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene,
     CGH_TRY(
         cgh_sources_survey(&rendering->sources, &rendering->scene, &job->caller, &problem->needs));
     cgh_charge(&job->meter, CGH_STEP_READ);
+    /* The description lies in the scene, and escaped in the recipe's value, text and file. */
+    problem->needs.held_bytes +=
+        scene->description ? DESCRIPTION_COPIES * (double)strlen(scene->description) : 0;
     problem->needs.input_files = rendering->file_count;
     problem->declare = declare;
     problem->write = write_program;
@@ -127,13 +135,11 @@ cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene,
     CGH_TRY(cgh_solver_begin(&rendering->solver, problem));
     CGH_TRY(find_earlier_run(rendering));
     CGH_TRY(cgh_job_plan(job, target.path, &rendering->destination.layout));
-    return cgh_encoder_load(&rendering->encoder, error);
+    return cgh_encoder_load(&rendering->encoder, &job->caller);
 }
 
 /* ---- Running ---- */
 
-/* Images are decoded first, since they take longer than hashing. A buffer's recipe has no hashes.
- */
 static cgh_status read_input(void *context, int64_t index, cgh_error *error) {
     cgh_rendering *rendering = context;
     os_lock(&rendering->lock);
@@ -141,13 +147,13 @@ static cgh_status read_input(void *context, int64_t index, cgh_error *error) {
     os_unlock(&rendering->lock);
     if (is_cancelled)
         return cgh_fail(error, CGH_CANCELLED, "cancelled");
-    const int64_t file = index - rendering->sources.total.load_count;
-    if (file < 0)
+    const int64_t index_of_file = index - rendering->sources.total.load_count;
+    if (index_of_file < 0)
         return cgh_sources_load(&rendering->sources, (int)index, rendering->job.plan.threads,
                                 error);
-    return rendering->destination.path
-               ? cgh_file_digest(rendering->files[file], &rendering->digests[file], error)
-               : CGH_OK;
+    /* A file is hashed by whatever reads it. */
+    const cgh_file *file = rendering->files[index_of_file];
+    return file->digest && file->bound.pixels ? cgh_file_digest(file, file->digest, error) : CGH_OK;
 }
 
 static cgh_status read_inputs(cgh_rendering *rendering) {

@@ -54,9 +54,10 @@ static cgh_status write_tile(cgh_destination *destination, int64_t row, int64_t 
 
 static cgh_status write_tile_list(cgh_destination *destination, json_t *tiles, const char *recipe) {
     cgh_job *job = destination->job;
-    json_t *list = json_pack("{ss si sI sO so}", "format", "cgh-tiles", "version",
-                             CGH_FORMAT_VERSION, "tile", (json_int_t)job->caller.options.tile,
-                             "tiles", tiles, "recipe", json_loads(recipe, 0, NULL));
+    json_t *list =
+        json_pack("{ss si sI sO so}", "format", "cgh-tiles", "version", CGH_FORMAT_VERSION, "tile",
+                  (json_int_t)job->caller.options.tile, "tiles", tiles, "recipe",
+                  cgh_json_parse(recipe, strlen(recipe), 0, NULL));
     char *text = cgh_json_dump(list, JSON_INDENT(1));
     const os_path path = os_path_with(destination->path, ".tiles.json");
     json_decref(list);

@@ -202,7 +202,8 @@ static void refuse_unknown_keys(const cgh_node *node, const cgh_table *table) {
     }
 }
 
-bool cgh_read_object(const cgh_node *node, const cgh_table *table, void *object) {
+bool cgh_read_object(const cgh_node *given, const cgh_table *table, void *object) {
+    const cgh_node only = cgh_only_element(given), *node = &only;
     if (!node->value || !cgh_expect(node, json_is_object(node->value), "an object, in braces"))
         return false;
     const int earlier_problems = node->reader->problem_count;

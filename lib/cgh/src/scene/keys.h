@@ -25,6 +25,8 @@ typedef struct cgh_type {
  * are doubles. An object has a `table` and no functions. */
 extern const cgh_type cgh_as_integer, cgh_as_number, cgh_as_length, cgh_as_choice, cgh_as_flag,
     cgh_as_text, cgh_as_file, cgh_as_object;
+/* A cgh_phase_image: the name of a file, or an object. */
+extern const cgh_type cgh_as_phase_image;
 
 typedef enum cgh_shape {
     CGH_ONE,
@@ -76,8 +78,9 @@ struct cgh_key {
     void (*read)(const cgh_node *node);
     bool (*is_saved)(const void *object);
     json_t *(*write)(const void *object);
-    const cgh_type *or_else; /* for the schema: another type that `read` takes */
-    const char *schema;      /* replaces what the type, the shape and the range would give */
+    const cgh_type *or_else;           /* for the schema: another type that `read` takes */
+    const struct cgh_table *or_object; /* and an object that it takes for one value */
+    const char *schema; /* replaces what the type, the shape and the range would give */
 };
 
 typedef struct cgh_table {
@@ -89,7 +92,7 @@ typedef struct cgh_table {
 } cgh_table;
 
 extern const cgh_table cgh_scene_table, cgh_optimize_table, cgh_layer_table, cgh_rgbd_table,
-    cgh_point_table;
+    cgh_point_table, cgh_phase_image_table;
 
 enum { CGH_MOST_KEYS = 64 };
 /* Lists a table's rows, and ends the list with NULL. */
@@ -102,7 +105,7 @@ void cgh_set_defaults(const cgh_table *table, void *zeroed_object);
 
 /* Each returns whether the value was given, and had no mistake. */
 bool cgh_read(const cgh_node *node);
-bool cgh_read_object(const cgh_node *node, const cgh_table *table, void *object);
+bool cgh_read_object(const cgh_node *given, const cgh_table *table, void *object);
 /* Leaves room for more items after the list's own. Returns whether there are any at all. */
 bool cgh_read_list(const cgh_node *node, size_t spare_items);
 /* Whether it is given once, or once for each wavelength. */

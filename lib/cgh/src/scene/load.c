@@ -5,23 +5,41 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formats/json_text.h"
 #include "os/file.h"
 #include "os/text.h"
 #include "scene.h"
 
 enum { LONGEST_QUOTED_LINE = 120 };
 
+/* At its peak, a long string lies in the text, twice in the parser and once in the value. */
+enum { COPIES = 4, VALUE_BYTES = 96 };
+
+static cgh_status check_memory(const char *path, double bytes, int64_t memory, cgh_error *error) {
+    if (!memory || bytes <= cgh_parsing_room(memory))
+        return CGH_OK;
+    return cgh_fail(
+        error, CGH_NO_ROOM,
+        "%s: the job does not fit: reading this needs %s of memory, and the limit leaves %s", path,
+        cgh_bytes_text(bytes).text, cgh_bytes_text(cgh_parsing_room(memory)).text);
+}
+
 /* The caller frees `text`, whatever the status. */
-static cgh_status read_text(const char *path, int most_mib, char **text, size_t *length,
-                            cgh_error *error) {
+static cgh_status read_text(const char *path, int most_mib, int64_t memory, char **text,
+                            size_t *length, cgh_error *error) {
     const size_t most = (size_t)most_mib << 20;
-    FILE *file = os_open_stream(path);
+    FILE *file = os_open_stream(path, 0);
     if (!file)
         return cgh_fail(error, cgh_input_status(errno), "%s: cannot open: %s", path,
                         strerror(errno));
     os_facts facts;
     os_facts_of(os_stream_file(file), &facts);
     const size_t room = facts.is_regular ? (size_t)facts.bytes : most; /* a pipe has no size */
+    if (facts.is_regular && room <= most &&
+        check_memory(path, COPIES * (double)room, memory, error) != CGH_OK) {
+        fclose(file);
+        return CGH_NO_ROOM;
+    }
     *text = room <= most ? calloc(room + 2, 1) : NULL;
     *length = *text ? fread(*text, 1, room + 1, file) : room;
     const int problem = ferror(file) ? errno : 0;
@@ -42,7 +60,8 @@ static const char *likely_cause(const char *text, size_t length, const json_erro
         return ": expected at most 2048 levels of nesting";
     if (strstr(problem->text, "invalid escape"))
         return ": write a backslash as \\\\, or use /";
-    if (code != json_error_invalid_syntax || problem->position < 1)
+    if (code != json_error_invalid_syntax || problem->position < 1 ||
+        (size_t)problem->position > length)
         return "";
     const char *last = text + problem->position - 1;
     if (*last == '/' || *last == '#' || *last == '%')
@@ -120,7 +139,7 @@ static cgh_status parse_text(const char *path, const char *text, size_t length, 
     }
     json_error_t problem;
     errno = 0;
-    *root = json_loadb(text, length, JSON_REJECT_DUPLICATES, &problem);
+    *root = cgh_json_parse(text, length, JSON_REJECT_DUPLICATES, &problem);
     if (!*root && (errno == ENOMEM || json_error_code(&problem) == json_error_out_of_memory ||
                    !*problem.text))
         return cgh_out_of_memory(error);
@@ -140,25 +159,27 @@ static cgh_status parse_text(const char *path, const char *text, size_t length, 
 
 /* Limits the memory that parsing will take. A parsed value needs about 64 bytes, and an object or a
  * list four times that, however short its text is. */
-static cgh_status check_values(const char *path, const char *text, int most_mib, cgh_error *error) {
-    int64_t weight = 0;
-    for (; *text; text++)
-        weight += *text == '{' || *text == '[' ? 4 : *text == ',';
+cgh_status cgh_check_json_size(const char *path, const char *text, int most_mib, int64_t memory,
+                               cgh_error *error) {
+    int64_t weight = 0, length = 0;
+    for (; text[length]; length++)
+        weight += text[length] == '{' || text[length] == '[' ? 4 : text[length] == ',';
     if (weight <= (int64_t)most_mib << 16)
-        return CGH_OK;
+        return check_memory(path, (double)(COPIES * length + VALUE_BYTES * weight), memory, error);
     return cgh_fail(error, CGH_INVALID,
                     "%s: found too many values; expected at most %d layers, and a file for more "
                     "than 80,000 points",
                     path, CGH_MOST_LAYERS);
 }
 
-cgh_status cgh_json_load(const char *path, int most_mib, json_t **root, cgh_error *error) {
+cgh_status cgh_json_load(const char *path, int most_mib, int64_t memory, json_t **root,
+                         cgh_error *error) {
     *root = NULL;
     char *text = NULL;
     size_t length;
-    cgh_status status = read_text(path, most_mib, &text, &length, error);
+    cgh_status status = read_text(path, most_mib, memory, &text, &length, error);
     if (status == CGH_OK)
-        status = check_values(path, text, most_mib, error);
+        status = cgh_check_json_size(path, text, most_mib, memory, error);
     if (status == CGH_OK)
         status = parse_text(path, text, length, root, error);
     free(text);
@@ -197,7 +218,8 @@ static cgh_status apply_setting(json_t *root, const char *setting, cgh_error *er
     const char *equals = strchr(setting, '=');
     if (!equals)
         return cgh_fail(error, CGH_INVALID, "expected KEY=VALUE");
-    json_t *value = json_loads(equals + 1, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL);
+    json_t *value = cgh_json_parse(equals + 1, strlen(equals + 1),
+                                   JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL);
     if (!value)
         value = json_string(equals + 1);
     if (!value)
@@ -214,10 +236,17 @@ static cgh_status apply_setting(json_t *root, const char *setting, cgh_error *er
 }
 
 cgh_status cgh_scene_load_frame(const char *path, const char *const *settings, size_t setting_count,
-                                int64_t frame, cgh_scene **scene, cgh_error *error) {
-    *scene = NULL;
+                                int64_t frame, int64_t memory, cgh_scene **scene,
+                                cgh_error *error) {
+    if (scene)
+        *scene = NULL;
+    bool has_null = !path || !scene || (setting_count && !settings);
+    for (size_t i = 0; !has_null && i < setting_count; i++)
+        has_null = !settings[i];
+    if (has_null)
+        return cgh_refuse_null(error, "`path`, `settings` or `scene`");
     json_t *root;
-    cgh_status status = cgh_json_load(path, CGH_LARGEST_SCENE_MIB, &root, error);
+    cgh_status status = cgh_json_load(path, CGH_LARGEST_SCENE_MIB, memory, &root, error);
     for (size_t i = 0; status == CGH_OK && i < setting_count; i++) {
         status = apply_setting(root, settings[i], error);
         if (status != CGH_OK)
@@ -231,12 +260,21 @@ cgh_status cgh_scene_load_frame(const char *path, const char *const *settings, s
 
 cgh_status cgh_scene_load(const char *path, const char *const *settings, size_t setting_count,
                           cgh_scene **scene, cgh_error *error) {
-    return cgh_scene_load_frame(path, settings, setting_count, CGH_NO_FRAME, scene, error);
+    return cgh_scene_load_frame(path, settings, setting_count, CGH_NO_FRAME, 0, scene, error);
+}
+
+cgh_status cgh_scene_load_within(const char *path, const char *const *settings,
+                                 size_t setting_count, int64_t memory, cgh_scene **scene,
+                                 cgh_error *error) {
+    return cgh_scene_load_frame(path, settings, setting_count, CGH_NO_FRAME, memory, scene, error);
 }
 
 cgh_status cgh_scene_parse(const char *json, cgh_scene **scene, cgh_error *error) {
     static const char name[] = "scene";
-    *scene = NULL;
+    if (scene)
+        *scene = NULL;
+    if (!json || !scene)
+        return cgh_refuse_null(error, "`json` or `scene`");
     json_t *root;
     CGH_TRY(parse_text(name, json, strlen(json), &root, error));
     const cgh_status status = cgh_scene_from_json(root, name, CGH_NO_FRAME, scene, error);

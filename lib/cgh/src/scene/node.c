@@ -11,6 +11,9 @@
 enum { MOST_PROBLEMS = 6, LONGEST_QUOTE = 60, LONGEST_KEY = 32 };
 
 static cgh_node child(const cgh_node *parent, const char *name, size_t index, json_t *value) {
+    /* MATLAB and R write a single value as a list of one. An object there keeps its index. */
+    while (json_array_size(value) == 1 && !json_is_object(json_array_get(value, 0)))
+        value = json_array_get(value, 0);
     const bool absent = json_is_null(value) || (json_is_array(value) && !json_array_size(value));
     return (cgh_node){parent->reader, absent ? NULL : value, parent,        name,
                       index,          parent->key,           parent->object};
@@ -23,6 +26,12 @@ cgh_node cgh_member(const cgh_node *parent, const char *name) {
 cgh_node cgh_element(const cgh_node *list, size_t index) {
     return json_is_array(list->value) ? child(list, NULL, index, json_array_get(list->value, index))
                                       : *list;
+}
+
+cgh_node cgh_only_element(const cgh_node *node) {
+    cgh_node only = *node;
+    only.value = json_array_size(node->value) == 1 ? json_array_get(node->value, 0) : node->value;
+    return only;
 }
 
 size_t cgh_list_length(const cgh_node *list) {
@@ -52,7 +61,7 @@ bool cgh_refuse(const cgh_node *node, const char *format, ...) {
     cgh_error reason, whole;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(reason.message, sizeof reason.message, format, arguments);
+    cgh_format_message(&reason, format, arguments);
     va_end(arguments);
     char *found = cgh_json_dump(node->value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
     int shown = found ? (int)os_strnlen(found, LONGEST_QUOTE) : 0;

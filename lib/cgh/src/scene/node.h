@@ -27,6 +27,8 @@ typedef struct cgh_node {
 cgh_node cgh_member(const cgh_node *parent, const char *name);
 /* A value that is not a list counts as a list of one, and stands for each element. */
 cgh_node cgh_element(const cgh_node *list, size_t index);
+/* The element of a list of one, and otherwise the node itself. */
+cgh_node cgh_only_element(const cgh_node *node);
 size_t cgh_list_length(const cgh_node *list);
 
 /* Notes "FILE: KEY: found VALUE; " and then the text. Returns false. */

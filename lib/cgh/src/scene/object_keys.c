@@ -10,10 +10,35 @@ static const char AN_IMAGE[] = "the name of an image file",
 static const char *const sizing_names[] = {"contain", "stretch", "native", NULL};
 static const char *const phase_names[] = {"random", "zero", "matched", NULL};
 
-static const cgh_table phase_table = {
-    .about = "From a grey image",
+// clang-format off
+const cgh_table cgh_phase_image_table = {.item = "phase_image", .about = "Phases from a grey image",
     .keys = (const cgh_key[]){
-        {"image", .type = &cgh_as_file, LAYER(phase_image), .required = AN_IMAGE}, {0}}};
+    {"image", .type = &cgh_as_file, .member = CGH_SLOT(cgh_phase_image, file), .required = AN_IMAGE},
+    {"turn", .type = &cgh_as_number, .member = CGH_SLOT(cgh_phase_image, turn), .optional = true,
+     .least = 1e-12, .most = 1e18, .expected = "a positive number, such as 1024 for 10-bit levels",
+     .about = "The stored value that means 2 pi. Default: by the file"},
+    {"offset", .type = &cgh_as_integer, .member = CGH_SLOT(cgh_phase_image, file.frame.offset),
+     CGH_PAIR, .given = CGH_SLOT(cgh_phase_image, has_offset), .least = -CGH_LONGEST_SIDE,
+     .most = CGH_LONGEST_SIDE, .about = "The column and row at which its first pixel lies"},
+    {0}}};
+// clang-format on
+
+static bool read_phase_image(const cgh_node *node, void *value) {
+    cgh_phase_image *image = value;
+    image->file.use = CGH_FOR_PHASE;
+    return json_is_object(cgh_only_element(node).value)
+               ? cgh_read_object(node, &cgh_phase_image_table, image)
+               : cgh_as_file.read(node, &image->file);
+}
+
+static json_t *write_phase_image(const cgh_key *key, const void *value) {
+    const cgh_phase_image *image = value;
+    return image->turn != 0 || image->has_offset ? cgh_object_json(&cgh_phase_image_table, image, 1)
+                                                 : cgh_as_file.write(key, &image->file);
+}
+
+const cgh_type cgh_as_phase_image = {read_phase_image, write_phase_image,
+                                     CGH_JSON({"$ref" : "#/$defs/file"})};
 
 static void read_width(const cgh_node *node) {
     const cgh_layer *layer = node->object;
@@ -29,9 +54,10 @@ static bool has_values(const void *layer) {
 static void read_phase(const cgh_node *node) {
     cgh_layer *layer = node->object;
     layer->phase = node->reader->scene->encoding == CGH_DOUBLE_PHASE ? CGH_MATCHED : CGH_RANDOM;
-    if (json_is_object(node->value)) {
+    layer->has_phase = node->value;
+    if (json_is_object(cgh_only_element(node).value)) {
         layer->phase = CGH_ZERO;
-        cgh_read_object(node, &phase_table, layer);
+        read_phase_image(node, &layer->phase_image);
     } else {
         cgh_read(node);
     }
@@ -39,8 +65,9 @@ static void read_phase(const cgh_node *node) {
 
 static json_t *write_phase(const void *object) {
     const cgh_layer *layer = object;
-    return layer->phase_image.name ? cgh_object_json(&phase_table, layer, 1)
-                                   : json_string(phase_names[layer->phase]);
+    return layer->phase_image.file.name
+               ? cgh_object_json(&cgh_phase_image_table, &layer->phase_image, 1)
+               : json_string(phase_names[layer->phase]);
 }
 
 static cgh_status check_distance(const cgh_node *node, double metres, cgh_error *error) {
@@ -48,6 +75,11 @@ static cgh_status check_distance(const cgh_node *node, double metres, cgh_error 
     return reader->sampling_is_right
                ? cgh_check_distance(metres, cgh_shortest_wavelength(reader->scene), error)
                : CGH_OK;
+}
+
+static void read_depth_file(const cgh_node *node) {
+    ((cgh_layer *)node->object)->depth.file.use = CGH_FOR_DEPTH;
+    cgh_read(node);
 }
 
 static void read_near(const cgh_node *node) {
@@ -84,7 +116,7 @@ static void read_point(const cgh_node *position) {
 // clang-format off
 static const cgh_key image_keys[] = {
     {"image", {1, 1}, &cgh_as_file, LAYER(image), .required = AN_IMAGE,
-     .about = "A PNG, TIFF, JPEG, BMP or .npy file"},
+     .about = "A PNG, TIFF, JPEG, BMP, EXR, PGM, PPM, PFM or .npy file"},
     {"fit", {2, 2}, &cgh_as_choice, LAYER(sizing), .names = sizing_names,
      .about = "contain: as large as fits. stretch: fills the hologram. native: pixel for pixel"},
     {"resample", {5, 4}, &cgh_as_choice, LAYER(resample), .names = CGH_NAMES("linear", "nearest"),
@@ -101,8 +133,11 @@ static const cgh_key image_keys[] = {
     {"gain", {7, 5}, &cgh_as_number, LAYER(gain), .initial = 1, .most = 1e9,
      .about = "Multiplies the amplitude"},
     {"phase", {8, 6}, &cgh_as_choice, LAYER(phase), .names = phase_names, .default_varies = true,
-     .read = read_phase, .write = write_phase, .or_else = &cgh_as_object, .table = &phase_table,
+     .read = read_phase, .write = write_phase, .or_object = &cgh_phase_image_table,
      .about = "Default: random, or matched with double phase"},
+    {"white", .type = &cgh_as_number, LAYER(white), .optional = true, .least = 1e-6, .most = 1e18,
+     .expected = "a positive number, such as 4095 for a 12-bit camera",
+     .about = "The stored value that means white. Default: by the file"},
     {0}};
 
 const cgh_table cgh_layer_table = {.item = "layer", .about = "An image at one distance",
@@ -114,7 +149,7 @@ const cgh_table cgh_layer_table = {.item = "layer", .about = "An image at one di
 
 const cgh_table cgh_rgbd_table = {.shared = image_keys, .keys = (const cgh_key[]){
     {"depth", {9, 9}, &cgh_as_file, LAYER(depth.file), .required = AN_IMAGE,
-     .about = "A grey image of the picture's shape"},
+     .read = read_depth_file, .about = "A grey image of the picture's shape"},
     {"depth_values", {13, 13}, &cgh_as_choice, LAYER(depth.values),
      .names = CGH_NAMES("depth", "inverted", "disparity"),
      .required = "\"depth\" if larger is farther, \"inverted\" if larger is nearer, or "
@@ -138,6 +173,8 @@ const cgh_table cgh_point_table = {.item = "point", .about = "Shines like one wh
     .size = sizeof(cgh_point), .keys = (const cgh_key[]){
     {"amplitude", {2, 2}, &cgh_as_number, CGH_SLOT(cgh_point, amplitude[0]), .initial = 1,
      .schema = CGH_JSON({"type": "number", "minimum": 0, "maximum": 1000000000})},
+    {"phase", .type = &cgh_as_number, .member = CGH_SLOT(cgh_point, phase), .optional = true,
+     .about = "In radians"},
     {"position", {1, 1}, &cgh_as_length, CGH_SLOT(cgh_point, position), CGH_TRIPLE,
      .required = "three lengths, [x, y, z]", .read = read_point},
     {0}}};

@@ -56,6 +56,8 @@ cgh_status cgh_check_point(const cgh_point *point, double wavelength, cgh_error 
         if (!(point->amplitude[i] >= 0 && point->amplitude[i] <= 1e9))
             return cgh_fail(error, CGH_INVALID, "expected an amplitude from 0 to 1e9");
     }
+    if (!isfinite(point->phase))
+        return cgh_fail(error, CGH_INVALID, "expected a finite phase");
     if (fabs(point->position[2]) < SMALLEST_SAMPLE)
         return cgh_fail(error, CGH_INVALID,
                         "expected a point off the hologram's plane, not at z = 0");

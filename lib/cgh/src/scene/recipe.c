@@ -62,9 +62,12 @@ static json_t *only_if_ours(json_t *document) {
     return NULL;
 }
 
-cgh_status cgh_recipe_find(const char *path, const char *embedded, json_t **recipe,
+cgh_status cgh_recipe_find(const char *path, const char *embedded, int64_t memory, json_t **recipe,
                            cgh_error *error) {
-    *recipe = embedded ? only_if_ours(json_loads(embedded, 0, NULL)) : NULL;
+    *recipe = NULL;
+    if (embedded)
+        CGH_TRY(cgh_check_json_size(path, embedded, CGH_LARGEST_RECIPE_MIB, memory, error));
+    *recipe = embedded ? only_if_ours(cgh_json_parse(embedded, strlen(embedded), 0, NULL)) : NULL;
     if (*recipe)
         return CGH_OK;
     if (embedded && strstr(embedded, FORMAT))
@@ -73,7 +76,8 @@ cgh_status cgh_recipe_find(const char *path, const char *embedded, json_t **reci
     if (!beside)
         return cgh_out_of_memory(error);
     const cgh_status status =
-        os_exists(beside) ? cgh_json_load(beside, CGH_LARGEST_RECIPE_MIB, recipe, error) : CGH_OK;
+        os_exists(beside) ? cgh_json_load(beside, CGH_LARGEST_RECIPE_MIB, memory, recipe, error)
+                          : CGH_OK;
     free(beside);
     *recipe = only_if_ours(*recipe);
     return status;

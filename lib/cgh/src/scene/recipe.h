@@ -15,7 +15,7 @@ json_t *cgh_optimization_json(const cgh_optimization *optimize);
 char *cgh_recipe_text(const cgh_scene *scene, json_t *findings);
 
 /* Finds the recipe in `embedded`, which may be NULL, or beside the file. NULL if it has none. */
-cgh_status cgh_recipe_find(const char *path, const char *embedded, json_t **recipe,
+cgh_status cgh_recipe_find(const char *path, const char *embedded, int64_t memory, json_t **recipe,
                            cgh_error *error);
 cgh_status cgh_recipe_scene(json_t *recipe, const char *path, cgh_scene **scene, cgh_error *error);
 

@@ -28,8 +28,9 @@ typedef struct file_search {
 
 static void count_file(const cgh_key *key, void *object, void *context) {
     file_search *search = context;
-    if (key->type == &cgh_as_file && search->colour < cgh_value_count(key) &&
-        search->seen++ == search->wanted)
+    /* A phase image begins with its file. */
+    if ((key->type == &cgh_as_file || key->type == &cgh_as_phase_image) &&
+        search->colour < cgh_value_count(key) && search->seen++ == search->wanted)
         search->found = cgh_value_at(key, object, search->colour);
 }
 
@@ -50,7 +51,7 @@ cgh_file *cgh_scene_file(cgh_scene *scene, int index) {
     if (past_layers >= 0)
         return past_layers ? search_files(scene, past_layers - 1).found : &scene->point_file;
     cgh_layer *layer = &scene->layers[index / FILES_A_LAYER];
-    return (cgh_file *[]){&layer->image, &layer->phase_image,
+    return (cgh_file *[]){&layer->image, &layer->phase_image.file,
                           &layer->depth.file}[index % FILES_A_LAYER];
 }
 
@@ -65,9 +66,10 @@ cgh_status cgh_scene_bind(cgh_scene *scene, const char *name, const cgh_image *i
                           cgh_error *error) {
     cgh_image own;
     CGH_TRY(cgh_read_sized(&own, sizeof own, image, error));
-    if (!own.pixels || own.channels < 0 || own.channels > 4 || (unsigned)own.sample > CGH_FLOAT64)
+    if (!own.pixels || own.channels < 0 || own.channels > 4 ||
+        (unsigned)own.sample > CGH_COMPLEX128)
         return cgh_fail(error, CGH_INVALID,
-                        "%s: expected pixels, in 1 to 4 channels of real samples", name);
+                        "%s: expected pixels, in 1 to 4 channels of a known kind of sample", name);
     bool is_named = false;
     for (int i = 0; i < cgh_scene_file_count(scene); i++) {
         cgh_file *file = cgh_scene_file(scene, i);

@@ -42,16 +42,26 @@ typedef struct cgh_depth {
     cgh_depth_values values;
 } cgh_depth;
 
+/* An image of phases, for a layer or as a modulator's correction. */
+typedef struct cgh_phase_image {
+    cgh_file file;
+    double turn;     /* the stored value that is 2 pi; 0: as the file shows */
+    bool has_offset; /* which is in the file's frame */
+} cgh_phase_image;
+
 /* An image at one distance or, with a depth map, at many. */
 typedef struct cgh_layer {
-    cgh_file image, phase_image;
+    cgh_file image;
+    cgh_phase_image phase_image;
     cgh_depth depth;
     double distance, center[2], gain;
     double width; /* 0: as large as fits */
+    double white; /* 0: as the image shows */
     cgh_sizing sizing;
     cgh_resample resample;
     cgh_values values;
     cgh_phase phase;
+    bool has_phase; /* the scene gives it */
 } cgh_layer;
 
 /* By wavelength. */
@@ -59,7 +69,8 @@ typedef struct cgh_slm {
     bool present, conjugate;
     int flips; /* a bit for each axis */
     double phase_range[CGH_RGB];
-    cgh_file lut[CGH_RGB], correction[CGH_RGB];
+    cgh_file lut[CGH_RGB];
+    cgh_phase_image correction[CGH_RGB];
 } cgh_slm;
 
 typedef enum cgh_method {
@@ -94,6 +105,7 @@ struct cgh_scene {
     int layer_count; /* `rgbd` is the last */
     cgh_layer *layers;
     cgh_file point_file;
+    int point_unit; /* counts from 1 in nm, three spellings of um, mm, cm and m; 0 if not given */
     int64_t point_count;
     cgh_point *points;
 };
@@ -107,12 +119,17 @@ enum { CGH_NO_FRAME = -1 };
  * the place of %d or %04d in the names of files. */
 cgh_status cgh_scene_from_json(json_t *root, const char *file, int64_t frame, cgh_scene **scene,
                                cgh_error *error);
-/* cgh_scene_load, for one frame. */
+/* cgh_scene_load_within, for one frame. */
 cgh_status cgh_scene_load_frame(const char *path, const char *const *settings, size_t setting_count,
-                                int64_t frame, cgh_scene **scene, cgh_error *error);
+                                int64_t frame, int64_t memory, cgh_scene **scene, cgh_error *error);
 
-/* Reads a JSON object from a file of up to `most_mib`, and puts its keys in lower case. */
-cgh_status cgh_json_load(const char *path, int most_mib, json_t **root, cgh_error *error);
+/* Reads a JSON object from a file of up to `most_mib`, and puts its keys in lower case.
+ * `memory` is the caller's limit, or 0. */
+cgh_status cgh_json_load(const char *path, int most_mib, int64_t memory, json_t **root,
+                         cgh_error *error);
+/* Refuses text that those limits rule out. */
+cgh_status cgh_check_json_size(const char *path, const char *text, int most_mib, int64_t memory,
+                               cgh_error *error);
 
 /* Every place where the scene can name a file, in the order of a recipe's `inputs`. */
 int cgh_scene_file_count(const cgh_scene *scene);

@@ -74,8 +74,8 @@ static const cgh_table slm_table = {.check = check_slm, .keys = (const cgh_key[]
      .is_saved = uses_phase_range, .about = "The phase that all the levels span, in units of pi"},
     {"lut", {2, 1}, &cgh_as_file, SCENE(slm.lut), CGH_BY_COLOUR,
      .about = "A level for each equal step of phase"},
-    {"correction", {3, 2}, &cgh_as_file, SCENE(slm.correction), CGH_BY_COLOUR,
-     .about = "A phase image of the hologram's size"},
+    {"correction", {3, 2}, &cgh_as_phase_image, SCENE(slm.correction), CGH_BY_COLOUR,
+     .or_object = &cgh_phase_image_table, .about = "An image whose phase is added"},
     {0}}};
 // clang-format on
 
@@ -185,18 +185,32 @@ static json_t *write_rgbd(const void *object) {
     return cgh_object_json(&cgh_rgbd_table, &scene->layers[scene->layer_count - 1], scene->colours);
 }
 
+// clang-format off
+static const cgh_table point_file_table = {.keys = (const cgh_key[]){
+    {"file", .type = &cgh_as_file, SCENE(point_file), .required = "the name of a point file"},
+    {"unit", .type = &cgh_as_choice, SCENE(point_unit), .optional = true, .least = 1,
+     .names = CGH_NAMES("nm", "um", "\u00B5m", "\u03BCm", "mm", "cm", "m"),
+     .about = "Of the file's bare numbers. Default: metres"},
+    {0}}};
+// clang-format on
+
 static void read_points(const cgh_node *node) {
+    cgh_scene *scene = node->reader->scene;
+    const cgh_node only = cgh_only_element(node);
     if (json_is_string(node->value))
-        cgh_as_file.read(node, &node->reader->scene->point_file);
+        cgh_as_file.read(node, &scene->point_file);
+    else if (cgh_member(&only, "file").value || cgh_member(&only, "unit").value)
+        cgh_read_object(node, &point_file_table, scene);
     else
         cgh_read(node);
 }
 
 static json_t *write_points(const void *object) {
     const cgh_scene *scene = object;
-    return scene->point_file.name
-               ? json_string(scene->point_file.name)
-               : cgh_list_json(&cgh_point_table, scene->points, scene->point_count, scene->colours);
+    if (!scene->point_file.name)
+        return cgh_list_json(&cgh_point_table, scene->points, scene->point_count, scene->colours);
+    return scene->point_unit ? cgh_object_json(&point_file_table, scene, 1)
+                             : json_string(scene->point_file.name);
 }
 
 static bool is_optimized(const void *scene) {
@@ -252,7 +266,8 @@ static const cgh_key scene_keys[] = {
      .write = write_rgbd, .about = "A picture with a depth map"},
     {"points", {18, 21}, &cgh_as_object, SCENE(points), CGH_LIST, .table = &cgh_point_table,
      .count = CGH_SLOT(cgh_scene, point_count), .most = CGH_MOST_POINTS, .read = read_points,
-     .write = write_points, .or_else = &cgh_as_file, .about = "A list, or a CSV or PLY file"},
+     .write = write_points, .or_else = &cgh_as_file, .or_object = &point_file_table,
+     .about = "A list, or a CSV, PLY or .npy file"},
     {"optimize", {23, 11}, &cgh_as_object, SCENE(optimize), .table = &cgh_optimize_table,
      .is_saved = is_optimized, .about = "Improves the hologram by iteration"},
     {"$schema", {22, 23}, &cgh_as_text, .optional = true},

@@ -14,7 +14,7 @@ __attribute__((format(printf, 3, 4))) static void warn(const cgh_adviser *advise
     cgh_error text;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text.message, sizeof text.message, format, arguments);
+    cgh_format_message(&text, format, arguments);
     va_end(arguments);
     cgh_say(adviser->caller, CGH_WARNING, "%s: %s: %s", adviser->scene->file, key, text.message);
 }
@@ -180,7 +180,7 @@ void cgh_advise_on_layer(const cgh_adviser *adviser, const cgh_layer_image *imag
 
 void cgh_advise_on_points(const cgh_adviser *adviser, const cgh_point *points, int64_t count) {
     const cgh_scene *scene = adviser->scene;
-    int64_t dark = 0;
+    int64_t dark = 0, black = 0;
     double least_distance = 0;
     for (const cgh_point *point = points; point < points + count; point++) {
         double needed = 0;
@@ -191,10 +191,14 @@ void cgh_advise_on_points(const cgh_adviser *adviser, const cgh_point *points, i
         }
         dark += fabs(point->position[2]) < needed;
         least_distance = fmax(least_distance, needed);
+        black += point->amplitude[0] + point->amplitude[1] + point->amplitude[2] == 0;
     }
+    if (black == count)
+        warn(adviser, "points",
+             "all are dark, and give no light: each has an amplitude of 0 or is black");
     if (dark)
         warn(adviser, "points",
              "%lld of %lld lie so far to the side that their fringes alias, and give no light. "
-             "Bare numbers are metres; all would shine from %.3g mm",
+             "Bare numbers are metres, unless a file has a `unit`; all would shine from %.3g mm",
              (long long)dark, (long long)count, least_distance * 1e3);
 }

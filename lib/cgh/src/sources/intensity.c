@@ -14,8 +14,17 @@ static double to_linear(cgh_values values, double value) {
                                      : value;
 }
 
-static double full_range(const cgh_raster *raster) {
-    return cgh_sample_is_integer(raster->sample) ? ldexp(1, raster->bits) - 1 : 1;
+static double full_alpha(const cgh_raster *raster) {
+    return cgh_sample_is_integer(raster->sample) ? ldexp(1, raster->bits) - 1
+           : raster->has_no_white                ? raster->white
+                                                 : 1;
+}
+
+/* A complex number gives its size. */
+static double value_at(cgh_sample sample, const void *samples, int64_t index) {
+    return cgh_sample_is_complex(sample) ? hypot(cgh_sample_at(sample, samples, 2 * index),
+                                                 cgh_sample_at(sample, samples, 2 * index + 1))
+                                         : cgh_sample_at(sample, samples, index);
 }
 
 cgh_status cgh_decoder_begin(cgh_decoder *decoder, cgh_error *error) {
@@ -28,7 +37,7 @@ cgh_status cgh_decoder_begin(cgh_decoder *decoder, cgh_error *error) {
     if (!decoder->table)
         return cgh_out_of_memory(error);
     for (size_t sample = 0; sample < count; sample++)
-        decoder->table[sample] = to_linear(decoder->values, (double)sample / full_range(raster));
+        decoder->table[sample] = to_linear(decoder->values, (double)sample / raster->white);
     return CGH_OK;
 }
 
@@ -40,12 +49,12 @@ static cgh_status check_floats(const cgh_raster *raster, int64_t row, const void
                                cgh_error *error) {
     const int64_t channels = cgh_raster_channels(raster), count = raster->width * channels;
     for (int64_t i = 0; i < count; i++) {
-        const double value = cgh_sample_at(raster->sample, samples, i);
-        if (!(value >= 0 && value <= LARGEST_SAMPLE))
+        const double value = value_at(raster->sample, samples, i);
+        if (!(value >= 0 && value <= LARGEST_SAMPLE * raster->white))
             return cgh_fail(error, CGH_INVALID,
                             "found %g at row %" PRId64 ", column %" PRId64
                             "; expected a number from 0 to %g",
-                            value, row, i / channels, LARGEST_SAMPLE);
+                            value, row, i / channels, LARGEST_SAMPLE * raster->white);
     }
     return CGH_OK;
 }
@@ -55,16 +64,17 @@ cgh_status cgh_decode_row(const cgh_decoder *decoder, int64_t row, const void *s
     const cgh_raster *raster = decoder->raster;
     if (!cgh_sample_is_integer(raster->sample))
         CGH_TRY(check_floats(raster, row, samples, error));
-    const double full = full_range(raster);
+    const double full = full_alpha(raster);
     const int channels = cgh_raster_channels(raster), colours = raster->colours == 3 ? 3 : 1;
     for (int64_t column = 0; column < raster->width; column++) {
         const int64_t first = column * channels;
         const double alpha =
             raster->has_alpha ? cgh_sample_at(raster->sample, samples, first + colours) / full : 1;
-        const double white = raster->premultiplied && alpha > 0 ? full * alpha : full;
+        const double white =
+            raster->premultiplied && alpha > 0 ? raster->white * alpha : raster->white;
         double light[3];
         for (int colour = 0; colour < colours; colour++) {
-            const double value = cgh_sample_at(raster->sample, samples, first + colour);
+            const double value = value_at(raster->sample, samples, first + colour);
             light[colour] = decoder->table ? decoder->table[(int32_t)value]
                                            : to_linear(decoder->values, value / white);
         }

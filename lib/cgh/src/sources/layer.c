@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "maps.h"
+#include "os/text.h"
+#include "scales.h"
 
 enum { DECODER_BYTES = 2 << 20, LARGEST_SPARE = 64 << 20, MAPS = CGH_PICTURE };
 
@@ -122,21 +124,40 @@ void *cgh_layer_window(cgh_layer_image *image, int colour, cgh_span rows, cgh_pl
 const cgh_file *cgh_layer_file(const cgh_layer *layer, int which) {
     return which == CGH_PICTURE     ? &layer->image
            : which == CGH_PLANE_MAP ? &layer->depth.file
-                                    : &layer->phase_image;
+                                    : &layer->phase_image.file;
 }
 
 /* A map lies over the picture's rectangle, so it may be finer or coarser but not of another shape.
  */
 static cgh_status check_shape(const cgh_raster *map, const cgh_raster *picture, const char *path,
-                              cgh_error *error) {
+                              const char *advice, cgh_error *error) {
     const double stretch = (double)map->width * (double)picture->height /
                            ((double)map->height * (double)picture->width);
     if (map->width == 0 || fabs(stretch - 1) <= 0.02)
         return CGH_OK;
     return cgh_fail(error, CGH_INVALID,
-                    "%s: found %d x %d pixels; expected the shape of the image, which is %d x %d",
+                    "%s: found %d x %d pixels; expected the shape of the image, which is %d x %d%s",
                     path, (int)map->width, (int)map->height, (int)picture->width,
-                    (int)picture->height);
+                    (int)picture->height, advice);
+}
+
+/* A complex picture is an amplitude and, unless the scene gives another, a phase. */
+static cgh_status adopt_field(cgh_layer_image *image, cgh_error *error) {
+    cgh_layer *layer = image->layer;
+    const cgh_raster *picture = &image->rasters[CGH_PICTURE];
+    if (cgh_raster_channels(picture) > 1 ||
+        (layer->values != CGH_BY_IMAGE && layer->values != CGH_AMPLITUDE))
+        return cgh_fail(
+            error, CGH_INVALID,
+            "%s: found complex samples; expected one channel, and \"amplitude\" as its `values`",
+            layer->image.path);
+    layer->values = CGH_AMPLITUDE;
+    layer->phase = layer->has_phase ? layer->phase : CGH_ZERO;
+    image->has_own_phase = layer->phase != CGH_RANDOM && !layer->phase_image.file.path;
+    if (image->has_own_phase)
+        image->rasters[CGH_PHASE_MAP] =
+            (cgh_raster){.width = picture->width, .height = picture->height};
+    return CGH_OK;
 }
 
 cgh_status cgh_layer_survey(const cgh_scene *scene, cgh_layer *layer, cgh_layer_image *image,
@@ -147,20 +168,21 @@ cgh_status cgh_layer_survey(const cgh_scene *scene, cgh_layer *layer, cgh_layer_
         const cgh_file *file = cgh_layer_file(layer, *failed);
         const char *path = file->path;
         cgh_raster *raster = &image->rasters[*failed];
-        if (path)
-            CGH_TRY(cgh_raster_survey(file, raster, error));
-        if (cgh_sample_is_complex(raster->sample))
-            return cgh_fail(error, CGH_INVALID, "%s: found complex samples; expected real ones",
-                            path);
-        if (raster->pages_are_channels)
-            return cgh_fail(error, CGH_INVALID,
-                            "%s: found a first axis of 3; expected the channels last, as "
-                            "numpy.moveaxis(image, 0, -1) puts them, and more than 3 rows",
-                            path);
-        CGH_TRY(check_shape(raster, picture, path, error));
+        if (!path)
+            continue;
+        if (*failed == CGH_PHASE_MAP && layer->phase_image.has_offset) {
+            layer->phase_image.file.frame.size[CGH_X] = picture->width;
+            layer->phase_image.file.frame.size[CGH_Y] = picture->height;
+        }
+        CGH_TRY(cgh_raster_survey(file, raster, error));
+        if (*failed == CGH_PICTURE && cgh_sample_is_complex(raster->sample))
+            CGH_TRY(adopt_field(image, error));
+        CGH_TRY(check_shape(raster, picture, path,
+                            *failed == CGH_PHASE_MAP ? ", or an `offset` that places it" : "",
+                            error));
     }
     if (layer->values == CGH_BY_IMAGE)
-        layer->values = cgh_sample_is_integer(picture->sample) ? CGH_SRGB : CGH_INTENSITY;
+        layer->values = cgh_raster_is_whole(picture) ? CGH_SRGB : CGH_INTENSITY;
     for (int axis = 0; axis < 2; axis++)
         image->placement[axis] =
             cgh_place(scene, layer, (int64_t[]){picture->width, picture->height}, axis);
@@ -225,14 +247,37 @@ cgh_status cgh_layer_allocate(cgh_layer_image *image, const char *scratch, cgh_e
     return image->tables && image->plane_rows ? CGH_OK : cgh_out_of_memory(error);
 }
 
+static cgh_status use_raster(cgh_layer_image *image, cgh_raster *raster, int which, int threads,
+                             cgh_error *error) {
+    const cgh_layer *layer = image->layer;
+    cgh_error doubt = {""};
+    if (which == CGH_PICTURE) {
+        CGH_TRY(cgh_settle_white(raster, layer->white, &doubt, error));
+        CGH_TRY(cgh_fill_sheets(image, raster, threads, error));
+    }
+    if (which == CGH_PLANE_MAP && !layer->depth.has_range) {
+        cgh_extremes extent;
+        CGH_TRY(cgh_depth_extent(raster, &layer->depth, threads, &extent, error));
+        CGH_TRY(cgh_set_depth_range(&image->layer->depth, &extent, error));
+        cgh_find_outliers(&extent, layer->depth.values, &doubt);
+    }
+    const int map = which == CGH_PICTURE && image->has_own_phase ? CGH_PHASE_MAP : which;
+    if (map == CGH_PHASE_MAP)
+        CGH_TRY(cgh_settle_turn(&layer->phase_image, raster, 256, &image->turn, &doubt, error));
+    if (map != CGH_PICTURE)
+        CGH_TRY(cgh_fill_map(image, raster, map, threads, error));
+    if (*doubt.message && !(image->doubts[which] = os_strdup(doubt.message)))
+        return cgh_out_of_memory(error);
+    return cgh_raster_check(raster, error);
+}
+
 cgh_status cgh_layer_load(cgh_layer_image *image, int which, int threads, cgh_error *error) {
     const cgh_file *file = cgh_layer_file(image->layer, which);
     cgh_raster raster = image->rasters[which]; /* a copy: other threads read the headers */
     raster.text = NULL;
     cgh_status status = cgh_raster_load(file, 0, image->scratch, &raster, error);
     if (status == CGH_OK) {
-        status = which == CGH_PICTURE ? cgh_fill_sheets(image, &raster, threads, error)
-                                      : cgh_fill_map(image, &raster, which, threads, error);
+        status = use_raster(image, &raster, which, threads, error);
         if (status != CGH_OK)
             cgh_add_context(error, "%s", file->path);
     }
@@ -248,8 +293,10 @@ bool cgh_plane_is_used(const cgh_layer_image *image, int plane) {
 }
 
 void cgh_layer_free(cgh_layer_image *image) {
-    for (int which = 0; which < CGH_LAYER_FILES; which++)
+    for (int which = 0; which < CGH_LAYER_FILES; which++) {
         cgh_raster_free(&image->rasters[which]);
+        free(image->doubts[which]);
+    }
     if (image->scratch)
         free(image->tables);
     cgh_store_free(&image->store);

@@ -22,6 +22,7 @@ typedef struct cgh_layer_image {
     const cgh_scene *scene;
     cgh_layer *layer; /* its defaults are filled in as they become known */
     cgh_raster rasters[CGH_LAYER_FILES];
+    bool has_own_phase; /* the picture is complex, and gives the map of phases too */
     cgh_placement placement[2];
     cgh_span rows; /* of the hologram, from a multiple of CGH_DRAW_ROWS; never empty */
     cgh_table_layout layout;
@@ -33,6 +34,8 @@ typedef struct cgh_layer_image {
     bool is_reused;      /* the store has served an earlier frame */
     /* Known once loaded. */
     bool is_black;
+    double turn;                   /* in the phase image */
+    char *doubts[CGH_LAYER_FILES]; /* of what each file's numbers mean; mostly NULL */
     /* Runs of the rows that are lit or hide something: within `rows`, in order, and at least one.
      * Gaps too short to be worth a pass are left in. */
     cgh_span runs[CGH_MOST_RUNS];

@@ -66,7 +66,7 @@ static cgh_status fill_row(map_filling *filling, int64_t row, double *values, vo
     const int64_t own_row = filling->kept[CGH_Y].pixel[row];
     CGH_TRY(has_planes
                 ? cgh_planes_of(filling->raster, own_row, &image->layer->depth, values, error)
-                : cgh_turns_of(filling->raster, own_row, values, error));
+                : cgh_turns_of(filling->raster, own_row, image->turn, values, error));
     const cgh_sample real = cgh_real_sample(image->scene);
     const kept_pixels across = filling->kept[CGH_X];
     const int64_t offset = image->layout.map[filling->map] +
@@ -97,12 +97,6 @@ static cgh_status fill_rows(void *context, cgh_span rows, cgh_error *error) {
 
 cgh_status cgh_fill_map(cgh_layer_image *image, cgh_raster *raster, int map, int threads,
                         cgh_error *error) {
-    cgh_depth *depth = &image->layer->depth;
-    if (map == CGH_PLANE_MAP && !depth->has_range) {
-        double extent[2];
-        CGH_TRY(cgh_depth_extent(raster, depth, threads, extent, error));
-        CGH_TRY(cgh_set_depth_range(depth, extent, error));
-    }
     map_filling filling = {.image = image, .raster = raster, .map = map};
     const cgh_status status =
         choose_pixels(&filling, CGH_X) && choose_pixels(&filling, CGH_Y)

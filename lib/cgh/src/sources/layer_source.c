@@ -9,13 +9,14 @@
 enum { PLANE_RECORD_BYTES = 8 << 10 };
 enum { UPLOAD_BYTES = 4 << 20 };
 
+static const char *const keys[CGH_LAYER_FILES] = {"depth", "phase.image", "image"};
+
 static int planes_of(const cgh_layer *layer) {
     return layer->depth.planes ? layer->depth.planes : 1;
 }
 
 static cgh_status blame(const cgh_layers *layers, int index, int which, cgh_status status,
                         cgh_error *error) {
-    static const char *const keys[CGH_LAYER_FILES] = {"depth", "phase.image", "image"};
     if (status != CGH_OK)
         cgh_add_context(error, "%s: %s.%s", layers->scene->file,
                         cgh_layer_key(layers->scene, index).text, keys[which]);
@@ -137,6 +138,12 @@ static cgh_status start(void *source, const cgh_runtime *runtime) {
     cgh_layers *layers = source;
     const cgh_scene *scene = layers->scene;
     for (int i = 0; i < scene->layer_count; i++) {
+        for (int which = 0; which < CGH_LAYER_FILES; which++)
+            if (layers->items[i].image.doubts[which])
+                cgh_say(runtime->caller, CGH_WARNING, "%s: %s.%s: %s: %s", scene->file,
+                        cgh_layer_key(scene, i).text, keys[which],
+                        cgh_layer_file(&scene->layers[i], which)->path,
+                        layers->items[i].image.doubts[which]);
         if (layers->items[i].image.is_black)
             cgh_say(runtime->caller, CGH_WARNING, "%s: %s: %s gives no light within the hologram",
                     scene->file, cgh_layer_key(scene, i).text, scene->layers[i].image.name);

@@ -12,6 +12,11 @@ double *cgh_allocate_map_row(const cgh_raster *raster) {
     return malloc((size_t)(raster->width * (int64_t)sizeof(double) + cgh_raster_row_bytes(raster)));
 }
 
+/* Renderers that write floats may use the red channel alone. */
+static bool is_same_value(cgh_sample sample, double other, double red) {
+    return other == red || (other == 0 && !cgh_sample_is_integer(sample));
+}
+
 /* A transparent pixel has no value. */
 static cgh_status read_grey(cgh_raster *raster, int64_t row, double *values, cgh_error *error) {
     const cgh_sample sample = raster->sample;
@@ -22,7 +27,8 @@ static cgh_status read_grey(cgh_raster *raster, int64_t row, double *values, cgh
     for (int64_t i = 0; i < raster->width; i++) {
         values[i] = cgh_sample_at(sample, samples, i * channels);
         for (int colour = 1; colour < raster->colours && !isnan(values[i]); colour++)
-            if (cgh_sample_at(sample, samples, i * channels + colour) != values[i])
+            if (!is_same_value(sample, cgh_sample_at(sample, samples, i * channels + colour),
+                               values[i]))
                 return cgh_fail(
                     error, CGH_INVALID,
                     "found colour at row %" PRId64 ", column %" PRId64
@@ -49,38 +55,35 @@ typedef struct depth_scan {
     cgh_raster *raster;
     const cgh_depth *depth;
     os_mutex lock;
-    double *extent;
+    cgh_extremes *extremes;
 } depth_scan;
 
 static cgh_status scan_depths(void *context, cgh_span rows, cgh_error *error) {
     depth_scan *scan = context;
-    double *values = cgh_allocate_map_row(scan->raster), least = HUGE_VAL, greatest = -HUGE_VAL;
+    double *values = cgh_allocate_map_row(scan->raster);
+    cgh_extremes own = {0};
     cgh_status status = values ? CGH_OK : cgh_out_of_memory(error);
     for (int64_t row = rows.first; status == CGH_OK && row < cgh_end(rows); row++) {
         status = read_depths(scan->raster, row, scan->depth, values, error);
-        for (int64_t i = 0; status == CGH_OK && i < scan->raster->width; i++) {
-            least = values[i] < least ? values[i] : least;
-            greatest = values[i] > greatest ? values[i] : greatest;
-        }
+        if (status == CGH_OK)
+            cgh_extremes_add(&own, values, scan->raster->width);
     }
     free(values);
     os_lock(&scan->lock);
-    scan->extent[0] = fmin(scan->extent[0], least);
-    scan->extent[1] = fmax(scan->extent[1], greatest);
+    cgh_extremes_join(scan->extremes, &own);
     os_unlock(&scan->lock);
     return status;
 }
 
 cgh_status cgh_depth_extent(cgh_raster *raster, const cgh_depth *depth, int threads,
-                            double extent[2], cgh_error *error) {
-    extent[0] = HUGE_VAL;
-    extent[1] = -HUGE_VAL;
-    depth_scan scan = {.raster = raster, .depth = depth, .extent = extent};
+                            cgh_extremes *extent, cgh_error *error) {
+    *extent = (cgh_extremes){0};
+    depth_scan scan = {.raster = raster, .depth = depth, .extremes = extent};
     return cgh_for_rows(threads, raster->height, scan_depths, &scan, error);
 }
 
 cgh_status cgh_read_depth_extent(const cgh_depth *depth, const char *scratch, double spills_above,
-                                 double extent[2], cgh_error *error) {
+                                 cgh_extremes *extent, cgh_error *error) {
     cgh_raster raster;
     cgh_status status = cgh_raster_survey(&depth->file, &raster, error);
     if (status == CGH_OK)
@@ -93,14 +96,14 @@ cgh_status cgh_read_depth_extent(const cgh_depth *depth, const char *scratch, do
     return status;
 }
 
-cgh_status cgh_set_depth_range(cgh_depth *depth, const double extent[2], cgh_error *error) {
-    if (!(extent[0] < extent[1] && isfinite(extent[1] - extent[0])))
+cgh_status cgh_set_depth_range(cgh_depth *depth, const cgh_extremes *extent, cgh_error *error) {
+    if (extent->count < 2 || !isfinite(extent->high[0] - extent->low[0]))
         return cgh_fail(
             error, CGH_INVALID,
             "found %s; expected depths that differ, or a `depth_range` that places them",
-            extent[0] > extent[1] ? "no valid depth" : "one depth throughout");
-    depth->range[0] = extent[0];
-    depth->range[1] = extent[1];
+            extent->count == 0 ? "no valid depth" : "one depth throughout");
+    depth->range[0] = extent->low[0];
+    depth->range[1] = extent->high[0];
     depth->has_range = true;
     return CGH_OK;
 }
@@ -125,10 +128,22 @@ cgh_status cgh_planes_of(cgh_raster *raster, int64_t row, const cgh_depth *depth
     return CGH_OK;
 }
 
-cgh_status cgh_turns_of(cgh_raster *raster, int64_t row, double *values, cgh_error *error) {
-    CGH_TRY(read_grey(raster, row, values, error));
-    const double turn = cgh_sample_is_integer(raster->sample) ? ldexp(1, raster->bits) : 2 * M_PI;
+static cgh_status read_angles(cgh_raster *raster, int64_t row, double *values, cgh_error *error) {
+    const void *samples = cgh_raster_row(raster, row, values + raster->width);
+    for (int64_t i = 0; i < raster->width; i++)
+        values[i] = atan2(cgh_sample_at(raster->sample, samples, 2 * i + 1),
+                          cgh_sample_at(raster->sample, samples, 2 * i));
+    return cgh_store_check(&raster->pixels, error);
+}
+
+cgh_status cgh_turns_of(cgh_raster *raster, int64_t row, double turn, double *values,
+                        cgh_error *error) {
+    const bool is_field = cgh_sample_is_complex(raster->sample) && cgh_raster_channels(raster) == 1;
+    CGH_TRY((is_field ? read_angles : read_grey)(raster, row, values, error));
+    const bool is_own_row = cgh_overlap(raster->own[CGH_Y], (cgh_span){row, 1}).count;
     for (int64_t i = 0; i < raster->width; i++) {
+        if (!is_own_row || i < raster->own[CGH_X].first || i >= cgh_end(raster->own[CGH_X]))
+            values[i] = 0;
         if (!isfinite(values[i]))
             return cgh_fail(error, CGH_INVALID,
                             "found no value at row %" PRId64 ", column %" PRId64

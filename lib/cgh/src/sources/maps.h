@@ -2,6 +2,7 @@
 #ifndef CGH_MAPS_H
 #define CGH_MAPS_H
 
+#include "extremes.h"
 #include "formats/raster.h"
 #include "scene/scene.h"
 
@@ -13,17 +14,18 @@ double *cgh_allocate_map_row(const cgh_raster *raster);
 /* The index of each pixel's plane. The depth must have its range. */
 cgh_status cgh_planes_of(cgh_raster *raster, int64_t row, const cgh_depth *depth, double *values,
                          cgh_error *error);
-/* Turns. An integer's range is one turn, and a float is radians. */
-cgh_status cgh_turns_of(cgh_raster *raster, int64_t row, double *values, cgh_error *error);
+/* Turns, where the stored value `turn` is one. A complex number gives its angle, in radians. */
+cgh_status cgh_turns_of(cgh_raster *raster, int64_t row, double turn, double *values,
+                        cgh_error *error);
 
-/* The least and greatest valid depth. The first is the greater if there is none. */
+/* Of the valid depths. */
 cgh_status cgh_depth_extent(cgh_raster *raster, const cgh_depth *depth, int threads,
-                            double extent[2], cgh_error *error);
+                            cgh_extremes *extent, cgh_error *error);
 /* The same, from the depth's file. `scratch` is as for cgh_raster_load, if `spills_above` bytes of
  * memory would not do. */
 cgh_status cgh_read_depth_extent(const cgh_depth *depth, const char *scratch, double spills_above,
-                                 double extent[2], cgh_error *error);
+                                 cgh_extremes *extent, cgh_error *error);
 /* Makes that the depth's range, if it can be one. */
-cgh_status cgh_set_depth_range(cgh_depth *depth, const double extent[2], cgh_error *error);
+cgh_status cgh_set_depth_range(cgh_depth *depth, const cgh_extremes *extent, cgh_error *error);
 
 #endif

@@ -2,14 +2,11 @@
 #ifndef CGH_POINT_LIST_H
 #define CGH_POINT_LIST_H
 
+#include "base/caller.h"
 #include "scene/scene.h"
 
-typedef struct cgh_points {
-    cgh_point *items; /* the caller frees them, whatever the status */
-    int64_t count, capacity;
-    cgh_text unused; /* the name of a column that may have been meant as the amplitude */
-} cgh_points;
-
-cgh_status cgh_points_load(const cgh_scene *scene, cgh_points *points, cgh_error *error);
+/* Each takes `point_bytes` in all. It tells the caller what of a file it has left out. */
+cgh_status cgh_points_load(const cgh_scene *scene, cgh_caller *caller, double point_bytes,
+                           cgh_points *points);
 
 #endif

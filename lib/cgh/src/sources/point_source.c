@@ -16,11 +16,8 @@ static cgh_status survey(void *source, cgh_scene *scene, cgh_caller *caller, cgh
     cgh_point_cloud *cloud = source;
     const cgh_points *points = &cloud->points;
     cloud->scene = scene;
-    CGH_TRY(cgh_points_load(scene, &cloud->points, caller->error));
-    if (*points->unused.text)
-        cgh_say(caller, CGH_WARNING,
-                "%s: points: the column \"%s\" is not used; name it amplitude if it is that",
-                scene->file, points->unused.text);
+    const double point_bytes = sizeof(cgh_point) + (double)scene->colours * sizeof(cgh_emitter);
+    CGH_TRY(cgh_points_load(scene, caller, point_bytes, &cloud->points));
     if (points->count == 0)
         return CGH_OK;
     const double rows = (double)scene->size[CGH_Y];
@@ -32,8 +29,8 @@ static cgh_status survey(void *source, cgh_scene *scene, cgh_caller *caller, cgh
                              .op = &cgh_points_op,
                              .is_foremost = true,
                              .is_costly = true};
-    needs->held_bytes += (double)(points->capacity * (int64_t)sizeof(cgh_point) +
-                                  scene->point_count * LISTED_POINT_BYTES + emitter_bytes(cloud));
+    needs->held_bytes +=
+        (double)points->count * point_bytes + (double)scene->point_count * LISTED_POINT_BYTES;
     needs->uploaded_bytes += (double)emitter_bytes(cloud);
     cgh_advise_on_points(&(cgh_adviser){scene, caller}, points->items, points->count);
     return CGH_OK;
@@ -55,7 +52,8 @@ static cgh_status make_emitters(void *source, const char *scratch, cgh_spares *s
                 .y = point->position[CGH_Y] + (double)centre_y * scene->pitch[CGH_Y],
                 .z = point->position[2],
                 .strength = point->amplitude[colour] * scene->pitch[CGH_X] * scene->pitch[CGH_Y] *
-                            point->position[2] / scene->wavelength[colour]};
+                            point->position[2] / scene->wavelength[colour],
+                .turns = remainder(point->phase / (2 * M_PI), 1)};
         }
     }
     return CGH_OK;

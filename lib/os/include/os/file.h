@@ -29,6 +29,8 @@ enum {
 
 /* After a failure the file is closed. */
 int os_open(const char *path, int flags, os_file *file);
+/* A second handle on the same file, whatever has become of its name. */
+int os_duplicate(os_file file, os_file *copy);
 /* Accepts a closed file. Closing can meet the last errors of writing. */
 int os_close(os_file *file);
 
@@ -49,6 +51,7 @@ typedef struct os_facts {
     uint64_t device, inode; /* together they identify the file */
     int64_t bytes;
     int64_t disk_bytes; /* which are fewer if the file has holes */
+    int64_t modified;   /* nanoseconds, from any origin */
     int permissions;
     bool is_regular, is_folder;
 } os_facts;
@@ -73,13 +76,11 @@ bool os_is_in_memory(os_file file);
  * On a file system with no locks it succeeds. */
 int os_lock_folder(const char *path, os_file *lock);
 
-/* As fopen with "rb": NULL, with errno set, after a failure. */
-FILE *os_open_stream(const char *path);
+/* As fopen with "rb": NULL, with errno set, after a failure. `flags` is 0 or OS_NO_WAIT. */
+FILE *os_open_stream(const char *path, int flags);
 /* The file under a stream. It belongs to the stream, so do not close it. */
 os_file os_stream_file(FILE *stream);
 /* As ftell, in 64 bits. */
 int64_t os_stream_offset(FILE *stream);
-/* Moves to the file's start, and returns the number by which a library such as libtiff takes it. */
-int os_rewound_descriptor(os_file file);
 
 #endif

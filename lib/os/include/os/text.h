@@ -11,12 +11,17 @@ char *os_strdup(const char *text);
 char *os_strndup(const char *text, size_t most);
 
 size_t os_strnlen(const char *text, size_t most);
+/* These two know only ASCII's letters, in every locale. */
 int os_strcasecmp(const char *a, const char *b);
 int os_strncasecmp(const char *a, const char *b, size_t most);
 char *os_strsep(char **rest, const char *separators);
 
-/* The decimal mark is a point in every locale. Returns 0 or ENOMEM. */
-int os_strtod(const char *text, char **end, double *number);
+/* The decimal mark is a point in every locale. */
+double os_strtod(const char *text, char **end);
+
+/* Gives this thread the "C" locale, and returns what os_restore_locale needs to undo that. */
+void *os_use_plain_locale(void);
+void os_restore_locale(void *earlier);
 
 void os_qsort_r(void *items, size_t count, size_t size,
                 int (*compare)(const void *a, const void *b, void *context), void *context);

@@ -16,8 +16,9 @@ CGH_INLINE complex_value point_wave(const cgh_points_args *args, cgh_emitter poi
     const double limit = range * args->wavelength / 2;
     double strength = fabs(x) * args->pitch[0] <= limit ? point.strength : 0;
     strength = fabs(y) * args->pitch[1] <= limit ? strength : 0;
-    return scaled(phasor(wrapped(range * copysign(1 / args->wavelength, point.z) - 0.25)),
-                  (real)strength / (real)range_squared);
+    return scaled(
+        phasor(wrapped(range * copysign(1 / args->wavelength, point.z) + (point.turns - 0.25))),
+        (real)strength / (real)range_squared);
 }
 
 CGH_INLINE real carrier_turns(const cgh_carrier *carrier, bool curved, double row, int32_t column) {

@@ -1,24 +1,5 @@
-/* BMP files, which the software of many modulators needs. Their rows run from the bottom up. */
-#include <stb_image.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "readers.h"
+#include "bmp.h"
 #include "writers.h"
-
-typedef struct __attribute__((packed)) bmp_header {
-    char magic[2];
-    uint32_t file_bytes, reserved, pixels_offset, info_bytes;
-    int32_t width, height;
-    uint16_t planes, bits;
-    uint32_t compression, pixel_bytes, per_metre[2], palette_size, important;
-} bmp_header;
-
-enum { INFO_BYTES = 40 };
-
-static int64_t padded(int64_t row_bytes) {
-    return cgh_divide_up(row_bytes, 4) * 4;
-}
 
 /* The header gives the file's size in 32 bits. Leave room for it and for the rows' padding. */
 static cgh_status check_size(const cgh_layout *layout, cgh_error *error) {
@@ -82,66 +63,3 @@ const cgh_writer cgh_bmp_writer = {.name = "BMP",
                                    .check_size = check_size,
                                    .begin = begin,
                                    .write = write_rows};
-
-/* stb_image expands one-bit pixels to bytes. If all are black or white, make them 0 and 1. */
-static void narrow_if_bilevel(cgh_raster *raster, uint8_t *samples) {
-    const int64_t count = raster->height * cgh_raster_row_bytes(raster);
-    for (int64_t i = 0; i < count; i++)
-        if (samples[i] != 0 && samples[i] != 255)
-            return;
-    for (int64_t i = 0; i < count; i++)
-        samples[i] &= 1;
-    raster->bits = 1;
-}
-
-static bool sniff(const char *start) {
-    return memcmp(start, "BM", 2) == 0;
-}
-
-static cgh_status read_header(cgh_reading *reading) {
-    FILE *file = reading->file;
-    cgh_raster *raster = reading->raster;
-    bmp_header *header = reading->state;
-    int width, height, channels;
-    const bool has_header =
-        fread(header, sizeof *header, 1, file) == 1 && fseek(file, 0, SEEK_SET) == 0;
-    if (!has_header || header->info_bytes < INFO_BYTES ||
-        !stbi_info_from_file(file, &width, &height, &channels))
-        return cgh_fail(reading->error, CGH_INVALID,
-                        "a damaged, compressed or unusual BMP; save it as PNG");
-    raster->width = width;
-    raster->height = llabs(height);
-    raster->colours = 3;
-    raster->has_alpha = channels == 4;
-    raster->bits = 8;
-    raster->decoder_bytes = cgh_raster_bytes(raster);
-    CGH_TRY(cgh_reading_check_size(reading));
-    /* stb_image would make up the rows that are missing. */
-    const int64_t stride = padded(cgh_divide_up(raster->width * header->bits, 8));
-    if (reading->file_bytes < header->pixels_offset + stride * raster->height)
-        return cgh_fail(reading->error, CGH_INVALID, "a truncated BMP");
-    return CGH_OK;
-}
-
-static cgh_status decode(cgh_reading *reading) {
-    cgh_raster *raster = reading->raster;
-    const bmp_header *header = reading->state;
-    CGH_TRY(cgh_reading_make_room(reading));
-    int width, height, channels;
-    stbi_uc *pixels =
-        stbi_load_from_file(reading->file, &width, &height, &channels, cgh_raster_channels(raster));
-    if (!pixels)
-        return cgh_fail(reading->error, CGH_INVALID, "an unusual BMP (%s); save it as PNG",
-                        stbi_failure_reason());
-    if (header->bits == 1)
-        narrow_if_bilevel(raster, pixels);
-    cgh_store_write(&raster->pixels, 0, raster->height * raster->stride, pixels);
-    stbi_image_free(pixels);
-    return CGH_OK;
-}
-
-const cgh_image_reader cgh_bmp_reader = {.name = "BMP",
-                                         .state_bytes = sizeof(bmp_header),
-                                         .sniff = sniff,
-                                         .read_header = read_header,
-                                         .decode = decode};
