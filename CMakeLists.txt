@@ -30,6 +30,7 @@ pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(TIFF REQUIRED IMPORTED_TARGET libtiff-4)
 pkg_check_modules(EXR OpenEXR>=3.1)
 find_path(RANDOM123_INCLUDE Random123/philox.h REQUIRED)
+include(cmake/fftw.cmake)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_subdirectory(lib/os)

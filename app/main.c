@@ -99,9 +99,11 @@ static void check_output(const struct argp_state *state, generate_flags *flags) 
                    flags->is_batch ? "holograms/" : "holo.tif");
     if (flags->is_batch && job->output && !is_folder(job->output) && names_an_image(job->output))
         argp_error(state, "-o: found \"%s\"; expected a folder, as in -o holograms/, for a batch",
-                   job->output);
+                   shown(job->output));
     if (flags->is_batch && !flags->batch.shard_count && launched_ranks() > 1)
         argp_error(state, "mpirun spreads one hologram; for a batch, give each process a --shard");
+    if (!flags->batch.shard_count)
+        refuse_foreign_launcher(state);
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): argp's signature

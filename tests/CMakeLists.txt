@@ -9,7 +9,7 @@ if(CGH_SANITIZE STREQUAL fuzzer)
 endif()
 
 add_library(test_support STATIC support/check.c support/files.c support/model.c support/program.c
-                                support/scenes.c)
+                                support/reading.c support/scenes.c)
 target_include_directories(test_support PUBLIC support ${RANDOM123_INCLUDE})
 target_link_libraries(test_support PUBLIC cgh_internals hifft_internals PkgConfig::CMOCKA
                                           PkgConfig::JPEG PkgConfig::PNG PkgConfig::TIFF)
@@ -18,7 +18,7 @@ target_link_libraries(test_support PUBLIC cgh_internals hifft_internals PkgConfi
 set(mpirun env ASAN_OPTIONS=detect_leaks=0 ${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe
     --bind-to none)
 
-foreach(program hifft ops cgh programs allocations)
+foreach(program hifft ops cgh programs allocations mocked)
     add_executable(test-${program})
     target_link_libraries(test-${program} PRIVATE test_support)
     target_compile_options(test-${program} PRIVATE -Wno-unused-parameter) # cmocka's `state`
@@ -29,6 +29,15 @@ target_compile_definitions(test-programs PRIVATE BUILD_FOLDER="${PROJECT_BINARY_
 foreach(function malloc calloc realloc strdup strndup vasprintf fdopen mmap)
     target_link_options(test-allocations PRIVATE LINKER:--wrap=${function})
 endforeach()
+target_link_options(test-mocked PRIVATE LINKER:--wrap=rename)
+
+# This one has the shared libraries alone, as a user's program has.
+add_executable(test-guest support/check.c support/files.c)
+target_include_directories(test-guest PRIVATE support)
+target_compile_options(test-guest PRIVATE -Wno-unused-parameter)
+target_compile_definitions(test-guest PRIVATE $<$<BOOL:${CGH_PRIVATE_FFTW}>:CGH_PRIVATE_FFTW>)
+target_link_libraries(test-guest PRIVATE cgh_shared hifft_shared PkgConfig::CMOCKA PkgConfig::FFTW
+                      PkgConfig::JANSSON PkgConfig::PNG PkgConfig::TIFF Threads::Threads m)
 
 # A suite joins the program named after its folder, or the one that IN names. It runs once for each
 # variant, which check.h explains. One that cannot run is "Skipped".
@@ -86,6 +95,21 @@ add_suite(cgh/resume.c cpu gpu)
 add_suite(cgh/layers.c cpu gpu)
 add_suite(cgh/option_names.c cpu)
 add_suite(cgh/images.c cpu)
+add_suite(cgh/arrays.c cpu)
+target_compile_definitions(test-cgh PRIVATE $<$<BOOL:${EXR_FOUND}>:CGH_WITH_EXR>)
+add_suite(cgh/meanings.c cpu)
+add_suite(cgh/point_files.c cpu gpu)
+add_suite(cgh/foreign_holograms.c cpu gpu)
+add_suite(cgh/outputs.c cpu IN mocked)
+add_suite(guest/host.c cpu)
+if(CGH_WITH_CUDA)
+    add_suite(cgh/unusable_gpu.c cpu IN mocked)
+    foreach(function cudaDriverGetVersion cudaGetDeviceCount cudaGetDevice cudaMemGetInfo
+            cudaGetDeviceProperties cudaGetDeviceProperties_v2 cudaFuncGetAttributes
+            os_library_load os_library_find)
+        target_link_options(test-mocked PRIVATE LINKER:--wrap=${function})
+    endforeach()
+endif()
 add_suite(cgh/scene.c cpu)
 add_suite(cgh/schema.c cpu)
 add_suite(fuzz/mutations.c cpu IN cgh)
@@ -102,6 +126,7 @@ if(NOT CGH_SANITIZE) # the sanitizers' own memory is beyond any plan
     add_suite(programs/budgets.c ${devices})
     add_suite(programs/beyond_memory.c cpu hybrid)
     add_suite(programs/install.c cpu)
+    add_suite(programs/machines.c cpu)
 endif()
 add_suite(programs/faults.c cpu)
 add_suite(programs/large_holograms.c cpu gpu LABEL large)

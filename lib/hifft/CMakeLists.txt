@@ -4,7 +4,7 @@ add_library(hifft STATIC
     src/cpu_fft.c src/cpu_worker.c src/transpose.c
     src/far/exchange.c src/far/panels.c src/far/ranks.c src/far/rounds.c src/far/waves.c)
 target_include_directories(hifft PUBLIC include PRIVATE src)
-target_link_libraries(hifft PRIVATE os PkgConfig::FFTW OpenMP::OpenMP_C)
+target_link_libraries(hifft PRIVATE os engine_fftw OpenMP::OpenMP_C)
 add_simd_variants(hifft hifft_transpose src/transpose_kernel.c)
 
 if(CGH_WITH_CUDA)

@@ -2,7 +2,7 @@
 #include <png.h>
 #include <tiffio.h>
 
-#include "scenes.h"
+#include "reading.h"
 
 #include <jpeglib.h>
 
@@ -47,22 +47,6 @@ static array intensity_of(const picture *own) {
             grey / full * (own->channels % 2 ? 1 : pixel[own->channels - 1] / full);
     }
     return intensity;
-}
-
-/* The name has no extension: formats are known by their content. */
-static void assert_reads_near(array expected, double tolerance) {
-    write_scene(format("'size': [%d, %d], 'precision': 'double', 'padding': 'none'",
-                       (int)expected.width, (int)expected.height),
-                "'image': 'image', 'values': 'intensity'");
-    const array field = render(), spilled = render_spilled();
-    for (int64_t i = 0; i < expected.width * expected.height; i++) {
-        assert_near(power(field.values[i]), creal(expected.values[i]), tolerance);
-        assert_true(spilled.values[i] == field.values[i]);
-    }
-}
-
-static void assert_reads_as(array expected) {
-    assert_reads_near(expected, 1e-12);
 }
 
 enum { EXIF_BYTES = 32, EXIF_PREFIX_BYTES = 6 };
@@ -337,19 +321,20 @@ static void bad_images_are_refused_by_name(void **state) {
     save_jpeg(random_picture(3, 8), JCS_RGB, false, 1);
     assert_cut_copies_are_refused();
     write_text("image", "RIFF....WEBPVP8 ");
-    assert_contains(refusal(), "found a WebP; expected a PNG, TIFF, JPEG, BMP or .npy");
+    assert_contains(refusal(),
+                    "found a WebP; expected a PNG, TIFF, JPEG, BMP, EXR, PGM, PPM, PFM or .npy");
     write_image("image", (array){2, 2, 1, (double complex[]){1, 1, (double)NAN, 1}});
     assert_contains(refusal(), "found nan at row 1, column 0");
     write_image("image", (array){2, 1, 1, (double complex[]){1, -0.5}});
     assert_contains(refusal(), "found -0.5 at row 0, column 1");
-    write_npy("image", "{'descr': '<i8', 'fortran_order': False, 'shape': (1, 1), }", "12345678",
+    write_npy("image", "{'descr': '<U2', 'fortran_order': False, 'shape': (1, 1), }", "12345678",
               8);
-    assert_contains(refusal(), "'<i8'");
-    write_npy("image", "{'descr': '|u1', 'fortran_order': False, 'shape': (1, 1, 5), }", "12345",
-              5);
-    assert_contains(refusal(), "(1, 1, 5)");
-    write_npy("image", "{'descr': '|u1', 'fortran_order': False, 'shape': (3, 1, 1), }", "123", 3);
-    assert_contains(refusal(), "expected the channels last");
+    assert_contains(refusal(), "'<U2'");
+    write_npy("image", "{'descr': '|u1', 'fortran_order': False, 'shape': (5,), }", "12345", 5);
+    assert_contains(refusal(), "(5,)");
+    write_npy("image", "{'descr': '|u1', 'fortran_order': False, 'shape': (3, 1, 3), }",
+              "123456789", 9);
+    assert_contains(refusal(), "plainly first or last");
     write_scene("", "'image': 'data\\new.png'");
     assert_contains(refusal(), "write a backslash as");
     write_scene("", "'image': 'missing.png'");

@@ -238,7 +238,7 @@ static void bad_objects_are_refused_with_the_place(void **state) {
         {"0,0,0.01\n0,0,0\n", "line 2: expected a point off the hologram's plane"},
         {"0,0,0.01\n0,x,1\n", "line 2, column 2: found \"x\""},
         {"0,0\n", "line 1, column 3"},
-        {"0,0,1\n#N/A,0,1\n", "line 2, column 1"},
+        {"0,0,1\nA2,0,1\n", "line 2, column 1"},
         {"x,y,z\n", "no points"},
         {"x (px),y,z\n1,1,1\n", "a unit"},
         {"a,b,c\n1,1,1\n", "names x, y and z"},
@@ -246,7 +246,7 @@ static void bad_objects_are_refused_with_the_place(void **state) {
         {"x,y,z,distance\n1,1,1,1\n", "one column for each"},
         {"x y z amplitude [mm]\n1 1 1 1\n", "after each of x, y and z"},
         {"x;y;z\n0;0;20.000\n0,5;0;1\n", "line 3: found both points and commas"},
-        {"NaN,0,1\n0,0,1\n", "line 1, column 1"},
+        {"NaN,0,1\n", "no points with a finite position"},
         {"0,0,1,1,1\n", "column 5"},
         {"ply\nformat ascii 1.0\nelement vertex 1e12\n", "at most"},
         {"ply\nformat ascii 1.0\n", "no end"}};

@@ -6,8 +6,8 @@
 #include "helpers.h"
 #include "targets.h"
 
-static bool load(const char *scratch, cgh_raster *raster) {
-    const cgh_file file = {.path = "image"};
+static bool load(cgh_use use, const char *scratch, cgh_raster *raster) {
+    const cgh_file file = {.path = "image", .use = use};
     cgh_error error = {""};
     return is_accepted(cgh_raster_survey(&file, raster, &error), &error) &&
            is_accepted(cgh_raster_load(&file, 0, scratch, raster, &error), &error);
@@ -15,10 +15,10 @@ static bool load(const char *scratch, cgh_raster *raster) {
 
 /* Loads the file into memory and with a scratch folder, which must give the same verdict and the
  * same rows. Of the first raster it leaves the description. */
-static bool load_both_ways(cgh_raster *whole) {
+static bool load_both_ways(cgh_use use, cgh_raster *whole) {
     cgh_raster spilled;
-    const bool accepted = load(NULL, whole);
-    require(load(".", &spilled) == accepted);
+    const bool accepted = load(use, NULL, whole);
+    require(load(use, ".", &spilled) == accepted);
     const size_t row_bytes = accepted ? (size_t)cgh_raster_row_bytes(whole) : 0;
     char *buffer = malloc(row_bytes + 1);
     require(buffer);
@@ -31,15 +31,32 @@ static bool load_both_ways(cgh_raster *whole) {
     return accepted;
 }
 
-bool fuzz_npy(const char *bytes, size_t count) {
-    static const char magic[] = "\x93NUMPY";
+/* The magic keeps the bytes from the libraries' decoders, which have fuzzers of their own. */
+static bool load_if_it_starts_with(const char *magic, const char *bytes, size_t count) {
     if (count < strlen(magic) || memcmp(bytes, magic, strlen(magic)) != 0)
         return false;
     save("image", bytes, count);
     cgh_raster raster;
-    const bool accepted = load_both_ways(&raster);
-    require(accepted || !raster.plain_offset); /* a file that passes the survey must load */
+    load_both_ways(CGH_FOR_HOLOGRAM, &raster);
+    const bool accepted = load_both_ways(CGH_FOR_DEPTH, &raster);
+    require(accepted || !raster.plain_offset); /* plain rows that pass the survey must load */
     return accepted;
+}
+
+bool fuzz_npy(const char *bytes, size_t count) {
+    return load_if_it_starts_with("\x93NUMPY", bytes, count);
+}
+
+bool fuzz_bmp(const char *bytes, size_t count) {
+    return load_if_it_starts_with("BM", bytes, count);
+}
+
+bool fuzz_pnm(const char *bytes, size_t count) {
+    return load_if_it_starts_with("P", bytes, count);
+}
+
+bool fuzz_grid(const char *bytes, size_t count) {
+    return load_if_it_starts_with(",", bytes, count) || load_if_it_starts_with("0", bytes, count);
 }
 
 /* Random damage to a PNG never gets past its checksums. So the fuzzed bytes are this plan, one
@@ -112,7 +129,7 @@ bool fuzz_png(const char *bytes, size_t count) {
         return false;
     save_png(plan, bytes + sizeof plan, bytes + rows_offset, count - rows_offset);
     cgh_raster raster;
-    if (!load_both_ways(&raster))
+    if (!load_both_ways(CGH_FOR_PICTURE, &raster))
         return false;
     /* A plain file must not fall back on libpng. Only our decoder keeps each row's filter byte. */
     const int64_t filtered_row_bytes = cgh_raster_row_bytes(&raster) + 1;

@@ -59,6 +59,21 @@ static bool scene(const char *bytes, size_t count) {
     return true;
 }
 
+/* What we feed the parser means just what the text does. */
+static bool json(const char *bytes, size_t count) {
+    char *text = calloc(count + 1, 1);
+    require(text);
+    memcpy(text, bytes, count);
+    json_t *ours = cgh_json_parse(text, count, JSON_DECODE_ANY, NULL),
+           *plain = json_loadb(text, count, JSON_DECODE_ANY, NULL);
+    const bool accepted = plain;
+    require(accepted ? json_equal(ours, plain) : !ours);
+    json_decref(ours);
+    json_decref(plain);
+    free(text);
+    return accepted;
+}
+
 static bool recipe(const char *bytes, size_t count) {
     static const char levels[] =
         "\x93NUMPY\1\0\x26\0{'descr': '|u1', 'shape': (2, 3),   }\n\0\1\1\0\1\0";
@@ -103,6 +118,7 @@ static bool lut(const char *bytes, size_t count) {
     return accepted;
 }
 
-const fuzz_target fuzz_targets[FUZZ_TARGET_COUNT] = {{"scene", scene},   {"recipe", recipe},
-                                                     {"points", points}, {"lut", lut},
-                                                     {"npy", fuzz_npy},  {"png", fuzz_png}};
+const fuzz_target fuzz_targets[FUZZ_TARGET_COUNT] = {
+    {"scene", scene},    {"recipe", recipe}, {"points", points}, {"lut", lut},
+    {"npy", fuzz_npy},   {"png", fuzz_png},  {"bmp", fuzz_bmp},  {"pnm", fuzz_pnm},
+    {"grid", fuzz_grid}, {"json", json}};

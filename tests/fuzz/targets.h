@@ -11,10 +11,13 @@ typedef struct fuzz_target {
     bool (*run)(const char *bytes, size_t count);
 } fuzz_target;
 
-enum { FUZZ_TARGET_COUNT = 6 };
+enum { FUZZ_TARGET_COUNT = 10 };
 extern const fuzz_target fuzz_targets[FUZZ_TARGET_COUNT];
 
 bool fuzz_npy(const char *bytes, size_t count);
+bool fuzz_bmp(const char *bytes, size_t count);
+bool fuzz_pnm(const char *bytes, size_t count);
+bool fuzz_grid(const char *bytes, size_t count);
 bool fuzz_png(const char *bytes, size_t count);
 
 #endif

@@ -53,7 +53,7 @@ static bool add_length(void *total, const char *name) {
     return true;
 }
 
-static void folders_are_made_listed_and_locked(void **state) {
+static void folders_are_made_and_listed_and_files_locked(void **state) {
     os_path failed;
     assert_int_equal(os_make_folders("top/inner", &failed), 0);
     write_text("top/file", "");
@@ -64,10 +64,15 @@ static void folders_are_made_listed_and_locked(void **state) {
     assert_int_equal(total, strlen("inner") + strlen("file"));
     assert_int_equal(os_list_folder("missing", add_length, &total), ENOENT);
     os_file first, second;
-    assert_int_equal(os_lock_folder("top", &first), 0);
-    assert_int_equal(os_lock_folder("top", &second), EBUSY);
+    assert_int_equal(os_open("top/file", OS_WRITE, &first), 0);
+    assert_int_equal(os_open("top/file", OS_WRITE, &second), 0);
+    assert_int_equal(os_lock_file(first, false), 0);
+    assert_int_equal(os_lock_file(second, true), EBUSY);
+    assert_int_equal(os_lock_file(first, true), 0);
+    assert_int_equal(os_lock_file(second, true), 0);
+    assert_int_equal(os_lock_file(second, false), EBUSY);
     os_close(&first);
-    assert_int_equal(os_lock_folder("top", &second), 0);
+    assert_int_equal(os_lock_file(second, false), 0);
     os_close(&second);
 }
 
@@ -131,7 +136,7 @@ static void zeroed_locks_are_ready_for_threads(void **state) {
 
 RUN_SUITE(TEST(paths_split_and_join), TEST(files_reach_past_4_gib_and_end_in_an_error),
           TEST(a_rename_replaces_and_an_unnamed_file_leaves_nothing),
-          TEST(folders_are_made_listed_and_locked),
+          TEST(folders_are_made_and_listed_and_files_locked),
           TEST(pages_are_aligned_and_a_mapped_file_keeps_its_contents),
           TEST(shared_memory_is_found_by_its_name_and_size),
           TEST(zeroed_locks_are_ready_for_threads))

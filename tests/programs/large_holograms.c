@@ -83,4 +83,18 @@ static void a_bigtiff_is_right_to_its_last_row(void **state) {
         check_beam_in_the_last_rows(80000, "");
 }
 
-RUN_SUITE(TEST(a_field_of_more_than_2_to_the_31_values), TEST(a_bigtiff_is_right_to_its_last_row))
+static void a_bmp_of_28000_squared_is_refocused(void **state) {
+    write_point(1, 1, 0, 0);
+    write_scene(
+        "'size': 28000, 'encoding': 'phase', 'padding': 'none', 'off_axis': {'bandwidth': 0.01}",
+        "'fit': 'stretch'");
+    expect_exit(
+        0,
+        "cgh-gen scene.json -o h.bmp --device %s && cgh-reconstruct h.bmp -o view.npy --device %s "
+        "--aperture 0.01 --region 27990,27990,10,10 && rm h.bmp",
+        test_device_name, test_device_name);
+    assert_near(total_power(read_npy("view.npy")), 100, 0.1);
+}
+
+RUN_SUITE(TEST(a_bmp_of_28000_squared_is_refocused), TEST(a_field_of_more_than_2_to_the_31_values),
+          TEST(a_bigtiff_is_right_to_its_last_row))

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "launch.h"
 #include "os/program.h"
 #include "os/text.h"
 
@@ -32,9 +33,29 @@ void parse_command_line(const struct argp *parser, int argc, char **argv, void *
         exit(EXIT_USAGE);
 }
 
+void refuse_foreign_launcher(const struct argp_state *state) {
+    const char *variable = foreign_launcher();
+    if (variable)
+        argp_failure(state, EXIT_USAGE, 0,
+                     "%s shows several tasks, and each would do the whole job. Only Open MPI's "
+                     "mpirun spreads one hologram, and --shard divides a batch. If each task has a "
+                     "job of its own, start it with env -u %s",
+                     variable, variable);
+}
+
+const char *shown(const char *text) {
+    static char safe[256];
+    size_t length = 0;
+    for (; *text && length + sizeof "\\xFF" < sizeof safe; text++)
+        length +=
+            (size_t)sprintf(safe + length, iscntrl((unsigned char)*text) ? "\\x%02X" : "%c", *text);
+    safe[length] = '\0';
+    return safe;
+}
+
 void refuse_flag(const struct argp_state *state, const char *flag, const char *found,
                  const char *expected) {
-    argp_failure(state, 0, 0, "%s: found \"%s\"; expected %s", flag, found, expected);
+    argp_failure(state, 0, 0, "%s: found \"%s\"; expected %s", flag, shown(found), expected);
     exit(EXIT_USAGE);
 }
 

@@ -30,4 +30,9 @@ int split_text(char *text, char separator, char **items, int most);
 int flag_items(const struct argp_state *state, const char *flag, const char *text, char separator,
                char **items, int least, int most, const char *expected);
 
+/* Ends the program if a launcher other than Open MPI's has started several of it. */
+void refuse_foreign_launcher(const struct argp_state *state);
+/* An argument with its control characters escaped, until the next call. */
+const char *shown(const char *text);
+
 #endif

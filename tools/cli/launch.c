@@ -6,9 +6,28 @@
 
 #include "os/program.h"
 
-long launched_ranks(void) {
-    const char *text = getenv("OMPI_COMM_WORLD_SIZE");
+static long number_in(const char *variable) {
+    const char *text = getenv(variable);
     return text ? strtol(text, NULL, 10) : 0;
+}
+
+long launched_ranks(void) {
+    return number_in("OMPI_COMM_WORLD_SIZE");
+}
+
+const char *foreign_launcher(void) {
+    /* MPICH and Intel MPI, MVAPICH, and Slurm. */
+    static const char *const counts[] = {"PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"};
+    /* srun runs an interactive shell once, however many tasks it was asked for. */
+    if (launched_ranks() > 0 || getenv("SLURM_PTY_PORT"))
+        return NULL;
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+        if (number_in(counts[i]) > 1)
+            return counts[i];
+    /* Others tell a task only its own number. */
+    return number_in("PMIX_RANK") > 0     ? "PMIX_RANK"
+           : number_in("PALS_RANKID") > 0 ? "PALS_RANKID"
+                                          : NULL;
 }
 
 void exit_failing(const char *message) {

@@ -9,6 +9,8 @@
 _Noreturn void exit_failing(const char *message);
 /* 0 without mpirun. */
 long launched_ranks(void);
+/* The variable which shows that another launcher has started several tasks, or NULL. */
+const char *foreign_launcher(void);
 /* While this is set, a later rank that exits holds its message back for a few seconds. If the first
  * rank has the same complaint, mpirun ends it meanwhile, and so the message is seen once. */
 void defer_to_first_rank(bool defers);

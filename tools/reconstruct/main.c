@@ -186,7 +186,8 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
         break;
     case ARGP_KEY_END:
         if (flags->job.input_count > 1)
-            argp_error(state, "found a second input, \"%s\"; expected one", flags->job.inputs[1]);
+            argp_error(state, "found a second input, \"%s\"; expected one",
+                       shown(flags->job.inputs[1]));
         if (flags->info &&
             (flags->job.output || flags->job.options.report_path || flags->shapes_a_view))
             argp_error(state, "--info only prints the recipe; expected no output or view with it");

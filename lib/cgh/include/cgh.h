@@ -2,8 +2,8 @@
  *
  * Lengths are in metres and angles in degrees. A call that can fail returns a status and, unless
  * `error` is NULL, says why in it; no partial file takes an output's name, and no earlier one is
- * harmed. In structs that begin with `struct_size`, set that to the struct's sizeof; zero then
- * selects each field's default. */
+ * harmed. NULL in place of anything that a call needs is CGH_INVALID. In structs that begin with
+ * `struct_size`, set that to the struct's sizeof; zero then selects each field's default. */
 #ifndef CGH_H
 #define CGH_H
 

@@ -11,6 +11,10 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
+/* The two messages of HIFFT_NO_GPU that mean no fault: there is no GPU to be had. */
+#define HIFFT_NO_DRIVER "no NVIDIA driver is installed"
+#define HIFFT_NO_CUDA "this build has no CUDA support"
+
 /* ---- Data for ops ---- */
 
 /* Copies data that ops read to the GPU; with NULL data it only makes room. Give the copy and its

@@ -15,6 +15,11 @@ enum { HIFFT_CACHE_LINE = 64 };
             return tried;                \
     } while (0)
 
+/* For the pointers that a public function needs. */
+#define HIFFT_NEEDS(pointers, error) \
+    HIFFT_TRY((pointers) ? HIFFT_OK  \
+                         : hifft_fail(error, HIFFT_INVALID, "found NULL; expected %s", #pointers))
+
 /* A macro, so that the compiler sees which status comes back. */
 #define hifft_fail(error, status, ...) (hifft_describe(error, __VA_ARGS__), (hifft_status)(status))
 __attribute__((format(printf, 2, 3))) void hifft_describe(hifft_error *error, const char *format,

@@ -2,6 +2,7 @@
 
 #include <fftw3.h>
 #include <inttypes.h>
+#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -15,6 +16,25 @@ static const double MOST_PLANNING_SECONDS = 3;
 
 /* Only FFTW's execution is thread-safe, and its planner is shared by all engines. */
 static os_mutex planner_lock;
+
+/* A child has none of its parent's threads. It would wait for ever for one that held the lock, or
+ * for those that OpenMP keeps, so they are ended first. They start again when they are needed. */
+static void before_fork(void) {
+    omp_pause_resource_all(omp_pause_soft);
+    os_lock(&planner_lock);
+}
+
+static void after_fork(void) {
+    os_unlock(&planner_lock);
+}
+
+__attribute__((constructor)) static void prepare_for_host(void) {
+    os_around_fork(before_fork, after_fork);
+#ifdef HIFFT_SHARES_FFTW
+    fftw_make_planner_thread_safe();
+    fftwf_make_planner_thread_safe();
+#endif
+}
 
 static void *plan_line(const hifft_cpu_fft *fft, char *lines, int64_t stride, unsigned flags) {
     const fftw_iodim64 line = {.n = fft->length, .is = 1, .os = 1};

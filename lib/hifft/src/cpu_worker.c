@@ -16,7 +16,9 @@ enum {
     /* FFTW's own memory in lines, at lengths with a large prime factor: for its plans, and for
      * each thread while it runs one. */
     FFTW_PLAN_LINES = 24,
-    FFTW_THREAD_LINES = 6
+    FFTW_THREAD_LINES = 6,
+    /* At other lengths it needs no convolution, and this many times less. */
+    SMOOTH_SAVING = 4
 };
 
 struct hifft_cpu {
@@ -70,10 +72,18 @@ static int64_t buffer_bytes(const hifft_pass_options *options) {
     return (hifft_cpu_block_lines(options) + 1) * stride_bytes(options);
 }
 
+static bool is_smooth(int64_t length) {
+    for (int factor = 2; factor <= 7; factor++)
+        while (length > 1 && length % factor == 0)
+            length /= factor;
+    return length == 1;
+}
+
 int64_t hifft_cpu_memory(const hifft_pass_options *options, int threads) {
-    const double stride = (double)stride_bytes(options);
-    const double each = 2 * (double)buffer_bytes(options) + FFTW_THREAD_LINES * stride;
-    const double bytes = threads ? threads * each + FFTW_PLAN_LINES * stride : 0;
+    const double line =
+        (double)stride_bytes(options) / (is_smooth(options->length) ? SMOOTH_SAVING : 1);
+    const double each = 2 * (double)buffer_bytes(options) + FFTW_THREAD_LINES * line;
+    const double bytes = threads ? threads * each + FFTW_PLAN_LINES * line : 0;
     return bytes < 0x1p62 ? (int64_t)bytes : INT64_C(1) << 62;
 }
 

@@ -6,6 +6,7 @@
 
 #include "cpu_worker.h"
 #include "gpu.h"
+#include "os/memory.h"
 
 enum { MOST_THREADS = 4096 };
 
@@ -44,7 +45,9 @@ static hifft_status start_workers(hifft_engine *engine, const hifft_options *opt
     const hifft_ranks_info alone = {.local_count = 1, .threads = omp_get_max_threads()},
                            *node = options->ranks ? hifft_ranks_describe(options->ranks) : &alone;
     engine->ranks = options->ranks;
-    engine->info.threads = options->threads ? options->threads : node->threads;
+    engine->info.threads = options->threads            ? options->threads
+                           : getenv("OMP_NUM_THREADS") ? node->threads
+                                                       : os_usable_threads("", node->threads);
     engine->cpu_takes_lines = options->device != HIFFT_GPU;
     HIFFT_TRY(choose_simd(&engine->info.simd, error));
     HIFFT_TRY(hifft_cpu_create(&engine->info, options->wisdom_folder, &engine->cpu, error));
@@ -57,6 +60,7 @@ static hifft_status start_workers(hifft_engine *engine, const hifft_options *opt
 
 hifft_status hifft_engine_create(const hifft_options *options, hifft_engine **engine,
                                  hifft_error *error) {
+    HIFFT_NEEDS(engine, error);
     *engine = NULL;
     hifft_options own;
     HIFFT_TRY(hifft_read_options(&own, sizeof own, options, error));
@@ -77,7 +81,7 @@ hifft_status hifft_engine_create(const hifft_options *options, hifft_engine **en
 }
 
 const hifft_info *hifft_engine_info(const hifft_engine *engine) {
-    return &engine->info;
+    return engine ? &engine->info : NULL;
 }
 
 void hifft_engine_destroy(hifft_engine *engine) {

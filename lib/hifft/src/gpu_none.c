@@ -2,7 +2,7 @@
 #include "gpu.h"
 
 static hifft_status no_cuda(hifft_error *error) {
-    return hifft_fail(error, HIFFT_NO_GPU, "this build has no CUDA support");
+    return hifft_fail(error, HIFFT_NO_GPU, HIFFT_NO_CUDA);
 }
 
 // NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter)

@@ -84,6 +84,9 @@ static hifft_status make_matrix(hifft_matrix shape, hifft_matrix **matrix, hifft
 hifft_status hifft_matrix_create(hifft_engine *engine, hifft_precision precision, int64_t width,
                                  int64_t height, hifft_place place, hifft_matrix **matrix,
                                  hifft_error *error) {
+    HIFFT_NEEDS(matrix, error);
+    *matrix = NULL;
+    HIFFT_NEEDS(engine, error);
     const hifft_matrix shape = {
         .engine = engine, .precision = precision, .place = place, .width = width, .height = height};
     return make_matrix(shape, matrix, error);
@@ -92,7 +95,9 @@ hifft_status hifft_matrix_create(hifft_engine *engine, hifft_precision precision
 hifft_status hifft_matrix_wrap(hifft_engine *engine, hifft_precision precision, int64_t width,
                                int64_t height, void *data, hifft_matrix **matrix,
                                hifft_error *error) {
+    HIFFT_NEEDS(matrix, error);
     *matrix = NULL;
+    HIFFT_NEEDS(engine, error);
     if (!data)
         return hifft_fail(error, HIFFT_INVALID, "no data to wrap");
     const hifft_matrix shape = {
@@ -101,7 +106,7 @@ hifft_status hifft_matrix_wrap(hifft_engine *engine, hifft_precision precision, 
 }
 
 void *hifft_matrix_data(const hifft_matrix *matrix) {
-    return matrix->data;
+    return matrix ? matrix->data : NULL;
 }
 
 void hifft_matrix_destroy(hifft_matrix *matrix) {

@@ -87,6 +87,7 @@ static hifft_status make_passes(hifft_plan *plan, hifft_matrix *matrix, hifft_di
 
 hifft_status hifft_plan_create(hifft_matrix *matrix, hifft_direction direction, hifft_method method,
                                hifft_plan **plan, hifft_error *error) {
+    HIFFT_NEEDS(plan, error);
     *plan = NULL;
     if (!matrix || (unsigned)method > HIFFT_WHOLE)
         return hifft_fail(error, HIFFT_INVALID, "expected a matrix and a known method");
@@ -103,6 +104,7 @@ hifft_status hifft_plan_create(hifft_matrix *matrix, hifft_direction direction, 
 }
 
 hifft_status hifft_plan_execute(hifft_plan *plan, hifft_error *error) {
+    HIFFT_NEEDS(plan, error);
     if (!plan->columns)
         return hifft_pass_run_overlapped(plan->rows, NULL, NULL, error);
     HIFFT_TRY(hifft_pass_run(plan->rows, NULL, NULL, error));

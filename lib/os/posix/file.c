@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -129,14 +128,11 @@ bool os_is_in_memory(os_file file) {
     return fstatfs(descriptor_of(file), &system) == 0 && system.f_type == TMPFS_MAGIC;
 }
 
-int os_lock_folder(const char *path, os_file *lock) {
-    *lock = file_of(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-    if (!os_is_open(*lock))
-        return errno;
-    if (problem_of(flock(descriptor_of(*lock), LOCK_EX | LOCK_NB)) != EWOULDBLOCK)
-        return 0;
-    os_close(lock);
-    return EBUSY;
+/* Unlike flock, this always goes to an NFS server. Unlike F_SETLK, it holds between threads. */
+int os_lock_file(os_file file, bool is_shared) {
+    struct flock whole = {.l_type = is_shared ? F_RDLCK : F_WRLCK};
+    const int problem = problem_of(fcntl(descriptor_of(file), F_OFD_SETLK, &whole));
+    return problem == EAGAIN || problem == EACCES ? EBUSY : problem ? ENOLCK : 0;
 }
 
 FILE *os_open_stream(const char *path, int flags) {

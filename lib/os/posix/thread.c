@@ -53,6 +53,10 @@ void os_run_once(os_once *once, void (*run)(void)) {
     pthread_once((pthread_once_t *)once, run);
 }
 
+void os_around_fork(void (*before)(void), void (*after)(void)) {
+    pthread_atfork(before, after, after);
+}
+
 os_processors os_allowed_processors(void) {
     os_processors processors = {0};
     sched_getaffinity(0, sizeof processors, (cpu_set_t *)&processors);

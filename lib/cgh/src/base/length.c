@@ -23,6 +23,8 @@ cgh_status cgh_parse_length(const char *text, double *metres, cgh_error *error) 
         double per_metre;
     } units[] = {{"nm", 1e9}, {"um", 1e6}, {"\u00B5m", 1e6}, {"\u03BCm", 1e6},
                  {"mm", 1e3}, {"cm", 1e2}, {"m", 1},         {"", 1}};
+    if (!text || !metres)
+        return cgh_refuse_null(error, "`text` or `metres`");
     const char *start = skip_spaces(text);
     char *end;
     const double number = os_strtod(start, &end);

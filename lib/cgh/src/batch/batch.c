@@ -27,6 +27,7 @@ static bool render_entry(void *context, int track, int64_t index) {
     const double started = omp_get_wtime();
     cgh_attempt attempt;
     cgh_status status = cgh_attempt_begin(&attempt, runner, index, track);
+    attempt.rendering.job.is_folder_clean = runner->job.is_folder_clean;
     if (status == CGH_OK)
         status = cgh_rendering_run(&attempt.rendering);
     if (status == CGH_OK && runner->job.caller.options.report_path)
@@ -58,6 +59,7 @@ static void render_entries(cgh_runner *runner) {
         runner->options.threads = arrangement.threads_a_job;
     if (!runner->needs.uses_gpu)
         runner->options.device = CGH_CPU;
+    job->is_folder_clean = !cgh_has_partial_files(runner->folder.text);
     const double expected_jobs = cgh_workspace_jobs(job->resources.workspace);
     cgh_workspace_expect(job->resources.workspace, expected_jobs, arrangement.slots);
     cgh_run_tracks(arrangement.tracks, runner->entries.count, render_entry, runner);
@@ -97,7 +99,7 @@ static cgh_status write_report(cgh_runner *runner) {
                                          (json_int_t)counts[CGH_SKIPPED], "failed",
                                          (json_int_t)counts[CGH_REFUSED], "jobs", jobs)))
         return cgh_out_of_memory(runner->job.caller.error);
-    return cgh_job_publish(&runner->job, NULL, 0);
+    return cgh_job_publish(&runner->job, NULL, 0, NULL);
 }
 
 static cgh_status summarise(cgh_runner *runner) {

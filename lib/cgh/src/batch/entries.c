@@ -79,14 +79,16 @@ static bool add_if_scene(void *context, const char *name) {
     return folder->status == CGH_OK;
 }
 
-static cgh_status add_folder(cgh_entries *entries, const char *path, cgh_error *error) {
+static cgh_status add_folder(cgh_entries *entries, const char *path, cgh_caller *caller) {
+    cgh_error *error = caller->error;
     scene_folder folder = {.entries = entries, .path = path, .error = error};
     const int problem = os_list_folder(path, add_if_scene, &folder);
     if (problem)
         return cgh_fail(error, cgh_input_status(problem), "%s: cannot read: %s", path,
                         strerror(problem));
-    return folder.has_json ? folder.status
-                           : cgh_fail(error, CGH_INVALID, "%s: found no .json scenes in it", path);
+    if (!folder.has_json)
+        cgh_say(caller, CGH_WARNING, "%s: found no .json scenes in it", path);
+    return folder.status;
 }
 
 static os_path stem_of(const char *path) {
@@ -124,17 +126,19 @@ static cgh_status find_rivals(cgh_entries *entries, cgh_error *error) {
     return failures ? cgh_out_of_memory(error) : CGH_OK;
 }
 
-cgh_status cgh_entries_list(const cgh_batch *given, const cgh_caller *caller,
-                            cgh_entries *entries) {
+cgh_status cgh_entries_list(const cgh_batch *given, cgh_caller *caller, cgh_entries *entries) {
     cgh_error *error = caller->error;
     *entries = (cgh_entries){.caller = caller};
     const cgh_batch *batch = &entries->batch;
     CGH_TRY(cgh_read_sized(&entries->batch, sizeof *batch, given, error));
     CGH_TRY(check_batch(&entries->batch, caller));
     for (const char *const *input = batch->inputs; *input; input++) {
-        CGH_TRY(os_is_folder(*input) ? add_folder(entries, *input, error)
+        CGH_TRY(os_is_folder(*input) ? add_folder(entries, *input, caller)
                                      : add_source(entries, *input, error));
     }
+    if (entries->source_count == 0)
+        return cgh_fail(error, CGH_INVALID, "%s: found no .json scenes in it%s", *batch->inputs,
+                        batch->inputs[1] ? ", or in the other folders" : "");
     if (entries->source_count > 1)
         qsort(entries->sources, (size_t)entries->source_count, sizeof *entries->sources, by_path);
     CGH_TRY(find_rivals(entries, error));

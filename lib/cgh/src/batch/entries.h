@@ -43,7 +43,7 @@ typedef struct cgh_entries {
 } cgh_entries;
 
 /* Checks the batch's own values too. Free the entries whatever the status. */
-cgh_status cgh_entries_list(const cgh_batch *given, const cgh_caller *caller, cgh_entries *entries);
+cgh_status cgh_entries_list(const cgh_batch *given, cgh_caller *caller, cgh_entries *entries);
 void cgh_entries_free(cgh_entries *entries);
 
 /* "FOLDER/STEM.tif" or "FOLDER/STEM-0001.tif". */

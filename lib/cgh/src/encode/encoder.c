@@ -61,7 +61,7 @@ cgh_status cgh_encoder_choose_colour(void *context, int64_t colour, const cgh_ru
 }
 
 bool cgh_encoder_measures(const cgh_scene *scene) {
-    return scene->colours > 1 || (cgh_uses_scale(scene) && scene->scale == 0);
+    return scene->colours > 1 || cgh_uses_scale(scene);
 }
 
 static int keep_measures(void *context, int64_t first_row, int64_t count, void *rows,
@@ -95,6 +95,10 @@ cgh_status cgh_encoder_settle(void *context, int64_t colour, const cgh_runtime *
         total += encoder->measures[2 * row + 1];
     }
     encoder->scale[colour] = scene->scale > 0 ? scene->scale : sqrt(greatest);
+    if (cgh_uses_scale(scene) && sqrt(greatest) > 1.01 * encoder->scale[colour])
+        cgh_say(runtime->caller, CGH_WARNING,
+                "%s: scale: the field's amplitude reaches %.3g, so a scale of %g clips it",
+                scene->file, sqrt(greatest), scene->scale);
     encoder->power[colour] = total / (double)scene->size[CGH_X] / (double)scene->size[CGH_Y];
     return CGH_OK;
 }

@@ -97,9 +97,10 @@ static cgh_status read_channels(exr_layout *layout, const cgh_reading *reading) 
     CGH_TRY(status_of(exr_get_channels(layout->context, 0, &list), reading));
     const int count = choose_channels(list, reading->use, layout->channels);
     cgh_error names = {""};
-    bool is_subsampled = false;
+    bool is_subsampled = false, are_halves = true;
     for (int i = 0; i < list->num_channels; i++) {
         cgh_append_message(&names, "%s%s", i ? ", " : "", list->entries[i].name.str);
+        are_halves &= list->entries[i].pixel_type == EXR_PIXEL_HALF;
         is_subsampled |= list->entries[i].x_sampling != 1 || list->entries[i].y_sampling != 1;
     }
     if (!count || is_subsampled)
@@ -107,6 +108,11 @@ static cgh_status read_channels(exr_layout *layout, const cgh_reading *reading) 
                         "found the channels %.300s; expected R, G and B, or Y, or Z for a depth, "
                         "all at full resolution",
                         names.message);
+    /* OpenEXR 3.1 decodes these to the wrong pixels, and reports nothing. */
+    exr_compression_t compression;
+    CGH_TRY(status_of(exr_get_compression(layout->context, 0, &compression), reading));
+    if (!are_halves && (compression == EXR_COMPRESSION_B44 || compression == EXR_COMPRESSION_B44A))
+        return status_of(EXR_ERR_FEATURE_NOT_IMPLEMENTED, reading);
     cgh_set_channels(reading->raster, count);
     /* The planes that we ask for, and the library's packed, unpacked and working copies. */
     reading->raster->decoder_bytes =

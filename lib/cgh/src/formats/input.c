@@ -8,7 +8,9 @@
 
 double cgh_parsing_room(int64_t memory) {
     enum { PROGRAM_BYTES = 16 << 20, ALWAYS_ALLOWED = 1 << 20 };
-    return fmax(memory ? (double)memory - PROGRAM_BYTES : os_available_memory(""), ALWAYS_ALLOWED);
+    return fmax(
+        fmin(memory ? (double)memory - PROGRAM_BYTES : os_available_memory(""), os_address_room(1)),
+        ALWAYS_ALLOWED);
 }
 
 cgh_status cgh_check_pixels(int64_t width, int64_t height, cgh_error *error) {

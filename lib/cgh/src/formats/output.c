@@ -179,9 +179,13 @@ cgh_status cgh_output_finish(cgh_output *output, cgh_error *error) {
 }
 
 cgh_status cgh_output_publish(cgh_output *output, cgh_error *error) {
-    if (output->sidecar)
-        CGH_TRY(cgh_staged_publish(output->sidecar, error));
-    return cgh_staged_publish(output->file, error);
+    if (!output->sidecar)
+        return cgh_staged_publish(output->file, error);
+    CGH_TRY(cgh_staged_withdraw(output->sidecar, error));
+    const cgh_status status = cgh_staged_publish(output->file, error);
+    if (status != CGH_OK)
+        cgh_staged_restore(output->sidecar);
+    return status == CGH_OK ? cgh_staged_publish(output->sidecar, error) : status;
 }
 
 void cgh_output_close(cgh_output *output) {

@@ -11,6 +11,7 @@ enum { GATHER_BYTES = 256 << 10 };
 
 struct cgh_staged_file {
     os_path path, target, temporary;
+    uint32_t earlier_tag; /* of the file that was withdrawn, or 0 */
     os_file handle;
     bool replaces;      /* an earlier file has its name */
     bool is_left;       /* it stays on the disk when it is closed */
@@ -138,6 +139,18 @@ cgh_status cgh_staged_finish_with(cgh_staged_file *file, const char *text, cgh_e
     return cgh_staged_finish(file, error);
 }
 
+cgh_status cgh_staged_withdraw(cgh_staged_file *file, cgh_error *error) {
+    const uint32_t tag = os_random_tag() | 1;
+    const int problem = os_rename(file->target.text, cgh_partial_path(file->target.text, tag).text);
+    file->earlier_tag = problem ? 0 : tag;
+    return status_of(file, problem == ENOENT ? 0 : problem, error);
+}
+
+void cgh_staged_restore(cgh_staged_file *file) {
+    if (file->earlier_tag)
+        os_rename(cgh_partial_path(file->target.text, file->earlier_tag).text, file->target.text);
+}
+
 cgh_status cgh_staged_publish(cgh_staged_file *file, cgh_error *error) {
     CGH_TRY(status_of(file, os_rename(file->temporary.text, file->target.text), error));
     file->is_left = true;
@@ -151,5 +164,7 @@ void cgh_staged_close(cgh_staged_file *file) {
     os_close(&file->handle);
     if (!file->is_left)
         os_remove(file->temporary.text);
+    if (file->earlier_tag)
+        os_remove(cgh_partial_path(file->target.text, file->earlier_tag).text);
     free(file);
 }

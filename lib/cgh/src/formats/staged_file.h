@@ -34,6 +34,11 @@ bool cgh_staged_read(cgh_staged_file *file, int64_t offset, void *data, int64_t 
 cgh_status cgh_staged_finish(cgh_staged_file *file, cgh_error *error);
 /* The same, for a file that is just this text. */
 cgh_status cgh_staged_finish_with(cgh_staged_file *file, const char *text, cgh_error *error);
+/* Takes away any earlier file of its name. A file that describes others is withdrawn before they
+ * are published, and published after them, so it never stands beside another run's. */
+cgh_status cgh_staged_withdraw(cgh_staged_file *file, cgh_error *error);
+/* Puts that file back, where none of the others could be published. */
+void cgh_staged_restore(cgh_staged_file *file);
 cgh_status cgh_staged_publish(cgh_staged_file *file, cgh_error *error);
 
 /* Removes the file unless it was published. Accepts NULL. */

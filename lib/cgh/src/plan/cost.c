@@ -80,6 +80,7 @@ static void tally_pass(const cgh_program *outline, const cgh_pass *pass, bool on
              far / pass->times * (double)cgh_value_bytes(outline->setting.precision));
     if (!pass->has_lone_lines)
         tally->longest[pass->axis] = cgh_max(tally->longest[pass->axis], pass->length);
+    tally->most_lines[pass->axis] = cgh_max(tally->most_lines[pass->axis], pass->lines.count);
     tally->overlaps |= pass->overlaps;
 }
 

@@ -12,8 +12,9 @@ typedef struct cgh_tally {
     double computing;                   /* nanoseconds, on one core or on the GPU */
     double moved_on_gpu, moved_on_host; /* values */
     double moved_in_files, exchanged;   /* those among them that go further */
-    /* By axis: the longest line, and the most bytes of files or ranks that one line moves. */
-    int64_t longest[2];
+    /* By axis: the longest line, the most lines in a pass, and the most bytes of files or ranks
+     * that one line moves. */
+    int64_t longest[2], most_lines[2];
     double far_line_bytes[2];
     double program_bytes;
     bool overlaps;

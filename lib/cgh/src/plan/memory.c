@@ -59,10 +59,12 @@ bool cgh_count_matrices(const cgh_problem *problem, const cgh_machine *machine, 
 static void add_engine_memory(const cgh_problem *problem, const cgh_tally *tally, cgh_plan *plan) {
     int64_t most_host = 0, gpu = 0;
     for (int axis = HIFFT_ROWS; axis <= HIFFT_COLUMNS; axis++) {
+        /* An outline's planes are average ones, and a real one may fill the hologram. */
+        const int64_t lines = cgh_max(tally->most_lines[axis], problem->size[!axis]);
         const hifft_pass_options options = {.struct_size = sizeof options,
                                             .precision = problem->precision,
                                             .length = cgh_max(tally->longest[axis], 1),
-                                            .line_count = problem->grid[!axis],
+                                            .line_count = cgh_min(lines, problem->grid[!axis]),
                                             .cpu_lines = plan->cpu_lines,
                                             .gpu_block_bytes = plan->gpu_block_bytes};
         int64_t host;

@@ -171,12 +171,15 @@ static cgh_status run(cgh_refocusing *state, const char *hologram_path, const cg
     cgh_job *job = &state->job;
     CGH_TRY(cgh_check_alone(&job->caller, false));
     CGH_TRY(cgh_read_sized(&state->view, sizeof state->view, view, job->caller.error));
+    if (state->view.distance_count && !state->view.distances)
+        return cgh_refuse_null(job->caller.error, "`distances`");
     CGH_TRY(cgh_hologram_open(hologram_path, &state->view, &job->caller, &state->hologram));
     CGH_TRY(protect_inputs(state));
     CGH_TRY(cgh_settle_request(state));
     CGH_TRY(plan(state));
     if (job->caller.options.dry_run)
-        return cgh_job_publish(job, NULL, 0);
+        return cgh_job_publish(job, NULL, 0, NULL);
+    CGH_TRY(cgh_job_claim(job, state->path, &state->layout));
     CGH_TRY(cgh_views_open(state));
     CGH_TRY(refocus(state));
     return cgh_views_publish(state);

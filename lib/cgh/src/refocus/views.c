@@ -77,7 +77,7 @@ int cgh_views_take_rows(void *context, int64_t first_row, int64_t count, void *r
 static cgh_status publish_pages(cgh_refocusing *state) {
     cgh_job *job = &state->job;
     CGH_TRY(cgh_output_finish(state->outputs[0], job->caller.error));
-    CGH_TRY(cgh_job_publish(job, state->outputs, 1));
+    CGH_TRY(cgh_job_publish(job, state->outputs, 1, NULL));
     cgh_say(&job->caller, CGH_NOTE, "wrote %s, %zu distance%s", state->path, state->count,
             state->count == 1 ? "" : "s");
     return CGH_OK;
@@ -91,7 +91,7 @@ static cgh_status publish_pictures(cgh_refocusing *state) {
         CGH_TRY(cgh_pictures_write(state->pictures, i * (size_t)colours, colours, state->outputs[i],
                                    job->caller.error));
     }
-    CGH_TRY(cgh_job_publish(job, state->outputs, state->count));
+    CGH_TRY(cgh_job_publish(job, state->outputs, state->count, NULL));
     for (size_t i = 0; i < state->count; i++) {
         char *path = picture_path(state, i);
         cgh_say(&job->caller, CGH_NOTE, "wrote %s, in focus at %g mm", path ? path : state->path,
@@ -103,6 +103,6 @@ static cgh_status publish_pictures(cgh_refocusing *state) {
 
 cgh_status cgh_views_publish(cgh_refocusing *state) {
     if (!state->path)
-        return cgh_job_publish(&state->job, NULL, 0);
+        return cgh_job_publish(&state->job, NULL, 0, NULL);
     return (state->layout.is_picture ? publish_pictures : publish_pages)(state);
 }

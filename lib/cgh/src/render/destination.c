@@ -221,9 +221,8 @@ cgh_status cgh_destination_publish(cgh_destination *destination) {
     cgh_job *job = destination->job;
     if (!destination->is_assembled)
         CGH_TRY(cgh_output_finish(*destination->outputs, job->caller.error));
-    CGH_TRY(cgh_job_publish(job, destination->outputs, destination->output_count));
-    return destination->tile_list ? cgh_staged_publish(destination->tile_list, job->caller.error)
-                                  : CGH_OK;
+    return cgh_job_publish(job, destination->outputs, destination->output_count,
+                           destination->tile_list);
 }
 
 void cgh_destination_close(cgh_destination *destination) {

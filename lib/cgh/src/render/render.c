@@ -220,7 +220,8 @@ cgh_status cgh_rendering_run(cgh_rendering *rendering) {
     cgh_job *job = &rendering->job;
     cgh_destination *destination = &rendering->destination;
     if (job->caller.options.dry_run)
-        return cgh_job_publish(job, NULL, 0);
+        return cgh_job_publish(job, NULL, 0, NULL);
+    CGH_TRY(cgh_job_claim(job, destination->path, &destination->layout));
     CGH_TRY(read_inputs(rendering));
     CGH_TRY(join_other_runs(rendering));
     CGH_TRY(cgh_destination_allocate(destination));
@@ -263,6 +264,8 @@ static void hint_at_frames(const cgh_rendering *rendering, cgh_error *error) {
 
 static cgh_status render(const cgh_scene *scene, cgh_target target, const cgh_options *options,
                          cgh_error *error) {
+    if (!scene)
+        return cgh_refuse_null(error, "`scene`");
     cgh_rendering rendering;
     cgh_error cause = {""};
     cgh_status status = cgh_rendering_begin(&rendering, scene, target, options, &cause);
@@ -283,13 +286,14 @@ cgh_status cgh_render(const cgh_scene *scene, const char *output_path, const cgh
 }
 
 int64_t cgh_scene_bytes(const cgh_scene *scene) {
-    return scene->size[CGH_X] * scene->size[CGH_Y] * scene->colours *
-           cgh_sample_bytes(cgh_hologram_sample(scene));
+    return !scene ? 0
+                  : scene->size[CGH_X] * scene->size[CGH_Y] * scene->colours *
+                        cgh_sample_bytes(cgh_hologram_sample(scene));
 }
 
 cgh_status cgh_render_to_memory(const cgh_scene *scene, void *buffer, int64_t buffer_bytes,
                                 const cgh_options *options, cgh_error *error) {
-    if (!buffer || buffer_bytes < cgh_scene_bytes(scene))
+    if (scene && (!buffer || buffer_bytes < cgh_scene_bytes(scene)))
         return cgh_fail(error, CGH_INVALID, "expected a buffer of %" PRId64 " bytes or more",
                         cgh_scene_bytes(scene));
     return render(scene, (cgh_target){.buffer = buffer}, options, error);

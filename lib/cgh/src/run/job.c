@@ -48,6 +48,16 @@ cgh_status cgh_job_protect(const cgh_job *job, const char *output_path) {
     return status;
 }
 
+cgh_status cgh_job_claim(cgh_job *job, const char *output_path, const cgh_layout *layout) {
+    if (!output_path || job->caller.ranks->rank > 0)
+        return CGH_OK;
+    const bool has_several_files = layout->writer->has_sidecar || job->caller.options.tile ||
+                                   job->plan.setting.choice.keeps_progress ||
+                                   job->journal.has_leftovers;
+    return cgh_claim_take(&job->claim, output_path, has_several_files, !job->is_folder_clean,
+                          job->caller.error);
+}
+
 cgh_status cgh_job_start(cgh_job *job) {
     const cgh_status status = cgh_loan_take(&job->loan, &job->caller, &job->resources,
                                             &job->problem, &job->plan, &job->journal);
@@ -82,15 +92,20 @@ cgh_status cgh_job_open_output(cgh_job *job, const char *path, const char *kept,
     return status;
 }
 
-cgh_status cgh_job_publish(cgh_job *job, cgh_output *const *outputs, size_t count) {
+cgh_status cgh_job_publish(cgh_job *job, cgh_output *const *outputs, size_t count,
+                           cgh_staged_file *list) {
     CGH_TRY(cgh_ranks_report(&job->caller, job->more_to_report));
     cgh_charge(&job->meter, CGH_STEP_SAVE);
     if (job->caller.ranks->rank > 0)
         return CGH_OK;
     if (job->caller.options.report_path)
         CGH_TRY(cgh_write_report(job));
+    if (list)
+        CGH_TRY(cgh_staged_withdraw(list, job->caller.error));
     for (size_t i = 0; i < count; i++)
         CGH_TRY(cgh_output_publish(outputs[i], job->caller.error));
+    if (list)
+        CGH_TRY(cgh_staged_publish(list, job->caller.error));
     job->journal.is_spent = true;
     return job->report ? cgh_staged_publish(job->report, job->caller.error) : CGH_OK;
 }
@@ -98,6 +113,7 @@ cgh_status cgh_job_publish(cgh_job *job, cgh_output *const *outputs, size_t coun
 void cgh_job_end(cgh_job *job) {
     cgh_job_stop(job, CGH_FAILED);
     cgh_journal_close(&job->journal);
+    cgh_claim_release(&job->claim);
     cgh_resources_free(&job->resources);
     cgh_staged_close(job->report);
     json_decref(job->inputs);

@@ -3,6 +3,7 @@
 #ifndef CGH_JOB_H
 #define CGH_JOB_H
 
+#include "formats/claim.h"
 #include "formats/output.h"
 #include "loan.h"
 
@@ -17,6 +18,9 @@ typedef struct cgh_job {
     json_t *inputs;         /* their paths, which no output may replace */
     json_t *more_to_report; /* keys beyond those of every job */
     cgh_staged_file *report;
+    bool has_missed_gpu;
+    cgh_claim claim;
+    bool is_folder_clean; /* of partial files, as a batch knows from one look for all its jobs */
 } cgh_job;
 
 /* End the job whatever the status. */
@@ -29,6 +33,9 @@ cgh_status cgh_job_protect(const cgh_job *job, const char *output_path);
 /* Plans the problem, or refuses it. The path may be NULL. */
 cgh_status cgh_job_plan(cgh_job *job, const char *output_path, const cgh_layout *layout);
 
+/* Before anything is written: takes the output's name, which may be NULL. */
+cgh_status cgh_job_claim(cgh_job *job, const char *output_path, const cgh_layout *layout);
+
 /* Borrows an engine and the plan's matrices, and waits if other jobs have them all. */
 cgh_status cgh_job_start(cgh_job *job);
 /* Writes the problem's program and runs it. */
@@ -39,8 +46,10 @@ void cgh_job_stop(cgh_job *job, cgh_status status);
 /* `kept` is as in cgh_staging. */
 cgh_status cgh_job_open_output(cgh_job *job, const char *path, const char *kept,
                                const cgh_layout *layout, cgh_output **output);
-/* Once every rank is here, the first writes the report and gives it and the outputs their names. */
-cgh_status cgh_job_publish(cgh_job *job, cgh_output *const *outputs, size_t count);
+/* Once every rank is here, the first writes the report and gives it and the outputs their names.
+ * `list` describes the outputs, and may be NULL. */
+cgh_status cgh_job_publish(cgh_job *job, cgh_output *const *outputs, size_t count,
+                           cgh_staged_file *list);
 
 void cgh_job_end(cgh_job *job);
 

@@ -84,10 +84,10 @@ static cgh_status bind_to_earlier_run(cgh_journal *journal) {
 
 cgh_status cgh_journal_find(cgh_journal *journal, const char *output_path, cgh_digest scene) {
     journal->scene = scene;
-    journal->folder = os_path_with(os_real_path(output_path).text, ENDING);
+    journal->folder = cgh_working_path(output_path, ENDING);
     const cgh_status status =
         cgh_record_load(record_path(journal).text, &journal->record, journal->caller->error);
-    journal->has_leftovers = journal->record || status == CGH_INVALID;
+    journal->has_leftovers = os_is_folder(journal->folder.text);
     if (journal->caller->options.resume == CGH_RESUME && status == CGH_INVALID)
         return refuse(journal, "its record", "is damaged, or from another release");
     if (journal->caller->options.resume == CGH_RESUME && has_progress(journal->record))
@@ -99,22 +99,21 @@ cgh_status cgh_journal_find(cgh_journal *journal, const char *output_path, cgh_d
     return status == CGH_INVALID ? CGH_OK : status;
 }
 
-static cgh_status lock_folder(cgh_journal *journal) {
-    CGH_TRY(cgh_make_folder(journal->folder.text, journal->caller->error));
-    const int problem = os_lock_folder(journal->folder.text, &journal->lock);
-    if (problem == EBUSY)
-        return cgh_fail(journal->caller->error, CGH_FAILED, "%s: another run is making this output",
-                        journal->folder.text);
-    return problem ? cgh_write_failure(journal->folder.text, problem, journal->caller->error)
-                   : CGH_OK;
-}
-
 static void remove_files(const cgh_journal *journal, int first) {
     for (int i = first; i < cgh_record_file_count(journal->record); i++) {
         const char *ending = strrchr(journal->record->files[i].text, '.');
         if (ending && strcmp(ending, ENDING) == 0 && owns_file(journal, i))
             os_remove(cgh_journal_file(journal, i).text);
     }
+}
+
+/* Those that a missing or damaged record fails to list. */
+static bool remove_unlisted(void *context, const char *name) {
+    const cgh_journal *journal = context;
+    const char *ending = strrchr(name, '.');
+    if (strncmp(name, "cgh-", 4) == 0 && ending && strcmp(ending, ENDING) == 0)
+        os_remove(os_path_in(journal->folder.text, name).text);
+    return true;
 }
 
 /* The record goes last, so that a kill leaves no file unlisted. It first gives up its progress. */
@@ -125,6 +124,7 @@ static void discard_record(cgh_journal *journal) {
     }
     if (journal->record)
         remove_files(journal, 0);
+    os_list_folder(journal->folder.text, remove_unlisted, journal);
     os_remove(record_path(journal).text);
     os_remove(os_path_with(record_path(journal).text, ".next").text);
     free(journal->record);
@@ -132,7 +132,7 @@ static void discard_record(cgh_journal *journal) {
 }
 
 static cgh_status restore(cgh_journal *journal, const cgh_journal_subject *subject) {
-    /* The earlier run may have gone on until the lock was free. */
+    /* The earlier run may have gone on until the name was free. */
     cgh_record *record;
     CGH_TRY(cgh_record_load(record_path(journal).text, &record, journal->caller->error));
     const bool is_same = record && record->tag == journal->record->tag;
@@ -189,7 +189,8 @@ cgh_status cgh_journal_open(cgh_journal *journal, const cgh_journal_subject *sub
     const bool keeps_progress = subject->plan->setting.choice.keeps_progress;
     if (!keeps_progress && !journal->has_leftovers)
         return CGH_OK;
-    CGH_TRY(lock_folder(journal));
+    CGH_TRY(cgh_make_folder(journal->folder.text, journal->caller->error));
+    journal->has_folder = true;
     if (!journal->goes_on)
         discard_record(journal);
     if (!keeps_progress)
@@ -236,13 +237,12 @@ cgh_status cgh_journal_drop_matrices(cgh_journal *journal) {
 }
 
 void cgh_journal_close(cgh_journal *journal) {
-    if (os_is_open(journal->lock) && (journal->is_spent || !has_progress(journal->record))) {
+    if (journal->has_folder && (journal->is_spent || !has_progress(journal->record))) {
         discard_record(journal);
         os_remove_folder(journal->folder.text);
     } else if (journal->state) {
         cgh_say(journal->caller, CGH_NOTE, "kept the progress in %s; add %s to go on",
                 journal->folder.text, CGH_NAME(journal->caller, "resume"));
     }
-    os_close(&journal->lock);
     free(journal->record);
 }

@@ -2,7 +2,7 @@
  *
  * Under one plan a program is always the same passes in the same order. So its progress is a pass's
  * number and a line, recorded only where all that comes later needs nothing but files and the
- * encoder's state. The record lies in the folder OUTPUT.resume, which a running job locks. */
+ * encoder's state. The record lies in the folder OUTPUT.resume. */
 #ifndef CGH_JOURNAL_H
 #define CGH_JOURNAL_H
 
@@ -17,7 +17,7 @@ typedef struct cgh_journal {
     cgh_earlier_plan earlier;
     bool goes_on; /* from an earlier run, with that plan */
     bool has_leftovers, is_spent;
-    os_file lock;
+    bool has_folder;   /* to write in and to remove */
     cgh_mark done;     /* by the earlier run */
     int64_t passes;    /* that this run has finished or skipped */
     const void *state; /* NULL unless it is open and keeps progress */
@@ -37,8 +37,9 @@ typedef struct cgh_journal_subject {
 
 /* Before planning: looks for a run to go on from. */
 cgh_status cgh_journal_find(cgh_journal *journal, const char *output_path, cgh_digest scene);
-/* Restores that run's state; or clears away any earlier run, and starts a record if the plan keeps
- * one. The next four do nothing without such a record. */
+/* Once the job has the output's name to itself: restores that run's state; or clears away any
+ * earlier run, and starts a record if the plan keeps one. The next four do nothing without such a
+ * record. */
 cgh_status cgh_journal_open(cgh_journal *journal, const cgh_journal_subject *subject);
 
 /* How many of the next pass's lines the earlier run has done. */

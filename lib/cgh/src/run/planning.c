@@ -1,5 +1,6 @@
 /* Measures the room that a job has, and gets it a plan or says why there is none. */
 #include <math.h>
+#include <string.h>
 
 #include "announce.h"
 #include "os/memory.h"
@@ -27,7 +28,8 @@ static cgh_status survey_room(cgh_job *job, const char *output_path, const cgh_l
         !layout->writer->size_is_known || job->caller.ranks->count > 1 ? 0 : file_bytes;
     cgh_machine *machine = &job->resources.machine;
     machine->resident_limit =
-        job->caller.options.memory ? (double)job->caller.options.memory : HUGE_VAL;
+        fmin(job->caller.options.memory ? (double)job->caller.options.memory : HUGE_VAL,
+             floor(USABLE_MEMORY * os_address_room(machine->threads)));
     const double budget = fmin(machine->resident_limit, available);
     double least[] = {
         budget, cgh_scratch_room(disks, folders, cgh_layout_bytes(layout), available - budget),
@@ -66,6 +68,20 @@ static bool is_gpu_worth_starting(const cgh_job *job) {
            (job->problem.freedom.wants_hybrid || !cgh_plan_beats_gpu_start(&job->plan, repeats));
 }
 
+/* A machine with no driver has no GPU to miss. On any other, the user will want to know why. */
+static bool has_gpu(cgh_job *job) {
+    cgh_error cause;
+    if (cgh_find_gpu(&job->resources,
+                     &(cgh_caller){.options = job->caller.options, .error = &cause}) == CGH_OK)
+        return true;
+    if (!job->has_missed_gpu && strcmp(cause.message, HIFFT_NO_DRIVER) != 0 &&
+        strcmp(cause.message, HIFFT_NO_CUDA) != 0)
+        cgh_say(&job->caller, CGH_WARNING, "using the CPU, since the GPU is not usable: %s",
+                cause.message);
+    job->has_missed_gpu = true;
+    return false;
+}
+
 static cgh_status choose_plan(cgh_job *job) {
     cgh_machine *machine = &job->resources.machine;
     const cgh_device wanted = job->caller.options.device;
@@ -74,8 +90,7 @@ static cgh_status choose_plan(cgh_job *job) {
         CGH_TRY(plan_for(job, CGH_CPU, &job->plan));
     if (wanted == CGH_CPU || (!needs_gpu && !is_gpu_worth_starting(job)))
         return CGH_OK;
-    double budget =
-        cgh_find_gpu(&job->resources, &job->caller) == CGH_OK ? job->resources.gpu.budget : -1;
+    double budget = has_gpu(job) ? job->resources.gpu.budget : -1;
     CGH_TRY(cgh_ranks_reduce(&job->caller, HIFFT_LEAST, &budget, 1));
     if (budget < 0)
         return CGH_OK;

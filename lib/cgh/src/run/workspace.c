@@ -26,6 +26,8 @@ struct cgh_workspace {
 };
 
 cgh_status cgh_workspace_create(cgh_workspace **workspace, cgh_error *error) {
+    if (!workspace)
+        return cgh_refuse_null(error, "`workspace`");
     cgh_workspace *made = *workspace = calloc(1, sizeof *made);
     if (!made)
         return cgh_out_of_memory(error);

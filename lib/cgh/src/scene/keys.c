@@ -167,6 +167,8 @@ bool cgh_read(const cgh_node *node) {
 
 static cgh_node node_of(const cgh_node *parent, const cgh_key *key, void *object) {
     cgh_node node = cgh_member(parent, key->name);
+    /* MATLAB and R write a single value as a list of one. */
+    node = key->shape == CGH_LIST ? node : cgh_only_element(&node);
     node.key = key;
     node.object = object;
     return node;
@@ -202,8 +204,7 @@ static void refuse_unknown_keys(const cgh_node *node, const cgh_table *table) {
     }
 }
 
-bool cgh_read_object(const cgh_node *given, const cgh_table *table, void *object) {
-    const cgh_node only = cgh_only_element(given), *node = &only;
+bool cgh_read_object(const cgh_node *node, const cgh_table *table, void *object) {
     if (!node->value || !cgh_expect(node, json_is_object(node->value), "an object, in braces"))
         return false;
     const int earlier_problems = node->reader->problem_count;

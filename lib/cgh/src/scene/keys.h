@@ -105,7 +105,7 @@ void cgh_set_defaults(const cgh_table *table, void *zeroed_object);
 
 /* Each returns whether the value was given, and had no mistake. */
 bool cgh_read(const cgh_node *node);
-bool cgh_read_object(const cgh_node *given, const cgh_table *table, void *object);
+bool cgh_read_object(const cgh_node *node, const cgh_table *table, void *object);
 /* Leaves room for more items after the list's own. Returns whether there are any at all. */
 bool cgh_read_list(const cgh_node *node, size_t spare_items);
 /* Whether it is given once, or once for each wavelength. */

@@ -11,9 +11,6 @@
 enum { MOST_PROBLEMS = 6, LONGEST_QUOTE = 60, LONGEST_KEY = 32 };
 
 static cgh_node child(const cgh_node *parent, const char *name, size_t index, json_t *value) {
-    /* MATLAB and R write a single value as a list of one. An object there keeps its index. */
-    while (json_array_size(value) == 1 && !json_is_object(json_array_get(value, 0)))
-        value = json_array_get(value, 0);
     const bool absent = json_is_null(value) || (json_is_array(value) && !json_array_size(value));
     return (cgh_node){parent->reader, absent ? NULL : value, parent,        name,
                       index,          parent->key,           parent->object};
@@ -30,7 +27,8 @@ cgh_node cgh_element(const cgh_node *list, size_t index) {
 
 cgh_node cgh_only_element(const cgh_node *node) {
     cgh_node only = *node;
-    only.value = json_array_size(node->value) == 1 ? json_array_get(node->value, 0) : node->value;
+    if (json_array_size(node->value) == 1)
+        only.value = cgh_element(node, 0).value;
     return only;
 }
 

@@ -26,9 +26,8 @@ const cgh_table cgh_phase_image_table = {.item = "phase_image", .about = "Phases
 static bool read_phase_image(const cgh_node *node, void *value) {
     cgh_phase_image *image = value;
     image->file.use = CGH_FOR_PHASE;
-    return json_is_object(cgh_only_element(node).value)
-               ? cgh_read_object(node, &cgh_phase_image_table, image)
-               : cgh_as_file.read(node, &image->file);
+    return json_is_object(node->value) ? cgh_read_object(node, &cgh_phase_image_table, image)
+                                       : cgh_as_file.read(node, &image->file);
 }
 
 static json_t *write_phase_image(const cgh_key *key, const void *value) {
@@ -55,7 +54,7 @@ static void read_phase(const cgh_node *node) {
     cgh_layer *layer = node->object;
     layer->phase = node->reader->scene->encoding == CGH_DOUBLE_PHASE ? CGH_MATCHED : CGH_RANDOM;
     layer->has_phase = node->value;
-    if (json_is_object(cgh_only_element(node).value)) {
+    if (json_is_object(node->value)) {
         layer->phase = CGH_ZERO;
         read_phase_image(node, &layer->phase_image);
     } else {

@@ -64,6 +64,8 @@ static bool is_image(const cgh_scene *scene, const cgh_file *file) {
 
 cgh_status cgh_scene_bind(cgh_scene *scene, const char *name, const cgh_image *image,
                           cgh_error *error) {
+    if (!scene || !name)
+        return cgh_refuse_null(error, "`scene` or `name`");
     cgh_image own;
     CGH_TRY(cgh_read_sized(&own, sizeof own, image, error));
     if (!own.pixels || own.channels < 0 || own.channels > 4 ||

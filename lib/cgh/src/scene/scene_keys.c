@@ -197,10 +197,10 @@ static const cgh_table point_file_table = {.keys = (const cgh_key[]){
 static void read_points(const cgh_node *node) {
     cgh_scene *scene = node->reader->scene;
     const cgh_node only = cgh_only_element(node);
-    if (json_is_string(node->value))
-        cgh_as_file.read(node, &scene->point_file);
+    if (json_is_string(only.value))
+        cgh_as_file.read(&only, &scene->point_file);
     else if (cgh_member(&only, "file").value || cgh_member(&only, "unit").value)
-        cgh_read_object(node, &point_file_table, scene);
+        cgh_read_object(&only, &point_file_table, scene);
     else
         cgh_read(node);
 }
@@ -284,7 +284,8 @@ const cgh_table cgh_scene_table = {.keys = scene_keys,
 /* A newer scene may have keys unknown here, so its version is the only thing to report. */
 static bool is_too_new(const cgh_node *root) {
     int number = CGH_FORMAT_VERSION;
-    cgh_node version = cgh_member(root, "version");
+    const cgh_node given = cgh_member(root, "version");
+    cgh_node version = cgh_only_element(&given);
     version.key = &(cgh_key){.member.size = sizeof number, .least = 1, .most = INT32_MAX};
     if (!version.value || !cgh_as_integer.read(&version, &number) || number <= CGH_FORMAT_VERSION)
         return false;

@@ -10,11 +10,13 @@ static const double FARTHEST_LIKELY = 2;
 static void comment_on_file(const cgh_scene *scene, cgh_caller *caller, const cgh_points *points) {
     cgh_error place;
     cgh_set_message(&place, "%s: points: %s", scene->file, scene->point_file.path);
+    const bool are_several = strstr(points->unused.message, "\", \"");
     if (*points->unused.message)
         cgh_say(caller, CGH_WARNING,
-                "%s: not used: %s; the names that count are x, y, z, amplitude, phase, red, green "
-                "and blue",
-                place.message, points->unused.message);
+                "%s: the column%s %s %s not used; the names that count are x, y, z, amplitude, "
+                "phase, red, green and blue",
+                place.message, are_several ? "s" : "", points->unused.message,
+                are_several ? "are" : "is");
     if (*points->needless.message)
         cgh_say(caller, CGH_NOTE, "%s: not used: %s", place.message, points->needless.message);
     if (points->missing)

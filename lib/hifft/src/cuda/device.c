@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "kernels.h"
+
 /* Set aside from a memory limit for the context, kernels and cuFFT's tables; and from the free
  * memory, which is read once the context exists, for the last two. */
 #define OVERHEAD_BYTES (INT64_C(768) << 20)
@@ -30,7 +32,7 @@ static hifft_status find_device(const hifft_ranks_info *node, int *ordinal, int 
                                 hifft_error *error) {
     int driver = 0, devices = 0;
     if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
-        return hifft_fail(error, HIFFT_NO_GPU, "no NVIDIA driver is installed");
+        return hifft_fail(error, HIFFT_NO_GPU, HIFFT_NO_DRIVER);
     cudaError_t result = cudaGetDeviceCount(&devices);
     if (result == cudaSuccess && node->local_count > 1)
         result = cudaSetDevice(node->local_rank % devices);
@@ -52,6 +54,13 @@ static hifft_status open_device(hifft_gpu *gpu, int64_t memory_limit, const hiff
     HIFFT_TRY(hifft_cuda_check(cudaMemGetInfo(&free_bytes, &total_bytes), "starting", error));
     HIFFT_TRY(
         hifft_cuda_check(cudaGetDeviceProperties(&properties, gpu->ordinal), "starting", error));
+    hifft_error cause;
+    if (hifft_cuda_check(hifft_find_kernels(), "loading code", &cause) != HIFFT_OK)
+        return hifft_fail(error, HIFFT_NO_GPU,
+                          "%.60s (compute capability %d.%d) cannot run this build; build with "
+                          "CMAKE_CUDA_ARCHITECTURES=%d%d: %.100s",
+                          properties.name, properties.major, properties.minor, properties.major,
+                          properties.minor, cause.message);
     for (hifft_stream *stream = gpu->streams; stream < gpu->streams + HIFFT_GPU_STREAMS; stream++) {
         HIFFT_TRY(
             hifft_cuda_check(cudaStreamCreateWithFlags(&stream->handle, cudaStreamNonBlocking),

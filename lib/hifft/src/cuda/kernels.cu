@@ -46,6 +46,11 @@ unsigned divide_up(int64_t size, int by) {
 
 } // namespace
 
+cudaError_t hifft_find_kernels() {
+    cudaFuncAttributes attributes;
+    return cudaFuncGetAttributes(&attributes, (const void *)copy<float2>);
+}
+
 cudaError_t hifft_launch_copy(hifft_precision precision, void *to, int64_t to_stride,
                               const void *from, int64_t from_stride, int64_t rows, int64_t columns,
                               cudaStream_t stream) {

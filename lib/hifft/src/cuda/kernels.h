@@ -10,6 +10,8 @@
 extern "C" {
 #endif
 
+/* Fails if this build has no code that the current GPU can run. */
+cudaError_t hifft_find_kernels(void);
 /* A NULL `from` writes zeros. */
 cudaError_t hifft_launch_copy(hifft_precision precision, void *to, int64_t to_stride,
                               const void *from, int64_t from_stride, int64_t rows, int64_t columns,

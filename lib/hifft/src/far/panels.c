@@ -68,7 +68,9 @@ static hifft_status open_files(hifft_matrix *matrix, const hifft_files *options,
 hifft_status hifft_matrix_open(hifft_engine *engine, hifft_precision precision, int64_t width,
                                int64_t height, const hifft_files *files, hifft_matrix **matrix,
                                hifft_error *error) {
+    HIFFT_NEEDS(matrix, error);
     *matrix = NULL;
+    HIFFT_NEEDS(engine, error);
     hifft_files own;
     HIFFT_TRY(hifft_read_options(&own, sizeof own, files, error));
     const hifft_matrix shape = {.engine = engine,
@@ -204,16 +206,19 @@ static hifft_status move_rows(hifft_parcel parcel, bool writes, hifft_error *err
 
 hifft_status hifft_matrix_read(hifft_matrix *matrix, int64_t first_row, int64_t row_count,
                                void *values, hifft_error *error) {
+    HIFFT_NEEDS(matrix, error);
     return move_rows((hifft_parcel){matrix, {first_row, row_count}, .data = values}, false, error);
 }
 
 hifft_status hifft_matrix_write(hifft_matrix *matrix, int64_t first_row, int64_t row_count,
                                 const void *values, hifft_error *error) {
+    HIFFT_NEEDS(matrix, error);
     return move_rows((hifft_parcel){matrix, {first_row, row_count}, .data = (char *)values}, true,
                      error);
 }
 
 hifft_status hifft_matrix_sync(hifft_matrix *matrix, hifft_error *error) {
+    HIFFT_NEEDS(matrix, error);
     if (!matrix->panels)
         return hifft_fail(error, HIFFT_INVALID, "expected a matrix in files");
     for (int i = 0; i < matrix->panels->file_count; i++) {

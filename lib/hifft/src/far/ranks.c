@@ -7,6 +7,7 @@
 enum { MOST_REDUCED = 1 << 24 };
 
 hifft_status hifft_ranks_join(hifft_ranks **ranks, hifft_error *error) {
+    HIFFT_NEEDS(ranks, error);
     *ranks = NULL;
     hifft_ranks *made = calloc(1, sizeof *made);
     if (!made)
@@ -29,7 +30,7 @@ hifft_status hifft_ranks_join(hifft_ranks **ranks, hifft_error *error) {
 }
 
 const hifft_ranks_info *hifft_ranks_describe(const hifft_ranks *ranks) {
-    return &ranks->info;
+    return ranks ? &ranks->info : NULL;
 }
 
 void hifft_ranks_leave(hifft_ranks *ranks) {
@@ -60,6 +61,7 @@ hifft_status hifft_ranks_meet(hifft_ranks *ranks, double *most, hifft_error *err
 
 hifft_status hifft_ranks_reduce(hifft_ranks *ranks, hifft_reduction reduction, double *values,
                                 int64_t count, hifft_error *error) {
+    HIFFT_NEEDS(ranks && (values || !count), error);
     if ((unsigned)reduction > HIFFT_LEAST || count < 0)
         return hifft_fail(error, HIFFT_INVALID, "expected a known reduction of 0 values or more");
     HIFFT_TRY(hifft_ranks_meet(ranks, NULL, error));
@@ -70,10 +72,13 @@ hifft_status hifft_ranks_reduce(hifft_ranks *ranks, hifft_reduction reduction, d
 }
 
 int hifft_ranks_conclude(hifft_ranks *ranks, int code, char *message, size_t size) {
+    if (!ranks)
+        return code;
     if (meet(ranks, code != 0, NULL))
         return 0;
     hifft_transport_broadcast(ranks->transport, &code, sizeof code, ranks->failed_rank);
-    hifft_transport_broadcast(ranks->transport, message, (int)hifft_min((int64_t)size, INT32_MAX),
+    hifft_transport_broadcast(ranks->transport, message,
+                              message ? (int)hifft_min((int64_t)size, INT32_MAX) : 0,
                               ranks->failed_rank);
     ranks->failed_rank = ranks->info.count;
     return code;
@@ -95,7 +100,9 @@ static hifft_status count_rows(hifft_ranks *ranks, int64_t own_rows, int64_t *fi
 
 hifft_status hifft_matrix_spread(hifft_matrix *own, int64_t own_rows, hifft_matrix **matrix,
                                  hifft_error *error) {
+    HIFFT_NEEDS(matrix, error);
     *matrix = NULL;
+    HIFFT_NEEDS(own, error);
     hifft_ranks *ranks = own->engine->ranks;
     if (!ranks || own->place != HIFFT_ON_HOST || own_rows < 0 || own_rows > own->height)
         return hifft_fail(error, HIFFT_INVALID,

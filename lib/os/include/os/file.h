@@ -72,9 +72,10 @@ typedef struct os_disk {
 int os_disk_of(const char *folder, os_disk *disk);
 bool os_is_in_memory(os_file file);
 
-/* Holds a folder against other processes until `lock` is closed. EBUSY means that another has it.
- * On a file system with no locks it succeeds. */
-int os_lock_folder(const char *path, os_file *lock);
+/* Locks a file that is open for writing, or changes its lock, until it is closed. The lock holds
+ * between the nodes of a network too. EBUSY means that another's is in the way, and ENOLCK that the
+ * file system has none. */
+int os_lock_file(os_file file, bool is_shared);
 
 /* As fopen with "rb": NULL, with errno set, after a failure. `flags` is 0 or OS_NO_WAIT. */
 FILE *os_open_stream(const char *path, int flags);

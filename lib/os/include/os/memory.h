@@ -36,6 +36,12 @@ void os_shared_detach(void *memory);
 /* The bytes that the process may still take, within the machine and every control group above it.
  * `root` is put before /proc and /sys, and is "" except in tests. */
 double os_available_memory(const char *root);
+/* The bytes that the process may still map, under its limits on address space and data, once it
+ * has that many threads. Unlike memory, these count pages that are never touched. */
+double os_address_room(int threads);
+/* `threads`, or fewer where control groups give less processor time or fewer tasks, or the address
+ * space is small. */
+int os_usable_threads(const char *root, int threads);
 double os_peak_resident_memory(void);
 
 #endif

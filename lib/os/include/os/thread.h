@@ -37,6 +37,9 @@ void os_wake_one(os_condition *condition);
 void os_wake_all(os_condition *condition);
 void os_run_once(os_once *once, void (*run)(void));
 
+/* From now on, `before` runs ahead of each fork, and `after` follows it in both processes. */
+void os_around_fork(void (*before)(void), void (*after)(void));
+
 /* A bit for each processor, so that a bitwise OR joins two sets. */
 typedef struct os_processors {
     uint64_t bits[16];

@@ -1,0 +1,27 @@
+# Defines the target engine_fftw. FFTW's planner and wisdom are global, so the engine takes a copy of
+# its own where there is a static library that can go into a shared one. Otherwise it shares the
+# process's, and asks that to lock its planner.
+add_library(engine_fftw INTERFACE)
+target_include_directories(engine_fftw SYSTEM INTERFACE ${FFTW_INCLUDE_DIRS})
+find_library(FFTW_STATIC libfftw3.a HINTS ${FFTW_LIBRARY_DIRS})
+find_library(FFTWF_STATIC libfftw3f.a HINTS ${FFTW_LIBRARY_DIRS})
+if(FFTW_STATIC AND FFTWF_STATIC)
+    include(CheckCSourceCompiles)
+    include(CMakePushCheckState)
+    cmake_push_check_state(RESET)
+    file(CONFIGURE OUTPUT private.map CONTENT "{ local: *; };\n")
+    set(CMAKE_REQUIRED_LINK_OPTIONS -shared LINKER:--version-script=${PROJECT_BINARY_DIR}/private.map
+        LINKER:--undefined=fftw_plan_guru64_dft LINKER:--undefined=fftwf_plan_guru64_dft)
+    set(CMAKE_REQUIRED_LIBRARIES ${FFTW_STATIC} ${FFTWF_STATIC} m)
+    check_c_source_compiles("int main(void) { return 0; }" CGH_PRIVATE_FFTW)
+    cmake_pop_check_state()
+endif()
+if(CGH_PRIVATE_FFTW)
+    target_link_libraries(engine_fftw INTERFACE ${FFTW_STATIC} ${FFTWF_STATIC} m)
+else()
+    message(STATUS "Sharing FFTW with any host program, for want of a static library")
+    find_library(FFTW_THREADS fftw3_threads HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
+    find_library(FFTWF_THREADS fftw3f_threads HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
+    target_link_libraries(engine_fftw INTERFACE ${FFTW_THREADS} ${FFTWF_THREADS} PkgConfig::FFTW)
+    target_compile_definitions(engine_fftw INTERFACE HIFFT_SHARES_FFTW)
+endif()
