@@ -223,9 +223,9 @@ static void a_modulator_maps_phase_to_its_own_levels(void **state) {
     assert_int_equal(level_for(0.95, "'phase_range': 1.5"), 0);
     assert_int_equal(level_for(0.8, "'phase_range': 1.5"), 255);
     assert_int_equal(level_for(0.25, "'conjugate': true, 'correction': 'hundred.npy'"), 36);
-    static const char *const tables[] = {"7\n20\n90\n200\n",
-                                         "index,level\r\n1,7\r\n2,20\r\n3,90\r\n4,200",
-                                         "0\t7\n1\t20\n2\t90\n3\t200\n"};
+    static const char *const tables[] = {
+        "7\n20\n90\n200\n", "index,level\r\n1,7\r\n2,20\r\n3,90\r\n4,200",
+        "0\t7\n1\t20\n2\t90\n3\t200\n", "level,index,note\n7,0,checked\n20,1\n90,2\n200,3\n"};
     for (int i = 0; i < COUNT(tables); i++) {
         write_text("lut.txt", tables[i]);
         assert_int_equal(level_for(0.55, "'lut': 'lut.txt'"), 90);

@@ -85,7 +85,8 @@ static void floats_that_are_hardly_radians_draw_a_warning(void **state) {
 static void a_makers_table_of_levels_is_a_correction(void **state) {
     static const char *const tables[] = {
         "Y/X,0,1,2,3\r\n0,0,256,512,1023\r\n", ",1,2,3,4\n1,0,256,512,1023\n",
-        "0;0;1;2;3\n0;0;256;512;1023\n", "Wavefront\n0\t256\t512\t1023\n"};
+        "0;0;1;2;3\n0;0;256;512;1023\n", "NaN 1 2 3 4\n1 0 256 512 1023\n",
+        "Wavefront\n0\t256\t512\t1023\n"};
     write_row_png("levels.png", 16);
     for (int i = 0; i < COUNT(tables); i++) {
         write_text("table.csv", tables[i]);
@@ -94,6 +95,8 @@ static void a_makers_table_of_levels_is_a_correction(void **state) {
     }
     write_text("table.csv", "0,1,2,3\n4,5,6\n");
     assert_contains(refusal(), "line 2, column 4");
+    write_text("table.csv", "about 0,1,5,3\n4,5,6,7\n");
+    assert_contains(refusal(), "line 1, column 1");
 }
 
 static void an_offset_places_an_image_of_another_size(void **state) {
@@ -160,7 +163,7 @@ static void outliers_in_an_automatic_range_are_named(void **state) {
 static void tables_that_cannot_be_meant_are_refused(void **state) {
     static const char *const cases[][2] = {
         {"index,level\n0,\n1,\n2,\n", "line 2, column 2"},
-        {"index,level\n0\n1\n2\n", "only the indices"},
+        {"index,level\n0\n1\n2\n", "line 2, column 2"},
         {"9\n9\n9\n", "one level throughout"},
         {"0\t727\n1\t2000\n2\t4096\n", "belongs in the modulator's driver"}};
     write_point(1, 1, 0, 0);

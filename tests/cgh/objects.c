@@ -237,6 +237,7 @@ static void bad_objects_are_refused_with_the_place(void **state) {
     static const char *const cases[][2] = {
         {"0,0,0.01\n0,0,0\n", "line 2: expected a point off the hologram's plane"},
         {"0,0,0.01\n0,x,1\n", "line 2, column 2: found \"x\""},
+        {"id,x,y,z\na,0,0,1\nTotal,0,0,1\n", "a spreadsheet's summary"},
         {"0,0\n", "line 1, column 3"},
         {"0,0,1\nA2,0,1\n", "line 2, column 1"},
         {"x,y,z\n", "no points"},

@@ -3,46 +3,68 @@
 
 #include "formats/table.h"
 #include "modulator.h"
+#include "os/text.h"
 #include "sources/maps.h"
 #include "sources/scales.h"
 
 static const char VOLTAGES[] =
     "a table of drive voltages belongs in the modulator's driver, and not here";
 
-static cgh_status read_lut_rows(cgh_table *table, cgh_modulator *modulator, cgh_error *error) {
-    /* A header with two names means two columns, even if the second is empty. */
-    bool has_two_names = false;
+typedef struct lut_columns {
+    int index, level, count; /* the index is -1 where there is none */
+} lut_columns;
+
+static int find_cell(const cgh_table *table, const char *name) {
+    int cell = table->count - 1;
+    while (cell >= 0 && os_strcasecmp(table->cells[cell], name) != 0)
+        cell--;
+    return cell;
+}
+
+/* Reads up to the first level. A header counts even where the cells below it are empty. */
+static cgh_status find_columns(cgh_table *table, lut_columns *columns, cgh_error *error) {
+    lut_columns header;
+    bool has_two_names;
     do {
+        header = (lut_columns){find_cell(table, "index"), find_cell(table, "level"), table->count};
         has_two_names = table->count == 2 && table->separator != ' ';
         CGH_TRY(cgh_table_next(table, error));
     } while (table->count > 0 && !cgh_table_has_numbers(table));
-    const int columns = table->count > 1 || (has_two_names && table->width > 1) ? 2 : 1;
+    if (header.index >= 0 && header.level >= 0)
+        *columns = header;
+    else if (table->count > 1 || (has_two_names && table->width > 1) ||
+             (header.index == 0 && header.count <= 2))
+        *columns = (lut_columns){0, 1, 2};
+    else
+        *columns = (lut_columns){-1, 0, 1};
+    return CGH_OK;
+}
+
+static cgh_status read_lut_rows(cgh_table *table, cgh_modulator *modulator, cgh_error *error) {
+    lut_columns columns;
+    CGH_TRY(find_columns(table, &columns, error));
     for (double first_index = 0; table->count > 0;) {
         double index = 0, level = 0;
-        CGH_TRY(cgh_table_number(table, 0, &index, error));
-        CGH_TRY(cgh_table_number(table, columns - 1, &level, error));
-        if (table->count > columns)
-            return cgh_table_refuse(table, columns, "a level on each line, or an index and a level",
-                                    error);
+        if (columns.index >= 0)
+            CGH_TRY(cgh_table_number(table, columns.index, &index, error));
+        CGH_TRY(cgh_table_number(table, columns.level, &level, error));
+        if (table->count > columns.count)
+            return cgh_table_refuse(table, columns.count,
+                                    "a level on each line, or an index and a level", error);
         if (modulator->lut_count == 0)
             first_index = index == 1; /* tables count from 0 or from 1 */
-        if (columns == 2 && index != first_index + modulator->lut_count)
-            return cgh_table_refuse(table, 0, "indices that count up by one, from 0 or 1", error);
+        if (columns.index >= 0 && index != first_index + modulator->lut_count)
+            return cgh_table_refuse(table, columns.index,
+                                    "indices that count up by one, from 0 or 1", error);
         if (!cgh_add_lut_step(modulator, level)) {
             cgh_error expected;
             cgh_set_message(&expected,
                             "a whole level from 0 to %d, as `bits` allows, on at most %d lines; %s",
                             modulator->levels - 1, CGH_LONGEST_LUT, VOLTAGES);
-            return cgh_table_refuse(table, columns - 1, expected.message, error);
+            return cgh_table_refuse(table, columns.level, expected.message, error);
         }
         CGH_TRY(cgh_table_next(table, error));
     }
-    bool are_indices = has_two_names && columns == 1;
-    for (int32_t step = 0; step < modulator->lut_count; step++)
-        are_indices &= modulator->lut[step] == *modulator->lut + step && *modulator->lut <= 1;
-    if (are_indices && modulator->lut_count > 0)
-        return cgh_fail(error, CGH_INVALID,
-                        "found only the indices of its two columns; expected a level after each");
     return CGH_OK;
 }
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/names.h"
 #include "point_readers.h"
 
 typedef struct csv_header {
@@ -123,6 +124,10 @@ static cgh_status read_row(const cgh_table *table, cgh_point_reading *reading) {
                 ? "only x, y, z and an amplitude or a colour, or a header that names them"
                 : "no more columns than the header names",
             reading->error);
+    static const char *const summaries[] = {"total", "sum", "mean", "average", NULL};
+    if (cgh_find_name(summaries, table->cells[0]) >= 0)
+        return cgh_table_refuse(table, 0, "a point, and not a spreadsheet's summary of them",
+                                reading->error);
     double values[CGH_QUANTITIES] = {[CGH_POINT_AMPLITUDE] = 1};
     int in_metres = 0;
     bool is_missing = false;

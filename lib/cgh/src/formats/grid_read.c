@@ -15,7 +15,7 @@ static bool sniff(const char *start) {
     for (const char *next = start; next < start + CGH_SNIFFED_BYTES && *next; next++)
         if ((unsigned char)*next < ' ' && !strchr("\t\r\n", *next))
             return false;
-    return *start;
+    return !strchr("{[<", *start); /* JSON, XML or an empty file */
 }
 
 /* Whether the cells after the first count up from `first`. */
@@ -27,17 +27,31 @@ static bool counts_from(const cgh_table *table, int first) {
     return table->count > 1;
 }
 
+static bool is_index_row(const cgh_table *table) {
+    const char *corner = cgh_table_cell(table, 0);
+    if (strcmp(corner, "0") == 0)
+        return table->count > 3 && counts_from(table, 0);
+    return cgh_table_number(table, 0, &(double){0}, NULL) != CGH_OK &&
+           (counts_from(table, 0) || counts_from(table, 1));
+}
+
 /* Reads up to the first row of pixels. A row of indices before it means a column of them too. */
 static cgh_status skip_titles(grid_layout *layout, cgh_error *error) {
     cgh_table *table = &layout->table;
-    for (;;) {
+    cgh_error flaw = {""};
+    for (int flawed_count = -1;;) {
         layout->skipped_lines = table->line_number;
         CGH_TRY(cgh_table_next(table, error));
-        const bool has_zero_corner = !layout->first_cell && table->count > 3 &&
-                                     strcmp(table->cells[0], "0") == 0 && counts_from(table, 0);
-        if (table->count == 0 || (cgh_table_has_numbers(table) && !has_zero_corner))
-            return CGH_OK;
-        layout->first_cell = !*table->cells[0] || counts_from(table, 0) || counts_from(table, 1);
+        const bool has_indices = !layout->first_cell && is_index_row(table);
+        /* A row of pixels with a bad first cell is no title. */
+        if (table->count == 0 || (cgh_table_has_numbers(table) && !has_indices))
+            return table->count == flawed_count ? cgh_fail(error, CGH_INVALID, "%s", flaw.message)
+                                                : CGH_OK;
+        const bool ends_in_number =
+            cgh_table_number(table, table->count - 1, &(double){0}, NULL) == CGH_OK;
+        layout->first_cell = has_indices || (!*table->cells[0] && !ends_in_number);
+        flawed_count = ends_in_number && !has_indices ? table->count : -1;
+        cgh_table_refuse(table, 0, "a number", &flaw);
     }
 }
 
