@@ -1,9 +1,9 @@
 file(GLOB sources CONFIGURE_DEPENDS src/*/*.c)
 list(FILTER sources EXCLUDE REGEX /src/ops/)
 add_library(cgh STATIC ${sources})
-target_include_directories(cgh PUBLIC include PRIVATE src ${RANDOM123_INCLUDE})
+target_include_directories(cgh PUBLIC include PRIVATE src ${DEFLATE_INCLUDE} ${RANDOM123_INCLUDE})
 target_link_libraries(cgh PRIVATE hifft os PkgConfig::JANSSON PkgConfig::NETTLE PkgConfig::PNG
-                                  PkgConfig::JPEG PkgConfig::EXIF PkgConfig::DEFLATE
+                                  PkgConfig::JPEG PkgConfig::EXIF ${DEFLATE_LIBRARY}
                                   PkgConfig::TIFF PkgConfig::ZLIB OpenMP::OpenMP_C m)
 
 if(EXR_FOUND)

@@ -49,7 +49,7 @@ static bool render_until_rename(int renames, const char *output, int64_t tile) {
         interruption = die;
         cgh_options options = test_options();
         options.tile = tile;
-        _exit(render_with(output, options));
+        _exit((int)render_with(output, options));
     }
     wait(&status);
     assert_true(WIFSIGNALED(status) || WEXITSTATUS(status) == 0);

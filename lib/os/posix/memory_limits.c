@@ -120,22 +120,22 @@ double os_available_memory(const char *root) {
 }
 
 /* A thread has a stack, and malloc reserves an arena for it. */
-static double room_under(int resource, const char *label, int threads, double arena_bytes) {
+static double room_under(bool is_data, int threads) {
     enum { HELPER_THREADS = 3, UNKNOWN_USE = 128 << 20, PLAIN_STACK = 8 << 20 };
     struct rlimit limit, stack;
-    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+    if (getrlimit(is_data ? RLIMIT_DATA : RLIMIT_AS, &limit) != 0 ||
+        limit.rlim_cur == RLIM_INFINITY)
         return INFINITY;
     const bool has_size = getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur != RLIM_INFINITY;
     return (double)limit.rlim_cur -
-           1024 * read_number("", "proc/self/status", label, UNKNOWN_USE >> 10) -
+           1024 * read_number("", "proc/self/status",
+                              is_data ? "VmData:" : "VmSize:", UNKNOWN_USE >> 10) -
            (threads - 1 + HELPER_THREADS) * (has_size ? (double)stack.rlim_cur : PLAIN_STACK) -
-           (threads - 1) * arena_bytes;
+           (threads - 1) * (is_data ? 0 : 0x1p26);
 }
 
 double os_address_room(int threads) {
-    return fmax(fmin(room_under(RLIMIT_AS, "VmSize:", threads, 0x1p26),
-                     room_under(RLIMIT_DATA, "VmData:", threads, 0)),
-                0);
+    return fmax(fmin(room_under(false, threads), room_under(true, threads)), 0);
 }
 
 int os_usable_threads(const char *root, int threads) {

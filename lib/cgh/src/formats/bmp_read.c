@@ -126,7 +126,8 @@ static void unmask_row(const bmp_layout *layout, const cgh_raster *raster, uint8
     for (int64_t x = 0; x < raster->width; x++) {
         const uint32_t pixel = pixel_at(layout, x);
         for (const uint32_t *mask = layout->masks; mask < layout->masks + channels; mask++)
-            *samples++ = *mask ? (uint8_t)(255.0 * (pixel & *mask) / *mask + 0.5) : 255;
+            *samples++ =
+                *mask ? (uint8_t)((UINT64_C(255) * (pixel & *mask) + *mask / 2) / *mask) : 255;
     }
 }
 
@@ -147,7 +148,7 @@ static cgh_status decode(cgh_reading *reading) {
     const cgh_raster *raster = reading->raster;
     bmp_layout *layout = reading->state;
     CGH_TRY(cgh_reading_make_room(reading));
-    if (!(layout->stored = malloc((size_t)layout->stride)))
+    if (!(layout->stored = calloc((size_t)layout->stride, 1)))
         return cgh_out_of_memory(reading->error);
     if (raster->has_alpha)
         CGH_TRY(drop_unused_alpha(reading));

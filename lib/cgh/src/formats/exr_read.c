@@ -191,7 +191,7 @@ static exr_result_t decode_chunk(exr_layout *layout, int64_t top, int64_t left) 
     for (int i = 0; i < pipeline->channel_count; i++) {
         exr_coding_channel_info_t *channel = &pipeline->channels[i];
         channel->decode_to_ptr = (uint8_t *)(layout->planes + i * count);
-        channel->user_pixel_stride = channel->bytes_per_element;
+        channel->user_pixel_stride = (uint8_t)channel->bytes_per_element;
         channel->user_line_stride = channel->width * channel->bytes_per_element;
     }
     result = exr_decoding_choose_default_routines(layout->context, 0, pipeline);

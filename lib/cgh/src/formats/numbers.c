@@ -5,7 +5,7 @@
 
 static const struct {
     char kind;
-    int bytes;
+    uint8_t bytes;
     cgh_sample sample;
     bool is_converted;
 } types[] = {

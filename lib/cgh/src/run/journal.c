@@ -135,7 +135,7 @@ static cgh_status restore(cgh_journal *journal, const cgh_journal_subject *subje
     /* The earlier run may have gone on until the name was free. */
     cgh_record *record;
     CGH_TRY(cgh_record_load(record_path(journal).text, &record, journal->caller->error));
-    const bool is_same = record && record->tag == journal->record->tag;
+    const bool is_same = record && journal->record && record->tag == journal->record->tag;
     free(journal->record);
     journal->record = record;
     if (!is_same)
