@@ -11,6 +11,9 @@ add_compile_definitions(_GNU_SOURCE CGH_VERSION="${PROJECT_VERSION}")
 set(c_options -fno-math-errno -fno-trapping-math
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Wstrict-prototypes
     -Wmissing-prototypes -Wformat=2)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 12)
+    list(APPEND c_options -Wno-missing-field-initializers) # it warns of designated ones too
+endif()
 set(cuda_options -Xcompiler=-Wall,-Wextra)
 if(CGH_WERROR)
     list(APPEND c_options -Werror)

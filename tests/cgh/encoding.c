@@ -100,7 +100,9 @@ static void every_format_carries_the_recipe_and_the_pitch(void **state) {
     TIFFGetField(tiff, TIFFTAG_XRESOLUTION, &per_centimetre[0]);
     TIFFGetField(tiff, TIFFTAG_YRESOLUTION, &per_centimetre[1]);
     assert_recipe(description);
-    assert_true(per_centimetre[0] == 1250 && per_centimetre[1] == 2500 && !TIFFIsBigTIFF(tiff));
+    /* A classic TIFF has 42 there, and a BigTIFF 43. */
+    assert_true(per_centimetre[0] == 1250 && per_centimetre[1] == 2500 &&
+                read_bytes(TIFFFileName(tiff), NULL)[2] == 42);
 
     render_to("h.png");
     size_t size;

@@ -3,21 +3,22 @@
 #include <math.h>
 #include <string.h>
 
+/* The last of each row says whether the sample is another kind of number. */
 static const struct {
-    char kind;
-    uint8_t bytes;
+    cgh_number_type type;
     cgh_sample sample;
     bool is_converted;
-} types[] = {
-    {'b', 1, CGH_UINT8, false},     {'u', 1, CGH_UINT8, false},      {'u', 2, CGH_UINT16, false},
-    {'u', 4, CGH_UINT32, false},    {'u', 8, CGH_FLOAT64, true},     {'i', 1, CGH_FLOAT32, true},
-    {'i', 2, CGH_FLOAT32, true},    {'i', 4, CGH_FLOAT64, true},     {'i', 8, CGH_FLOAT64, true},
-    {'f', 2, CGH_FLOAT32, true},    {'f', 4, CGH_FLOAT32, false},    {'f', 8, CGH_FLOAT64, false},
-    {'c', 8, CGH_COMPLEX64, false}, {'c', 16, CGH_COMPLEX128, false}};
+} types[] = {{{.kind = 'b', 1}, CGH_UINT8, false},     {{.kind = 'u', 1}, CGH_UINT8, false},
+             {{.kind = 'u', 2}, CGH_UINT16, false},    {{.kind = 'u', 4}, CGH_UINT32, false},
+             {{.kind = 'u', 8}, CGH_FLOAT64, true},    {{.kind = 'i', 1}, CGH_FLOAT32, true},
+             {{.kind = 'i', 2}, CGH_FLOAT32, true},    {{.kind = 'i', 4}, CGH_FLOAT64, true},
+             {{.kind = 'i', 8}, CGH_FLOAT64, true},    {{.kind = 'f', 2}, CGH_FLOAT32, true},
+             {{.kind = 'f', 4}, CGH_FLOAT32, false},   {{.kind = 'f', 8}, CGH_FLOAT64, false},
+             {{.kind = 'c', 8}, CGH_COMPLEX64, false}, {{.kind = 'c', 16}, CGH_COMPLEX128, false}};
 
 static int find_type(cgh_number_type type) {
     int row = CGH_COUNT(types) - 1;
-    while (row >= 0 && (types[row].kind != type.kind || types[row].bytes != type.bytes))
+    while (row >= 0 && (types[row].type.kind != type.kind || types[row].type.bytes != type.bytes))
         row--;
     return row;
 }
