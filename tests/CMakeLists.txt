@@ -102,6 +102,8 @@ add_suite(cgh/point_files.c cpu gpu)
 add_suite(cgh/foreign_holograms.c cpu gpu)
 add_suite(cgh/outputs.c cpu IN mocked)
 add_suite(guest/host.c cpu)
+# The C library never frees its copy of LOCPATH.
+set_tests_properties(host.cpu PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 if(CGH_WITH_CUDA)
     add_suite(cgh/unusable_gpu.c cpu IN mocked)
     foreach(function cudaDriverGetVersion cudaGetDeviceCount cudaGetDevice cudaMemGetInfo

@@ -91,6 +91,23 @@ static void one_long_row_fits(void **state) {
                    report_number("r.json", "plan.host_bytes"));
 }
 
-RUN_SUITE(TEST(several_tasks_of_another_launcher_are_refused),
+/* Each band of rows computes the whole spectrum again, so bands are what makes a job slow. */
+static void a_little_less_memory_does_not_repeat_the_work(void **state) {
+    write_small_scene();
+    int planned = 0;
+    for (int mib = 40; mib >= 20; mib--) {
+        if (run("cgh-gen scene.json -o h.tif --set size=[1800,1400] --tile 512 --memory %dM "
+                "--device cpu --dry-run --report r.json",
+                mib)
+                .status != 0)
+            break;
+        assert_between(report_number("r.json", "plan.bands"), 1, 3);
+        planned++;
+    }
+    assert_in_range(planned, 12, 20);
+}
+
+RUN_SUITE(TEST(a_little_less_memory_does_not_repeat_the_work),
+          TEST(several_tasks_of_another_launcher_are_refused),
           TEST(control_groups_limit_memory_and_threads), TEST(a_limit_on_addresses_is_kept),
           TEST(memory_holds_while_inputs_are_parsed), TEST(one_long_row_fits))

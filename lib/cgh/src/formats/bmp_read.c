@@ -127,7 +127,7 @@ static void unmask_row(const bmp_layout *layout, const cgh_raster *raster, uint8
         const uint32_t pixel = pixel_at(layout, x);
         for (const uint32_t *mask = layout->masks; mask < layout->masks + channels; mask++)
             *samples++ =
-                *mask ? (uint8_t)((UINT64_C(255) * (pixel & *mask) + *mask / 2) / *mask) : 255;
+                (uint8_t)(*mask ? (UINT64_C(255) * (pixel & *mask) + *mask / 2) / *mask : 255);
     }
 }
 

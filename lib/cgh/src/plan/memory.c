@@ -6,9 +6,11 @@
 /* Resident memory that is not ours to plan: code, stacks, the allocator, CUDA and Open MPI. */
 static const double PROCESS_BYTES = 20 * MIB, THREAD_BYTES = 1.5 * MIB, CUDA_BYTES = 320 * MIB,
                     MPI_BYTES = 24 * MIB;
-static const double SMALLEST_FILE_BUFFER = 4 * MIB, LARGEST_FILE_BUFFER = 2048 * MIB,
-                    DISK_THREAD_BYTES = 3 * MIB;
-enum { FEWEST_BUFFERED_LINES = 16, PANEL_UNIT = 16, WIDEST_PANEL = 4096 };
+/* A plan in files must need next to nothing. Below its floor only bands fit, at 30 times the time.
+ */
+static const double SMALLEST_FILE_BUFFER = MIB / 4, LARGEST_FILE_BUFFER = 2048 * MIB,
+                    DISK_THREAD_BYTES = 0.625 * MIB;
+enum { FEWEST_BUFFERED_LINES = 16, PANEL_UNIT = 16, WIDEST_PANEL = 4096, DISK_THREADS = 4 };
 
 static bool fits_scratch(const cgh_problem *problem, const cgh_machine *machine, cgh_plan *plan) {
     const cgh_choice *choice = &plan->setting.choice;
@@ -88,7 +90,8 @@ static void add_far_buffers(const cgh_problem *problem, const cgh_machine *machi
     if (!cgh_plan_has_files(plan))
         return;
     const int disks = (int)cgh_max(machine->scratch_folders, 1);
-    plan->host_bytes += DISK_THREAD_BYTES * (double)cgh_divide_up(disks, 2);
+    plan->host_bytes += DISK_THREAD_BYTES * disks *
+                        (double)cgh_divide_up(cgh_min(plan->threads, DISK_THREADS), disks);
     const double useful = fmin(problem->field_bytes / 4, LARGEST_FILE_BUFFER);
     const double bytes = floor(fmax(fmin(room - plan->host_bytes, useful),
                                     fmax(SMALLEST_FILE_BUFFER, FEWEST_BUFFERED_LINES * line)));

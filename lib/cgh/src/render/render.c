@@ -8,8 +8,6 @@
 #include "run/ranks.h"
 #include "scene/recipe.h"
 
-enum { DESCRIPTION_COPIES = 8 };
-
 /* ---- The program ---- */
 
 json_t *cgh_rendering_inputs(const cgh_rendering *rendering) {
@@ -89,6 +87,15 @@ static json_t *request_json(const cgh_rendering *rendering) {
                      options->schedule);
 }
 
+/* It lies in the scene and, escaped as ASCII, in the recipe's value, text and file. */
+static double description_bytes(const char *text) {
+    enum { COPIES = 6 };
+    double bytes = 0;
+    for (; text && *text; text++)
+        bytes += *text & 0x80 ? 3 : *text < ' ' ? 6 : 1;
+    return COPIES * bytes;
+}
+
 static cgh_status find_earlier_run(cgh_rendering *rendering) {
     cgh_job *job = &rendering->job;
     const char *path = rendering->destination.path;
@@ -120,9 +127,7 @@ cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene,
     CGH_TRY(
         cgh_sources_survey(&rendering->sources, &rendering->scene, &job->caller, &problem->needs));
     cgh_charge(&job->meter, CGH_STEP_READ);
-    /* The description lies in the scene, and escaped in the recipe's value, text and file. */
-    problem->needs.held_bytes +=
-        scene->description ? DESCRIPTION_COPIES * (double)strlen(scene->description) : 0;
+    problem->needs.held_bytes += description_bytes(scene->description);
     problem->needs.input_files = rendering->file_count;
     problem->declare = declare;
     problem->write = write_program;
