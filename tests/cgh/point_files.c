@@ -51,9 +51,9 @@ static void colours_of_any_type_and_name(void **state) {
     assert_text_gives(TWO("0 0 1", "0.6 0.8 0"), 1, 1);
     assert_text_gives(TWO("0 0 1", "0 -1 0"), 1, 1);
     assert_contains(expect_exit(0, "cgh-gen scene.json --dry-run").errors, "normals");
-    write_text("points", TWO("1.5 1 1", "1 1 1"));
+    write_text("points", TWO("3.5 1 1", "1 1 1"));
     render();
-    assert_contains(warnings, "its colours reach only 1.5");
+    assert_contains(warnings, "its colours reach only 3.5");
 }
 
 static void phases_in_files_and_in_the_scene(void **state) {
@@ -66,6 +66,10 @@ static void phases_in_files_and_in_the_scene(void **state) {
     assert_text_gives(PLY(2, "property float intensity\nproperty float r\n") TWO("5 1", "6 1"), 1,
                       1);
     assert_contains(warnings, "the columns \"intensity\", \"r\" are not used");
+    assert_text_gives(PLY(2, "property float distance\nproperty float x_normal\n") TWO("5 1", "6 1"), 1, 1);
+    assert_contains(warnings, "\"distance\", \"x_normal\" are not used");
+    assert_text_gives("x,y,z,r (mm)\nmeasured on the bench\n0,0,0.01,2\n0.0001,0,0.02,3\n", 1, 1);
+    assert_contains(warnings, "\"r (mm)\" is not used");
 }
 
 static void units_from_the_scene_the_header_or_a_row(void **state) {

@@ -107,7 +107,31 @@ static void a_little_less_memory_does_not_repeat_the_work(void **state) {
     assert_in_range(planned, 12, 20);
 }
 
-RUN_SUITE(TEST(a_little_less_memory_does_not_repeat_the_work),
+/* A first look that finds no nvcc leaves NOTFOUND in the cache. */
+static void nvcc_is_found_after_the_first_configure(void **state) {
+    if (run("command -v nvcc").status != 0)
+        skip();
+    expect_exit(
+        0,
+        "'%s' -S '%s' -B later -DCMAKE_CUDA_COMPILER=NOTFOUND -DBUILD_TESTING=OFF -DCGH_MPI=OFF && "
+        "grep -q kernels.cu later/compile_commands.json",
+        CMAKE_COMMAND, source_folder);
+}
+
+/* The headers here are those of this machine's Nettle, with the two changes that 4.0 made. */
+static void hashing_compiles_with_nettle_4(void **state) {
+    expect_exit(0, "mkdir nettle");
+    write_text("nettle/version.h", "#define NETTLE_VERSION_MAJOR 4\n");
+    write_text("nettle/sha2.h", "#include_next <nettle/sha2.h>\n#undef sha256_digest\n"
+                                "void sha256_digest(struct sha256_ctx *, uint8_t *);\n");
+    expect_exit(0,
+                "lib='%s/lib'; cc -fsyntax-only -isystem . -I\"$lib/cgh/include\" "
+                "-I\"$lib/cgh/src\" -I\"$lib/os/include\" \"$lib/cgh/src/formats/digest.c\"",
+                source_folder);
+}
+
+RUN_SUITE(TEST(nvcc_is_found_after_the_first_configure), TEST(hashing_compiles_with_nettle_4),
+          TEST(a_little_less_memory_does_not_repeat_the_work),
           TEST(several_tasks_of_another_launcher_are_refused),
           TEST(control_groups_limit_memory_and_threads), TEST(a_limit_on_addresses_is_kept),
           TEST(memory_holds_while_inputs_are_parsed), TEST(one_long_row_fits))

@@ -38,7 +38,7 @@ void cgh_format_message(cgh_error *error, const char *format, va_list arguments)
     for (const unsigned char *next = (unsigned char *)raw.message; *next && to <= end;) {
         const size_t count = printable_bytes(next);
         memcpy(to, next, count);
-        to += count ? count : (size_t)sprintf(to, "\\x%02X", *next);
+        to += count ? (int)count : sprintf(to, "\\x%02X", *next);
         next += count ? count : 1;
     }
     *to = '\0';

@@ -4,6 +4,7 @@
 
 #include "base/names.h"
 #include "numbers.h"
+#include "os/text.h"
 #include "point_readers.h"
 
 enum { TEXT, LITTLE_ENDIAN_FILE, BIG_ENDIAN_FILE };
@@ -72,13 +73,14 @@ static cgh_status add_property(const cgh_table *table, ply_header *header, cgh_e
         CGH_TRY(read_type(table, 2, header, &property->length_type, error));
     CGH_TRY(read_type(table, is_list ? 3 : 1, header, &property->type, error));
     cgh_columns *columns = &header->columns;
-    cgh_error expected;
-    if (header->has_vertices && is_list) {
-        cgh_list_name(&columns->unused, cgh_table_cell(table, 4));
+    const char *name = cgh_table_cell(table, is_list ? 4 : 2);
+    cgh_columns named = *columns;
+    /* In a scan, the distance is from the scanner. */
+    if (header->has_vertices && !is_list && os_strcasecmp(name, "distance") != 0 && cgh_name_column(&named, name, NULL, NULL) == CGH_OK) {
+        *columns = named;
+    } else if (header->has_vertices) {
+        cgh_list_name(&columns->unused, name);
         columns->count++;
-    } else if (header->has_vertices &&
-               cgh_name_column(columns, cgh_table_cell(table, 2), NULL, &expected) != CGH_OK) {
-        return cgh_table_refuse(table, 2, expected.message, error);
     }
     /* White is the top of a byte or of 16 bits. In other types only the values tell. */
     if (columns->count > 0 && columns->place[CGH_POINT_RED] == columns->count - 1 &&

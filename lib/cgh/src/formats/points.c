@@ -6,6 +6,7 @@
 #include "raster.h"
 
 enum { LARGEST_FILE_GIB = 2, SPARE_LINES = 1024 };
+enum { OVERBRIGHT = 2 }; /* colours that run to 1 may overshoot this far */
 
 static cgh_status check_count(const cgh_point_reading *reading, double count, double other_bytes) {
     const cgh_point_request *request = reading->request;
@@ -69,7 +70,7 @@ static cgh_status apply_colour(cgh_point_reading *reading, const double *stored,
         if (!(stored[colour] >= 0 && stored[colour] <= UINT16_MAX))
             return cgh_fail(reading->error, CGH_INVALID,
                             "found the colour %g; expected 0 to 1, 255 or 65535", stored[colour]);
-        if (stored[colour] > white && known == 0) {
+        if (stored[colour] > (white == 1 ? OVERBRIGHT : white) && known == 0) {
             reading->white = stored[colour] > UINT8_MAX ? UINT16_MAX : UINT8_MAX;
             return start_again(reading);
         }

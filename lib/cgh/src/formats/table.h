@@ -11,7 +11,7 @@ typedef struct cgh_table {
     int64_t line_number;
     bool keeps_comments, is_comment; /* a comment that is kept comes without its # */
     char separator;
-    bool keeps_separator;     /* for the lines that follow, if they have it */
+    bool keeps_separator;     /* for the lines that follow, unless their numbers have another */
     bool has_seen_decimal[2]; /* a decimal point, and a decimal comma */
     int count;                /* without any empty cells at the end; 0 at the end of the file */
     int width;                /* with them */
