@@ -13,7 +13,7 @@
 enum { LONGEST_QUOTED_LINE = 120 };
 
 /* At its peak, a long string lies in the text, twice in the parser and once in the value. */
-enum { COPIES = 4, VALUE_BYTES = 96 };
+enum { COPIES = 4, VALUE_BYTES = 64 };
 
 static cgh_status check_memory(const char *path, double bytes, int64_t memory, cgh_error *error) {
     if (!memory || bytes <= cgh_parsing_room(memory))
