@@ -152,7 +152,7 @@ void hifft_pass_apply(hifft_pass *pass, const hifft_op *op, const void *argument
         return;
     action->on_cpu = op->cpu[pass->engine->info.simd][precision];
     action->on_gpu = op->gpu[precision];
-    action->arguments = op->argument_bytes ? arguments : NULL;
+    action->arguments = arguments;
     pass->on_cpu &= action->on_cpu != NULL;
     pass->on_gpu &= action->on_gpu != NULL;
 }

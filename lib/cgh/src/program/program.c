@@ -167,7 +167,7 @@ void cgh_add_shared_apply(cgh_program *program, const hifft_op *op, double value
 }
 
 void *cgh_add_apply(cgh_program *program, const hifft_op *op, double values) {
-    void *args = keep(program, op->argument_bytes);
+    void *args = op->argument_bytes ? keep(program, op->argument_bytes) : NULL;
     cgh_add_shared_apply(program, op, values, args);
     return args;
 }
