@@ -15,6 +15,7 @@ include(cmake/cuda.cmake)
 include(cmake/mpi.cmake)
 include(cmake/compiler.cmake)
 include(cmake/simd.cmake)
+include(cmake/embed.cmake)
 
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)

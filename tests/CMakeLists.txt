@@ -18,7 +18,7 @@ target_link_libraries(test_support PUBLIC cgh_internals hifft_internals PkgConfi
 set(mpirun env ASAN_OPTIONS=detect_leaks=0 ${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe
     --bind-to none)
 
-foreach(program hifft ops cgh programs allocations mocked)
+foreach(program hifft ops fused cgh programs allocations mocked)
     add_executable(test-${program})
     target_link_libraries(test-${program} PRIVATE test_support)
     target_compile_options(test-${program} PRIVATE -Wno-unused-parameter) # cmocka's `state`
@@ -82,6 +82,11 @@ foreach(precision single double)
     add_variant(test-ops ${precision}_plain_loops ops/plain_loops.c
                 DEFINITIONS ${macro} LOOPS=${precision}_plain_loops SIMD_SUFFIX=portable)
 endforeach()
+target_sources(test-fused PRIVATE fused/emulator.c)
+target_link_libraries(test-fused PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(test-fused PRIVATE LINKER:--wrap=hifft_cpu_run_block)
+add_suite(fused/emulated.c cpu)
+add_suite(fused/compiled.c cpu)
 add_suite(cgh/plans.c ${kernels})
 add_suite(cgh/encoding.c ${kernels})
 add_suite(cgh/objects.c ${kernels})

@@ -59,6 +59,18 @@ double random_fraction(void) {
     return erand48(state);
 }
 
+int count_double_instructions(const char *assembly) {
+    int count = 0;
+    for (const char *found = assembly; (found = strstr(found, ".f64")); found++) {
+        const char *word = found;
+        while (word > assembly && word[-1] > ' ')
+            word--;
+        count += *word != '.' && strncmp(word, "ld.", 3) != 0 && strncmp(word, "st.", 3) != 0 &&
+                 strncmp(word, "mov.", 4) != 0;
+    }
+    return count;
+}
+
 int64_t random_below(int64_t limit) {
     return (int64_t)(random_fraction() * (double)limit);
 }

@@ -39,6 +39,9 @@ void check_contains(const char *text, const char *part, const char *file, int li
 void *scratch(int64_t count, size_t size);
 __attribute__((format(printf, 1, 2))) char *format(const char *pattern, ...);
 
+/* In PTX. Moving a double's bits does not count. */
+int count_double_instructions(const char *assembly);
+
 /* The same sequence in every run. */
 int64_t random_below(int64_t limit);
 double random_fraction(void);

@@ -73,7 +73,7 @@ typedef struct cgh_options {
     int64_t memory;           /* peak resident bytes, less what malloc keeps; default: available */
     int64_t gpu_memory;       /* bytes; default: what is free */
     const char *report_path;  /* where to write times, memory and the plan as JSON */
-    const char *cache_folder; /* an existing folder in which to keep FFT plans between runs */
+    const char *cache_folder; /* an existing folder in which to keep FFT plans and kernels */
     /* Either may be NULL. They are called one at a time, from any thread. `fraction` runs from
      * 0 to 1; returning nonzero cancels the job. */
     void (*message)(void *context, cgh_message_kind kind, const char *text);

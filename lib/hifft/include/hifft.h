@@ -87,6 +87,9 @@ typedef struct hifft_options {
     const char *wisdom_folder;
     /* With these, the defaults are this rank's share of the node. Ranks take its GPUs in turn. */
     hifft_ranks *ranks;
+    /* An existing folder for compiled GPU kernels. With it, single-precision plans use the engine's
+     * own kernels where those are faster than cuFFT. Each takes about a second to compile, once. */
+    const char *kernel_folder;
 } hifft_options;
 
 /* The processor's widest vectors, or narrower ones named by the environment variable HIFFT_SIMD
@@ -103,6 +106,13 @@ typedef struct hifft_info {
     int64_t cpu_lines, gpu_lines; /* 1D transforms so far */
     double fft_seconds;           /* the time so far that went to them */
     double move_seconds;          /* and to moving lines */
+    int64_t fused_lines;          /* those of `gpu_lines` that went through the engine's own kernels */
+    /* Nonzero if NVRTC is there to compile those, unless the environment variable HIFFT_KERNELS is
+     * "cufft". If it is "fused", they take all the lines that they can. */
+    int gpu_can_fuse;
+    double gpu_bandwidth; /* of its memory, in bytes a second, as the GPU states it */
+    double gpu_rate;      /* single-precision instructions a second, likewise */
+    double gpu_double_rate;
 } hifft_info;
 
 /* `options` may be NULL. */

@@ -54,6 +54,10 @@ typedef struct hifft_pass_options {
     int64_t cpu_lines;       /* lines in a CPU worker's block; default 16 */
     int64_t gpu_block_bytes; /* of each GPU buffer; default: chosen from the budget */
     int gpu_only;            /* nonzero keeps the CPU workers out of the pass */
+    int fuses;               /* nonzero has the GPU use fused kernels, where it can */
+    /* Nonzero lets a short pass that stays on the GPU return before it is done. Later passes and
+     * updates still come after it. Call hifft_finish before its accounts go. */
+    int returns_early;
 } hifft_pass_options;
 
 /* Pairs `count` values of line i, from `line_start`, with those of the matrix's row or column
@@ -81,11 +85,11 @@ typedef int hifft_progress_fn(void *context, int64_t lines_done);
 /* How an op's results depend on its block. This decides where in an FFT it could be fused. */
 typedef enum hifft_op_shape {
     HIFFT_MAP,       /* each value changes by itself */
-    HIFFT_PAIR,      /* bins k and -k of a spectrum share one factor */
+    HIFFT_PAIR,      /* bins k and -k share a factor, and go into a spectrum in the second buffer */
     HIFFT_GENERATE,  /* values are made from their places alone */
     HIFFT_REDUCE,    /* like a map, and each line is also summed up in one value */
     HIFFT_PACK,      /* like a map, but the second buffer holds packed samples of any size */
-    HIFFT_PERMUTE,   /* values move along their line */
+    HIFFT_PERMUTE,   /* values move along their line, and the second buffer is used up */
     HIFFT_SEQUENTIAL /* a line is a record that is updated in order, so it cannot be fused */
 } hifft_op_shape;
 
@@ -94,12 +98,17 @@ typedef struct hifft_source_file {
 } hifft_source_file;
 
 /* An op's plain form as source that NVRTC can compile into a kernel with other ops. The function's
- * signature follows from the op's shape. */
+ * signature follows from the op's shape, and its header also defines the types `site`,
+ * `complex_value` and `totals`. fuse/device/apply.cuh makes the calls. */
 typedef struct hifft_op_source {
     const hifft_source_file *files; /* all that `header` may include, up to a NULL name */
     const char *header;             /* the one of them that defines the function */
     const char *function, *argument_type;
-    const char *double_macro; /* define this for double precision */
+    const char *double_macro;     /* define this for double precision */
+    const char *combine_function; /* of a reduction */
+    /* Unless `rows` is 0, a template for several rows of a column, and how many it would like. */
+    const char *rows_header, *rows_function;
+    int rows;
 } hifft_op_source;
 
 /* A computation on the values of a block. */
@@ -112,6 +121,10 @@ typedef struct hifft_op {
     /* The expected time for one single-precision value, on one core and on the GPU. */
     double cpu_nanoseconds, gpu_nanoseconds;
     hifft_op_source source;
+    /* Unless NULL, this completes a copy of the arguments for a single-precision kernel. */
+    void (*derive)(void *arguments);
+    int ignores_second; /* nonzero for a map that neither reads nor writes that buffer */
+    int is_slow;        /* nonzero if it limits its own launches, so that it cannot be fused */
 } hifft_op;
 
 hifft_status hifft_pass_create(hifft_engine *engine, const hifft_pass_options *options,
@@ -154,6 +167,15 @@ hifft_status hifft_pass_run_part(hifft_pass *pass, int64_t first_line, int64_t l
 hifft_status hifft_pass_run_overlapped(hifft_pass *pass, hifft_progress_fn *progress, void *context,
                                        hifft_error *error);
 void hifft_pass_destroy(hifft_pass *pass);
+
+/* A pass compiles its fused kernels one by one as it needs them. To have them compiled side by side
+ * instead, foresee each pass that is to come and then build. The passes need not be kept. */
+hifft_status hifft_pass_foresee(hifft_pass *pass, hifft_error *error);
+hifft_status hifft_build_foreseen(hifft_engine *engine, hifft_error *error);
+/* Waits for the passes that have returned early, and adds that time to their accounts. */
+hifft_status hifft_finish(hifft_engine *engine, hifft_error *error);
+/* Whether fused kernels can transform lines of this length. */
+int hifft_length_fuses(int64_t length);
 
 /* Upper bounds on the bytes that such a pass takes beside its matrices. It needs no engine, and
  * counts GPU workers only if `gpu_block_bytes` is set. */

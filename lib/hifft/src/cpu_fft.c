@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cache.h"
 #include "os/memory.h"
-#include "os/path.h"
 #include "os/thread.h"
 
 /* FFTW is faster out of place while both lines fit in the cache, and in place beyond. */
@@ -48,11 +48,9 @@ static void *plan_line(const hifft_cpu_fft *fft, char *lines, int64_t stride, un
 /* Wisdom is only a cache, so failing to save it is no error. Renaming keeps it whole for other
  * processes. */
 static void save_wisdom(hifft_precision precision, const char *path) {
-    char ending[16];
-    snprintf(ending, sizeof ending, ".%08" PRIx32, os_random_tag());
-    const os_path temporary = os_path_with(path, ending);
+    os_path temporary;
     os_file reserved;
-    if (os_open(temporary.text, OS_WRITE | OS_NEW | OS_PRIVATE, &reserved) != 0)
+    if (!hifft_open_beside(path, &temporary, &reserved))
         return;
     os_close(&reserved);
     const int saved = precision == HIFFT_DOUBLE ? fftw_export_wisdom_to_filename(temporary.text)

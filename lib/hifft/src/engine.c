@@ -49,13 +49,14 @@ static hifft_status start_workers(hifft_engine *engine, const hifft_options *opt
                            : getenv("OMP_NUM_THREADS") ? node->threads
                                                        : os_usable_threads("", node->threads);
     engine->cpu_takes_lines = options->device != HIFFT_GPU;
+    engine->keeps_kernels = options->kernel_folder != NULL;
     HIFFT_TRY(choose_simd(&engine->info.simd, error));
     HIFFT_TRY(hifft_cpu_create(&engine->info, options->wisdom_folder, &engine->cpu, error));
     if (options->device == HIFFT_CPU)
         return HIFFT_OK;
     const hifft_status status =
-        hifft_gpu_create(options->gpu_memory, node, &engine->info, &engine->gpu, error);
-    return options->device == HIFFT_AUTO ? HIFFT_OK : status;
+        hifft_gpu_create(options, node, &engine->info, &engine->gpu, error);
+    return options->device == HIFFT_AUTO && status != HIFFT_INVALID ? HIFFT_OK : status;
 }
 
 hifft_status hifft_engine_create(const hifft_options *options, hifft_engine **engine,

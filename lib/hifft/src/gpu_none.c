@@ -8,7 +8,7 @@ static hifft_status no_cuda(hifft_error *error) {
 // NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter)
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-hifft_status hifft_gpu_create(int64_t memory_limit, const hifft_ranks_info *node, hifft_info *info,
+hifft_status hifft_gpu_create(const hifft_options *options, const hifft_ranks_info *node, hifft_info *info,
                               hifft_gpu **gpu, hifft_error *error) {
     return no_cuda(error);
 }
@@ -48,6 +48,18 @@ hifft_status hifft_gpu_prepare(hifft_gpu *gpu, hifft_pass *pass, hifft_error *er
 
 hifft_status hifft_gpu_run_block(hifft_pass *pass, const hifft_worker *worker, hifft_block block,
                                  hifft_error *error) {
+    return no_cuda(error);
+}
+
+hifft_status hifft_gpu_wait(hifft_gpu *gpu, hifft_error *error) {
+    return no_cuda(error);
+}
+
+hifft_status hifft_gpu_foresee(hifft_gpu *gpu, hifft_pass *pass, hifft_error *error) {
+    return no_cuda(error);
+}
+
+hifft_status hifft_gpu_build_foreseen(hifft_gpu *gpu, hifft_error *error) {
     return no_cuda(error);
 }
 // NOLINTEND(misc-unused-parameters,readability-non-const-parameter)

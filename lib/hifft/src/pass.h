@@ -21,6 +21,8 @@ typedef struct hifft_action {
     int64_t first_line, end_line;
     hifft_window window; /* a clear uses only line_start and count */
     hifft_direction direction;
+    const hifft_op *op;
+    hifft_precision op_precision;
     hifft_op_fn *on_cpu, *on_gpu;
     const void *arguments;
     hifft_io_fn *io;
@@ -30,6 +32,12 @@ typedef struct hifft_action {
     double *account;
     double worker_seconds;
 } hifft_action;
+
+/* How fused kernels take a pass's lines. */
+typedef struct hifft_fusion {
+    int teeth;       /* of the outer combs, which fuse/tiling.h explains; 0 if cuFFT takes them */
+    bool by_columns; /* neighbouring lines are neighbours in memory */
+} hifft_fusion;
 
 struct hifft_pass {
     hifft_engine *engine;
@@ -48,7 +56,11 @@ struct hifft_pass {
     hifft_matrix *far;    /* the last matrix in files or on ranks that it reaches */
     bool updates_rows;    /* once prepared */
     int buffer_count;
-    int64_t gpu_lines; /* in a GPU block, once prepared */
+    /* Once prepared for the GPU. */
+    int64_t gpu_lines; /* in a block */
+    hifft_fusion fusion;
+    bool runs_alone; /* on the first stream, with the buffers of all */
+    bool is_queued;  /* so it does not wait for its blocks */
 };
 
 /* Makes the buffers and FFT plans. Cheap when they exist. */
@@ -62,6 +74,9 @@ hifft_status hifft_pass_run_lines(hifft_pass *pass, const hifft_worker *worker,
 
 /* Shares `seconds` of wall-clock time among the actions' accounts and the engine's totals. */
 void hifft_pass_settle_accounts(hifft_pass *pass, double seconds);
+
+/* A fused kernel cannot time its actions, so they share its time by what is expected of each. */
+void hifft_pass_share_time(hifft_pass *pass, const hifft_block *block, double seconds);
 
 /* Points the block at the matrix's rows if the pass updates them there. Returns how many actions
  * that saves at each end of the pass. */

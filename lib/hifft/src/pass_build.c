@@ -150,6 +150,8 @@ void hifft_pass_apply(hifft_pass *pass, const hifft_op *op, const void *argument
     hifft_action *action = append(pass, HIFFT_ACTION_APPLY, HIFFT_SECOND);
     if (!action)
         return;
+    action->op = op;
+    action->op_precision = precision;
     action->on_cpu = op->cpu[pass->engine->info.simd][precision];
     action->on_gpu = op->gpu[precision];
     action->arguments = arguments;

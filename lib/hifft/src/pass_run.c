@@ -9,7 +9,7 @@
 #include "gpu.h"
 #include "matrix.h"
 
-enum { ASSISTANT_BYTES = 1 << 20 };
+enum { ASSISTANT_BYTES = 1 << 20, FEW_PASSES = 4 };
 
 typedef struct line_queue {
     hifft_pass *pass;
@@ -29,7 +29,22 @@ hifft_status hifft_pass_prepare(hifft_pass *pass, hifft_error *error) {
         HIFFT_TRY(hifft_cpu_prepare(pass->engine->cpu, pass, error));
     if (pass->on_gpu)
         HIFFT_TRY(hifft_gpu_prepare(pass->engine->gpu, pass, error));
-    return HIFFT_OK;
+    /* A pass on the first stream can absorb the wait for a few before it, which saves a stall. */
+    hifft_debts *debts = &pass->engine->debts;
+    if (pass->runs_alone && !pass->is_queued && debts->passes <= FEW_PASSES)
+        *debts = (hifft_debts){0};
+    return pass->is_queued ? HIFFT_OK : hifft_finish(pass->engine, error);
+}
+
+hifft_status hifft_pass_foresee(hifft_pass *pass, hifft_error *error) {
+    if (!pass->on_gpu || pass->far)
+        return HIFFT_OK;
+    HIFFT_TRY(hifft_pass_prepare(pass, error));
+    return hifft_gpu_foresee(pass->engine->gpu, pass, error);
+}
+
+hifft_status hifft_build_foreseen(hifft_engine *engine, hifft_error *error) {
+    return engine->gpu ? hifft_gpu_build_foreseen(engine->gpu, error) : HIFFT_OK;
 }
 
 int hifft_pass_borrow_rows(const hifft_pass *pass, hifft_place place, hifft_block *block) {
@@ -51,6 +66,8 @@ static void count_transforms(const hifft_pass *pass, bool on_gpu, const hifft_bl
             lines += block->line_count;
 #pragma omp atomic
     *total += lines;
+#pragma omp atomic
+    info->fused_lines += on_gpu && pass->fusion.teeth ? lines : 0;
 }
 
 static int64_t block_lines(const hifft_pass *pass, bool on_gpu) {
@@ -124,25 +141,6 @@ static hifft_status complete_lines(void *context, const hifft_task *task, hifft_
     return HIFFT_OK;
 }
 
-/* Splits the pass's wall-clock time in proportion to the time the workers spent in each action. */
-void hifft_pass_settle_accounts(hifft_pass *pass, double seconds) {
-    hifft_info *info = &pass->engine->info;
-    double total = 0;
-    for (int i = 0; i < pass->action_count; i++)
-        total += pass->actions[i].worker_seconds;
-    for (int i = 0; i < pass->action_count && total > 0; i++) {
-        hifft_action *action = &pass->actions[i];
-        const double share = seconds * action->worker_seconds / total;
-        action->worker_seconds = 0;
-        if (action->account)
-            *action->account += share;
-        if (action->kind == HIFFT_ACTION_FFT)
-            info->fft_seconds += share;
-        else if (action->kind <= HIFFT_ACTION_CLEAR)
-            info->move_seconds += share;
-    }
-}
-
 hifft_status hifft_pass_run_near(hifft_pass *pass, hifft_range lines, hifft_progress_fn *progress,
                                  void *context, hifft_error *error) {
     HIFFT_TRY(hifft_pass_prepare(pass, error));
@@ -152,15 +150,16 @@ hifft_status hifft_pass_run_near(hifft_pass *pass, hifft_range lines, hifft_prog
                         .end = lines.first + lines.count,
                         .progress = progress,
                         .context = context};
+    const int streams = !pass->on_gpu ? 0 : pass->runs_alone ? 1 : HIFFT_GPU_STREAMS;
     const bool needs_assistants =
-        pass->needs_bounce && !pass->on_cpu && threads > HIFFT_GPU_STREAMS;
+        pass->needs_bounce && !pass->on_cpu && !pass->runs_alone && threads > streams;
     const hifft_job job = {.context = &queue,
                            .claim = claim_lines,
                            .execute = execute_lines,
                            .complete = complete_lines,
                            .cpu_workers = pass->on_cpu ? threads : 0,
-                           .gpu_workers = pass->on_gpu ? HIFFT_GPU_STREAMS : 0,
-                           .assistants = needs_assistants ? threads - HIFFT_GPU_STREAMS : 0,
+                           .gpu_workers = streams,
+                           .assistants = needs_assistants ? threads - streams : 0,
                            .first_turn = queue.next};
     const double start = omp_get_wtime();
     const hifft_status status = hifft_team_run(&job, error);

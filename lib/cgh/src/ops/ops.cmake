@@ -25,11 +25,14 @@ foreach(precision SINGLE DOUBLE)
 endforeach()
 
 # The library carries the text of the plain forms and of all that they include, for NVRTC.
-file(GLOB shared CONFIGURE_DEPENDS RELATIVE ${root} ${root}/ops/*ops.h ${root}/ops/formulas/*.h)
-set(headers ${plain_forms} ${shared} ops/drivers/nvrtc.h ../include/cgh.h)
-list(TRANSFORM headers PREPEND ${root}/ OUTPUT_VARIABLE paths)
-add_custom_command(OUTPUT ${generated}/device_headers.c DEPENDS ${paths} ${root}/ops/embed.cmake
-    COMMAND ${CMAKE_COMMAND} "-DHEADERS=${headers}" -DOUTPUT=${generated}/device_headers.c
-            -P ops/embed.cmake
-    WORKING_DIRECTORY ${root} VERBATIM)
-target_sources(cgh PRIVATE ${root}/ops/table.c ${generated}/device_headers.c)
+file(GLOB shared CONFIGURE_DEPENDS RELATIVE ${root} ${root}/ops/*.h ${root}/ops/*/*.h)
+list(FILTER shared EXCLUDE REGEX "^ops/(drivers/|table.h)")
+set(embedded cgh.h=${root}/../include/cgh.h)
+foreach(header ${shared})
+    list(APPEND embedded ${header}=${root}/${header})
+endforeach()
+foreach(name float.h math.h stdbool.h stddef.h stdint.h hifft_passes.h)
+    list(APPEND embedded ${name}=${root}/ops/drivers/nvrtc.h)
+endforeach()
+embed_sources(cgh cgh_device_headers ${embedded})
+target_sources(cgh PRIVATE ${root}/ops/table.c ${root}/ops/transfer/derive.c)

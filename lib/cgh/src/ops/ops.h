@@ -90,6 +90,14 @@ typedef struct cgh_points_args {
     double pitch[2], wavelength, behind;
 } cgh_points_args;
 
+/* What transfer/narrow.h needs, in units of one bin in y. Each pair of floats is a sum. A bin is
+ * kept if its y^2 is at most bound[0] - bound[1] * x^2, for the band limits of both axes. */
+typedef struct cgh_narrow_transfer {
+    float wave_number_squared[2], x_weight[2], distance[2];
+    float x_bound[2][2], y_bound[2][2];
+    float scale;
+} cgh_narrow_transfer;
+
 /* Multiplies columns of a spectrum in the main buffer by the transfer function, and puts or adds
  * them into the second. Line i is bin first_bin + i * bin_stride in x. */
 typedef struct cgh_transfer_args {
@@ -100,7 +108,10 @@ typedef struct cgh_transfer_args {
     double distance, scale;
     double path; /* the distance that the band limit is for */
     bool add;
+    cgh_narrow_transfer narrow; /* cgh_derive_transfer fills this in, just before a launch */
 } cgh_transfer_args;
+
+void cgh_derive_transfer(void *arguments);
 
 /* Interleaves `fold` runs of `run_length` values from the second buffer into the main one, so that
  * value i of run r lands at i * fold + r, and zeroes the rest. */

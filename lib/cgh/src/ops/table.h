@@ -2,16 +2,17 @@
  *
  * An op's folder has its plain form in plain.h. PLAIN has a driver run that on the CPU or the GPU,
  * and TUNED says that the folder has a cpu.c or gpu.cu instead. The times are nanoseconds for a
- * value; for points and the search, that is for each point. */
+ * value; for points and the search, that is for each point. Any further members of the op's
+ * hifft_op follow. TAKES_ROWS says that it has a rows.h, and how many rows it would like. */
 
 // clang-format off
 /*     name          shape       arguments            CPU    GPU    CPU  GPU time */
-CGH_OP(layer,        GENERATE,   cgh_layer_args,      TUNED, TUNED, 1.5, 0.0012)
+CGH_OP(layer,        GENERATE,   cgh_layer_args,      TUNED, TUNED, 1.5, 0.0012, TAKES_ROWS(layer, CGH_DRAW_ROWS))
 CGH_OP(mapped_layer, GENERATE,   cgh_layer_args,      TUNED, TUNED, 1.5, 0.0012)
-CGH_OP(mask,         MAP,        cgh_layer_args,      TUNED, PLAIN, 0.5, 0.004)
-CGH_OP(random_phase, MAP,        cgh_layer_args,      TUNED, PLAIN, 1.5, 0.0012)
-CGH_OP(points,       GENERATE,   cgh_points_args,     TUNED, TUNED, 2,   0.003)
-CGH_OP(transfer,     PAIR,       cgh_transfer_args,   TUNED, TUNED, 1.2, 0.008)
+CGH_OP(mask,         MAP,        cgh_layer_args,      TUNED, PLAIN, 0.5, 0.004, TAKES_ROWS(mask, 1), .ignores_second = true)
+CGH_OP(random_phase, MAP,        cgh_layer_args,      TUNED, PLAIN, 1.5, 0.0012, .ignores_second = true)
+CGH_OP(points,       GENERATE,   cgh_points_args,     TUNED, TUNED, 2,   0.003, .is_slow = true)
+CGH_OP(transfer,     PAIR,       cgh_transfer_args,   TUNED, TUNED, 1.2, 0.008, .derive = cgh_derive_transfer)
 CGH_OP(add,          MAP,        cgh_no_args,         PLAIN, PLAIN, 0.5, 0.004)
 CGH_OP(interleave,   PERMUTE,    cgh_interleave_args, TUNED, PLAIN, 1,   0.006)
 CGH_OP(encode,       PACK,       cgh_coding_args,     TUNED, TUNED, 2,   0.01)

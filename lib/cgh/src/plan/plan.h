@@ -4,6 +4,12 @@
 
 #include "program/problem.h"
 
+/* As the GPU states it. All zeros stands for an H100 that has only cuFFT. */
+typedef struct cgh_gpu_speed {
+    double bandwidth, rate, double_rate; /* bytes and instructions a second */
+    bool can_fuse;
+} cgh_gpu_speed;
+
 typedef struct cgh_machine {
     cgh_device device; /* any but CPU has a GPU */
     int threads;
@@ -11,6 +17,7 @@ typedef struct cgh_machine {
     double host_budget;    /* for the process's own memory */
     double resident_limit; /* for that and a mapped output together */
     double gpu_budget, gpu_overhead;
+    cgh_gpu_speed gpu_speed;
     int scratch_folders;
     double scratch_room; /* in each */
 } cgh_machine;
@@ -23,6 +30,7 @@ typedef struct cgh_plan {
 
     /* What follows. */
     bool fits;
+    bool fuses; /* the GPU uses the engine's own kernels, and not cuFFT */
     int threads;
     int loaders;                              /* inputs that are read at once */
     int64_t file_buffer_bytes, panel_columns; /* of matrices in files */

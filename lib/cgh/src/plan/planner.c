@@ -16,6 +16,7 @@ enum { MOST_CPU_LINES = 2 * CGH_DRAW_ROWS, FEWEST_GPU_LINES = 16 };
 /* Matrices beside the field are held to half a field, unless they are smaller than this. */
 static const double SMALL_MATRICES = 64 * MIB;
 static const double LARGEST_GPU_BLOCK = 256 * MIB, GPU_BLOCKS_IN_BUDGET = 48;
+static const double SMALLEST_FUSED_GRID = 512 * 512;
 /* A refusal does not name the memory of a plan that recomputes for this many times as long. */
 static const double SLOWEST_NAMED = 16;
 
@@ -221,9 +222,16 @@ static int64_t gpu_block_bytes(const cgh_problem *problem, const cgh_machine *ma
     return (int64_t)(ceil(fmax(wanted, least) / MIB) * MIB);
 }
 
+/* Kernels take a second to compile, which tiny grids would never repay. */
+static bool is_worth_fusing(const cgh_problem *problem, const cgh_machine *machine) {
+    return machine->gpu_speed.can_fuse && problem->precision == HIFFT_SINGLE &&
+           (double)problem->grid[CGH_X] * (double)problem->grid[CGH_Y] >= SMALLEST_FUSED_GRID;
+}
+
 static void consider_all(search *state) {
     const bool leaves_memory = state->problem->freedom.leaves_memory;
     cgh_plan plan = {.device = state->machine->device, .cpu_lines = MOST_CPU_LINES};
+    plan.fuses = plan.device != CGH_CPU && is_worth_fusing(state->problem, state->machine);
     if (plan.device != CGH_CPU)
         plan.gpu_block_bytes = gpu_block_bytes(state->problem, state->machine);
     for (int beyond = 0; beyond <= leaves_memory && !state->best.fits; beyond++) {

@@ -44,9 +44,10 @@ static void begin_columns(cgh_program *program, const cgh_propagator *propagator
                       propagator->geometry.grid[CGH_Y]);
 }
 
-/* Only passes over columns use the spectrum, so it lies transposed. */
-static cgh_window spectrum_lines(const cgh_propagator *propagator) {
-    return (cgh_window){CGH_SPECTRUM, HIFFT_ROWS, .count = propagator->geometry.grid[CGH_Y]};
+/* As cgh_spectrum_matrix lays it out. */
+static cgh_window spectrum_lines(const cgh_program *program, const cgh_propagator *propagator) {
+    const bool holds_columns = program->setting.matrices[CGH_SPECTRUM].place == HIFFT_ON_GPU;
+    return (cgh_window){CGH_SPECTRUM, holds_columns ? HIFFT_COLUMNS : HIFFT_ROWS, .count = propagator->geometry.grid[CGH_Y]};
 }
 
 static cgh_window slab_columns(cgh_slab slab, int64_t first_row, cgh_span rows) {
@@ -115,7 +116,7 @@ static void forward(cgh_program *program, const cgh_propagator *propagator,
     begin_columns(program, propagator);
     cgh_charge_to(program, CGH_STEP_ACCUMULATE);
     if (crossing->loads_spectrum)
-        cgh_add_load(program, HIFFT_SECOND, spectrum_lines(propagator));
+        cgh_add_load(program, HIFFT_SECOND, spectrum_lines(program, propagator));
     for (int i = 0; i < crossing->count; i = cgh_next_item(program, i, crossing->count)) {
         const cgh_plane *plane = &crossing->planes[i];
         const bool adds = i > 0 || crossing->loads_spectrum;
@@ -127,7 +128,7 @@ static void forward(cgh_program *program, const cgh_propagator *propagator,
     }
     cgh_lift_limit(program);
     if (crossing->stores_spectrum)
-        cgh_add_store(program, HIFFT_SECOND, spectrum_lines(propagator));
+        cgh_add_store(program, HIFFT_SECOND, spectrum_lines(program, propagator));
     else
         store_plane(program, propagator, crossing->hologram_rows, crossing->hologram_slab);
 }
@@ -137,12 +138,12 @@ static void adjoint(cgh_program *program, const cgh_propagator *propagator,
     begin_columns(program, propagator);
     cgh_charge_to(program, CGH_STEP_PROPAGATE);
     if (crossing->loads_spectrum)
-        cgh_add_load(program, HIFFT_MAIN, spectrum_lines(propagator));
+        cgh_add_load(program, HIFFT_MAIN, spectrum_lines(program, propagator));
     else
         load_plane(program, propagator, &(cgh_plane){.rows = crossing->hologram_rows},
                    crossing->hologram_slab);
     if (crossing->stores_spectrum)
-        cgh_add_store(program, HIFFT_MAIN, spectrum_lines(propagator));
+        cgh_add_store(program, HIFFT_MAIN, spectrum_lines(program, propagator));
     for (int i = 0; i < crossing->count; i = cgh_next_item(program, i, crossing->count)) {
         const cgh_plane *plane = &crossing->planes[i];
         transfer(program, propagator, -plane->distance, false);

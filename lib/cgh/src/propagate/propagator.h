@@ -19,6 +19,18 @@ typedef struct cgh_slab {
     int64_t top;
 } cgh_slab;
 
+/* On a GPU, rows begin on whole memory transactions. */
+static inline int64_t cgh_slab_width(int64_t columns, hifft_place place) {
+    return place == HIFFT_ON_GPU ? cgh_divide_up(columns, 16) * 16 : columns;
+}
+
+/* Only passes over columns use CGH_SPECTRUM. A CPU is quicker if it lies transposed, and fused GPU
+ * kernels if it does not. */
+static inline cgh_matrix cgh_spectrum_matrix(int64_t columns, int64_t rows, hifft_place place, hifft_precision precision) {
+    return place == HIFFT_ON_GPU ? (cgh_matrix){cgh_slab_width(columns, place), rows, place, precision}
+                                 : (cgh_matrix){rows, columns, place, precision};
+}
+
 /* One pass over columns, between the hologram and a group of planes. */
 typedef struct cgh_crossing {
     const cgh_plane *planes;

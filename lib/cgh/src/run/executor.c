@@ -59,7 +59,8 @@ static cgh_status prepare(const executor *state, const cgh_program *program, cgh
         sizeof options,        plan->setting.precision,
         pass->length,          lines.first,
         lines.count,           plan->cpu_lines,
-        plan->gpu_block_bytes, .gpu_only = !cgh_plan_has_cpu_workers(plan)};
+        plan->gpu_block_bytes, .gpu_only = !cgh_plan_has_cpu_workers(plan),
+        .fuses = plan->fuses, .returns_early = true};
     if (pass->has_lone_lines) {
         const int64_t line_bytes = pass->length * cgh_value_bytes(HIFFT_DOUBLE);
         options.precision = HIFFT_DOUBLE;
@@ -92,6 +93,12 @@ static double accounted_seconds(const cgh_meter *meter) {
     return total;
 }
 
+/* What the actions do not account for went to FFT plans, kernels and buffers. */
+static void settle_meter(cgh_meter *meter, double accounted_before) {
+    meter->charged_until += accounted_seconds(meter) - accounted_before;
+    cgh_charge(meter, CGH_STEP_START);
+}
+
 static cgh_status run_lines(executor *state, const cgh_pass *pass, cgh_span lines) {
     hifft_error cause;
     const double before = accounted_seconds(state->meter);
@@ -99,9 +106,7 @@ static cgh_status run_lines(executor *state, const cgh_pass *pass, cgh_span line
         pass->overlaps ? hifft_pass_run_overlapped(pass->prepared, on_progress, state, &cause)
                        : hifft_pass_run_part(pass->prepared, lines.first, lines.count, on_progress,
                                              state, &cause);
-    /* What the actions do not account for went to FFT plans and buffers. */
-    state->meter->charged_until += accounted_seconds(state->meter) - before;
-    cgh_charge(state->meter, CGH_STEP_START);
+    settle_meter(state->meter, before);
     state->done += state->line_work * (double)lines.count;
     return cgh_engine_status(state->runtime->caller, status, &cause);
 }
@@ -229,11 +234,48 @@ static cgh_status run_program(executor *state, cgh_program *program, double scal
     }
     return CGH_OK;
 }
+
+/* Shows the engine the passes that are written so far. Later laps are much like the first. */
+static cgh_status foresee(const executor *state, cgh_program *program) {
+    for (cgh_instruction *instruction = program->instructions;
+         !program->has_failed && instruction < program->instructions + program->instruction_count; instruction++) {
+        cgh_pass *pass = &instruction->pass;
+        if (instruction->kind >= CGH_LAPS)
+            CGH_TRY(foresee(state, instruction->repeat.body));
+        if (instruction->kind != CGH_PASS || pass->lines.count == 0 || (pass->runs && pass->runs->count == 0))
+            continue;
+        hifft_error cause;
+        CGH_TRY(prepare(state, program, pass, pass->runs ? pass->runs[0] : pass->lines));
+        const hifft_status status = hifft_pass_foresee(pass->prepared, &cause);
+        hifft_pass_destroy(pass->prepared);
+        pass->prepared = NULL;
+        CGH_TRY(cgh_engine_status(state->runtime->caller, status, &cause));
+    }
+    return CGH_OK;
+}
 // NOLINTEND(misc-no-recursion)
+
+/* An engine that an earlier job has used has that job's kernels, which are likely to be these. */
+static cgh_status build_kernels(const executor *state, cgh_program *program) {
+    hifft_engine *engine = state->runtime->engine;
+    hifft_error cause;
+    if (!state->plan->fuses || hifft_engine_info(engine)->fused_lines > 0)
+        return CGH_OK;
+    CGH_TRY(foresee(state, program));
+    return cgh_engine_status(state->runtime->caller, hifft_build_foreseen(engine, &cause), &cause);
+}
 
 cgh_status cgh_execute(cgh_program *program, const cgh_runtime *runtime, const cgh_plan *plan,
                        cgh_journal *journal, cgh_meter *meter) {
     executor state = {runtime, plan, journal, meter, .total = cgh_program_work(program)};
-    CGH_TRY(run_program(&state, program, 1));
+    CGH_TRY(build_kernels(&state, program));
+    cgh_charge(meter, CGH_STEP_START);
+    const cgh_status status = run_program(&state, program, 1);
+    hifft_error cause;
+    const double before = accounted_seconds(meter);
+    const hifft_status finished = hifft_finish(runtime->engine, &cause);
+    settle_meter(meter, before);
+    CGH_TRY(status);
+    CGH_TRY(cgh_engine_status(runtime->caller, finished, &cause));
     return cgh_tell_progress(runtime->caller, 1);
 }

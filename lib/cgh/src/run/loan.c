@@ -15,6 +15,7 @@ static cgh_engine_key engine_key(const cgh_caller *caller, const cgh_problem *pr
     const double values =
         (double)problem->grid[CGH_X] * (double)problem->grid[CGH_Y] * (problem->plane_count + 1);
     key.options.threads = plan->threads;
+    key.options.kernel_folder = caller->options.cache_folder;
     if (plan->device == CGH_CPU && values >= VALUES_WORTH_MEASURING)
         key.options.wisdom_folder = caller->options.cache_folder;
     return key;
@@ -89,6 +90,7 @@ static void count_usage(const cgh_loan *loan, cgh_usage *usage) {
     const hifft_info *now = hifft_engine_info(loan->runtime.engine), *before = &loan->at_start;
     usage->cpu_lines = now->cpu_lines - before->cpu_lines;
     usage->gpu_lines = now->gpu_lines - before->gpu_lines;
+    usage->fused_lines = now->fused_lines - before->fused_lines;
     usage->fft_seconds = now->fft_seconds - before->fft_seconds;
     usage->move_seconds = now->move_seconds - before->move_seconds;
     usage->gpu_bytes = (double)(now->gpu_peak + now->gpu_overhead);

@@ -8,7 +8,7 @@
 
 typedef struct cgh_usage {
     double seconds[CGH_STEP_COUNT], fft_seconds, move_seconds, gpu_bytes;
-    int64_t transforms, cpu_lines, gpu_lines;
+    int64_t transforms, cpu_lines, gpu_lines, fused_lines;
 } cgh_usage;
 
 typedef struct cgh_meter {

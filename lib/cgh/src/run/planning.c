@@ -96,6 +96,7 @@ static cgh_status choose_plan(cgh_job *job) {
         return CGH_OK;
     machine->gpu_budget = budget;
     machine->gpu_overhead = job->resources.gpu.overhead;
+    machine->gpu_speed = job->resources.gpu.speed;
     cgh_plan on_gpu = {0};
     if (!needs_gpu && job->problem.freedom.wants_hybrid)
         CGH_TRY(plan_for(job, CGH_HYBRID, &on_gpu));

@@ -42,15 +42,25 @@ static json_t *warnings_json(const cgh_caller *caller) {
     return warnings;
 }
 
+/* What did the GPU's transforms, or would have in a dry run. */
+static const char *gpu_kernels(const cgh_job *job) {
+    const cgh_usage *usage = &job->meter.usage;
+    if (job->plan.device == CGH_CPU)
+        return NULL;
+    if (usage->gpu_lines == 0)
+        return job->plan.fuses ? "fused" : "cufft";
+    return usage->fused_lines == usage->gpu_lines ? "fused" : usage->fused_lines ? "both" : "cufft";
+}
+
 static json_t *report_json(const cgh_job *job) {
     const cgh_usage *usage = &job->meter.usage;
     const int64_t lines = usage->cpu_lines + usage->gpu_lines, *grid = job->problem.grid;
-    return json_pack("{sf ss ss? si ss ss ss sb s[II] sI sf sI sI so sf sf so so}", "seconds",
+    return json_pack("{sf ss ss? si ss ss ss ss? sb s[II] sI sf sI sI so sf sf so so}", "seconds",
                      cgh_charged_seconds(&job->meter), "device", cgh_device_name(&job->plan), "gpu",
                      job->plan.device == CGH_CPU ? NULL : job->resources.gpu.name, "threads",
                      job->plan.threads, "simd", cgh_simd_names[job->resources.simd], "schedule",
                      job->problem.schedule, "fft_method", job->plan.overlaps ? "overlap" : "strips",
-                     "dry_run", job->caller.options.dry_run, "working_size",
+                     "gpu_kernels", gpu_kernels(job), "dry_run", job->caller.options.dry_run, "working_size",
                      (json_int_t)grid[CGH_X], (json_int_t)grid[CGH_Y], "fft_count",
                      (json_int_t)usage->transforms, "gpu_share",
                      lines ? (double)usage->gpu_lines / (double)lines : 0.0, "peak_host_bytes",

@@ -119,7 +119,8 @@ static void probe_gpu(cgh_workspace *workspace, const hifft_options *options) {
         return;
     const hifft_info *info = hifft_engine_info(engine);
     workspace->gpu =
-        (cgh_gpu){.budget = (double)info->gpu_budget, .overhead = (double)info->gpu_overhead};
+        (cgh_gpu){.budget = (double)info->gpu_budget, .overhead = (double)info->gpu_overhead,
+.speed = {info->gpu_bandwidth, info->gpu_rate, info->gpu_double_rate, info->gpu_can_fuse}};
     snprintf(workspace->gpu.name, sizeof workspace->gpu.name, "%s", info->gpu_name);
     hifft_engine_destroy(engine);
 }
@@ -142,6 +143,7 @@ static bool has_engine(const cgh_slot *slot, const cgh_engine_key *key) {
            own->options.threads == key->options.threads &&
            own->options.gpu_memory == key->options.gpu_memory &&
            !own->options.wisdom_folder == !key->options.wisdom_folder &&
+           !own->options.kernel_folder == !key->options.kernel_folder &&
            own->precision == key->precision && own->grid[CGH_X] == key->grid[CGH_X] &&
            own->grid[CGH_Y] == key->grid[CGH_Y] && own->cpu_lines == key->cpu_lines &&
            own->gpu_block_bytes == key->gpu_block_bytes;

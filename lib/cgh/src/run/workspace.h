@@ -26,6 +26,7 @@ typedef struct cgh_slot {
 typedef struct cgh_gpu {
     char name[256];
     double budget, overhead;
+    cgh_gpu_speed speed;
 } cgh_gpu;
 
 /* How many jobs are expected, which decides whether a GPU is worth starting; and how many of them

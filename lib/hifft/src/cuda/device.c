@@ -44,8 +44,23 @@ static hifft_status find_device(const hifft_ranks_info *node, int *ordinal, int 
     return HIFFT_OK;
 }
 
-static hifft_status open_device(hifft_gpu *gpu, int64_t memory_limit, const hifft_ranks_info *node,
+static hifft_status read_rates(const hifft_gpu *gpu, const struct cudaDeviceProp *device, hifft_error *error) {
+    const enum cudaDeviceAttr wanted[] = {cudaDevAttrClockRate, cudaDevAttrMemoryClockRate,
+                                          cudaDevAttrSingleToDoublePrecisionPerfRatio};
+    int values[3];
+    for (int i = 0; i < 3; i++)
+        HIFFT_TRY(hifft_cuda_check(cudaDeviceGetAttribute(&values[i], wanted[i], gpu->ordinal), "starting", error));
+    /* Clocks are in kilohertz, and memory moves two bits a pin in each cycle. */
+    const int lanes = device->major < 8 || (device->major == 8 && device->minor == 0) ? 64 : 128;
+    gpu->info->gpu_rate = 1e3 * values[0] * device->multiProcessorCount * lanes;
+    gpu->info->gpu_bandwidth = 1e3 * values[1] * device->memoryBusWidth / 4;
+    gpu->info->gpu_double_rate = gpu->info->gpu_rate / (double)hifft_max(values[2], 1);
+    return HIFFT_OK;
+}
+
+static hifft_status open_device(hifft_gpu *gpu, const hifft_options *options, const hifft_ranks_info *node,
                                 hifft_error *error) {
+    const int64_t memory_limit = options->gpu_memory;
     int sharing = 1;
     HIFFT_TRY(find_device(node, &gpu->ordinal, &sharing, error));
     HIFFT_TRY(hifft_cufft_load(&gpu->cufft, error));
@@ -80,16 +95,17 @@ static hifft_status open_device(hifft_gpu *gpu, int64_t memory_limit, const hiff
     gpu->info->gpu_name = gpu->name;
     gpu->info->gpu_budget = hifft_max(budget, 0);
     gpu->info->gpu_overhead = OVERHEAD_BYTES;
-    return HIFFT_OK;
+    HIFFT_TRY(read_rates(gpu, &properties, error));
+    return hifft_gpu_open_fuser(gpu, &properties, options->kernel_folder, error);
 }
 
-hifft_status hifft_gpu_create(int64_t memory_limit, const hifft_ranks_info *node, hifft_info *info,
+hifft_status hifft_gpu_create(const hifft_options *options, const hifft_ranks_info *node, hifft_info *info,
                               hifft_gpu **gpu, hifft_error *error) {
     hifft_gpu *made = calloc(1, sizeof *made);
     if (!made)
         return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for the GPU workers");
     made->info = info;
-    const hifft_status status = open_device(made, memory_limit, node, error);
+    const hifft_status status = open_device(made, options, node, error);
     if (status == HIFFT_OK)
         *gpu = made;
     else
@@ -106,6 +122,7 @@ void hifft_gpu_destroy(hifft_gpu *gpu) {
     if (!gpu)
         return;
     free_spares(gpu);
+    hifft_gpu_close_fuser(gpu);
     hifft_gpu_drop_workspace(gpu);
     for (hifft_stream *stream = gpu->streams; stream < gpu->streams + HIFFT_GPU_STREAMS; stream++) {
         if (stream->sleeper)
@@ -128,6 +145,10 @@ hifft_status hifft_gpu_fill(hifft_gpu *gpu, void *memory, const void *contents, 
         cudaMemcpyAsync(memory, contents, (size_t)bytes, cudaMemcpyHostToDevice, stream);
     return hifft_cuda_check(result == cudaSuccess ? cudaStreamSynchronize(stream) : result,
                             "uploading", error);
+}
+
+hifft_status hifft_gpu_wait(hifft_gpu *gpu, hifft_error *error) {
+    return hifft_cuda_check(cudaStreamSynchronize(gpu->streams[0].handle), "running a block", error);
 }
 
 static void *take_spare(hifft_gpu *gpu, int64_t bytes) {

@@ -4,7 +4,9 @@
 
 #include <cuda_runtime_api.h>
 
+#include "compiler.h"
 #include "cufft_loader.h"
+#include "fuse/fuser.h"
 #include "gpu.h"
 
 enum { HIFFT_MOST_SPARES = 64 };
@@ -46,6 +48,12 @@ struct hifft_gpu {
     int64_t block_bytes, bounce_bytes;
     hifft_gpu_fft *ffts;
     const hifft_gpu_fft *fft; /* the prepared pass's */
+
+    hifft_fuser fuser;
+    hifft_compiler compiler;
+    os_mutex building; /* a kernel that was not foreseen */
+    char *kernel_folder;
+    bool always_fuses;
 };
 
 /* Turns a CUDA result into a status; `doing` completes "the GPU failed while". */
@@ -54,6 +62,19 @@ hifft_status hifft_cufft_check(cufftResult result, const char *doing, hifft_erro
 
 /* Frees what hifft_gpu_prepare made. */
 void hifft_gpu_drop_workspace(hifft_gpu *gpu);
+
+/* Sets the info's gpu_can_fuse. */
+hifft_status hifft_gpu_open_fuser(hifft_gpu *gpu, const struct cudaDeviceProp *device,
+                                  const char *folder, hifft_error *error);
+void hifft_gpu_close_fuser(hifft_gpu *gpu);
+hifft_status hifft_gpu_launch_fused(hifft_gpu *gpu, hifft_launch *launch, cudaStream_t stream,
+                                    hifft_error *error);
+
+/* How many of a pass's lines one of its buffers holds. */
+static inline int64_t hifft_work_lines(const hifft_gpu *gpu, const hifft_pass *pass) {
+    return gpu->block_bytes * (pass->runs_alone ? HIFFT_GPU_STREAMS : 1) /
+           (pass->options.length * hifft_value_bytes(pass->options.precision));
+}
 
 static inline char *hifft_stream_buffer(const hifft_gpu *gpu, int stream, int buffer) {
     return gpu->buffers[buffer] ? gpu->buffers[buffer] + stream * gpu->block_bytes : NULL;

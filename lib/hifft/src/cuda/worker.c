@@ -1,4 +1,5 @@
 /* Runs a pass's actions on a block, on one stream. */
+#include <omp.h>
 #include <string.h>
 
 #include "device.h"
@@ -8,11 +9,12 @@
 
 typedef struct held_block {
     hifft_block block;
-    const hifft_pass *pass;
+    hifft_pass *pass;
     const hifft_worker *worker;
-    const hifft_gpu *gpu;
+    hifft_gpu *gpu;
     const hifft_stream *stream;
     int64_t value_bytes;
+    bool is_transposed; /* in the buffers, as fused kernels want columns */
 } held_block;
 
 typedef struct rectangle {
@@ -101,7 +103,7 @@ static hifft_status transpose(const held_block *held, rectangle to, rectangle fr
                               int64_t columns, hifft_error *error) {
     const rectangle strip = {
         .data = hifft_stream_buffer(held->gpu, held->worker->index, HIFFT_WORK_AREA),
-        .stride = held->block.line_count};
+        .stride = from.on_host ? columns : rows};
     const rectangle source = from.on_host ? strip : from, target = to.on_host ? strip : to;
     if (from.on_host)
         HIFFT_TRY(copy(held, strip, from, rows, columns, error));
@@ -115,8 +117,10 @@ static hifft_status transpose(const held_block *held, rectangle to, rectangle fr
 
 static rectangle in_buffer(const held_block *held, const hifft_action *action) {
     char *buffer = held->block.buffer[action->buffer];
-    return (rectangle){.data = buffer + action->window.line_start * held->value_bytes,
-                       .stride = held->block.length};
+    const int64_t lines = held->block.line_count;
+    const int64_t start = action->window.line_start * (held->is_transposed ? lines : 1);
+    return (rectangle){.data = buffer + start * held->value_bytes,
+                       .stride = held->is_transposed ? lines : held->block.length};
 }
 
 static rectangle in_matrix(const held_block *held, const hifft_action *action) {
@@ -131,10 +135,9 @@ static hifft_status move_lines(const held_block *held, const hifft_action *actio
     const rectangle own = in_buffer(held, action), stored = in_matrix(held, action);
     const int64_t lines = held->block.line_count, values = action->window.count;
     const bool load = action->kind == HIFFT_ACTION_LOAD;
-    if (action->window.axis == HIFFT_ROWS)
-        return copy(held, load ? own : stored, load ? stored : own, lines, values, error);
-    return load ? transpose(held, own, stored, values, lines, error)
-                : transpose(held, stored, own, lines, values, error);
+    const bool is_strip = action->window.axis == HIFFT_COLUMNS, from_strip = load ? is_strip : held->is_transposed;
+    return (is_strip == held->is_transposed ? copy : transpose)(held, load ? own : stored, load ? stored : own,
+        from_strip ? values : lines, from_strip ? lines : values, error);
 }
 
 static hifft_status transform(const held_block *held, const hifft_action *action, void *input,
@@ -178,15 +181,23 @@ static bool fft_reaches(const held_block *held, const hifft_action *move) {
            held->block.line_count == held->pass->gpu_lines;
 }
 
+static bool is_timed(const hifft_pass *pass) {
+    return !pass->fusion.teeth && !pass->runs_alone;
+}
+
+static hifft_status mark(const held_block *held, int index, hifft_error *error) {
+    const hifft_stream *stream = held->stream;
+    return is_timed(held->pass) ? hifft_cuda_check(cudaEventRecord(stream->marks[index], stream->handle), "timing", error)
+                                : HIFFT_OK;
+}
+
 static hifft_status queue_actions(const held_block *held, int saved, hifft_error *error) {
     const hifft_pass *pass = held->pass;
-    const hifft_stream *stream = held->stream;
     void *input = NULL; /* where the next FFT reads, if its load was left out */
     bool stored = false;
     for (int i = 0; i < pass->action_count; i++) {
         const hifft_action *action = &pass->actions[i];
-        HIFFT_TRY(
-            hifft_cuda_check(cudaEventRecord(stream->marks[i], stream->handle), "timing", error));
+        HIFFT_TRY(mark(held, i, error));
         if (stored || i < saved || i >= pass->action_count - saved ||
             !hifft_action_covers(action, &held->block))
             continue;
@@ -202,38 +213,62 @@ static hifft_status queue_actions(const held_block *held, int saved, hifft_error
             HIFFT_TRY(run_action(held, action, error));
         }
     }
-    return hifft_cuda_check(cudaEventRecord(stream->marks[pass->action_count], stream->handle),
-                            "timing", error);
+    return mark(held, pass->action_count, error);
+}
+
+static hifft_status read_marks(const held_block *held, hifft_error *error) {
+    const cudaEvent_t *marks = held->stream->marks;
+    for (int i = 0; i < held->pass->action_count; i++) {
+        float milliseconds = 0;
+        HIFFT_TRY(hifft_cuda_check(cudaEventElapsedTime(&milliseconds, marks[i], marks[i + 1]), "timing", error));
+        hifft_action_add_time(&held->pass->actions[i], (double)milliseconds / 1e3);
+    }
+    return HIFFT_OK;
+}
+
+static hifft_status launch_fused(void *context, hifft_launch *launch, hifft_error *error) {
+    const held_block *held = context;
+    return hifft_gpu_launch_fused(held->gpu, launch, held->stream->handle, error);
+}
+
+static hifft_status run_unfused(void *context, hifft_action *action, hifft_error *error) {
+    return run_action(context, action, error);
+}
+
+static hifft_status queue_fused(held_block *held, hifft_error *error) {
+    const hifft_driver driver = {held, launch_fused, run_unfused,
+                                 hifft_stream_buffer(held->gpu, held->worker->index, HIFFT_WORK_AREA),
+                                 hifft_work_lines(held->gpu, held->pass)};
+    held->is_transposed = held->pass->fusion.by_columns;
+    return hifft_fuser_run(&held->gpu->fuser, held->pass, &held->block, &driver, error);
 }
 
 hifft_status hifft_gpu_run_block(hifft_pass *pass, const hifft_worker *worker, hifft_block block,
                                  hifft_error *error) {
-    const hifft_gpu *gpu = pass->engine->gpu;
+    const double start = omp_get_wtime();
+    hifft_gpu *gpu = pass->engine->gpu;
     const hifft_stream *stream = &gpu->streams[worker->index];
     block.buffer[HIFFT_MAIN] = hifft_stream_buffer(gpu, worker->index, HIFFT_MAIN);
     block.buffer[HIFFT_SECOND] = hifft_stream_buffer(gpu, worker->index, HIFFT_SECOND);
     block.stride[HIFFT_MAIN] = block.stride[HIFFT_SECOND] = block.length;
     const int saved = hifft_pass_borrow_rows(pass, HIFFT_ON_GPU, &block);
     block.stream = stream->handle;
-    const held_block held = {.block = block,
+    held_block held = {.block = block,
                              .pass = pass,
                              .worker = worker,
                              .gpu = gpu,
                              .stream = stream,
                              .value_bytes = hifft_value_bytes(pass->options.precision)};
     HIFFT_TRY(hifft_cuda_check(cudaSetDevice(gpu->ordinal), "being selected", error));
-    const hifft_status status = queue_actions(&held, saved, error);
+    const hifft_status status = pass->fusion.teeth ? queue_fused(&held, error) : queue_actions(&held, saved, error);
     if (status != HIFFT_OK) {
         cudaStreamSynchronize(stream->handle); /* the caller may free what queued work uses */
         return status;
     }
-    HIFFT_TRY(await_stream(&held, error));
-    for (int i = 0; i < pass->action_count; i++) {
-        float milliseconds = 0;
-        HIFFT_TRY(hifft_cuda_check(
-            cudaEventElapsedTime(&milliseconds, stream->marks[i], stream->marks[i + 1]), "timing",
-            error));
-        hifft_action_add_time(&pass->actions[i], (double)milliseconds / 1e3);
-    }
+    if (!pass->is_queued)
+        HIFFT_TRY(await_stream(&held, error));
+    if (is_timed(pass))
+        return read_marks(&held, error);
+    hifft_pass_share_time(pass, &block, omp_get_wtime() - start);
     return HIFFT_OK;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "device.h"
+#include "matrix.h"
 #include "os/memory.h"
 #include "pass.h"
 
@@ -12,6 +13,13 @@
 #define LARGEST_DEFAULT_BLOCK (INT64_C(1) << 30)
 /* cuFFT's work area is several lines a line at lengths with a large prime factor. */
 enum { FEWEST_DEFAULT_LINES = 16, BUFFER_ALIGNMENT = 256 };
+
+/* A queued pass cannot be cancelled, and reports its progress early. */
+enum { MOST_BYTES_ALONE = 4 << 20, MOST_VALUES_QUEUED = 1 << 26 };
+
+static bool has_fft(const hifft_pass *pass) {
+    return pass->has_fft[HIFFT_FORWARD] || pass->has_fft[HIFFT_INVERSE];
+}
 
 static int64_t line_bytes(const hifft_pass *pass) {
     return pass->options.length * hifft_value_bytes(pass->options.precision);
@@ -100,11 +108,9 @@ static hifft_status ensure_buffers(hifft_gpu *gpu, const hifft_pass *pass, hifft
             continue;
         HIFFT_TRY(hifft_gpu_allocate(gpu, bytes, (void **)&gpu->buffers[i], error));
         /* A short block is transformed as a full one, which reads the rest of the buffer. */
-        for (int stream = 0; stream < HIFFT_GPU_STREAMS; stream++)
-            HIFFT_TRY(
-                hifft_cuda_check(cudaMemsetAsync(hifft_stream_buffer(gpu, stream, i), 0,
-                                                 (size_t)block_bytes, gpu->streams[stream].handle),
-                                 "clearing a buffer", error));
+        HIFFT_TRY(hifft_cuda_check(cudaMemsetAsync(gpu->buffers[i], 0, (size_t)bytes, gpu->streams[0].handle),
+                                   "clearing a buffer", error));
+        HIFFT_TRY(hifft_gpu_wait(gpu, error));
     }
     return HIFFT_OK;
 }
@@ -193,17 +199,41 @@ static hifft_status ensure_fft(hifft_gpu *gpu, hifft_pass *pass, hifft_error *er
     return HIFFT_OK;
 }
 
+/* Streams take turns so that copies overlap kernels. With little to copy, one stream is quicker. */
+static bool is_better_alone(const hifft_pass *pass) {
+    int64_t exchanged = 0;
+    for (const hifft_action *action = pass->actions; action < pass->actions + pass->action_count; action++) {
+        if ((action->window.matrix && action->window.matrix->place != HIFFT_ON_GPU) ||
+            (action->op && action->op->is_slow))
+            return false;
+        exchanged += action->line_bytes;
+    }
+    return !pass->on_cpu && exchanged <= MOST_BYTES_ALONE / pass->options.line_count;
+}
+
+static void choose_kernels(hifft_gpu *gpu, hifft_pass *pass) {
+    pass->fusion = (hifft_fusion){0};
+    pass->runs_alone = false;
+    const bool fuses = gpu->info->gpu_can_fuse && (pass->options.fuses || gpu->always_fuses) &&
+                       pass->options.precision == HIFFT_SINGLE &&
+                       hifft_work_lines(gpu, pass) >= HIFFT_STRIP_LINES;
+    if (fuses)
+        hifft_fuser_consider(&gpu->fuser, pass);
+    pass->runs_alone = fuses && (pass->fusion.teeth || !has_fft(pass)) && is_better_alone(pass);
+    pass->is_queued = pass->runs_alone && pass->options.returns_early && !pass->needs_bounce &&
+                      pass->options.line_count <= MOST_VALUES_QUEUED / pass->options.length;
+}
+
 hifft_status hifft_gpu_prepare(hifft_gpu *gpu, hifft_pass *pass, hifft_error *error) {
     HIFFT_TRY(hifft_cuda_check(cudaSetDevice(gpu->ordinal), "being selected", error));
     HIFFT_TRY(ensure_buffers(gpu, pass, error));
     HIFFT_TRY(ensure_bounce(gpu, pass, error));
     for (int stream = 0; stream < HIFFT_GPU_STREAMS; stream++)
         HIFFT_TRY(ensure_marks(&gpu->streams[stream], pass->action_count + 1, error));
+    choose_kernels(gpu, pass);
     /* Strips of columns then start on whole memory transactions. */
-    const int64_t lines = hifft_min(gpu->block_bytes / line_bytes(pass), fair_lines(pass));
+    const int64_t lines = hifft_min(hifft_work_lines(gpu, pass), pass->runs_alone ? INT64_MAX : fair_lines(pass));
     const int64_t unit = lines >= 128 ? 32 : lines >= 8 ? 8 : 1;
-    pass->gpu_lines = lines - lines % unit;
-    if (pass->has_fft[HIFFT_FORWARD] || pass->has_fft[HIFFT_INVERSE])
-        return ensure_fft(gpu, pass, error);
-    return HIFFT_OK;
+    pass->gpu_lines = pass->runs_alone && lines >= pass->options.line_count ? lines : lines - lines % unit;
+    return has_fft(pass) && !pass->fusion.teeth ? ensure_fft(gpu, pass, error) : HIFFT_OK;
 }

@@ -18,8 +18,8 @@ CGH_INLINE complex_value decode_pixel(const cgh_coding_args *args, coding_kind k
     else if (kind.sample == CGH_UINT16)
         turns += (real)((const uint16_t *)samples)[column] * (1 / (real)args->levels);
     else
-        turns += wrapped((double)((const real *)samples)[column] / (2 * M_PI));
-    return times(scaled(value, (real)args->gain), phasor(turns));
+        turns += wrapped((wide)((const real *)samples)[column] * (0.5 / M_PI));
+    return times(scaled(value, narrowed(args->gain)), phasor(turns));
 }
 
 CGH_INLINE void decode_plain(const cgh_coding_args *args, site at, const void *samples) {

@@ -90,6 +90,26 @@ __device__ void each_site(const lines &block, int32_t first, int32_t count, Work
             work(block.at(first + i));
 }
 
+// A thread takes one column of a group of rows, which begins at a multiple of their number.
+inline int64_t groups_of(int rows, const hifft_block *block) {
+    return (block->first_line + block->line_count - 1) / rows - block->first_line / rows + 1;
+}
+
+template <int ROWS, typename Work> __device__ void on_rows(const lines &block, bool reads, Work work) {
+    const int32_t column = block.position(0, 1);
+    if (column >= block.length)
+        return;
+    const int64_t first = (block.first / ROWS + block.index()) * ROWS - block.first;
+    complex_value held[ROWS] = {};
+    for (int i = 0; i < ROWS; i++)
+        if (reads && first + i >= 0 && first + i < block.count)
+            held[i] = block.main[(first + i) * block.main_stride + column];
+    work(site{int32_t(block.first + first), column, block.length, held, nullptr});
+    for (int i = 0; i < ROWS; i++)
+        if (first + i >= 0 && first + i < block.count)
+            block.main[(first + i) * block.main_stride + column] = held[i];
+}
+
 template <typename Source> __device__ void permute_line(const lines &block, Source source) {
     complex_value held[VALUES] = {};
     for (int value = 0; value < VALUES; value++)

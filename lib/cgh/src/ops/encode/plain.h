@@ -20,7 +20,7 @@ CGH_INLINE void encode_pixel(const cgh_coding_args *args, coding_kind kind, comp
         return;
     }
     const real code =
-        code_of(kind.quantity, value, carrier, (real)args->gain, ((row + column) & 1) == 0);
+        code_of(kind.quantity, value, carrier, narrowed(args->gain), ((row + column) & 1) == 0);
     const bool wraps = kind.quantity == CGH_AS_PHASE || kind.quantity == CGH_AS_DOUBLE_PHASE;
     const int32_t level = wraps
                               ? (int32_t)nearest(code * (real)args->levels) & top

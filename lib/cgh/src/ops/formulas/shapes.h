@@ -5,7 +5,8 @@
  * PACK           void (args, site at, void *samples). The samples are the second buffer's line.
  * PAIR           void (args, site up, site down), for bins k and -k, with k from 0 to length / 2.
  *                Each column is the signed bin. Where the line has no such bin, as for -0, the site
- *                points at spare values that are thrown away.
+ *                points at spare values that are thrown away. A fused kernel passes every bin as
+ *                `up`, whatever its sign, with spare values as `down`.
  * REDUCE         totals (args, site at). NAME_combine(totals, totals) joins the results, starting
  *                from zeros, and the line's totals replace its first value in the second buffer.
  * PERMUTE        int32_t (args, int32_t column) gives the column of the second buffer that this
@@ -13,13 +14,17 @@
  * SEQUENTIAL     void (args, int32_t row, void *main_line, void *second_line). Its pass is in
  *                double precision, whatever the op's own.
  *
- * A site may point at registers, so a plain form never reaches from it to a neighbour. */
+ * A site may point at registers, so a plain form never reaches from it to a neighbour.
+ *
+ * For GPUs, an op on the main buffer alone may also have a template NAME_rows<ROWS> in NAME/rows.h.
+ * It takes (args, site at), where `at.main` points at that column's values in ROWS rows. ROWS is a
+ * power of two up to 8 that divides `at.row`, and some of the rows may lie outside the pass. */
 #ifndef CGH_FORMULAS_SHAPES_H
 #define CGH_FORMULAS_SHAPES_H
 
 #include <stdint.h>
 
-#include "ops/formulas/arithmetic.h"
+#include "ops/formulas/wide.h"
 #include "ops/ops.h"
 
 typedef struct site {
@@ -28,11 +33,11 @@ typedef struct site {
 } site;
 
 typedef struct totals {
-    double first, second;
+    running_sum first, second;
 } totals;
 
 /* Chooses between a pair of members such as `levels_on_host` and `levels_on_gpu`. */
-#ifdef __CUDACC__
+#if defined(__CUDACC__) && !defined(CGH_EMULATED)
 #define HERE(prefix) prefix##_gpu
 #else
 #define HERE(prefix) prefix##_host

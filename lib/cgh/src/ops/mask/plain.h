@@ -4,12 +4,15 @@
 
 #include "ops/formulas/sheets.h"
 
+CGH_INLINE complex_value masked(const cgh_layer_args *args, complex_value light, real opacity) {
+    return scaled(light, narrowed(args->behind) * (1 - opacity));
+}
+
 CGH_INLINE void mask_plain(const cgh_layer_args *args, site at) {
     const cgh_placed_image *image = &args->HERE(on);
     const int32_t x = at.column - image->x.first, y = at.row - image->y.first;
-    const real clearness =
-        covers(args, image, x, y) ? 1 - sample_sheet(image, image->opacity, x, y) : 1;
-    store(at.main, scaled(load(at.main), (real)args->behind * clearness));
+    const real opacity = covers(args, image, x, y) ? sample_sheet(image, image->opacity, x, y) : 0;
+    store(at.main, masked(args, load(at.main), opacity));
 }
 
 #endif

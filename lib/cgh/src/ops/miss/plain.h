@@ -11,7 +11,7 @@ CGH_INLINE bool is_judged(complex_value target, real rank) {
 
 /* The amplitude found, less that wanted. */
 CGH_INLINE real miss_of(const cgh_miss_args *args, complex_value field, complex_value target) {
-    const real miss = root(intensity_of(field)) - (real)args->scale * target.re;
+    const real miss = root(intensity_of(field)) - narrowed(args->scale) * target.re;
     return is_judged(target, (real)args->rank) ? miss : 0;
 }
 
@@ -27,7 +27,7 @@ CGH_INLINE totals miss_plain(const cgh_miss_args *args, site at) {
                         target = has_target ? load(at.second) : complex_of(0, 0);
     const real miss = miss_of(args, field, target);
     store(at.main, making_up(field, miss));
-    const totals own = {(double)(miss * miss), (double)(miss * target.re)};
+    const totals own = {(running_sum)(miss * miss), (running_sum)(miss * target.re)};
     return own;
 }
 

@@ -3,15 +3,30 @@
 
 namespace {
 
-// A value is much work, so a thread takes only one. All threads read the same point at the same
-// time, which the cache broadcasts.
+// Rows share much of a point's arithmetic. All threads read the same point at the same time, which
+// the cache broadcasts.
+constexpr int ROWS = MOST_POINT_ROWS;
+// A launch of this many waves takes a small GPU a tenth of a second, or one second in doubles. A
+// display's watchdog allows two.
+constexpr int64_t MOST_WAVES = int64_t(1) << 30;
+
 __global__ void points_kernel(cgh_points_args args, lines block) {
-    if (const int32_t i = block.position(0, 1); i < block.length)
-        points_plain(&args, block.at(i));
+    on_rows<ROWS>(block, narrowed(args.behind) != 0, [&](site at) { points_on_rows(&args, at, ROWS); });
 }
 
 } // namespace
 
 int GPU_FUNCTION(points)(const void *arguments, const hifft_block *block) {
-    return launch(points_kernel, arguments, block, block->line_count, block->length, 1);
+    cgh_points_args some = *(const cgh_points_args *)arguments;
+    const int64_t groups = groups_of(ROWS, block), pixels = groups * ROWS * (some.width + 1);
+    int64_t left = some.count;
+    do {
+        some.count = int32_t(min(left, max(MOST_WAVES / pixels, int64_t(1))));
+        if (launch(points_kernel, &some, block, groups, block->length, 1))
+            return 1;
+        left -= some.count;
+        some.on_gpu += some.count;
+        some.behind = 1;
+    } while (left > 0);
+    return 0;
 }

@@ -8,7 +8,7 @@ namespace {
 constexpr int BIN_PAIRS = 2;
 
 __global__ void transfer_kernel(cgh_transfer_args args, lines block) {
-    const int64_t bin_x = args.first_bin + (block.first + block.index()) * args.bin_stride;
+    const bin_number bin_x = bin_of_line(&args, block.row());
     const bool line_kept = keeps(args.passband[0], bin_x);
     const complex_value *from = block.main_line();
     complex_value *to = block.second_line();
@@ -32,7 +32,7 @@ __global__ void transfer_kernel(cgh_transfer_args args, lines block) {
 #pragma unroll
     for (int pair = 0; pair < BIN_PAIRS; pair++) {
         const complex_value factor =
-            transfer(&args, double(bin_x), block.position(pair, BIN_PAIRS));
+            transfer(&args, row_number(bin_x), block.position(pair, BIN_PAIRS));
 #pragma unroll
         for (int i = 2 * pair; i < 2 * pair + 2; i++)
             if (written[i])
@@ -43,6 +43,8 @@ __global__ void transfer_kernel(cgh_transfer_args args, lines block) {
 } // namespace
 
 int GPU_FUNCTION(transfer)(const void *arguments, const hifft_block *block) {
-    return launch(transfer_kernel, arguments, block, block->line_count, block->length / 2 + 1,
+    cgh_transfer_args args = *(const cgh_transfer_args *)arguments;
+    cgh_derive_transfer(&args);
+    return launch(transfer_kernel, &args, block, block->line_count, block->length / 2 + 1,
                   BIN_PAIRS);
 }

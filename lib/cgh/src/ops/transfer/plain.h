@@ -6,6 +6,12 @@
 
 #include "ops/formulas/shapes.h"
 
+#ifdef CGH_NARROW
+#include "ops/transfer/narrow.h"
+typedef int32_t bin_number;
+#else
+typedef int64_t bin_number;
+
 /* This includes the band limit. It is even in both bins. */
 CGH_INLINE complex_value transfer(const cgh_transfer_args *args, double bin_x, double bin_y) {
     const double fx = bin_x * args->bin_frequency[0], fy = bin_y * args->bin_frequency[1];
@@ -17,24 +23,26 @@ CGH_INLINE complex_value transfer(const cgh_transfer_args *args, double bin_x, d
     gain = fabs(args->path * fy) <= args->reach[1] * fz ? gain : 0;
     return scaled(phasor(wrapped(args->distance * fz)), (real)gain);
 }
+#endif
 
-CGH_INLINE bool keeps(cgh_bins passband, int64_t bin) {
-    return bin >= passband.low && bin <= passband.high;
+CGH_INLINE bool keeps(cgh_bins passband, bin_number bin) {
+    return (bin >= (bin_number)passband.low) & (bin <= (bin_number)passband.high);
 }
 
-CGH_INLINE void transfer_bin(const cgh_transfer_args *args, int64_t bin_x, site at,
+CGH_INLINE bin_number bin_of_line(const cgh_transfer_args *args, int32_t line) {
+    return (bin_number)args->first_bin + line * (bin_number)args->bin_stride;
+}
+
+CGH_INLINE void transfer_bin(const cgh_transfer_args *args, bin_number bin_x, site at,
                              complex_value factor) {
-    if (keeps(args->passband[0], bin_x) && keeps(args->passband[1], at.column)) {
-        const complex_value product = times(load(at.main), factor);
-        store(at.second, args->add ? plus(load(at.second), product) : product);
-    } else if (!args->add) {
-        store(at.second, complex_of(0, 0));
-    }
+    const bool is_kept = keeps(args->passband[0], bin_x) & keeps(args->passband[1], at.column);
+    const complex_value sum = args->add ? load(at.second) : complex_of(0, 0);
+    store(at.second, is_kept ? plus(sum, times(load(at.main), factor)) : sum);
 }
 
 CGH_INLINE void transfer_plain(const cgh_transfer_args *args, site up, site down) {
-    const int64_t bin_x = args->first_bin + up.row * args->bin_stride;
-    const complex_value factor = transfer(args, (double)bin_x, up.column);
+    const bin_number bin_x = bin_of_line(args, up.row);
+    const complex_value factor = transfer(args, (row_number)bin_x, up.column);
     transfer_bin(args, bin_x, up, factor);
     transfer_bin(args, bin_x, down, factor);
 }

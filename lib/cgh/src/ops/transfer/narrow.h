@@ -1,0 +1,37 @@
+/* The transfer function with no doubles, for single precision on a GPU. The phase is within 2e-7
+ * of `transfer` in plain.h for up to a metre, and the band limit keeps the same bins.
+ *
+ * Frequencies count bins in y, so that a bin's square is exact in two floats. The compiler does
+ * what depends on the line alone once for all the bins that a thread holds. */
+#ifndef CGH_TRANSFER_NARROW_H
+#define CGH_TRANSFER_NARROW_H
+
+#include "ops/formulas/shapes.h"
+
+CGH_INLINE wide joined(const float parts[2]) {
+    return wide(parts[0], parts[1]);
+}
+
+/* The greatest bin whose square is at most `square`, or -1. */
+CGH_INLINE float last_bin_within(wide square) {
+    const float guess = nearest(square.high * rsqrtf(fmaxf(square.high, 1e-30F)));
+    return square.high < 0 ? -1 : wide(guess) * guess <= square ? guess : guess - 1;
+}
+
+CGH_INLINE complex_value transfer(const cgh_transfer_args *args, int32_t bin_x, int32_t bin_y) {
+    const cgh_narrow_transfer *own = &args->narrow;
+    const wide x_squared = wide((float)bin_x) * (float)bin_x;
+    const wide left = joined(own->wave_number_squared) - x_squared * joined(own->x_weight);
+    const float last_bin =
+        fminf(last_bin_within(joined(own->x_bound[0]) - x_squared * joined(own->x_bound[1])),
+              last_bin_within(joined(own->y_bound[0]) - x_squared * joined(own->y_bound[1])));
+
+    const float y = (float)bin_y, y_squared = __fmul_rn(y, y), high = left.high - y_squared;
+    const float low = ((left.high - high) - y_squared) + (left.low - fmaf(y, y, -y_squared));
+    const wide fz = wide_root(wide(high, low));
+    const float distance = own->distance[0], product = __fmul_rn(distance, fz.high);
+    const float turns = fmaf(distance, fz.low, fmaf(own->distance[1], fz.high, fmaf(distance, fz.high, -rintf(product))));
+    return scaled(phasor(turns), fabsf(y) <= last_bin ? own->scale : 0);
+}
+
+#endif

@@ -1,0 +1,170 @@
+#include "compiler.h"
+
+#include <cuda_runtime_api.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cache.h"
+#include "os/library.h"
+
+enum { MOST_HEADERS = 256, MOST_ARCHITECTURES = 64, LARGEST_CODE = 16 << 20 };
+
+static bool knows(os_library *library, int architecture) {
+    __typeof__(nvrtcGetNumSupportedArchs) *count_them, *list_them;
+    int count = 0, known[MOST_ARCHITECTURES];
+    if (!os_library_find(library, "nvrtcGetNumSupportedArchs", &count_them) ||
+        !os_library_find(library, "nvrtcGetSupportedArchs", &list_them) ||
+        count_them(&count) != NVRTC_SUCCESS || count > MOST_ARCHITECTURES ||
+        list_them(known) != NVRTC_SUCCESS)
+        return false;
+    while (count > 0 && known[count - 1] != architecture)
+        count--;
+    return count > 0;
+}
+
+bool hifft_compiler_open(hifft_compiler *compiler, int architecture, const char *folder) {
+    *compiler = (hifft_compiler){.architecture = architecture, .folder = folder};
+    __typeof__(nvrtcVersion) *get_version;
+    const struct {
+        const char *name;
+        void *slot;
+    } symbols[] = {{"nvrtcVersion", &get_version},
+                   {"nvrtcCreateProgram", &compiler->create},
+                   {"nvrtcDestroyProgram", &compiler->destroy},
+                   {"nvrtcCompileProgram", &compiler->compile},
+                   {"nvrtcGetProgramLogSize", &compiler->log_size},
+                   {"nvrtcGetProgramLog", &compiler->log},
+                   {"nvrtcGetCUBINSize", &compiler->code_size},
+                   {"nvrtcGetCUBIN", &compiler->code},
+                   {"nvrtcGetPTXSize", &compiler->assembly_size},
+                   {"nvrtcGetPTX", &compiler->assembly}};
+    char name[32];
+    snprintf(name, sizeof name, "libnvrtc.so.%d", CUDART_VERSION / 1000);
+    os_library *library = os_library_load(name, false);
+    for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++)
+        if (!library || !os_library_find(library, symbols[i].name, symbols[i].slot))
+            return false;
+    return get_version(&compiler->version[0], &compiler->version[1]) == NVRTC_SUCCESS &&
+           knows(library, architecture);
+}
+
+/* ---- Compiling ---- */
+
+typedef struct header_list {
+    const char *names[MOST_HEADERS], *texts[MOST_HEADERS];
+    int count;
+} header_list;
+
+static void list_headers(header_list *list, const hifft_source_file *files) {
+    for (; files && files->name && list->count < MOST_HEADERS; files++) {
+        list->names[list->count] = files->name;
+        list->texts[list->count++] = files->text;
+    }
+}
+
+static hifft_code result_of(nvrtcProgram program, __typeof__(nvrtcGetProgramLogSize) *get_size,
+                            __typeof__(nvrtcGetProgramLog) *get) {
+    hifft_code result = {0};
+    if (get_size(program, &result.size) == NVRTC_SUCCESS && (result.bytes = calloc(result.size + 1, 1)))
+        get(program, result.bytes);
+    return result;
+}
+
+hifft_status hifft_compile(const hifft_compiler *compiler, const char *source,
+                           const hifft_source_file *headers, hifft_code_form form, hifft_code *code,
+                           hifft_error *error) {
+    header_list list = {.count = 0};
+    list_headers(&list, hifft_device_headers);
+    list_headers(&list, headers);
+    char architecture[32];
+    snprintf(architecture, sizeof architecture, "-arch=sm_%d", compiler->architecture);
+    const char *options[] = {architecture, "-std=c++17", "-default-device", "-ftz=true", "-w"};
+    nvrtcProgram program;
+    if (compiler->create(&program, source, "fused.cu", list.count, list.texts, list.names) != NVRTC_SUCCESS)
+        return hifft_fail(error, HIFFT_NO_MEMORY, "no memory to compile a kernel");
+    const bool has_failed = compiler->compile(program, sizeof options / sizeof *options, options) != NVRTC_SUCCESS;
+    *code = has_failed               ? result_of(program, compiler->log_size, compiler->log)
+            : form == HIFFT_ASSEMBLY ? result_of(program, compiler->assembly_size, compiler->assembly)
+                                     : result_of(program, compiler->code_size, compiler->code);
+    compiler->destroy(&program);
+    if (!code->bytes)
+        return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for a compiled kernel");
+    if (!has_failed)
+        return HIFFT_OK;
+    hifft_describe(error, "NVRTC cannot compile a kernel; set HIFFT_KERNELS=cufft to do without it: %s", code->bytes);
+    free(code->bytes);
+    *code = (hifft_code){0};
+    return HIFFT_FAILED;
+}
+
+/* ---- The folder ----
+ *
+ * A file is named by the hash of all that went into its code. It ends with that hash continued over
+ * the code, since the driver does not survive damaged code. */
+
+/* FNV-1a. */
+static uint64_t hashed(uint64_t hash, const void *data, size_t size) {
+    for (const unsigned char *byte = data; size > 0; size--)
+        hash = (hash ^ *byte++) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+static uint64_t key_of(const hifft_compiler *compiler, const char *source, const hifft_source_file *headers) {
+    const int numbers[] = {compiler->architecture, compiler->version[0], compiler->version[1]};
+    header_list list = {.texts = {source, CGH_VERSION}, .count = 2};
+    list_headers(&list, hifft_device_headers);
+    list_headers(&list, headers);
+    uint64_t key = hashed(UINT64_C(0xcbf29ce484222325), numbers, sizeof numbers);
+    for (int i = 0; i < list.count; i++)
+        key = hashed(key, list.texts[i], strlen(list.texts[i]) + 1);
+    return key;
+}
+
+static bool read_code(const char *path, uint64_t key, hifft_code *code) {
+    os_file file;
+    os_facts facts;
+    uint64_t check = 0;
+    if (os_open(path, OS_READ | OS_NO_WAIT, &file) != 0)
+        return false;
+    os_facts_of(file, &facts);
+    const int64_t size = facts.bytes - (int64_t)sizeof check;
+    *code = (hifft_code){size > 0 && size < LARGEST_CODE ? malloc((size_t)size) : NULL, (size_t)size};
+    const bool is_whole = code->bytes && os_read_at(file, 0, code->bytes, size) == 0 &&
+                          os_read_at(file, size, &check, sizeof check) == 0 &&
+                          check == hashed(key, code->bytes, code->size);
+    os_close(&file);
+    if (!is_whole)
+        free(code->bytes);
+    return is_whole;
+}
+
+/* Renaming keeps the file whole for other processes. */
+static void save_code(const char *path, uint64_t key, hifft_code code) {
+    const uint64_t check = hashed(key, code.bytes, code.size);
+    os_file file;
+    os_path temporary;
+    if (!hifft_open_beside(path, &temporary, &file))
+        return;
+    const bool is_written = os_write_at(file, 0, code.bytes, (int64_t)code.size) == 0 &&
+                            os_write_at(file, (int64_t)code.size, &check, sizeof check) == 0;
+    if (os_close(&file) != 0 || !is_written || os_rename(temporary.text, path) != 0)
+        os_remove(temporary.text);
+}
+
+hifft_status hifft_find_code(const hifft_compiler *compiler, const char *source,
+                             const hifft_source_file *headers, hifft_code *code, hifft_error *error) {
+    if (!compiler->folder)
+        return hifft_compile(compiler, source, headers, HIFFT_MACHINE_CODE, code, error);
+    const uint64_t key = key_of(compiler, source, headers);
+    char name[48];
+    snprintf(name, sizeof name, "kernel-%016" PRIx64 ".bin", key);
+    const os_path path = os_path_in(compiler->folder, name);
+    if (read_code(path.text, key, code))
+        return HIFFT_OK;
+    *code = (hifft_code){0};
+    HIFFT_TRY(hifft_compile(compiler, source, headers, HIFFT_MACHINE_CODE, code, error));
+    save_code(path.text, key, *code);
+    return HIFFT_OK;
+}
