@@ -6,31 +6,35 @@
  * precision counts twice. Each op carries its own. */
 typedef struct rates {
     double fft, long_fft, move, allocate;
-    double pass; /* for a whole pass, whatever its size */
+    double pass;        /* for a whole pass, whatever its size */
+    double longest_fft; /* in bytes: longer lines leave a core's cache, or take two kernels */
+    double op_share;    /* of an op's time alone */
 } rates;
 
-static const rates ONE_CORE = {.fft = 2.2, .long_fft = 4, .move = 1, .allocate = 1, .pass = 2e4};
-static const rates GPU = {
-    .fft = 0.0065, .long_fft = 0.0125, .move = 0.006, .allocate = 0.005, .pass = 2e5};
+static const rates ONE_CORE = {2.2, 4, .move = 1, .allocate = 1, .pass = 2e4, 200 << 10, 1};
+/* These two are an H100's, and other GPUs' follow from how they compare with it. */
+static const rates CUFFT = {0.0065, 0.0125, .move = 0.006, .allocate = 0.005, .pass = 2e5, 200 << 10, 1};
+static const rates FUSED = {0.0015, 0.0065, .move = 0.002, .allocate = 0.005, .pass = 1e4, 64 << 10, 0.4};
+static const cgh_gpu_speed H100 = {.bandwidth = 3.35e12, .rate = 3.35e13, .double_rate = 1.67e13};
 /* Between the host and the GPU: a crossing, and making a matrix that is pinned or is not. */
 static const double BUS = 0.16, PINNING = 0.65, BOUNCING = 0.3;
 /* Assumed: a disk moves 1 GB/s and takes 10 us for each request, and a network moves 4 GB/s. */
 static const double DISK = 8, DISK_REQUEST = 1e4, NETWORK = 2;
 
-/* Longer lines no longer fit a core's cache, or one cuFFT kernel. */
-enum { LONG_LINE_BYTES = 200 << 10 };
+static const rates *rates_of(const cgh_plan *plan, const cgh_pass *pass) {
+    return plan->device == CGH_CPU ? &ONE_CORE : plan->fuses && hifft_length_fuses(pass->length) ? &FUSED : &CUFFT;
+}
 
-/* For one line. */
+/* For one line. An op that makes its values gains nothing from being fused. */
 static double computing_time(const cgh_program *program, const cgh_pass *pass,
-                             const cgh_action *action, bool on_gpu) {
-    if (action->kind == CGH_APPLY)
-        return action->apply.values *
-               (on_gpu ? action->apply.op->gpu_nanoseconds : action->apply.op->cpu_nanoseconds);
-    const rates *rate = on_gpu ? &GPU : &ONE_CORE;
-    const bool is_long =
-        pass->length * cgh_value_bytes(program->setting.precision) > LONG_LINE_BYTES;
-    return action->kind == CGH_FFT ? (double)pass->length * (is_long ? rate->long_fft : rate->fft)
-                                   : 0;
+                             const cgh_action *action, const rates *rate) {
+    if (action->kind == CGH_APPLY) {
+        const hifft_op *op = action->apply.op;
+        return action->apply.values * (rate == &ONE_CORE ? op->cpu_nanoseconds : op->gpu_nanoseconds) *
+               (op->shape == HIFFT_GENERATE || op->is_slow ? 1 : rate->op_share);
+    }
+    const bool is_long = (double)(pass->length * cgh_value_bytes(program->setting.precision)) > rate->longest_fft;
+    return action->kind == CGH_FFT ? (double)pass->length * (is_long ? rate->long_fft : rate->fft) : 0;
 }
 
 /* The engine leaves whole rows where they lie if a pass only runs ops on them and puts them back.
@@ -48,14 +52,16 @@ static bool updates_in_place(const cgh_pass *pass, const cgh_action *first,
 }
 
 /* Adds a pass to the tally. The ranks share the lines of one that reaches a spread matrix. */
-static void tally_pass(const cgh_program *outline, const cgh_pass *pass, bool on_gpu,
+static void tally_pass(const cgh_program *outline, const cgh_pass *pass, const cgh_plan *plan,
                        cgh_tally *tally) {
     const cgh_action *first = outline->actions + pass->first_action,
                      *last = first + pass->action_count - 1;
     const bool is_in_place = updates_in_place(pass, first, last);
-    double computing = 0, moved[HIFFT_ON_RANKS + 1] = {0}, spread_moves = 0;
+    const bool on_gpu = plan->device != CGH_CPU;
+    const rates *rate = rates_of(plan, pass);
+    double applying = 0, transforming = 0, moved[HIFFT_ON_RANKS + 1] = {0}, spread_moves = 0;
     for (const cgh_action *action = first; action <= last; action++) {
-        computing += action->times * computing_time(outline, pass, action, on_gpu);
+        *(action->kind == CGH_FFT ? &transforming : &applying) += action->times * computing_time(outline, pass, action, rate);
         if (!cgh_is_move(action))
             continue;
         const hifft_place place = outline->setting.matrices[action->window.matrix].place;
@@ -68,8 +74,9 @@ static void tally_pass(const cgh_program *outline, const cgh_pass *pass, bool on
     /* An overlapped pass goes over the rows twice. */
     const double lines = (double)pass->lines.count * (pass->overlaps ? 2 : 1) /
                          (moved[HIFFT_ON_RANKS] > 0 ? outline->setting.ranks : 1);
-    tally->computing += lines * computing + pass->times * (on_gpu ? GPU.pass : ONE_CORE.pass);
-    tally->moved_on_gpu += lines * moved[HIFFT_ON_GPU];
+    tally->applying += lines * applying;
+    tally->streaming += lines * (transforming + moved[HIFFT_ON_GPU] * rate->move);
+    tally->starting += pass->times * rate->pass;
     tally->moved_on_host += lines * (moved[HIFFT_ON_HOST] + moved[HIFFT_ON_HOST_UNPINNED] + far);
     tally->moved_in_files += lines * moved[HIFFT_IN_FILES];
     /* Rows stay with their owners, unless a line is gathered from several of them. */
@@ -84,12 +91,12 @@ static void tally_pass(const cgh_program *outline, const cgh_pass *pass, bool on
     tally->overlaps |= pass->overlaps;
 }
 
-cgh_tally cgh_tally_of(const cgh_program *outline, bool on_gpu) {
+cgh_tally cgh_tally_of(const cgh_program *outline, const cgh_plan *plan) {
     cgh_tally tally = {.program_bytes = outline->bytes};
     for (const cgh_instruction *instruction = outline->instructions;
          instruction < outline->instructions + outline->instruction_count; instruction++)
         if (instruction->kind == CGH_PASS && instruction->pass.lines.count > 0)
-            tally_pass(outline, &instruction->pass, on_gpu, &tally);
+            tally_pass(outline, &instruction->pass, plan, &tally);
     return tally;
 }
 
@@ -107,14 +114,22 @@ static double in_seconds(double nanoseconds, const cgh_plan *plan) {
     return nanoseconds * 1e-9 * (plan->setting.precision == HIFFT_DOUBLE ? 2 : 1);
 }
 
+/* Ops are bound by instructions. So are transforms in doubles, on a GPU that is slow at those. */
+static double time_on_gpu(const cgh_tally *tally, const cgh_plan *plan, const cgh_gpu_speed *own) {
+    const cgh_gpu_speed *speed = own->bandwidth > 0 && own->rate > 0 ? own : &H100;
+    const double computing = plan->setting.precision == HIFFT_DOUBLE ? H100.double_rate / speed->double_rate : H100.rate / speed->rate;
+    return tally->starting + tally->applying * computing +
+           tally->streaming * fmax(H100.bandwidth / speed->bandwidth, computing / 3);
+}
+
 double cgh_working_seconds(const cgh_tally *tally, const cgh_plan *plan,
                            const cgh_machine *machine) {
     /* Strips of a few columns use only some of each cache line. */
     const double strips = plan->cpu_lines < 8 ? 4 / (double)plan->cpu_lines + 0.5 : 1;
     const double near =
         plan->device == CGH_CPU
-            ? (tally->computing + tally->moved_on_host * ONE_CORE.move * strips) / machine->threads
-            : tally->computing + tally->moved_on_gpu * GPU.move + tally->moved_on_host * BUS;
+            ? (tally->applying + tally->streaming + tally->starting + tally->moved_on_host * ONE_CORE.move * strips) / machine->threads
+            : time_on_gpu(tally, plan, &machine->gpu_speed) + tally->moved_on_host * BUS;
     const double far =
         tally->exchanged * NETWORK + tally->moved_in_files * disk_rate(tally, plan) /
                                          (double)cgh_max(machine->scratch_folders, 1);
@@ -129,7 +144,7 @@ double cgh_plan_seconds(const cgh_tally *tally, const cgh_plan *plan, const cgh_
                             : plan->device == CGH_CPU        ? ONE_CORE.allocate / machine->threads
                             : matrix->place == HIFFT_ON_HOST ? PINNING
                             : matrix->place == HIFFT_ON_HOST_UNPINNED ? BOUNCING
-                                                                      : GPU.allocate;
+                                                                      : CUFFT.allocate;
         making += (double)matrix->width * (double)matrix->height * rate;
     }
     return cgh_working_seconds(tally, plan, machine) + in_seconds(making, plan);
@@ -140,7 +155,7 @@ double cgh_line_work(const cgh_program *program, const cgh_pass *pass) {
     for (int i = 0; i < pass->action_count; i++) {
         const cgh_action *action = &program->actions[pass->first_action + i];
         work += cgh_is_move(action) ? (double)action->window.count * ONE_CORE.move
-                                    : computing_time(program, pass, action, false);
+                                    : computing_time(program, pass, action, &ONE_CORE);
     }
     return pass->overlaps ? 2 * work : work;
 }

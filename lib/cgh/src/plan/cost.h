@@ -9,8 +9,10 @@
 
 /* What the passes of an outline add up to, on one rank. */
 typedef struct cgh_tally {
-    double computing;                   /* nanoseconds, on one core or on the GPU */
-    double moved_on_gpu, moved_on_host; /* values */
+    /* Nanoseconds on one core or on an H100: for ops, for FFTs with the moves on a GPU, and for
+     * starting passes. */
+    double applying, streaming, starting;
+    double moved_on_host; /* values */
     double moved_in_files, exchanged;   /* those among them that go further */
     /* By axis: the longest line, the most lines in a pass, and the most bytes of files or ranks
      * that one line moves. */
@@ -20,7 +22,7 @@ typedef struct cgh_tally {
     bool overlaps;
 } cgh_tally;
 
-cgh_tally cgh_tally_of(const cgh_program *outline, bool on_gpu);
+cgh_tally cgh_tally_of(const cgh_program *outline, const cgh_plan *plan);
 
 /* For the passes alone, and then with making the matrices too. */
 double cgh_working_seconds(const cgh_tally *tally, const cgh_plan *plan,

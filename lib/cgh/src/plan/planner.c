@@ -44,7 +44,7 @@ static cgh_tally tally_outline(search *state, const cgh_plan *plan) {
     state->problem->write(state->problem->context, &state->outline);
     state->has_failed |= state->outline.has_failed;
     return state->has_failed ? (cgh_tally){0}
-                             : cgh_tally_of(&state->outline, plan->device != CGH_CPU);
+                             : cgh_tally_of(&state->outline, plan);
 }
 
 static void complete(const search *state, const cgh_tally *tally, cgh_plan *plan) {

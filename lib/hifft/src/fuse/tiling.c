@@ -49,7 +49,7 @@ static int registers_needed(const hifft_demand *demand, const hifft_tiling *tili
     for (int i = 0; i < tiling->stages; i++)
         largest = (int)hifft_max(largest, tiling->radices[i]);
     const int kept = demand->keeps ? 2 * tiling->radices[tiling->stages - 1] + 8 : 0;
-    return (int)hifft_max(2 * largest + 22 + kept, 48 + 3 * tiling->group);
+    return (int)hifft_max(2 * largest + 22 + kept, demand->group > 1 ? 72 + tiling->group : 48);
 }
 
 static int blocks_that_fit(const search *state) {

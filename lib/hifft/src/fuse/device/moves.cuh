@@ -43,15 +43,14 @@ HIFFT_INLINE void load(const At &at, value (&x)[At::COUNT], const hifft_reach *a
 template <bool COLUMNS, class At, class Source>
 HIFFT_INLINE void gather(const At &at, value (&x)[At::COUNT], const hifft_reach *all,
                          hifft_reaches own, Source source) {
-    int positions[At::COUNT];
     HIFFT_UNROLL
-    for (int i = 0; i < At::COUNT; i++)
-        positions[i] = source(at.position_of(i));
-    _Pragma("unroll 1") for (int index = own.first; index < own.first + own.count; index++) {
-        HIFFT_UNROLL
-        for (int i = 0; i < At::COUNT; i++)
-            if (at.has(i) && lies_in(all[index], positions[i]))
-                x[i] = *address_in<COLUMNS>(all[index], at.line_of(i), positions[i]);
+    for (int i = 0; i < At::COUNT; i++) {
+        const int position = source(at.position_of(i));
+        int index = own.first;
+        while (index < own.first + own.count && !lies_in(all[index], position))
+            index++;
+        if (at.has(i) && index < own.first + own.count)
+            x[i] = *address_in<COLUMNS>(all[index], at.line_of(i), position);
     }
 }
 
