@@ -10,13 +10,14 @@
 
 #define __CUDACC__
 #define CGH_EMULATED
+#define HIFFT_SETTLE(number)
 #define __device__
 #define __global__
 #define __shared__
 #define __grid_constant__
 #define __forceinline__ inline
 #define __launch_bounds__(...)
-#define __builtin_assume(...)
+#define __cvta_global_to_generic(address) (address)
 #define __cosf cosf
 #define __sinf sinf
 #define __fmul_rn(a, b) ((a) * (b))

@@ -203,7 +203,7 @@ static bool is_fused(const hifft_fuser *fuser, const hifft_route *route, int ind
     if (action->op)
         return can_fuse(action) && (action->op->shape != HIFFT_REDUCE || fusion->teeth == route->block->length);
     if (action->window.matrix)
-        return action->window.matrix->place == fuser->place &&
+        return action->window.matrix->place == fuser->place && action->window.matrix->width <= UINT32_MAX &&
                (fusion->by_columns || !is_one_of_many_loads(route, index));
     return !action->io;
 }

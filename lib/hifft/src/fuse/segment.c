@@ -116,7 +116,7 @@ static void reach_window(builder *state, hifft_bound_step *step, const hifft_win
     const int64_t offset = step->code.columns ? shift * matrix->width + window->line_shift
                                               : window->line_shift * matrix->width + shift;
     add_reach(state, step,
-              (hifft_reach){(intptr_t)matrix->data + 8 * offset, matrix->width,
+              (hifft_reach){(intptr_t)matrix->data + 8 * offset, (unsigned)matrix->width,
                             (int)window->line_start, (int)window->count},
               (struct access){matrix, shift, window->line_shift, 0, false});
 }
@@ -128,7 +128,7 @@ static void reach_buffer(builder *state, hifft_bound_step *step, hifft_buffer bu
     const int64_t offset = block->first_line * (columns ? 1 : block->length);
     add_reach(state, step,
               (hifft_reach){(intptr_t)block->buffer[buffer] - 8 * offset,
-                            columns ? block->line_count : block->length, 0, (int)block->length},
+                            (unsigned)(columns ? block->line_count : block->length), 0, (int)block->length},
               (struct access){&state->buffers[buffer], step->code.op ? state->segment->step_count : 0, 0, 0, false});
 }
 

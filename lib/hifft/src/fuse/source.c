@@ -79,27 +79,31 @@ static void say_parameters(writer *out) {
 
 /* ---- Steps ---- */
 
-static const char *owner_of(const writer *out, int index) {
-    return index >= out->recipe->loop_first && index < out->recipe->loop_end ? "p.laps[lap]" : "p";
+static bool is_in_loop(const writer *out, int index) {
+    return index >= out->recipe->loop_first && index < out->recipe->loop_end;
 }
 
+static const char *owner_of(const writer *out, int index) {
+    return is_in_loop(out, index) ? "p.laps[lap]" : "p";
+}
+
+/* With a copy of a lap's arguments, the compiler sees that all the values share what it reads. */
 static void say_op(writer *out, int i, bool on_rungs) {
     const hifft_op *op = out->recipe->steps[i].op;
     const char *function = op->source.function, *owner = owner_of(out, i);
+    say(out, "const auto %sargs%d = %s.args%d;\n", is_in_loop(out, i) ? "" : "&", i, owner, i);
     if (op->source.rows && on_rungs)
-        say(out, "all_rows(at, main, [&](site s) { %s<GROUP>(&%s.args%d, s); });\n",
-            op->source.rows_function, owner, i);
+        say(out, "all_rows(at, main, [&](site s) { %s<GROUP>(&args%d, s); });\n", op->source.rows_function, i);
     else if (op->shape == HIFFT_PAIR)
-        say(out, "each_bin(at, main, second, [&](site s, site spare) { %s(&%s.args%d, s, spare); });\n",
-            function, owner, i);
+        say(out, "each_bin(at, main, second, [&](site s, site spare) { %s(&args%d, s, spare); });\n", function, i);
     else if (op->shape == HIFFT_PACK)
-        say(out, "each_site(at, main, second, [&](site s) { %s(&%s.args%d, s, "
-                 "samples_of(launch, p.reaches[%s.where%d.first], s)); });\n", function, owner, i, owner, i);
+        say(out, "each_site(at, main, second, [&](site s) { %s(&args%d, s, "
+                 "samples_of(launch, p.reaches[%s.where%d.first], s)); });\n", function, i, owner, i);
     else if (op->shape == HIFFT_REDUCE)
-        say(out, "each_site(at, main, second, [&](site s) { all%d = %s(all%d, %s(&%s.args%d, s)); });\n",
-            i, op->source.combine_function, i, function, owner, i);
+        say(out, "each_site(at, main, second, [&](site s) { all%d = %s(all%d, %s(&args%d, s)); });\n",
+            i, op->source.combine_function, i, function, i);
     else
-        say(out, "each_site(at, main, second, [&](site s) { %s(&%s.args%d, s); });\n", function, owner, i);
+        say(out, "each_site(at, main, second, [&](site s) { %s(&args%d, s); });\n", function, i);
 }
 
 static void say_step(writer *out, int i, bool on_rungs) {

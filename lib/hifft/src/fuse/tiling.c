@@ -14,7 +14,7 @@ enum { RESERVED_BYTES = 1024, TOTALS_BYTES = 8 };
 
 static const double STAGE = 22;        /* through shared memory, with its twiddles */
 static const double SECOND_KERNEL = 60; /* through global memory */
-static const double LONE_LINE = 60;     /* of an op that would rather take a group of them */
+static const double LONE_LINE = 160;    /* of an op that would rather take a group of them */
 
 typedef struct search {
     const hifft_demand *demand;
@@ -38,7 +38,7 @@ static double memory_cost(const hifft_demand *demand, const hifft_tiling *tiling
     const int spacing = demand->length / demand->teeth;
     const double lone = demand->group > 1 ? LONE_LINE / tiling->group : 0;
     if (demand->by_columns || spacing == 1)
-        return lone + (demand->by_columns ? run_cost(tiling->lines) : 0);
+        return lone + (demand->by_columns ? run_cost(tiling->lines) * (spacing == 1 ? 0.4 : 1) : 0);
     const double spare = (double)(hifft_divide_up(spacing, tiling->combs) * tiling->combs) / spacing;
     /* An op that makes its values reads only small tables, in whatever runs. */
     return lone + run_cost(tiling->combs) * (demand->group > 1 ? 0.15 : 1) + 100 * (spare - 1);
@@ -49,7 +49,7 @@ static int registers_needed(const hifft_demand *demand, const hifft_tiling *tili
     for (int i = 0; i < tiling->stages; i++)
         largest = (int)hifft_max(largest, tiling->radices[i]);
     const int kept = demand->keeps ? 2 * tiling->radices[tiling->stages - 1] + 8 : 0;
-    return (int)hifft_max(2 * largest + 22 + kept, demand->group > 1 ? 72 + tiling->group : 48);
+    return (int)hifft_max(2 * largest + 26 + kept, demand->group > 1 ? 72 + tiling->group : 48);
 }
 
 static int blocks_that_fit(const search *state) {

@@ -10,11 +10,17 @@ template <int ROWS> struct row_taps {
     real weight[ROWS];
 
     __device__ row_taps(const cgh_placed_image *image, int32_t row) : first(row - image->y.first) {
+        const int32_t last = image->y.count - 1;
+        if (first >= 0 && first + ROWS - 1 <= last)
+            read(image, [&](int i) { return (int64_t)first + i; });
+        else
+            read(image, [&](int i) { return max(min(first + i, last), 0); });
+    }
+    template <typename Tap> __device__ void read(const cgh_placed_image *image, Tap tap_of) {
 #pragma unroll
         for (int i = 0; i < ROWS; i++) {
-            const uint32_t y = (uint32_t)max(min(first + i, image->y.count - 1), 0);
-            low[i] = image->y.low[y];
-            weight[i] = ((const real *)image->y.weight)[y];
+            low[i] = image->y.low[tap_of(i)];
+            weight[i] = ((const real *)image->y.weight)[tap_of(i)];
         }
     }
     __device__ bool lies_in(const cgh_placed_image *image, int i) const {
@@ -22,7 +28,13 @@ template <int ROWS> struct row_taps {
     }
     /* As sample_sheet. In a much enlarged image, the rows mostly lie between the same two. */
     __device__ void sample(const cgh_placed_image *image, const void *sheet, int32_t x, real (&samples)[ROWS]) const {
-        real upper = sample_row(image, sheet, low[0], x), lower = sample_row(image, sheet, low[0] + 1, x);
+        const real *column = (const real *)sheet + image->x.low[x] - image->top * image->stride;
+        const real across = ((const real *)image->x.weight)[x];
+        const auto sample_at = [&](int32_t row) {
+            const real *left = column + (int64_t)row * (int32_t)image->stride;
+            return between(left[0], left[1], across);
+        };
+        real upper = sample_at(low[0]), lower = sample_at(low[0] + 1);
         if (low[0] == low[ROWS - 1]) {
 #pragma unroll
             for (int i = 0; i < ROWS; i++)
@@ -32,8 +44,8 @@ template <int ROWS> struct row_taps {
 #pragma unroll
         for (int i = 0; i < ROWS; i++) {
             if (i > 0 && low[i] != low[i - 1]) {
-                upper = low[i] == low[i - 1] + 1 ? lower : sample_row(image, sheet, low[i], x);
-                lower = sample_row(image, sheet, low[i] + 1, x);
+                upper = low[i] == low[i - 1] + 1 ? lower : sample_at(low[i]);
+                lower = sample_at(low[i] + 1);
             }
             samples[i] = between(upper, lower, weight[i]);
         }

@@ -47,7 +47,7 @@ HIFFT_INLINE void all_rows(const At &at, value (&main)[At::COUNT], Work work) {
 
 HIFFT_INLINE void *samples_of(const hifft_launch_header &launch, const hifft_reach &second,
                               site at) {
-    return address_in<false>(second, at.row - launch.origin, 0);
+    return in_global_memory(address_in<false>(second, at.row - launch.origin, 0));
 }
 
 // Joins the threads' totals in a fixed order. The tile is one whole line.
@@ -67,7 +67,7 @@ HIFFT_INLINE void total_line(const hifft_launch_header &launch, totals own,
     if (const int line = blockIdx.x; threadIdx.x == 0 && line >= launch.first_line) {
         for (int i = 1; i < WARP; i++)
             own = combine(own, partial[i]);
-        *address_in<false>(second, line, 0) = {float(own.first), float(own.second)};
+        *in_global_memory(address_in<false>(second, line, 0)) = {float(own.first), float(own.second)};
     }
     __syncthreads();
 }

@@ -1,6 +1,10 @@
 // Moves between the values that a thread holds and global memory.
 #include "hifft/tile.cuh"
 
+#ifndef HIFFT_SETTLE
+#define HIFFT_SETTLE(number) asm volatile("" : "+l"(number))
+#endif
+
 namespace hifft {
 
 template <int COUNT> HIFFT_INLINE void clear(value (&x)[COUNT]) {
@@ -9,34 +13,37 @@ template <int COUNT> HIFFT_INLINE void clear(value (&x)[COUNT]) {
         x[i] = {};
 }
 
-template <bool COLUMNS> HIFFT_INLINE value *address_in(const hifft_reach &reach, int line, int position) {
-    value *address = (value *)reach.address +
-                     (COLUMNS ? position * reach.stride + line : line * reach.stride + position);
-    __builtin_assume(__isGlobal(address));
-    return address;
+HIFFT_INLINE value *in_global_memory(long long address) {
+    return (value *)__cvta_global_to_generic(address);
 }
 
-// Each value is a constant step from the first, which saves computing its address.
-template <bool COLUMNS, class At>
-HIFFT_INLINE value *address_in(const hifft_reach &reach, const At &at, int i) {
-    constexpr int ACROSS = At::LINE_STEP, ALONG = At::TOOTH_STEP * SPACING;
-    return address_in<COLUMNS>(reach, at.line, at.position_of(0)) +
-           i * (COLUMNS ? ALONG * reach.stride + ACROSS : ACROSS * reach.stride + ALONG);
+template <bool COLUMNS> HIFFT_INLINE long long address_in(hifft_reach reach, unsigned line, unsigned position) {
+    return reach.address + 8 * (COLUMNS ? (long long)position * reach.stride + line : (long long)line * reach.stride + position);
 }
 
-HIFFT_INLINE bool lies_in(const hifft_reach &reach, int position) {
+HIFFT_INLINE bool lies_in(hifft_reach reach, int position) {
     return unsigned(position - reach.start) < unsigned(reach.count);
+}
+
+// Gives `work` each held value's number and its place in a reach, which is a constant step from
+// the first value's.
+template <bool COLUMNS, class At, class Work>
+HIFFT_INLINE void each_in_reach(const At &at, const hifft_reach reach, Work work) {
+    constexpr unsigned ACROSS = 8 * At::LINE_STEP, ALONG = 8 * At::TOOTH_STEP * SPACING;
+    long long first = address_in<COLUMNS>(reach, at.line, at.position_of(0));
+    // Otherwise the compiler works it out again under each value's condition.
+    HIFFT_SETTLE(first);
+    HIFFT_UNROLL
+    for (int i = 0; i < At::COUNT; i++)
+        if (at.has(i) && lies_in(reach, at.position_of(i)))
+            work(i, *in_global_memory(first + (long long)reach.stride * (i * (COLUMNS ? ALONG : ACROSS)) + i * (COLUMNS ? ACROSS : ALONG)));
 }
 
 template <bool COLUMNS, class At>
 HIFFT_INLINE void load(const At &at, value (&x)[At::COUNT], const hifft_reach *all,
                        hifft_reaches own) {
-    _Pragma("unroll 1") for (int index = own.first; index < own.first + own.count; index++) {
-        HIFFT_UNROLL
-        for (int i = 0; i < At::COUNT; i++)
-            if (at.has(i) && lies_in(all[index], at.position_of(i)))
-                x[i] = *address_in<COLUMNS>(all[index], at, i);
-    }
+    _Pragma("unroll 1") for (int index = own.first; index < own.first + own.count; index++)
+        each_in_reach<COLUMNS>(at, all[index], [&](int i, value stored) { x[i] = stored; });
 }
 
 // Loads each value from the position that `source` gives for it.
@@ -50,16 +57,13 @@ HIFFT_INLINE void gather(const At &at, value (&x)[At::COUNT], const hifft_reach 
         while (index < own.first + own.count && !lies_in(all[index], position))
             index++;
         if (at.has(i) && index < own.first + own.count)
-            x[i] = *address_in<COLUMNS>(all[index], at.line_of(i), position);
+            x[i] = *in_global_memory(address_in<COLUMNS>(all[index], at.line_of(i), position));
     }
 }
 
 template <bool COLUMNS, class At>
 HIFFT_INLINE void store(const At &at, const value (&x)[At::COUNT], const hifft_reach &reach) {
-    HIFFT_UNROLL
-    for (int i = 0; i < At::COUNT; i++)
-        if (at.has(i) && lies_in(reach, at.position_of(i)))
-            *address_in<COLUMNS>(reach, at, i) = x[i];
+    each_in_reach<COLUMNS>(at, reach, [&](int i, value &stored) { stored = x[i]; });
 }
 
 template <class At>

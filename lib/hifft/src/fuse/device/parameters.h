@@ -18,7 +18,7 @@ typedef struct hifft_launch_header {
 /* Values `start` to `start + count - 1` of each line. */
 typedef struct hifft_reach {
     long long address; /* where value 0 of line 0 would lie; 0 for a clear */
-    long long stride;  /* in values, from one row of the matrix to the next */
+    unsigned stride;   /* in values, from one row of the matrix to the next */
     int start, count;
 } hifft_reach;
 
