@@ -9,7 +9,8 @@ static void check_tile(hifft_demand demand, const hifft_limits *limits) {
     assert_in_range(tiling.threads * tiling.blocks, 32, limits->processor_threads);
     assert_int_equal(hifft_span_from(&tiling, 0), demand.teeth);
     hifft_lay_out(&tiling, &demand, limits);
-    assert_in_range(8 * tiling.size, 8 * demand.teeth * tiling.lines * tiling.combs, limits->block_bytes);
+    assert_in_range(8 * tiling.size, 8 * demand.teeth * tiling.lines * tiling.combs,
+                    limits->block_bytes);
 }
 
 /* Automatic padding gives multiples of 16 with no prime above 7, and folding divides those. */
@@ -21,14 +22,17 @@ static void padded_lengths_have_tiles_that_fit(void **state) {
             length *= (int[]){2, 3, 5, 7}[random_below(4)];
         const bool by_columns = trial % 2;
         const hifft_limits *limits = devices[trial % 3];
-        hifft_demand demand = {length, .group = by_columns ? 1 : 8, .by_columns = by_columns, .keeps = by_columns};
+        hifft_demand demand = {length, .group = by_columns ? 1 : 8, .by_columns = by_columns,
+                               .keeps = by_columns};
         const int teeth = demand.teeth = hifft_choose_teeth(demand, limits);
         assert_true(teeth > 0 && length % teeth == 0);
         demand.is_outer = teeth < length;
         demand.keeps &= !demand.is_outer;
         check_tile(demand, limits);
         if (teeth < length)
-            check_tile((hifft_demand){length, length / teeth, 1, .by_columns = by_columns, .keeps = by_columns}, limits);
+            check_tile((hifft_demand){length, length / teeth, 1, .by_columns = by_columns,
+                                      .keeps = by_columns},
+                       limits);
     }
 }
 
@@ -38,7 +42,10 @@ static void padded_lengths_have_tiles_that_fit(void **state) {
 static void list_kernels(const char *size, const char *keys) {
     write_noise("image.npy", 8, 8, 0, 1);
     const char *layer = "{'image': 'image.npy', 'distance': '1mm'}";
-    write_scene(format("'size': %s, 'padding': 'none', 'encoding': 'phase', 'layers': [%s, %s, %s]%s", size, layer, layer, layer, keys), "");
+    write_scene(
+        format("'size': %s, 'padding': 'none', 'encoding': 'phase', 'layers': [%s, %s, %s]%s", size,
+               layer, layer, layer, keys),
+        "");
     render_to("hologram.tif");
 }
 
@@ -53,8 +60,8 @@ static void compile_listed(const emulator *own, int architecture) {
         char *source = hifft_write_source(&kernel->recipe, &kernel->tiling);
         hifft_code code;
         hifft_error error;
-        if (getenv("DUMP")) {static int n; write_text(format("%s/k%d.cu", getenv("DUMP"), n++), source); continue;} // TEMP
-        if (hifft_compile(&compiler, source, hifft_op_headers(&kernel->recipe), HIFFT_ASSEMBLY, &code, &error))
+        if (hifft_compile(&compiler, source, hifft_op_headers(&kernel->recipe), HIFFT_ASSEMBLY,
+                          &code, &error))
             fail_msg("%s\n%s", error.message, source);
         assert_contains(code.bytes, "fma.rn.ftz.f32");
         assert_int_equal(count_double_instructions(code.bytes), 0);
@@ -68,7 +75,6 @@ static void kernels_compile_and_use_no_doubles(void **state) {
     list_kernels("[2400, 1568]", ", 'occlusion': 'silhouette'");
     list_kernels("[80000, 17]", "");
     list_kernels("[17, 80000]", "");
-    if (getenv("DUMP")) {list_kernels("[40000, 17]", ", 'occlusion': 'silhouette'");list_kernels("[17, 40000]", ", 'occlusion': 'silhouette'");} // TEMP
     compile_listed(own, 90);
     start_emulating(TURING)->only_lists = true;
     list_kernels("[3840, 2160]", ", 'optimize': {'method': 'gradient', 'iterations': 1}");
@@ -80,7 +86,8 @@ static void kernels_compile_and_use_no_doubles(void **state) {
 static hifft_code find(const hifft_compiler *compiler, const char *source) {
     hifft_code code;
     assert_int_equal(hifft_find_code(compiler, source, NULL, &code, NULL), HIFFT_OK);
-    const hifft_code kept = {memcpy(scratch((int64_t)code.size, 1), code.bytes, code.size), code.size};
+    const hifft_code kept = {memcpy(scratch((int64_t)code.size, 1), code.bytes, code.size),
+                             code.size};
     free(code.bytes);
     return kept;
 }
@@ -104,7 +111,9 @@ static void a_damaged_or_missing_cache_costs_only_time(void **state) {
     hifft_compiler broken = compiler;
     broken.compile = refuse;
     assert_memory_equal(find(&broken, source).bytes, first.bytes, first.size);
-    assert_int_equal(hifft_find_code(&broken, "__global__ void g() {}", NULL, &(hifft_code){0}, NULL), HIFFT_FAILED);
+    assert_int_equal(
+        hifft_find_code(&broken, "__global__ void g() {}", NULL, &(hifft_code){0}, NULL),
+        HIFFT_FAILED);
 
     os_list_folder(".", note_kernel_file, &path);
     size_t size;

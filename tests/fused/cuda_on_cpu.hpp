@@ -27,9 +27,7 @@
 using std::max;
 using std::min;
 
-static struct {
-    unsigned x;
-} threadIdx, blockIdx;
+static struct { unsigned x; } threadIdx, blockIdx;
 
 struct cuda_thread {
     ucontext_t context;
@@ -66,20 +64,20 @@ static bool run_block(int threads, void (*thread)()) {
 }
 
 // Comes after the kernel. Shared memory starts as NaN, and what lies beyond the tile must stay so.
-#define DEFINE_LAUNCHER(size)                                                    \
-    hifft::value hifft_tile[2 * size];                                           \
-    static hifft::parameters given;                                              \
-    extern "C" bool launch(const void *parameters, unsigned tiles) {             \
-        memcpy(&given, parameters, sizeof given);                                \
-        bool is_sound = true;                                                    \
-        for (blockIdx.x = 0; blockIdx.x < tiles; blockIdx.x++) {                 \
-            memset(hifft_tile, 0xFF, sizeof hifft_tile);                         \
-            is_sound &= run_block(hifft::THREADS, [] {                           \
-                hifft::hifft_fused(given);                                       \
-                cuda_threads[threadIdx.x].has_ended = true;                      \
-            });                                                                  \
-            for (int i = size; i < 2 * size; i++)                                \
-                is_sound &= __builtin_bit_cast(int64_t, hifft_tile[i]) == -1;    \
-        }                                                                        \
-        return is_sound;                                                         \
+#define DEFINE_LAUNCHER(size)                                                 \
+    hifft::value hifft_tile[2 * size];                                        \
+    static hifft::parameters given;                                           \
+    extern "C" bool launch(const void *parameters, unsigned tiles) {          \
+        memcpy(&given, parameters, sizeof given);                             \
+        bool is_sound = true;                                                 \
+        for (blockIdx.x = 0; blockIdx.x < tiles; blockIdx.x++) {              \
+            memset(hifft_tile, 0xFF, sizeof hifft_tile);                      \
+            is_sound &= run_block(hifft::THREADS, [] {                        \
+                hifft::hifft_fused(given);                                    \
+                cuda_threads[threadIdx.x].has_ended = true;                   \
+            });                                                               \
+            for (int i = size; i < 2 * size; i++)                             \
+                is_sound &= __builtin_bit_cast(int64_t, hifft_tile[i]) == -1; \
+        }                                                                     \
+        return is_sound;                                                      \
     }

@@ -5,7 +5,8 @@
 #include "scenes.h"
 
 /* Returns the launches that it took. */
-static int64_t check_transform(int64_t width, int64_t height, hifft_direction direction, hifft_limits limits) {
+static int64_t check_transform(int64_t width, int64_t height, hifft_direction direction,
+                               hifft_limits limits) {
     float complex *values = scratch(width * height, sizeof *values);
     const array expected = new_array(width, height), found = new_array(width, height);
     for (int64_t i = 0; i < width * height; i++)
@@ -16,7 +17,8 @@ static int64_t check_transform(int64_t width, int64_t height, hifft_direction di
     hifft_matrix *matrix;
     hifft_plan *plan;
     hifft_error error;
-    hifft_engine_create(&(hifft_options){sizeof(hifft_options), HIFFT_CPU, .threads = 1}, &engine, NULL);
+    hifft_engine_create(&(hifft_options){sizeof(hifft_options), HIFFT_CPU, .threads = 1}, &engine,
+                        NULL);
     hifft_matrix_wrap(engine, HIFFT_SINGLE, width, height, values, &matrix, NULL);
     hifft_plan_create(matrix, direction, HIFFT_STRIPS, &plan, NULL);
     if (hifft_plan_execute(plan, &error) != HIFFT_OK)
@@ -29,7 +31,8 @@ static int64_t check_transform(int64_t width, int64_t height, hifft_direction di
     return own->launches;
 }
 
-/* Between them these have every prime, two to four stages, and combs that do not fill their tiles. */
+/* Between them these have every prime, two to four stages, and combs that do not fill their tiles.
+ */
 static void transforms_match_direct_sums(void **state) {
     assert_true(check_transform(2400, 21, HIFFT_FORWARD, HOPPER) > 0);
     assert_true(check_transform(17, 1568, HIFFT_INVERSE, TURING) > 0);
@@ -50,8 +53,11 @@ static const char *some_layers(int count) {
     write_image("small.npy", small);
     const char *layers = "{'image': 'image.npy', 'distance': '3mm', 'fit': 'native'}";
     for (int i = 1; i < count; i++)
-        layers = format("%s, {'image': 'small.npy', 'distance': '%dmm', 'phase': '%s'}", layers, 4 * i, i == 2 ? "matched" : "random");
-    return format("'size': [96, 150], 'padding': 'full', 'off_axis': {'angle': [0.3, -0.5]}, 'layers': [%s]", layers);
+        layers = format("%s, {'image': 'small.npy', 'distance': '%dmm', 'phase': '%s'}", layers,
+                        4 * i, i == 2 ? "matched" : "random");
+    return format(
+        "'size': [96, 150], 'padding': 'full', 'off_axis': {'angle': [0.3, -0.5]}, 'layers': [%s]",
+        layers);
 }
 
 static cgh_choice wanted;
@@ -61,7 +67,8 @@ static void divide_as_wanted(cgh_job *job) {
     assert_true(cgh_complete_plan(&job->problem, &job->resources.machine, &job->plan));
 }
 
-static emulator *check_job(const char *keys, cgh_choice choice, hifft_limits limits, double tolerance) {
+static emulator *check_job(const char *keys, cgh_choice choice, hifft_limits limits,
+                           double tolerance) {
     wanted = choice;
     stop_emulating();
     write_scene(keys, "");
@@ -69,7 +76,8 @@ static emulator *check_job(const char *keys, cgh_choice choice, hifft_limits lim
     emulator *own = start_emulating(limits);
     const array found = render_changed(divide_as_wanted);
     assert_true(own->launches > 0);
-    assert_between(relative_error(found.values, expected.values, found.width * found.height), 0, tolerance);
+    assert_between(relative_error(found.values, expected.values, found.width * found.height), 0,
+                   tolerance);
     return own;
 }
 
@@ -85,7 +93,8 @@ static void more_planes_and_parts_than_a_kernel_takes(void **state) {
 }
 
 static void layers_occlude(void **state) {
-    const char *keys = format("%s, 'occlusion': 'silhouette', 'reference': {'position': [0, 0, '0.5m']}", some_layers(3));
+    const char *keys = format(
+        "%s, 'occlusion': 'silhouette', 'reference': {'position': [0, 0, '0.5m']}", some_layers(3));
     check_job(keys, UNDIVIDED, TURING, 2e-6);
     check_job(keys, UNDIVIDED, TINY, 2e-6);
 }
@@ -99,12 +108,15 @@ static void holograms_are_refocused(void **state) {
     const emulator *own = start_emulating(TINY);
     const array found = refocus_at("hologram.tif", view, 4e-3);
     assert_true(own->launches > 0);
-    assert_between(relative_error(found.values, expected.values, found.width * found.height), 0, 1e-6);
+    assert_between(relative_error(found.values, expected.values, found.width * found.height), 0,
+                   1e-6);
 }
 
 /* Iterations magnify rounding, and a few levels then fall the other way. */
 static void pictures_are_fitted(void **state) {
-    const char *keys = format("%s, 'encoding': 'phase', 'bits': 16, 'optimize': {'method': 'gradient', 'iterations': 2}", some_layers(2));
+    const char *keys = format(
+        "%s, 'encoding': 'phase', 'bits': 16, 'optimize': {'method': 'gradient', 'iterations': 2}",
+        some_layers(2));
     check_job(keys, UNDIVIDED, HOPPER, 1e-2);
     stop_emulating();
 }

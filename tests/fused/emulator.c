@@ -34,13 +34,16 @@ static bool build(hifft_kernel *kernel) {
     static int count;
     char *source = hifft_write_source(&kernel->recipe, &kernel->tiling),
          *library = os_asprintf("./kernel%d.so", count++),
-         *command = os_asprintf(
-             "ln -sfn '%s/lib/hifft/src/fuse/device' hifft && c++ -std=c++17 -w -shared -fPIC -fvisibility=hidden "
-             "-ffp-contract=off -I. -I'%s/lib/cgh/src' -I'%s/lib/cgh/include' -I'%s/lib/hifft/include' "
-             "-include '%s/tests/fused/cuda_on_cpu.hpp' -x c++ - -o %s",
-             source_folder, source_folder, source_folder, source_folder, source_folder, library);
+         *command = os_asprintf("ln -sfn '%s/lib/hifft/src/fuse/device' hifft && c++ -std=c++17 -w "
+                                "-shared -fPIC -fvisibility=hidden "
+                                "-ffp-contract=off -I. -I'%s/lib/cgh/src' -I'%s/lib/cgh/include' "
+                                "-I'%s/lib/hifft/include' "
+                                "-include '%s/tests/fused/cuda_on_cpu.hpp' -x c++ - -o %s",
+                                source_folder, source_folder, source_folder, source_folder,
+                                source_folder, library);
     FILE *compiler = popen(command, "w");
-    fprintf(compiler, "%s\n#pragma GCC visibility push(default)\nDEFINE_LAUNCHER(%d)\n", source, kernel->tiling.size);
+    fprintf(compiler, "%s\n#pragma GCC visibility push(default)\nDEFINE_LAUNCHER(%d)\n", source,
+            kernel->tiling.size);
     if (pclose(compiler) == 0 && (kernel->module = dlopen(library, RTLD_NOW)))
         kernel->function = dlsym(kernel->module, "launch");
     int64_t bytes;
@@ -77,13 +80,15 @@ static hifft_status run_unfused(void *context, hifft_action *action, hifft_error
     if (state.only_lists)
         return HIFFT_OK;
     if (action->io)
-        return hifft_action_exchange(action, held->worker, block->first_line, block->line_count, buffer, 8 * block->length, error);
+        return hifft_action_exchange(action, held->worker, block->first_line, block->line_count,
+                                     buffer, 8 * block->length, error);
     if (action->op)
         return action->on_cpu(action->arguments, block) ? HIFFT_STOPPED : HIFFT_OK;
     /* What is left is one of many loads of rows. */
     for (int64_t line = 0; line < block->line_count; line++)
         memcpy(buffer + 8 * (line * block->length + action->window.line_start),
-               hifft_window_address(&action->window, block->first_line + line), 8 * (size_t)action->window.count);
+               hifft_window_address(&action->window, block->first_line + line),
+               8 * (size_t)action->window.count);
     return HIFFT_OK;
 }
 
@@ -91,7 +96,8 @@ static void *not_numbers(int64_t values) {
     return memset(malloc(8 * (size_t)values), 0xFF, 8 * (size_t)values);
 }
 
-static hifft_status emulate(hifft_pass *pass, const hifft_worker *worker, hifft_block block, hifft_error *error) {
+static hifft_status emulate(hifft_pass *pass, const hifft_worker *worker, hifft_block block,
+                            hifft_error *error) {
     for (int i = 0; i < 2; i++) {
         block.buffer[i] = not_numbers(block.line_count * block.length);
         block.stride[i] = block.length;
@@ -106,13 +112,16 @@ static hifft_status emulate(hifft_pass *pass, const hifft_worker *worker, hifft_
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
 __typeof__(hifft_cpu_run_block) __real_hifft_cpu_run_block, __wrap_hifft_cpu_run_block;
 
-hifft_status __wrap_hifft_cpu_run_block(hifft_pass *pass, const hifft_worker *worker, hifft_block block, hifft_error *error) {
+hifft_status __wrap_hifft_cpu_run_block(hifft_pass *pass, const hifft_worker *worker,
+                                        hifft_block block, hifft_error *error) {
     hifft_pass own = *pass;
     os_lock(&turn_to_run);
     if (is_emulating)
         hifft_fuser_consider(&state.fuser, &own);
     const hifft_status status = own.fusion.teeth ? emulate(&own, worker, block, error) : HIFFT_OK;
     os_unlock(&turn_to_run);
-    return own.fusion.teeth && !state.only_lists ? status : __real_hifft_cpu_run_block(pass, worker, block, error);
+    return own.fusion.teeth && !state.only_lists
+               ? status
+               : __real_hifft_cpu_run_block(pass, worker, block, error);
 }
 // NOLINTEND(bugprone-reserved-identifier)

@@ -103,4 +103,14 @@ static void ops_chain_in_one_kernel(void **state) {
     assert_null(strstr(wide, "sin.approx.f32"));
 }
 
-RUN_SUITE(TEST(each_op_compiles_alone), TEST(ops_chain_in_one_kernel))
+/* Most GPUs run doubles 32 or 64 times slower. Only the binary search keeps sums in them. */
+static void single_precision_has_no_double_instructions(void **state) {
+    for (const hifft_op *const *op = all_ops; *op; op++) {
+        const int count = count_double_instructions(compile(op, 1, HIFFT_SINGLE));
+        if ((count > 0) != ((*op)->shape == HIFFT_SEQUENTIAL))
+            fail_msg("%s has %d", (*op)->name, count);
+    }
+}
+
+RUN_SUITE(TEST(each_op_compiles_alone), TEST(single_precision_has_no_double_instructions),
+          TEST(ops_chain_in_one_kernel))

@@ -106,7 +106,7 @@ typedef struct hifft_info {
     int64_t cpu_lines, gpu_lines; /* 1D transforms so far */
     double fft_seconds;           /* the time so far that went to them */
     double move_seconds;          /* and to moving lines */
-    int64_t fused_lines;          /* those of `gpu_lines` that went through the engine's own kernels */
+    int64_t fused_lines; /* those of `gpu_lines` that went through the engine's own kernels */
     /* Nonzero if NVRTC is there to compile those, unless the environment variable HIFFT_KERNELS is
      * "cufft". If it is "fused", they take all the lines that they can. */
     int gpu_can_fuse;

@@ -15,7 +15,8 @@ static double expected_time(const hifft_pass *pass, const hifft_action *action) 
     if (action->io)
         return (double)action->line_bytes / 8 * CROSSING;
     return (double)pass->options.length * (action->op ? action->op->gpu_nanoseconds
-                                           : action->kind == HIFFT_ACTION_FFT ? TRANSFORMING : 0);
+                                           : action->kind == HIFFT_ACTION_FFT ? TRANSFORMING
+                                                                              : 0);
 }
 
 void hifft_pass_share_time(hifft_pass *pass, const hifft_block *block, double seconds) {
@@ -50,7 +51,8 @@ void hifft_pass_settle_accounts(hifft_pass *pass, double seconds) {
     for (int i = 0; i < pass->action_count && total > 0; i++) {
         hifft_action *action = &pass->actions[i];
         const double share = seconds * action->worker_seconds / total;
-        const double later = pass->is_queued ? expected_time(pass, action) * (double)pass->options.line_count : 0;
+        const double later =
+            pass->is_queued ? expected_time(pass, action) * (double)pass->options.line_count : 0;
         action->worker_seconds = 0;
         debts->total += later;
         if (action->account)

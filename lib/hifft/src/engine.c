@@ -54,8 +54,7 @@ static hifft_status start_workers(hifft_engine *engine, const hifft_options *opt
     HIFFT_TRY(hifft_cpu_create(&engine->info, options->wisdom_folder, &engine->cpu, error));
     if (options->device == HIFFT_CPU)
         return HIFFT_OK;
-    const hifft_status status =
-        hifft_gpu_create(options, node, &engine->info, &engine->gpu, error);
+    const hifft_status status = hifft_gpu_create(options, node, &engine->info, &engine->gpu, error);
     return options->device == HIFFT_AUTO && status != HIFFT_INVALID ? HIFFT_OK : status;
 }
 

@@ -8,7 +8,8 @@ typedef struct hifft_gpu hifft_gpu;
 
 enum { HIFFT_MOST_DEBTS = 16 };
 
-/* The accounts of passes that have returned early, and their shares of the time to wait for them. */
+/* The accounts of passes that have returned early, and their shares of the time to wait for them.
+ */
 typedef struct hifft_debts {
     double *accounts[HIFFT_MOST_DEBTS], shares[HIFFT_MOST_DEBTS], total;
     int count, passes;

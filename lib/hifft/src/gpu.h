@@ -12,8 +12,8 @@ enum {
 };
 
 /* Fills in the GPU's part of `info`, and keeps its peak up to date. */
-hifft_status hifft_gpu_create(const hifft_options *options, const hifft_ranks_info *node, hifft_info *info,
-                              hifft_gpu **gpu, hifft_error *error);
+hifft_status hifft_gpu_create(const hifft_options *options, const hifft_ranks_info *node,
+                              hifft_info *info, hifft_gpu **gpu, hifft_error *error);
 void hifft_gpu_destroy(hifft_gpu *gpu);
 
 /* Device memory out of the budget. */

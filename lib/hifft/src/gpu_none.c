@@ -8,8 +8,8 @@ static hifft_status no_cuda(hifft_error *error) {
 // NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter)
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-hifft_status hifft_gpu_create(const hifft_options *options, const hifft_ranks_info *node, hifft_info *info,
-                              hifft_gpu **gpu, hifft_error *error) {
+hifft_status hifft_gpu_create(const hifft_options *options, const hifft_ranks_info *node,
+                              hifft_info *info, hifft_gpu **gpu, hifft_error *error) {
     return no_cuda(error);
 }
 

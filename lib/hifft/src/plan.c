@@ -10,7 +10,7 @@ enum {
     CPU_ROW_BLOCK_BYTES = 128 << 10, /* stays in a core's own cache between FFT and store */
     CPU_STRIP_BYTES = 128,           /* of each row, in a strip of columns */
     CORE_CACHE_BYTES = 512 << 10,
-    CPU_BUFFER_BYTES = 1 << 20,  /* a buffer this small is never worth shrinking */
+    CPU_BUFFER_BYTES = 1 << 20, /* a buffer this small is never worth shrinking */
     /* Fused kernels save the transposes of columns. On plain rows, cuFFT is as fast. */
     SMALLEST_FUSED_BYTES = 8 << 20,
     WHOLE_BLOCKS_BYTES = 1 << 30 /* GPU memory to leave for buffers beside a whole matrix */
@@ -56,7 +56,9 @@ static hifft_status make_pass(hifft_matrix *from, hifft_matrix *to, hifft_axis a
                                         .length = length,
                                         .line_count = from->width * from->height / length,
                                         .cpu_lines = cpu_lines(from, axis),
-.fuses = from->engine->keeps_kernels && axis == HIFFT_COLUMNS && from->bytes >= SMALLEST_FUSED_BYTES};
+                                        .fuses = from->engine->keeps_kernels &&
+                                                 axis == HIFFT_COLUMNS &&
+                                                 from->bytes >= SMALLEST_FUSED_BYTES};
     HIFFT_TRY(hifft_pass_create(from->engine, &options, pass, error));
     hifft_pass_load(*pass, HIFFT_MAIN,
                     (hifft_window){.matrix = from, .axis = axis, .count = length});

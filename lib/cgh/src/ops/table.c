@@ -22,22 +22,23 @@ extern const hifft_source_file cgh_device_headers[]; /* written by embed.cmake *
 #define ON_GPU(op) NULL
 #endif
 
-#define TAKES_ROWS(op, count) \
-    .source.rows_header = "ops/" #op "/rows.h", .source.rows_function = #op "_rows", .source.rows = (count)
+#define TAKES_ROWS(op, count)                                                        \
+    .source.rows_header = "ops/" #op "/rows.h", .source.rows_function = #op "_rows", \
+    .source.rows = (count)
 
-#define CGH_OP(op, form, type, loop, kernel, cpu_time, ...)                              \
+#define CGH_OP(op, form, type, loop, kernel, cpu_time, ...)                                   \
     const hifft_op cgh_##op##_op = {                                                          \
         .name = #op,                                                                          \
         .shape = HIFFT_##form,                                                                \
         .argument_bytes = __builtin_types_compatible_p(type, cgh_no_args) ? 0 : sizeof(type), \
         .cpu = {ON_CPU(op)},                                                                  \
         .gpu = {ON_GPU(op)},                                                                  \
-        .source.files = cgh_device_headers,                                               \
-        .source.header = "ops/" #op "/plain.h",                                           \
-        .source.function = #op "_plain",                                                  \
-        .source.combine_function = #op "_combine",                                                  \
-        .source.argument_type = #type,                                                    \
-        .source.double_macro = "CGH_DOUBLE", \
+        .source.files = cgh_device_headers,                                                   \
+        .source.header = "ops/" #op "/plain.h",                                               \
+        .source.function = #op "_plain",                                                      \
+        .source.combine_function = #op "_combine",                                            \
+        .source.argument_type = #type,                                                        \
+        .source.double_macro = "CGH_DOUBLE",                                                  \
         .cpu_nanoseconds = (cpu_time),                                                        \
         .gpu_nanoseconds = __VA_ARGS__};
 #include "ops/table.h"

@@ -42,11 +42,12 @@ static bool declare(const cgh_solver *solver, cgh_setting *setting) {
     const hifft_place place = setting->choice.field_place;
     cgh_matrix *matrices = setting->matrices;
     matrices[CGH_FIELD] = (cgh_matrix){size[CGH_X], size[CGH_Y], place, setting->precision};
-    matrices[CGH_SLABS] = (cgh_matrix){cgh_slab_width(fit->columns, place), (fit->group + fit->has_groups) * size[CGH_Y],
-                                       place, setting->precision};
+    matrices[CGH_SLABS] =
+        (cgh_matrix){cgh_slab_width(fit->columns, place),
+                     (fit->group + fit->has_groups) * size[CGH_Y], place, setting->precision};
     if (fit->has_groups)
-        matrices[CGH_SPECTRUM] =
-            cgh_spectrum_matrix(fit->columns, solver->geometries->grid[CGH_Y], place, setting->precision);
+        matrices[CGH_SPECTRUM] = cgh_spectrum_matrix(fit->columns, solver->geometries->grid[CGH_Y],
+                                                     place, setting->precision);
     cgh_levels_declare(solver->scene, setting);
     solver->method->loss->declare(fit->loss, setting);
     return true;

@@ -13,8 +13,10 @@ typedef struct rates {
 
 static const rates ONE_CORE = {2.2, 4, .move = 1, .allocate = 1, .pass = 2e4, 200 << 10, 1};
 /* These two are an H100's, and other GPUs' follow from how they compare with it. */
-static const rates CUFFT = {0.0065, 0.0125, .move = 0.006, .allocate = 0.005, .pass = 2e5, 200 << 10, 1};
-static const rates FUSED = {0.0015, 0.0065, .move = 0.002, .allocate = 0.005, .pass = 1e4, 64 << 10, 0.4};
+static const rates CUFFT = {0.0065,    0.0125, .move = 0.006, .allocate = 0.005, .pass = 2e5,
+                            200 << 10, 1};
+static const rates FUSED = {0.0015,   0.0065, .move = 0.002, .allocate = 0.005, .pass = 1e4,
+                            64 << 10, 0.4};
 static const cgh_gpu_speed H100 = {.bandwidth = 3.35e12, .rate = 3.35e13, .double_rate = 1.67e13};
 /* Between the host and the GPU: a crossing, and making a matrix that is pinned or is not. */
 static const double BUS = 0.16, PINNING = 0.65, BOUNCING = 0.3;
@@ -22,7 +24,9 @@ static const double BUS = 0.16, PINNING = 0.65, BOUNCING = 0.3;
 static const double DISK = 8, DISK_REQUEST = 1e4, NETWORK = 2;
 
 static const rates *rates_of(const cgh_plan *plan, const cgh_pass *pass) {
-    return plan->device == CGH_CPU ? &ONE_CORE : plan->fuses && hifft_length_fuses(pass->length) ? &FUSED : &CUFFT;
+    return plan->device == CGH_CPU                           ? &ONE_CORE
+           : plan->fuses && hifft_length_fuses(pass->length) ? &FUSED
+                                                             : &CUFFT;
 }
 
 /* For one line. An op that makes its values gains nothing from being fused. */
@@ -30,11 +34,14 @@ static double computing_time(const cgh_program *program, const cgh_pass *pass,
                              const cgh_action *action, const rates *rate) {
     if (action->kind == CGH_APPLY) {
         const hifft_op *op = action->apply.op;
-        return action->apply.values * (rate == &ONE_CORE ? op->cpu_nanoseconds : op->gpu_nanoseconds) *
+        return action->apply.values *
+               (rate == &ONE_CORE ? op->cpu_nanoseconds : op->gpu_nanoseconds) *
                (op->shape == HIFFT_GENERATE || op->is_slow ? 1 : rate->op_share);
     }
-    const bool is_long = (double)(pass->length * cgh_value_bytes(program->setting.precision)) > rate->longest_fft;
-    return action->kind == CGH_FFT ? (double)pass->length * (is_long ? rate->long_fft : rate->fft) : 0;
+    const bool is_long =
+        (double)(pass->length * cgh_value_bytes(program->setting.precision)) > rate->longest_fft;
+    return action->kind == CGH_FFT ? (double)pass->length * (is_long ? rate->long_fft : rate->fft)
+                                   : 0;
 }
 
 /* The engine leaves whole rows where they lie if a pass only runs ops on them and puts them back.
@@ -61,7 +68,8 @@ static void tally_pass(const cgh_program *outline, const cgh_pass *pass, const c
     const rates *rate = rates_of(plan, pass);
     double applying = 0, transforming = 0, moved[HIFFT_ON_RANKS + 1] = {0}, spread_moves = 0;
     for (const cgh_action *action = first; action <= last; action++) {
-        *(action->kind == CGH_FFT ? &transforming : &applying) += action->times * computing_time(outline, pass, action, rate);
+        *(action->kind == CGH_FFT ? &transforming : &applying) +=
+            action->times * computing_time(outline, pass, action, rate);
         if (!cgh_is_move(action))
             continue;
         const hifft_place place = outline->setting.matrices[action->window.matrix].place;
@@ -117,7 +125,9 @@ static double in_seconds(double nanoseconds, const cgh_plan *plan) {
 /* Ops are bound by instructions. So are transforms in doubles, on a GPU that is slow at those. */
 static double time_on_gpu(const cgh_tally *tally, const cgh_plan *plan, const cgh_gpu_speed *own) {
     const cgh_gpu_speed *speed = own->bandwidth > 0 && own->rate > 0 ? own : &H100;
-    const double computing = plan->setting.precision == HIFFT_DOUBLE ? H100.double_rate / speed->double_rate : H100.rate / speed->rate;
+    const double computing = plan->setting.precision == HIFFT_DOUBLE
+                                 ? H100.double_rate / speed->double_rate
+                                 : H100.rate / speed->rate;
     return tally->starting + tally->applying * computing +
            tally->streaming * fmax(H100.bandwidth / speed->bandwidth, computing / 3);
 }
@@ -128,7 +138,9 @@ double cgh_working_seconds(const cgh_tally *tally, const cgh_plan *plan,
     const double strips = plan->cpu_lines < 8 ? 4 / (double)plan->cpu_lines + 0.5 : 1;
     const double near =
         plan->device == CGH_CPU
-            ? (tally->applying + tally->streaming + tally->starting + tally->moved_on_host * ONE_CORE.move * strips) / machine->threads
+            ? (tally->applying + tally->streaming + tally->starting +
+               tally->moved_on_host * ONE_CORE.move * strips) /
+                  machine->threads
             : time_on_gpu(tally, plan, &machine->gpu_speed) + tally->moved_on_host * BUS;
     const double far =
         tally->exchanged * NETWORK + tally->moved_in_files * disk_rate(tally, plan) /

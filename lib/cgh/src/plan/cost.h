@@ -12,8 +12,8 @@ typedef struct cgh_tally {
     /* Nanoseconds on one core or on an H100: for ops, for FFTs with the moves on a GPU, and for
      * starting passes. */
     double applying, streaming, starting;
-    double moved_on_host; /* values */
-    double moved_in_files, exchanged;   /* those among them that go further */
+    double moved_on_host;             /* values */
+    double moved_in_files, exchanged; /* those among them that go further */
     /* By axis: the longest line, the most lines in a pass, and the most bytes of files or ranks
      * that one line moves. */
     int64_t longest[2], most_lines[2];

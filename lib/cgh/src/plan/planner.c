@@ -43,8 +43,7 @@ static cgh_tally tally_outline(search *state, const cgh_plan *plan) {
     cgh_program_reset(&state->outline, &plan->setting);
     state->problem->write(state->problem->context, &state->outline);
     state->has_failed |= state->outline.has_failed;
-    return state->has_failed ? (cgh_tally){0}
-                             : cgh_tally_of(&state->outline, plan);
+    return state->has_failed ? (cgh_tally){0} : cgh_tally_of(&state->outline, plan);
 }
 
 static void complete(const search *state, const cgh_tally *tally, cgh_plan *plan) {

@@ -47,7 +47,8 @@ static void begin_columns(cgh_program *program, const cgh_propagator *propagator
 /* As cgh_spectrum_matrix lays it out. */
 static cgh_window spectrum_lines(const cgh_program *program, const cgh_propagator *propagator) {
     const bool holds_columns = program->setting.matrices[CGH_SPECTRUM].place == HIFFT_ON_GPU;
-    return (cgh_window){CGH_SPECTRUM, holds_columns ? HIFFT_COLUMNS : HIFFT_ROWS, .count = propagator->geometry.grid[CGH_Y]};
+    return (cgh_window){CGH_SPECTRUM, holds_columns ? HIFFT_COLUMNS : HIFFT_ROWS,
+                        .count = propagator->geometry.grid[CGH_Y]};
 }
 
 static cgh_window slab_columns(cgh_slab slab, int64_t first_row, cgh_span rows) {

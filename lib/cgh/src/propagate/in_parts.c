@@ -39,18 +39,19 @@ static bool declare(const cgh_extent *extent, cgh_setting *setting) {
     if (shares_spectrum && (choice->group < extent->view_count || parts * choice->bands > 1 ||
                             choice->slab_place == HIFFT_IN_FILES))
         return false;
-    cgh_declare_field(setting, cgh_slab_width(columns, choice->field_place), sizes.field_rows * sizes.own_parts,
-                      sizes.field_rows * parts);
+    cgh_declare_field(setting, cgh_slab_width(columns, choice->field_place),
+                      sizes.field_rows * sizes.own_parts, sizes.field_rows * parts);
     /* Pinning does not pay for a field that crosses the bus only a few times. */
     if (choice->field_place == HIFFT_ON_HOST && choice->slab_place == HIFFT_ON_GPU &&
         choice->bands <= 2)
         setting->matrices[CGH_FIELD].place = HIFFT_ON_HOST_UNPINNED;
     const int slabs = (int)cgh_min(choice->group, extent->plane_count) - sizes.borrows_field;
-    setting->matrices[CGH_SLABS] = (cgh_matrix){cgh_slab_width(columns, choice->slab_place), slabs * extent->tallest_plane,
-                                                choice->slab_place, setting->precision};
+    setting->matrices[CGH_SLABS] =
+        (cgh_matrix){cgh_slab_width(columns, choice->slab_place), slabs * extent->tallest_plane,
+                     choice->slab_place, setting->precision};
     if (shares_spectrum || choice->group < extent->plane_count)
-        setting->matrices[CGH_SPECTRUM] =
-            cgh_spectrum_matrix(columns, extent->grid[CGH_Y], choice->slab_place, setting->precision);
+        setting->matrices[CGH_SPECTRUM] = cgh_spectrum_matrix(
+            columns, extent->grid[CGH_Y], choice->slab_place, setting->precision);
     return true;
 }
 

@@ -26,9 +26,11 @@ static inline int64_t cgh_slab_width(int64_t columns, hifft_place place) {
 
 /* Only passes over columns use CGH_SPECTRUM. A CPU is quicker if it lies transposed, and fused GPU
  * kernels if it does not. */
-static inline cgh_matrix cgh_spectrum_matrix(int64_t columns, int64_t rows, hifft_place place, hifft_precision precision) {
-    return place == HIFFT_ON_GPU ? (cgh_matrix){cgh_slab_width(columns, place), rows, place, precision}
-                                 : (cgh_matrix){rows, columns, place, precision};
+static inline cgh_matrix cgh_spectrum_matrix(int64_t columns, int64_t rows, hifft_place place,
+                                             hifft_precision precision) {
+    return place == HIFFT_ON_GPU
+               ? (cgh_matrix){cgh_slab_width(columns, place), rows, place, precision}
+               : (cgh_matrix){rows, columns, place, precision};
 }
 
 /* One pass over columns, between the hologram and a group of planes. */

@@ -60,7 +60,7 @@ static cgh_status prepare(const executor *state, const cgh_program *program, cgh
         pass->length,          lines.first,
         lines.count,           plan->cpu_lines,
         plan->gpu_block_bytes, .gpu_only = !cgh_plan_has_cpu_workers(plan),
-        .fuses = plan->fuses, .returns_early = true};
+        .fuses = plan->fuses,  .returns_early = true};
     if (pass->has_lone_lines) {
         const int64_t line_bytes = pass->length * cgh_value_bytes(HIFFT_DOUBLE);
         options.precision = HIFFT_DOUBLE;
@@ -238,11 +238,13 @@ static cgh_status run_program(executor *state, cgh_program *program, double scal
 /* Shows the engine the passes that are written so far. Later laps are much like the first. */
 static cgh_status foresee(const executor *state, cgh_program *program) {
     for (cgh_instruction *instruction = program->instructions;
-         !program->has_failed && instruction < program->instructions + program->instruction_count; instruction++) {
+         !program->has_failed && instruction < program->instructions + program->instruction_count;
+         instruction++) {
         cgh_pass *pass = &instruction->pass;
         if (instruction->kind >= CGH_LAPS)
             CGH_TRY(foresee(state, instruction->repeat.body));
-        if (instruction->kind != CGH_PASS || pass->lines.count == 0 || (pass->runs && pass->runs->count == 0))
+        if (instruction->kind != CGH_PASS || pass->lines.count == 0 ||
+            (pass->runs && pass->runs->count == 0))
             continue;
         hifft_error cause;
         CGH_TRY(prepare(state, program, pass, pass->runs ? pass->runs[0] : pass->lines));

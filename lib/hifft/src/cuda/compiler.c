@@ -67,7 +67,8 @@ static void list_headers(header_list *list, const hifft_source_file *files) {
 static hifft_code result_of(nvrtcProgram program, __typeof__(nvrtcGetProgramLogSize) *get_size,
                             __typeof__(nvrtcGetProgramLog) *get) {
     hifft_code result = {0};
-    if (get_size(program, &result.size) == NVRTC_SUCCESS && (result.bytes = calloc(result.size + 1, 1)))
+    if (get_size(program, &result.size) == NVRTC_SUCCESS &&
+        (result.bytes = calloc(result.size + 1, 1)))
         get(program, result.bytes);
     return result;
 }
@@ -82,18 +83,23 @@ hifft_status hifft_compile(const hifft_compiler *compiler, const char *source,
     snprintf(architecture, sizeof architecture, "-arch=sm_%d", compiler->architecture);
     const char *options[] = {architecture, "-std=c++17", "-default-device", "-ftz=true", "-w"};
     nvrtcProgram program;
-    if (compiler->create(&program, source, "fused.cu", list.count, list.texts, list.names) != NVRTC_SUCCESS)
+    if (compiler->create(&program, source, "fused.cu", list.count, list.texts, list.names) !=
+        NVRTC_SUCCESS)
         return hifft_fail(error, HIFFT_NO_MEMORY, "no memory to compile a kernel");
-    const bool has_failed = compiler->compile(program, sizeof options / sizeof *options, options) != NVRTC_SUCCESS;
-    *code = has_failed               ? result_of(program, compiler->log_size, compiler->log)
-            : form == HIFFT_ASSEMBLY ? result_of(program, compiler->assembly_size, compiler->assembly)
-                                     : result_of(program, compiler->code_size, compiler->code);
+    const bool has_failed =
+        compiler->compile(program, sizeof options / sizeof *options, options) != NVRTC_SUCCESS;
+    *code = has_failed ? result_of(program, compiler->log_size, compiler->log)
+            : form == HIFFT_ASSEMBLY
+                ? result_of(program, compiler->assembly_size, compiler->assembly)
+                : result_of(program, compiler->code_size, compiler->code);
     compiler->destroy(&program);
     if (!code->bytes)
         return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for a compiled kernel");
     if (!has_failed)
         return HIFFT_OK;
-    hifft_describe(error, "NVRTC cannot compile a kernel; set HIFFT_KERNELS=cufft to do without it: %s", code->bytes);
+    hifft_describe(error,
+                   "NVRTC cannot compile a kernel; set HIFFT_KERNELS=cufft to do without it: %s",
+                   code->bytes);
     free(code->bytes);
     *code = (hifft_code){0};
     return HIFFT_FAILED;
@@ -111,7 +117,8 @@ static uint64_t hashed(uint64_t hash, const void *data, size_t size) {
     return hash;
 }
 
-static uint64_t key_of(const hifft_compiler *compiler, const char *source, const hifft_source_file *headers) {
+static uint64_t key_of(const hifft_compiler *compiler, const char *source,
+                       const hifft_source_file *headers) {
     const int numbers[] = {compiler->architecture, compiler->version[0], compiler->version[1]};
     header_list list = {.texts = {source, CGH_VERSION}, .count = 2};
     list_headers(&list, hifft_device_headers);
@@ -130,7 +137,8 @@ static bool read_code(const char *path, uint64_t key, hifft_code *code) {
         return false;
     os_facts_of(file, &facts);
     const int64_t size = facts.bytes - (int64_t)sizeof check;
-    *code = (hifft_code){size > 0 && size < LARGEST_CODE ? malloc((size_t)size) : NULL, (size_t)size};
+    *code =
+        (hifft_code){size > 0 && size < LARGEST_CODE ? malloc((size_t)size) : NULL, (size_t)size};
     const bool is_whole = code->bytes && os_read_at(file, 0, code->bytes, size) == 0 &&
                           os_read_at(file, size, &check, sizeof check) == 0 &&
                           check == hashed(key, code->bytes, code->size);
@@ -154,7 +162,8 @@ static void save_code(const char *path, uint64_t key, hifft_code code) {
 }
 
 hifft_status hifft_find_code(const hifft_compiler *compiler, const char *source,
-                             const hifft_source_file *headers, hifft_code *code, hifft_error *error) {
+                             const hifft_source_file *headers, hifft_code *code,
+                             hifft_error *error) {
     if (!compiler->folder)
         return hifft_compile(compiler, source, headers, HIFFT_MACHINE_CODE, code, error);
     const uint64_t key = key_of(compiler, source, headers);

@@ -35,6 +35,7 @@ hifft_status hifft_compile(const hifft_compiler *compiler, const char *source,
 /* Takes the machine code from the folder if it is there and whole, and otherwise compiles it and
  * tries to save it there. */
 hifft_status hifft_find_code(const hifft_compiler *compiler, const char *source,
-                             const hifft_source_file *headers, hifft_code *code, hifft_error *error);
+                             const hifft_source_file *headers, hifft_code *code,
+                             hifft_error *error);
 
 #endif

@@ -44,12 +44,14 @@ static hifft_status find_device(const hifft_ranks_info *node, int *ordinal, int 
     return HIFFT_OK;
 }
 
-static hifft_status read_rates(const hifft_gpu *gpu, const struct cudaDeviceProp *device, hifft_error *error) {
+static hifft_status read_rates(const hifft_gpu *gpu, const struct cudaDeviceProp *device,
+                               hifft_error *error) {
     const enum cudaDeviceAttr wanted[] = {cudaDevAttrClockRate, cudaDevAttrMemoryClockRate,
                                           cudaDevAttrSingleToDoublePrecisionPerfRatio};
     int values[3];
     for (int i = 0; i < 3; i++)
-        HIFFT_TRY(hifft_cuda_check(cudaDeviceGetAttribute(&values[i], wanted[i], gpu->ordinal), "starting", error));
+        HIFFT_TRY(hifft_cuda_check(cudaDeviceGetAttribute(&values[i], wanted[i], gpu->ordinal),
+                                   "starting", error));
     /* Clocks are in kilohertz, and memory moves two bits a pin in each cycle. */
     const int lanes = device->major < 8 || (device->major == 8 && device->minor == 0) ? 64 : 128;
     gpu->info->gpu_rate = 1e3 * values[0] * device->multiProcessorCount * lanes;
@@ -58,8 +60,8 @@ static hifft_status read_rates(const hifft_gpu *gpu, const struct cudaDeviceProp
     return HIFFT_OK;
 }
 
-static hifft_status open_device(hifft_gpu *gpu, const hifft_options *options, const hifft_ranks_info *node,
-                                hifft_error *error) {
+static hifft_status open_device(hifft_gpu *gpu, const hifft_options *options,
+                                const hifft_ranks_info *node, hifft_error *error) {
     const int64_t memory_limit = options->gpu_memory;
     int sharing = 1;
     HIFFT_TRY(find_device(node, &gpu->ordinal, &sharing, error));
@@ -99,8 +101,8 @@ static hifft_status open_device(hifft_gpu *gpu, const hifft_options *options, co
     return hifft_gpu_open_fuser(gpu, &properties, options->kernel_folder, error);
 }
 
-hifft_status hifft_gpu_create(const hifft_options *options, const hifft_ranks_info *node, hifft_info *info,
-                              hifft_gpu **gpu, hifft_error *error) {
+hifft_status hifft_gpu_create(const hifft_options *options, const hifft_ranks_info *node,
+                              hifft_info *info, hifft_gpu **gpu, hifft_error *error) {
     hifft_gpu *made = calloc(1, sizeof *made);
     if (!made)
         return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for the GPU workers");
@@ -148,7 +150,8 @@ hifft_status hifft_gpu_fill(hifft_gpu *gpu, void *memory, const void *contents, 
 }
 
 hifft_status hifft_gpu_wait(hifft_gpu *gpu, hifft_error *error) {
-    return hifft_cuda_check(cudaStreamSynchronize(gpu->streams[0].handle), "running a block", error);
+    return hifft_cuda_check(cudaStreamSynchronize(gpu->streams[0].handle), "running a block",
+                            error);
 }
 
 static void *take_spare(hifft_gpu *gpu, int64_t bytes) {

@@ -12,7 +12,8 @@ hifft_status hifft_gpu_open_fuser(hifft_gpu *gpu, const struct cudaDeviceProp *d
     if (wanted && strcmp(wanted, "cufft") == 0)
         return HIFFT_OK;
     if (wanted && *wanted && !gpu->always_fuses)
-        return hifft_fail(error, HIFFT_INVALID, "HIFFT_KERNELS is \"%s\"; expected fused or cufft", wanted);
+        return hifft_fail(error, HIFFT_INVALID, "HIFFT_KERNELS is \"%s\"; expected fused or cufft",
+                          wanted);
     if (folder && !(gpu->kernel_folder = os_strdup(folder)))
         return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for the GPU workers");
     gpu->fuser = (hifft_fuser){.limits = {(int)device->sharedMemPerBlockOptin,
@@ -22,7 +23,8 @@ hifft_status hifft_gpu_open_fuser(hifft_gpu *gpu, const struct cudaDeviceProp *d
     gpu->info->gpu_can_fuse =
         hifft_compiler_open(&gpu->compiler, 10 * device->major + device->minor, gpu->kernel_folder);
     if (gpu->always_fuses && !gpu->info->gpu_can_fuse)
-        return hifft_fail(error, HIFFT_INVALID, "HIFFT_KERNELS is \"fused\", but there is no NVRTC for this GPU");
+        return hifft_fail(error, HIFFT_INVALID,
+                          "HIFFT_KERNELS is \"fused\", but there is no NVRTC for this GPU");
     return HIFFT_OK;
 }
 
@@ -46,24 +48,29 @@ static hifft_status upload_twiddles(hifft_gpu *gpu, hifft_kernel *kernel, hifft_
     float *table = hifft_make_twiddles(&kernel->tiling, &kernel->recipe.demand, &bytes);
     if (!table)
         return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for a kernel's twiddles");
-    hifft_status status = hifft_cuda_check(cudaMalloc(&kernel->twiddles, (size_t)bytes), "allocating memory", error);
+    hifft_status status =
+        hifft_cuda_check(cudaMalloc(&kernel->twiddles, (size_t)bytes), "allocating memory", error);
     if (status == HIFFT_OK)
         status = hifft_gpu_fill(gpu, kernel->twiddles, table, bytes, error);
     free(table);
     return status;
 }
 
-static hifft_status load(hifft_gpu *gpu, hifft_kernel *kernel, hifft_code code, hifft_error *error) {
+static hifft_status load(hifft_gpu *gpu, hifft_kernel *kernel, hifft_code code,
+                         hifft_error *error) {
     cudaLibrary_t library;
     cudaKernel_t function;
     HIFFT_TRY(hifft_cuda_check(cudaSetDevice(gpu->ordinal), "being selected", error));
-    HIFFT_TRY(hifft_cuda_check(cudaLibraryLoadData(&library, code.bytes, NULL, NULL, 0, NULL, NULL, 0),
-                               "loading a kernel", error));
+    HIFFT_TRY(
+        hifft_cuda_check(cudaLibraryLoadData(&library, code.bytes, NULL, NULL, 0, NULL, NULL, 0),
+                         "loading a kernel", error));
     kernel->module = library;
-    HIFFT_TRY(hifft_cuda_check(cudaLibraryGetKernel(&function, library, HIFFT_KERNEL_NAME), "loading a kernel", error));
-    HIFFT_TRY(hifft_cuda_check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                                    8 * kernel->tiling.size),
-                               "giving a kernel its shared memory", error));
+    HIFFT_TRY(hifft_cuda_check(cudaLibraryGetKernel(&function, library, HIFFT_KERNEL_NAME),
+                               "loading a kernel", error));
+    HIFFT_TRY(
+        hifft_cuda_check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                              8 * kernel->tiling.size),
+                         "giving a kernel its shared memory", error));
     kernel->function = function;
     return upload_twiddles(gpu, kernel, error);
 }
@@ -73,7 +80,8 @@ static hifft_status build(hifft_gpu *gpu, hifft_kernel *kernel, hifft_error *err
     if (!source)
         return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for a kernel's source");
     hifft_code code = {0};
-    hifft_status status = hifft_find_code(&gpu->compiler, source, hifft_op_headers(&kernel->recipe), &code, error);
+    hifft_status status =
+        hifft_find_code(&gpu->compiler, source, hifft_op_headers(&kernel->recipe), &code, error);
     if (status == HIFFT_OK)
         status = load(gpu, kernel, code, error);
     if (status != HIFFT_OK)
@@ -88,12 +96,14 @@ hifft_status hifft_gpu_build_foreseen(hifft_gpu *gpu, hifft_error *error) {
     enum { AT_ONCE = 32 };
     hifft_kernel *wanted[AT_ONCE];
     int count = 0;
-    for (hifft_kernel *kernel = gpu->fuser.kernels; kernel && count < AT_ONCE; kernel = kernel->next)
+    for (hifft_kernel *kernel = gpu->fuser.kernels; kernel && count < AT_ONCE;
+         kernel = kernel->next)
         if (kernel->is_wanted && !kernel->function)
             wanted[count++] = kernel;
     hifft_status statuses[AT_ONCE];
     hifft_error errors[AT_ONCE];
-#pragma omp parallel for schedule(dynamic) num_threads(hifft_max(hifft_min(gpu->info->threads, count), 1))
+#pragma omp parallel for schedule(dynamic) \
+    num_threads(hifft_max(hifft_min(gpu->info->threads, count), 1))
     for (int i = 0; i < count; i++)
         statuses[i] = build(gpu, wanted[i], &errors[i]);
     for (int i = 0; i < count; i++)
@@ -118,19 +128,24 @@ hifft_status hifft_gpu_foresee(hifft_gpu *gpu, hifft_pass *pass, hifft_error *er
     const hifft_driver driver = {NULL, want_launch, skip_action, NULL, hifft_work_lines(gpu, pass)};
     const int64_t first = pass->options.first_line, end = first + pass->options.line_count;
     for (int64_t line = first; line < end && pass->fusion.teeth;) {
-        const hifft_block block = {.first_line = line, .line_count = hifft_min(pass->gpu_lines, end - line),
+        const hifft_block block = {.first_line = line,
+                                   .line_count = hifft_min(pass->gpu_lines, end - line),
                                    .length = pass->options.length};
         HIFFT_TRY(hifft_fuser_run(&gpu->fuser, pass, &block, &driver, error));
         int64_t change = end;
-        for (const hifft_action *action = pass->actions; action < pass->actions + pass->action_count; action++)
+        for (const hifft_action *action = pass->actions;
+             action < pass->actions + pass->action_count; action++)
             if (action->end_line > line)
-                change = hifft_min(change, hifft_action_covers(action, &block) ? action->end_line : action->first_line);
+                change =
+                    hifft_min(change, hifft_action_covers(action, &block) ? action->end_line
+                                                                          : action->first_line);
         line += hifft_max((change - line) / pass->gpu_lines, 1) * pass->gpu_lines;
     }
     return HIFFT_OK;
 }
 
-hifft_status hifft_gpu_launch_fused(hifft_gpu *gpu, hifft_launch *launch, cudaStream_t stream, hifft_error *error) {
+hifft_status hifft_gpu_launch_fused(hifft_gpu *gpu, hifft_launch *launch, cudaStream_t stream,
+                                    hifft_error *error) {
     hifft_kernel *kernel = launch->kernel;
     os_lock(&gpu->building);
     const hifft_status status = kernel->function ? HIFFT_OK : build(gpu, kernel, error);
@@ -138,8 +153,9 @@ hifft_status hifft_gpu_launch_fused(hifft_gpu *gpu, hifft_launch *launch, cudaSt
     HIFFT_TRY(status);
     hifft_point_at_twiddles(launch);
     void *parameters = &launch->parameters;
-    return hifft_cuda_check(cudaLaunchKernel(kernel->function, (dim3){(unsigned)launch->tiles, 1, 1},
-                                             (dim3){(unsigned)kernel->tiling.threads, 1, 1}, &parameters,
-                                             8 * (size_t)kernel->tiling.size, stream),
+    return hifft_cuda_check(cudaLaunchKernel(kernel->function,
+                                             (dim3){(unsigned)launch->tiles, 1, 1},
+                                             (dim3){(unsigned)kernel->tiling.threads, 1, 1},
+                                             &parameters, 8 * (size_t)kernel->tiling.size, stream),
                             "launching a fused kernel", error);
 }

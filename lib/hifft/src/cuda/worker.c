@@ -135,9 +135,11 @@ static hifft_status move_lines(const held_block *held, const hifft_action *actio
     const rectangle own = in_buffer(held, action), stored = in_matrix(held, action);
     const int64_t lines = held->block.line_count, values = action->window.count;
     const bool load = action->kind == HIFFT_ACTION_LOAD;
-    const bool is_strip = action->window.axis == HIFFT_COLUMNS, from_strip = load ? is_strip : held->is_transposed;
-    return (is_strip == held->is_transposed ? copy : transpose)(held, load ? own : stored, load ? stored : own,
-        from_strip ? values : lines, from_strip ? lines : values, error);
+    const bool is_strip = action->window.axis == HIFFT_COLUMNS,
+               from_strip = load ? is_strip : held->is_transposed;
+    return (is_strip == held->is_transposed ? copy : transpose)(
+        held, load ? own : stored, load ? stored : own, from_strip ? values : lines,
+        from_strip ? lines : values, error);
 }
 
 static hifft_status transform(const held_block *held, const hifft_action *action, void *input,
@@ -187,8 +189,10 @@ static bool is_timed(const hifft_pass *pass) {
 
 static hifft_status mark(const held_block *held, int index, hifft_error *error) {
     const hifft_stream *stream = held->stream;
-    return is_timed(held->pass) ? hifft_cuda_check(cudaEventRecord(stream->marks[index], stream->handle), "timing", error)
-                                : HIFFT_OK;
+    return is_timed(held->pass)
+               ? hifft_cuda_check(cudaEventRecord(stream->marks[index], stream->handle), "timing",
+                                  error)
+               : HIFFT_OK;
 }
 
 static hifft_status queue_actions(const held_block *held, int saved, hifft_error *error) {
@@ -220,7 +224,8 @@ static hifft_status read_marks(const held_block *held, hifft_error *error) {
     const cudaEvent_t *marks = held->stream->marks;
     for (int i = 0; i < held->pass->action_count; i++) {
         float milliseconds = 0;
-        HIFFT_TRY(hifft_cuda_check(cudaEventElapsedTime(&milliseconds, marks[i], marks[i + 1]), "timing", error));
+        HIFFT_TRY(hifft_cuda_check(cudaEventElapsedTime(&milliseconds, marks[i], marks[i + 1]),
+                                   "timing", error));
         hifft_action_add_time(&held->pass->actions[i], (double)milliseconds / 1e3);
     }
     return HIFFT_OK;
@@ -236,9 +241,10 @@ static hifft_status run_unfused(void *context, hifft_action *action, hifft_error
 }
 
 static hifft_status queue_fused(held_block *held, hifft_error *error) {
-    const hifft_driver driver = {held, launch_fused, run_unfused,
-                                 hifft_stream_buffer(held->gpu, held->worker->index, HIFFT_WORK_AREA),
-                                 hifft_work_lines(held->gpu, held->pass)};
+    const hifft_driver driver = {
+        held, launch_fused, run_unfused,
+        hifft_stream_buffer(held->gpu, held->worker->index, HIFFT_WORK_AREA),
+        hifft_work_lines(held->gpu, held->pass)};
     held->is_transposed = held->pass->fusion.by_columns;
     return hifft_fuser_run(&held->gpu->fuser, held->pass, &held->block, &driver, error);
 }
@@ -254,13 +260,14 @@ hifft_status hifft_gpu_run_block(hifft_pass *pass, const hifft_worker *worker, h
     const int saved = hifft_pass_borrow_rows(pass, HIFFT_ON_GPU, &block);
     block.stream = stream->handle;
     held_block held = {.block = block,
-                             .pass = pass,
-                             .worker = worker,
-                             .gpu = gpu,
-                             .stream = stream,
-                             .value_bytes = hifft_value_bytes(pass->options.precision)};
+                       .pass = pass,
+                       .worker = worker,
+                       .gpu = gpu,
+                       .stream = stream,
+                       .value_bytes = hifft_value_bytes(pass->options.precision)};
     HIFFT_TRY(hifft_cuda_check(cudaSetDevice(gpu->ordinal), "being selected", error));
-    const hifft_status status = pass->fusion.teeth ? queue_fused(&held, error) : queue_actions(&held, saved, error);
+    const hifft_status status =
+        pass->fusion.teeth ? queue_fused(&held, error) : queue_actions(&held, saved, error);
     if (status != HIFFT_OK) {
         cudaStreamSynchronize(stream->handle); /* the caller may free what queued work uses */
         return status;

@@ -108,8 +108,9 @@ static hifft_status ensure_buffers(hifft_gpu *gpu, const hifft_pass *pass, hifft
             continue;
         HIFFT_TRY(hifft_gpu_allocate(gpu, bytes, (void **)&gpu->buffers[i], error));
         /* A short block is transformed as a full one, which reads the rest of the buffer. */
-        HIFFT_TRY(hifft_cuda_check(cudaMemsetAsync(gpu->buffers[i], 0, (size_t)bytes, gpu->streams[0].handle),
-                                   "clearing a buffer", error));
+        HIFFT_TRY(hifft_cuda_check(
+            cudaMemsetAsync(gpu->buffers[i], 0, (size_t)bytes, gpu->streams[0].handle),
+            "clearing a buffer", error));
         HIFFT_TRY(hifft_gpu_wait(gpu, error));
     }
     return HIFFT_OK;
@@ -202,7 +203,8 @@ static hifft_status ensure_fft(hifft_gpu *gpu, hifft_pass *pass, hifft_error *er
 /* Streams take turns so that copies overlap kernels. With little to copy, one stream is quicker. */
 static bool is_better_alone(const hifft_pass *pass) {
     int64_t exchanged = 0;
-    for (const hifft_action *action = pass->actions; action < pass->actions + pass->action_count; action++) {
+    for (const hifft_action *action = pass->actions; action < pass->actions + pass->action_count;
+         action++) {
         if ((action->window.matrix && action->window.matrix->place != HIFFT_ON_GPU) ||
             (action->op && action->op->is_slow))
             return false;
@@ -232,8 +234,10 @@ hifft_status hifft_gpu_prepare(hifft_gpu *gpu, hifft_pass *pass, hifft_error *er
         HIFFT_TRY(ensure_marks(&gpu->streams[stream], pass->action_count + 1, error));
     choose_kernels(gpu, pass);
     /* Strips of columns then start on whole memory transactions. */
-    const int64_t lines = hifft_min(hifft_work_lines(gpu, pass), pass->runs_alone ? INT64_MAX : fair_lines(pass));
+    const int64_t lines =
+        hifft_min(hifft_work_lines(gpu, pass), pass->runs_alone ? INT64_MAX : fair_lines(pass));
     const int64_t unit = lines >= 128 ? 32 : lines >= 8 ? 8 : 1;
-    pass->gpu_lines = pass->runs_alone && lines >= pass->options.line_count ? lines : lines - lines % unit;
+    pass->gpu_lines =
+        pass->runs_alone && lines >= pass->options.line_count ? lines : lines - lines % unit;
     return has_fft(pass) && !pass->fusion.teeth ? ensure_fft(gpu, pass, error) : HIFFT_OK;
 }

@@ -38,7 +38,8 @@ static bool can_fuse(const hifft_action *action) {
 /* Only kernels and moves can work on buffers that hold a block transposed. */
 static bool goes_by_columns(const hifft_pass *pass) {
     bool has_columns = false;
-    for (const hifft_action *action = pass->actions; action < pass->actions + pass->action_count; action++) {
+    for (const hifft_action *action = pass->actions; action < pass->actions + pass->action_count;
+         action++) {
         if (action->io || (action->op && (!can_fuse(action) || action->op->shape == HIFFT_PACK ||
                                           action->op->shape == HIFFT_REDUCE)))
             return false;
@@ -52,7 +53,8 @@ void hifft_fuser_consider(hifft_fuser *fuser, hifft_pass *pass) {
                            .by_columns = goes_by_columns(pass)};
     int transforms = 0;
     bool moves_spectrum = false;
-    for (const hifft_action *action = pass->actions; action < pass->actions + pass->action_count; action++) {
+    for (const hifft_action *action = pass->actions; action < pass->actions + pass->action_count;
+         action++) {
         transforms += action->kind == HIFFT_ACTION_FFT;
         moves_spectrum |= action->kind == HIFFT_ACTION_LOAD && action->buffer == HIFFT_SECOND;
         if (action->op && can_fuse(action))
@@ -85,7 +87,8 @@ static hifft_kernel *kernel_for(hifft_fuser *fuser, const hifft_recipe *recipe) 
     while (kernel && memcmp(&kernel->recipe, recipe, sizeof *recipe) != 0)
         kernel = kernel->next;
     if (!kernel && (kernel = malloc(sizeof *kernel))) {
-        *kernel = (hifft_kernel){.next = fuser->kernels, .recipe = *recipe,
+        *kernel = (hifft_kernel){.next = fuser->kernels,
+                                 .recipe = *recipe,
                                  .tiling = hifft_choose_tiling(&recipe->demand, &fuser->limits)};
         if (kernel->tiling.threads)
             hifft_lay_out(&kernel->tiling, &recipe->demand, &fuser->limits);
@@ -108,8 +111,10 @@ typedef struct chain {
     int count;
 } chain;
 
-static bool make_chain(hifft_fuser *fuser, const hifft_route *route, int first, int end, chain *made) {
-    if (!hifft_make_segment(route, first, end, &made->segment) || made->segment.depths > MOST_DEPTHS)
+static bool make_chain(hifft_fuser *fuser, const hifft_route *route, int first, int end,
+                       chain *made) {
+    if (!hifft_make_segment(route, first, end, &made->segment) ||
+        made->segment.depths > MOST_DEPTHS)
         return false;
     made->count = 0;
     for (int depth = 0; depth < made->segment.depths; depth++) {
@@ -139,9 +144,11 @@ static void pack(const hifft_segment *segment, const struct link *link, char *wo
                  int64_t slot_bytes, hifft_launch *launch) {
     const hifft_recipe *recipe = &link->kernel->recipe;
     hifft_launch_header *header = &launch->parameters.header;
-    const int period = recipe->loop_end - recipe->loop_first, repeated = link->count - recipe->step_count;
-    char *place = (char *)(header + 1), *reaches = launch->parameters.bytes + hifft_parameter_bytes(recipe) -
-                                                   (size_t)recipe->most_reaches * sizeof(hifft_reach);
+    const int period = recipe->loop_end - recipe->loop_first,
+              repeated = link->count - recipe->step_count;
+    char *place = (char *)(header + 1),
+         *reaches = launch->parameters.bytes + hifft_parameter_bytes(recipe) -
+                    (size_t)recipe->most_reaches * sizeof(hifft_reach);
     int reach_count = 0;
     header->laps = period ? repeated / period + 1 : 1;
     for (int i = 0; i < link->count; i++) {
@@ -156,29 +163,35 @@ static void pack(const hifft_segment *segment, const struct link *link, char *wo
             reach.address += 8LL * header->origin * (step->code.columns ? 1 : reach.stride);
             memcpy(reaches + (size_t)reach_count++ * sizeof reach, &reach, sizeof reach);
         }
-        for (int j = recipe->loop_first; j < recipe->loop_end && i + 1 == recipe->loop_end + repeated; j++)
-            place += (ptrdiff_t)(recipe->most_laps - header->laps) * hifft_step_bytes(&recipe->steps[j]);
+        for (int j = recipe->loop_first;
+             j < recipe->loop_end && i + 1 == recipe->loop_end + repeated; j++)
+            place +=
+                (ptrdiff_t)(recipe->most_laps - header->laps) * hifft_step_bytes(&recipe->steps[j]);
     }
 }
 
 /* Goes through the block in equal shares, of which the work area holds every slot. */
-static hifft_status launch_chain(const chain *own, const hifft_block *block, const hifft_driver *driver,
-                                 hifft_error *error) {
+static hifft_status launch_chain(const chain *own, const hifft_block *block,
+                                 const hifft_driver *driver, hifft_error *error) {
     const int64_t start = block->first_line - block->first_line % HIFFT_STRIP_LINES,
                   end = block->first_line + block->line_count,
                   strips = hifft_divide_up(end - start, HIFFT_STRIP_LINES);
-    const int64_t room = own->segment.slots ? driver->work_lines / HIFFT_STRIP_LINES / own->segment.slots : strips;
-    const int64_t share = hifft_divide_up(strips, hifft_divide_up(strips, room)) * HIFFT_STRIP_LINES;
+    const int64_t room =
+        own->segment.slots ? driver->work_lines / HIFFT_STRIP_LINES / own->segment.slots : strips;
+    const int64_t share =
+        hifft_divide_up(strips, hifft_divide_up(strips, room)) * HIFFT_STRIP_LINES;
     for (int64_t origin = start; origin < end; origin += share) {
         for (const struct link *link = own->links; link < own->links + own->count; link++) {
             const hifft_tiling *tiling = &link->kernel->tiling;
-            const int64_t lines = hifft_min(share, end - origin), across = hifft_divide_up(lines, tiling->lines),
+            const int64_t lines = hifft_min(share, end - origin),
+                          across = hifft_divide_up(lines, tiling->lines),
                           spacing = block->length / link->kernel->recipe.demand.teeth;
-            hifft_launch launch = {link->kernel, across * hifft_divide_up(spacing, tiling->combs),
-                                   .parameters.header = {.origin = (int)origin,
-                                                         .first_line = (int)hifft_max(block->first_line - origin, 0),
-                                                         .end_line = (int)lines,
-                                                         .tiles_across = (int)across}};
+            hifft_launch launch = {
+                link->kernel, across * hifft_divide_up(spacing, tiling->combs),
+                .parameters.header = {.origin = (int)origin,
+                                      .first_line = (int)hifft_max(block->first_line - origin, 0),
+                                      .end_line = (int)lines,
+                                      .tiles_across = (int)across}};
             pack(&own->segment, link, driver->work_area, 8 * share * block->length, &launch);
             HIFFT_TRY(driver->launch(driver->context, &launch, error));
         }
@@ -201,9 +214,11 @@ static bool is_fused(const hifft_fuser *fuser, const hifft_route *route, int ind
     const hifft_action *action = route->actions[index];
     const hifft_fusion *fusion = &route->pass->fusion;
     if (action->op)
-        return can_fuse(action) && (action->op->shape != HIFFT_REDUCE || fusion->teeth == route->block->length);
+        return can_fuse(action) &&
+               (action->op->shape != HIFFT_REDUCE || fusion->teeth == route->block->length);
     if (action->window.matrix)
-        return action->window.matrix->place == fuser->place && action->window.matrix->width <= UINT32_MAX &&
+        return action->window.matrix->place == fuser->place &&
+               action->window.matrix->width <= UINT32_MAX &&
                (fusion->by_columns || !is_one_of_many_loads(route, index));
     return !action->io;
 }
@@ -215,8 +230,10 @@ static void list_actions(hifft_pass *pass, hifft_route *route) {
             route->actions[route->count++] = &pass->actions[i];
     for (int i = route->count - 2; i >= 0; i--) {
         hifft_action *emit = route->actions[i];
-        for (int j = i + 1; j < route->count && emit->kind == HIFFT_ACTION_EMIT && !route->actions[j]->io &&
-                            !(hifft_buffers_of(route->actions[j]) >> emit->buffer & 1); j++) {
+        for (int j = i + 1;
+             j < route->count && emit->kind == HIFFT_ACTION_EMIT && !route->actions[j]->io &&
+             !(hifft_buffers_of(route->actions[j]) >> emit->buffer & 1);
+             j++) {
             route->actions[j - 1] = route->actions[j];
             route->actions[j] = emit;
         }
@@ -225,15 +242,19 @@ static void list_actions(hifft_pass *pass, hifft_route *route) {
 
 /* After a store, or between an op and a new line, only one buffer has to be carried over. */
 static bool is_natural_cut(const hifft_route *route, int index) {
-    const hifft_action_kind before = route->actions[index - 1]->kind, after = route->actions[index]->kind;
+    const hifft_action_kind before = route->actions[index - 1]->kind,
+                            after = route->actions[index]->kind;
     return before == HIFFT_ACTION_STORE ||
-           (before == HIFFT_ACTION_APPLY && (after == HIFFT_ACTION_LOAD || after == HIFFT_ACTION_CLEAR));
+           (before == HIFFT_ACTION_APPLY &&
+            (after == HIFFT_ACTION_LOAD || after == HIFFT_ACTION_CLEAR));
 }
 
 /* Makes the longest chain that it can from `first`, and returns its end. */
-static int longest_chain(hifft_fuser *fuser, const hifft_route *route, int first, int most, chain *made) {
+static int longest_chain(hifft_fuser *fuser, const hifft_route *route, int first, int most,
+                         chain *made) {
     for (int end = most; end > first; end--)
-        if ((end == most || is_natural_cut(route, end)) && make_chain(fuser, route, first, end, made))
+        if ((end == most || is_natural_cut(route, end)) &&
+            make_chain(fuser, route, first, end, made))
             return end;
     int end = most - 1;
     while (end > first && !make_chain(fuser, route, first, end, made))
@@ -241,8 +262,8 @@ static int longest_chain(hifft_fuser *fuser, const hifft_route *route, int first
     return end;
 }
 
-static hifft_status run_route(hifft_fuser *fuser, const hifft_route *route, const hifft_driver *driver,
-                              hifft_error *error) {
+static hifft_status run_route(hifft_fuser *fuser, const hifft_route *route,
+                              const hifft_driver *driver, hifft_error *error) {
     for (int first = 0, end; first < route->count; first = end) {
         end = first;
         while (end < route->count && is_fused(fuser, route, end))
@@ -262,8 +283,9 @@ static hifft_status run_route(hifft_fuser *fuser, const hifft_route *route, cons
 
 hifft_status hifft_fuser_run(hifft_fuser *fuser, hifft_pass *pass, const hifft_block *block,
                              const hifft_driver *driver, hifft_error *error) {
-    hifft_route route = {pass, block, malloc((size_t)pass->action_count * sizeof(hifft_action *)),
-                         .most_slots = (int)hifft_min(driver->work_lines / HIFFT_STRIP_LINES, HIFFT_MOST_STEPS)};
+    hifft_route route = {
+        pass, block, malloc((size_t)pass->action_count * sizeof(hifft_action *)),
+        .most_slots = (int)hifft_min(driver->work_lines / HIFFT_STRIP_LINES, HIFFT_MOST_STEPS)};
     if (!route.actions)
         return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for a pass");
     list_actions(pass, &route);

@@ -20,7 +20,8 @@ static seat seat_of(const hifft_tiling *tiling, const hifft_demand *demand, int 
     const int rest = demand->by_columns ? item / groups % each : item % each;
     const bool teeth_first = demand->is_outer && !demand->by_columns && stage == 0;
     seat own = {(demand->by_columns ? item : item / each) % groups * (tiling->lines / groups),
-                teeth_first ? rest / turns : rest % tiling->combs, {0}};
+                teeth_first ? rest / turns : rest % tiling->combs,
+                {0}};
     int tooth = teeth_first ? rest % turns : rest / tiling->combs;
     const bool at_back = is_rung ? demand->teeth < demand->length : stage == back;
     for (int i = 0; i <= back; i++) {

@@ -17,7 +17,8 @@ static int laps_from(const hifft_bound_step **steps, int count, int period) {
     bool transforms = false;
     for (int i = 0; i < period; i++)
         transforms |= steps[i]->code.kind == HIFFT_STEP_TRANSFORM;
-    while (transforms && same < count && has_same_code(steps[same]->code, steps[same - period]->code))
+    while (transforms && same < count &&
+           has_same_code(steps[same]->code, steps[same - period]->code))
         same++;
     return same / period;
 }
@@ -40,7 +41,8 @@ static int find_loop(const hifft_bound_step **steps, int count, hifft_recipe *re
 }
 
 /* Whether any step reads values from an earlier sweep, other than through the tile. */
-static bool keeps_values(const hifft_bound_step **steps, int count, const hifft_recipe *recipe, int laps) {
+static bool keeps_values(const hifft_bound_step **steps, int count, const hifft_recipe *recipe,
+                         int laps) {
     const int period = recipe->loop_end - recipe->loop_first;
     unsigned in_hand = 0;
     bool at_back = false;

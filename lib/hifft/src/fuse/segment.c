@@ -5,14 +5,18 @@
 
 #include "matrix.h"
 
-enum { MAIN_BIT = 1 << HIFFT_MAIN, SECOND_BIT = 1 << HIFFT_SECOND, BOTH_BITS = MAIN_BIT | SECOND_BIT };
+enum {
+    MAIN_BIT = 1 << HIFFT_MAIN,
+    SECOND_BIT = 1 << HIFFT_SECOND,
+    BOTH_BITS = MAIN_BIT | SECOND_BIT
+};
 enum { MOST_TRANSFORMS = 9, MOST_STEP_BYTES = 2400 };
 
 /* Values that no transform has touched yet take their depth from the first that does. Until then
  * they have a negative one, which they share with all that they have met. */
 typedef struct buffer_state {
     bool is_defined;
-    bool is_held;   /* by the kernel, and not only in the block's buffer */
+    bool is_held;    /* by the kernel, and not only in the block's buffer */
     bool is_changed; /* since it was there */
     bool is_from_op;
     int depth, last_writer;
@@ -87,17 +91,20 @@ static bool is_read_from(const hifft_route *route, int first, hifft_buffer buffe
 static hifft_bound_step *add_step(builder *state, hifft_step code, int depth) {
     hifft_segment *segment = state->segment;
     state->step_bytes += hifft_step_bytes(&code);
-    state->has_failed |= segment->step_count == HIFFT_MOST_STEPS || state->step_bytes > MOST_STEP_BYTES;
-    hifft_bound_step *step = state->has_failed ? &state->spare : &segment->steps[segment->step_count++];
+    state->has_failed |=
+        segment->step_count == HIFFT_MOST_STEPS || state->step_bytes > MOST_STEP_BYTES;
+    hifft_bound_step *step =
+        state->has_failed ? &state->spare : &segment->steps[segment->step_count++];
     *step = (hifft_bound_step){code, depth, .reaches.first = segment->reach_count};
     for (int buffer = 0; buffer < 2; buffer++)
         if (code.writes >> buffer & 1)
-            state->buffers[buffer] = (buffer_state){true, true, true, code.kind == HIFFT_STEP_APPLY,
-                                                    depth, segment->step_count - 1};
+            state->buffers[buffer] = (buffer_state){
+                true, true, true, code.kind == HIFFT_STEP_APPLY, depth, segment->step_count - 1};
     return step;
 }
 
-static void add_reach(builder *state, hifft_bound_step *step, hifft_reach reach, struct access access) {
+static void add_reach(builder *state, hifft_bound_step *step, hifft_reach reach,
+                      struct access access) {
     hifft_segment *segment = state->segment;
     state->has_failed |= segment->reach_count == HIFFT_MOST_REACHES;
     if (state->has_failed)
@@ -128,13 +135,17 @@ static void reach_buffer(builder *state, hifft_bound_step *step, hifft_buffer bu
     const int64_t offset = block->first_line * (columns ? 1 : block->length);
     add_reach(state, step,
               (hifft_reach){(intptr_t)block->buffer[buffer] - 8 * offset,
-                            (unsigned)(columns ? block->line_count : block->length), 0, (int)block->length},
-              (struct access){&state->buffers[buffer], step->code.op ? state->segment->step_count : 0, 0, 0, false});
+                            (unsigned)(columns ? block->line_count : block->length), 0,
+                            (int)block->length},
+              (struct access){&state->buffers[buffer],
+                              step->code.op ? state->segment->step_count : 0, 0, 0, false});
 }
 
 static hifft_bound_step *add_fresh_load(builder *state, hifft_buffer buffer) {
-    return add_step(state, (hifft_step){.kind = HIFFT_STEP_LOAD, .buffer = (uint8_t)buffer,
-                                        .writes = (uint8_t)(1 << buffer)},
+    return add_step(state,
+                    (hifft_step){.kind = HIFFT_STEP_LOAD,
+                                 .buffer = (uint8_t)buffer,
+                                 .writes = (uint8_t)(1 << buffer)},
                     -++state->unknown_depths);
 }
 
@@ -171,9 +182,11 @@ static int join(builder *state, int one, int other) {
 static hifft_bound_step *add_use(builder *state, hifft_step_kind kind, hifft_buffer buffer) {
     const int depth = hold(state, buffer);
     const uint8_t bit = (uint8_t)(1 << buffer);
-    return add_step(state, (hifft_step){.kind = (uint8_t)kind, .buffer = (uint8_t)buffer,
-                                        .reads = held_among(state, bit),
-                                        .writes = kind == HIFFT_STEP_STORE ? 0 : bit},
+    return add_step(state,
+                    (hifft_step){.kind = (uint8_t)kind,
+                                 .buffer = (uint8_t)buffer,
+                                 .reads = held_among(state, bit),
+                                 .writes = kind == HIFFT_STEP_STORE ? 0 : bit},
                     depth);
 }
 
@@ -186,7 +199,8 @@ static int add_fills(builder *state, int first, int most) {
     int64_t values;
     const int end = end_of_fills(route, first, most, &values);
     const bool is_fresh = values == route->block->length || !state->buffers[buffer].is_defined;
-    hifft_bound_step *load = is_fresh ? add_fresh_load(state, buffer) : add_use(state, HIFFT_STEP_LOAD, buffer);
+    hifft_bound_step *load =
+        is_fresh ? add_fresh_load(state, buffer) : add_use(state, HIFFT_STEP_LOAD, buffer);
     for (int i = first; i < end; i++)
         if (route->actions[i]->kind == HIFFT_ACTION_LOAD)
             reach_window(state, load, &route->actions[i]->window);
@@ -220,8 +234,8 @@ static void add_transform(builder *state, const hifft_action *action) {
         return;
     state->transforms++;
     const uint8_t bit = (uint8_t)(1 << action->buffer);
-    hifft_step code = {NULL, HIFFT_STEP_TRANSFORM, (uint8_t)action->buffer, held_among(state, bit), bit,
-                       .inverse = inverse};
+    hifft_step code = {NULL, HIFFT_STEP_TRANSFORM, (uint8_t)action->buffer, held_among(state, bit),
+                       bit,  .inverse = inverse};
     add_step(state, code, depth);
     if (state->route->pass->fusion.teeth < state->route->block->length) {
         const int slot = slot_at(state, depth);
@@ -245,9 +259,11 @@ static void add_permutation(builder *state, const hifft_action *action) {
     const hifft_bound_step load = segment->steps[--segment->step_count];
     state->has_failed = load.code.kind != HIFFT_STEP_LOAD || load.code.op || load.code.reads ||
                         load.code.buffer != HIFFT_SECOND;
-    hifft_bound_step *step = add_step(state, (hifft_step){action->op, HIFFT_STEP_LOAD, HIFFT_MAIN,
-                                                          .writes = MAIN_BIT, .columns = load.code.columns},
-                                      load.depth);
+    hifft_bound_step *step =
+        add_step(state,
+                 (hifft_step){action->op, HIFFT_STEP_LOAD, HIFFT_MAIN, .writes = MAIN_BIT,
+                              .columns = load.code.columns},
+                 load.depth);
     step->reaches = load.reaches;
     step->arguments = action->arguments;
     for (int i = 0; i < load.reaches.count; i++)
@@ -260,7 +276,8 @@ static void add_op(builder *state, const hifft_action *action) {
     buffer_state *second = &state->buffers[HIFFT_SECOND];
     const unsigned buffers = shape == HIFFT_PACK ? MAIN_BIT : hifft_buffers_of(action);
     int depth = hold(state, HIFFT_MAIN);
-    if (shape == HIFFT_PAIR && second->is_held && second->depth >= 0 && second->depth % 2 == 0 && depth % 2 == 1)
+    if (shape == HIFFT_PAIR && second->is_held && second->depth >= 0 && second->depth % 2 == 0 &&
+        depth % 2 == 1)
         *second = (buffer_state){0};
     if (buffers & SECOND_BIT)
         depth = join(state, depth, hold(state, HIFFT_SECOND));
@@ -268,8 +285,10 @@ static void add_op(builder *state, const hifft_action *action) {
     state->has_failed |= shape == HIFFT_PACK && second->is_changed && !second->is_from_op;
     const unsigned writes = shape == HIFFT_PAIR ? SECOND_BIT : buffers;
     hifft_bound_step *step =
-        add_step(state, (hifft_step){action->op, HIFFT_STEP_APPLY, .reads = held_among(state, buffers),
-                                     .writes = (uint8_t)writes}, depth);
+        add_step(state,
+                 (hifft_step){action->op, HIFFT_STEP_APPLY, .reads = held_among(state, buffers),
+                              .writes = (uint8_t)writes},
+                 depth);
     step->arguments = action->arguments;
     if (shape == HIFFT_PACK || shape == HIFFT_REDUCE) {
         reach_buffer(state, step, HIFFT_SECOND);
@@ -297,7 +316,8 @@ static bool keeps_order(const builder *state) {
     const hifft_segment *segment = state->segment;
     const bool is_long = state->route->pass->fusion.teeth < state->route->block->length;
     int turns[HIFFT_MOST_REACHES] = {0};
-    for (const hifft_bound_step *step = segment->steps; step < segment->steps + segment->step_count; step++)
+    for (const hifft_bound_step *step = segment->steps; step < segment->steps + segment->step_count;
+         step++)
         for (int i = step->reaches.first; i < step->reaches.first + step->reaches.count; i++)
             turns[i] = is_long ? step->depth : state->accesses[i].transforms;
     for (int later = 0; later < segment->reach_count; later++) {
@@ -315,12 +335,14 @@ static bool keeps_order(const builder *state) {
 static void settle_depths(builder *state) {
     hifft_segment *segment = state->segment;
     const bool is_long = state->route->pass->fusion.teeth < state->route->block->length;
-    for (hifft_bound_step *step = segment->steps; step < segment->steps + segment->step_count; step++) {
+    for (hifft_bound_step *step = segment->steps; step < segment->steps + segment->step_count;
+         step++) {
         const hifft_step_kind kind = step->code.kind;
         const bool is_second_half = step > segment->steps && step[-1].code.kind == HIFFT_STEP_TAKE;
         step->depth = (int)hifft_max(step->depth, 0);
-        step->code.at_back = is_long ? kind != HIFFT_STEP_GIVE && kind != HIFFT_STEP_TAKE && !is_second_half
-                                     : step->depth % 2;
+        step->code.at_back =
+            is_long ? kind != HIFFT_STEP_GIVE && kind != HIFFT_STEP_TAKE && !is_second_half
+                    : step->depth % 2;
         segment->depths = is_long ? (int)hifft_max(segment->depths, step->depth + 1) : 1;
     }
 }
@@ -336,7 +358,8 @@ bool hifft_make_segment(const hifft_route *route, int first, int end, hifft_segm
         if (is_fill(action))
             i = add_fills(&state, i, end) - 1;
         else if (action->kind == HIFFT_ACTION_STORE)
-            reach_window(&state, add_use(&state, HIFFT_STEP_STORE, action->buffer), &action->window);
+            reach_window(&state, add_use(&state, HIFFT_STEP_STORE, action->buffer),
+                         &action->window);
         else if (action->kind == HIFFT_ACTION_FFT)
             add_transform(&state, action);
         else

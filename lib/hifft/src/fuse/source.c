@@ -20,7 +20,8 @@ static const char *const BUFFERS[] = {"main", "second"}, *const ENDS[] = {"FRONT
 __attribute__((format(printf, 2, 3))) static void say(writer *out, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const int length = vsnprintf(out->text + out->length, (size_t)(MOST_BYTES - out->length), format, arguments);
+    const int length =
+        vsnprintf(out->text + out->length, (size_t)(MOST_BYTES - out->length), format, arguments);
     out->length = (int)hifft_min(out->length + length, MOST_BYTES - 1);
     va_end(arguments);
 }
@@ -59,9 +60,12 @@ static void say_parameters(writer *out) {
     for (int i = 0; i < recipe->step_count; i++) {
         const hifft_op *op = recipe->steps[i].op;
         if (op)
-            say(out, "#include \"%s\"\n", op->source.rows ? op->source.rows_header : op->source.header);
+            say(out, "#include \"%s\"\n",
+                op->source.rows ? op->source.rows_header : op->source.header);
     }
-    say(out, "#include \"hifft/%s.cuh\"\nnamespace hifft {\nstruct parameters {\nhifft_launch_header launch;\n",
+    say(out,
+        "#include \"hifft/%s.cuh\"\nnamespace hifft {\nstruct parameters {\nhifft_launch_header "
+        "launch;\n",
         hifft_op_headers(recipe) ? "apply" : "moves");
     for (int i = 0; i < recipe->step_count; i++) {
         const hifft_step *step = &recipe->steps[i];
@@ -93,26 +97,35 @@ static void say_op(writer *out, int i, bool on_rungs) {
     const char *function = op->source.function, *owner = owner_of(out, i);
     say(out, "const auto %sargs%d = %s.args%d;\n", is_in_loop(out, i) ? "" : "&", i, owner, i);
     if (op->source.rows && on_rungs)
-        say(out, "all_rows(at, main, [&](site s) { %s<GROUP>(&args%d, s); });\n", op->source.rows_function, i);
+        say(out, "all_rows(at, main, [&](site s) { %s<GROUP>(&args%d, s); });\n",
+            op->source.rows_function, i);
     else if (op->shape == HIFFT_PAIR)
-        say(out, "each_bin(at, main, second, [&](site s, site spare) { %s(&args%d, s, spare); });\n", function, i);
+        say(out,
+            "each_bin(at, main, second, [&](site s, site spare) { %s(&args%d, s, spare); });\n",
+            function, i);
     else if (op->shape == HIFFT_PACK)
-        say(out, "each_site(at, main, second, [&](site s) { %s(&args%d, s, "
-                 "samples_of(launch, p.reaches[%s.where%d.first], s)); });\n", function, i, owner, i);
+        say(out,
+            "each_site(at, main, second, [&](site s) { %s(&args%d, s, "
+            "samples_of(launch, p.reaches[%s.where%d.first], s)); });\n",
+            function, i, owner, i);
     else if (op->shape == HIFFT_REDUCE)
-        say(out, "each_site(at, main, second, [&](site s) { all%d = %s(all%d, %s(&args%d, s)); });\n",
-            i, op->source.combine_function, i, function, i);
+        say(out,
+            "each_site(at, main, second, [&](site s) { all%d = %s(all%d, %s(&args%d, s)); });\n", i,
+            op->source.combine_function, i, function, i);
     else
         say(out, "each_site(at, main, second, [&](site s) { %s(&args%d, s); });\n", function, i);
 }
 
 static void say_step(writer *out, int i, bool on_rungs) {
     const hifft_step *step = &out->recipe->steps[i];
-    const char *buffer = BUFFERS[step->buffer], *owner = owner_of(out, i), *columns = TRUTH[step->columns];
+    const char *buffer = BUFFERS[step->buffer], *owner = owner_of(out, i),
+               *columns = TRUTH[step->columns];
     if (step->kind == HIFFT_STEP_LOAD && !step->reads)
         say(out, "clear(%s);\n", buffer);
     if (step->kind == HIFFT_STEP_LOAD && step->op)
-        say(out, "gather<%s>(at, %s, p.reaches, %s.where%d, [&](int x) { return %s(&%s.args%d, x); });\n",
+        say(out,
+            "gather<%s>(at, %s, p.reaches, %s.where%d, [&](int x) { return %s(&%s.args%d, x); "
+            "});\n",
             columns, buffer, owner, i, step->op->source.function, owner, i);
     else if (step->kind == HIFFT_STEP_LOAD)
         say(out, "load<%s>(at, %s, p.reaches, %s.where%d);\n", columns, buffer, owner, i);
@@ -129,7 +142,8 @@ static void say_step(writer *out, int i, bool on_rungs) {
 
 /* ---- Sweeps ---- */
 
-/* Steps at one end, with the transforms that bring a buffer there and that take one away, or NULL. */
+/* Steps at one end, with the transforms that bring a buffer there and that take one away, or NULL.
+ */
 typedef struct sweep {
     int first, end;
     bool at_back;
@@ -137,7 +151,8 @@ typedef struct sweep {
 } sweep;
 
 static void say_stage(writer *out, int stage, const hifft_step *transform) {
-    say(out, "stage<%d, %s, %s>(launch);\n", stage, ENDS[transform->at_back], TRUTH[transform->inverse]);
+    say(out, "stage<%d, %s, %s>(launch);\n", stage, ENDS[transform->at_back],
+        TRUTH[transform->inverse]);
 }
 
 static void say_butterfly(writer *out, const hifft_step *transform) {
@@ -147,7 +162,8 @@ static void say_butterfly(writer *out, const hifft_step *transform) {
 
 /* A pair's factor is a short formula, which is worth a copy for each leg. */
 static bool goes_on_rungs(const writer *out, sweep own) {
-    for (const hifft_step *step = out->recipe->steps + own.first; step < out->recipe->steps + own.end; step++)
+    for (const hifft_step *step = out->recipe->steps + own.first;
+         step < out->recipe->steps + own.end; step++)
         if (step->kind == HIFFT_STEP_APPLY && step->op->shape != HIFFT_PAIR)
             return !out->recipe->demand.keeps;
     return false;
@@ -194,7 +210,9 @@ static void say_sweep(writer *out, sweep own) {
         say(out, "__syncthreads();\n");
     for (int i = own.first; i < own.end; i++)
         if (reduces(out, i))
-            say(out, "total_line(launch, all%d, p.reaches[%s.where%d.first], [](totals a, totals b) { return %s(a, b); });\n",
+            say(out,
+                "total_line(launch, all%d, p.reaches[%s.where%d.first], [](totals a, totals b) { "
+                "return %s(a, b); });\n",
                 i, owner_of(out, i), i, out->recipe->steps[i].op->source.combine_function);
     for (int i = !on_rungs; own.leaving && i < back; i++)
         say_stage(out, own.at_back ? back - i : i, own.leaving);
@@ -203,8 +221,10 @@ static void say_sweep(writer *out, sweep own) {
 static void say_steps(writer *out, int first, int end) {
     const hifft_step *steps = out->recipe->steps, *arriving = NULL;
     while (first < end || arriving) {
-        sweep own = {first, first, arriving ? !arriving->at_back : steps[first].at_back, arriving, NULL};
-        while (own.end < end && steps[own.end].at_back == own.at_back && steps[own.end].kind != HIFFT_STEP_TRANSFORM)
+        sweep own = {first, first, arriving ? !arriving->at_back : steps[first].at_back, arriving,
+                     NULL};
+        while (own.end < end && steps[own.end].at_back == own.at_back &&
+               steps[own.end].kind != HIFFT_STEP_TRANSFORM)
             own.end++;
         if (own.end < end && steps[own.end].at_back == own.at_back)
             own.leaving = &steps[own.end];
@@ -220,11 +240,13 @@ char *hifft_write_source(const hifft_recipe *recipe, const hifft_tiling *tiling)
         return NULL;
     say_constants(&out);
     say_parameters(&out);
-    say(&out, "extern \"C\" __global__ void __launch_bounds__(THREADS, %d) " HIFFT_KERNEL_NAME
-              "(const __grid_constant__ parameters p) {\nconst hifft_launch_header &launch = p.launch;\n",
+    say(&out,
+        "extern \"C\" __global__ void __launch_bounds__(THREADS, %d) " HIFFT_KERNEL_NAME
+        "(const __grid_constant__ parameters p) {\nconst hifft_launch_header &launch = p.launch;\n",
         tiling->blocks);
     if (recipe->demand.keeps)
-        say(&out, "value kept_at_FRONT[2][legs<FRONT>::COUNT] = {}, kept_at_BACK[2][legs<BACK>::COUNT] = {};\n");
+        say(&out, "value kept_at_FRONT[2][legs<FRONT>::COUNT] = {}, "
+                  "kept_at_BACK[2][legs<BACK>::COUNT] = {};\n");
     say_steps(&out, 0, recipe->loop_first);
     if (recipe->loop_end) {
         say(&out, "#pragma unroll 1\nfor (int lap = 0; lap < launch.laps; lap++) {\n");

@@ -12,7 +12,7 @@ enum { SHORTEST_LINE = 16, LONGEST_LINE = 1 << 20 };
 /* Shared memory beside the tile: the driver's own, and each thread's totals. */
 enum { RESERVED_BYTES = 1024, TOTALS_BYTES = 8 };
 
-static const double STAGE = 22;        /* through shared memory, with its twiddles */
+static const double STAGE = 22;         /* through shared memory, with its twiddles */
 static const double SECOND_KERNEL = 60; /* through global memory */
 static const double LONE_LINE = 160;    /* of an op that would rather take a group of them */
 
@@ -37,9 +37,12 @@ static double run_cost(int values) {
 static double memory_cost(const hifft_demand *demand, const hifft_tiling *tiling) {
     const int spacing = demand->length / demand->teeth;
     const double lone = demand->group > 1 ? LONE_LINE / tiling->group : 0;
+    /* A grid of short columns mostly lies in the GPU's cache, where short runs cost less. */
     if (demand->by_columns || spacing == 1)
-        return lone + (demand->by_columns ? run_cost(tiling->lines) * (spacing == 1 ? 0.4 : 1) : 0);
-    const double spare = (double)(hifft_divide_up(spacing, tiling->combs) * tiling->combs) / spacing;
+        return lone +
+               (demand->by_columns ? run_cost(tiling->lines) * (spacing == 1 ? 0.15 : 1) : 0);
+    const double spare =
+        (double)(hifft_divide_up(spacing, tiling->combs) * tiling->combs) / spacing;
     /* An op that makes its values reads only small tables, in whatever runs. */
     return lone + run_cost(tiling->combs) * (demand->group > 1 ? 0.15 : 1) + 100 * (spare - 1);
 }
@@ -49,21 +52,23 @@ static int registers_needed(const hifft_demand *demand, const hifft_tiling *tili
     for (int i = 0; i < tiling->stages; i++)
         largest = (int)hifft_max(largest, tiling->radices[i]);
     const int kept = demand->keeps ? 2 * tiling->radices[tiling->stages - 1] + 8 : 0;
-    return (int)hifft_max(2 * largest + 26 + kept, demand->group > 1 ? 72 + tiling->group : 48);
+    return (int)hifft_max(2 * largest + 26 + kept, demand->group > 1 ? 64 + 4 * tiling->group : 48);
 }
 
 static int blocks_that_fit(const search *state) {
     const hifft_tiling *trial = &state->trial;
     const int bytes = trial->lines * trial->combs * state->demand->teeth * 8;
-    const int beside = RESERVED_BYTES + (state->demand->reduces ? TOTALS_BYTES * trial->threads : 0);
+    const int beside =
+        RESERVED_BYTES + (state->demand->reduces ? TOTALS_BYTES * trial->threads : 0);
     if (bytes + beside > state->limits->block_bytes)
         return 0;
     /* Each quarter of a processor has its own registers, in units of 8 for each thread. */
     const int units = (int)hifft_divide_up(registers_needed(state->demand, trial), 8);
     const int threads = REGISTERS / 4 / (units * 8 * WARP) * 4 * WARP;
     const int padded = bytes + bytes / 16 + beside;
-    return (int)hifft_min(hifft_min(MOST_BLOCKS, hifft_max(state->limits->processor_bytes / padded, 1)),
-                          hifft_min(threads, state->limits->processor_threads) / trial->threads);
+    return (int)hifft_min(
+        hifft_min(MOST_BLOCKS, hifft_max(state->limits->processor_bytes / padded, 1)),
+        hifft_min(threads, state->limits->processor_threads) / trial->threads);
 }
 
 static void weigh_threads(search *state, int threads) {
@@ -80,7 +85,7 @@ static void weigh_threads(search *state, int threads) {
             return;
         const double idle = (double)(hifft_divide_up(items, threads) * threads) / items - 1;
         const double in_warps = (double)(hifft_divide_up(items, WARP) * WARP) / items;
-        trial->cost += (STAGE + 40.0 / radix) * in_warps + 10 * idle;
+        trial->cost += (STAGE + 40.0 / radix) * in_warps + 10 * idle + (radix > 20 ? 4 : 0);
     }
     /* Other blocks and warps hide the waits at barriers and for memory. */
     trial->cost += 40.0 / (trial->blocks * trial->blocks) + 12000.0 / (trial->blocks * threads);
@@ -95,17 +100,21 @@ static void weigh_tile(search *state) {
     for (int i = 0; i < trial->stages; i++)
         for (int rounds = 1; rounds <= 3; rounds++)
             weigh_threads(state,
-                          (int)hifft_divide_up(values / trial->radices[i], (int64_t)rounds * WARP) * WARP);
+                          (int)hifft_divide_up(values / trial->radices[i], (int64_t)rounds * WARP) *
+                              WARP);
 }
 
 static void weigh_radices(search *state) {
     const hifft_demand *demand = state->demand;
     hifft_tiling *trial = &state->trial;
     const bool has_combs = !demand->by_columns && demand->teeth < demand->length;
-    const int most_lines = demand->reduces ? 1 : demand->by_columns ? HIFFT_STRIP_LINES : demand->group;
+    const int most_lines = demand->reduces      ? 1
+                           : demand->by_columns ? HIFFT_STRIP_LINES
+                                                : demand->group;
     for (trial->lines = 1; trial->lines <= most_lines; trial->lines *= 2) {
         trial->group = demand->keeps ? 1 : (int)hifft_min(trial->lines, demand->group);
-        for (trial->combs = 1; trial->combs <= (has_combs ? 2 * HIFFT_STRIP_LINES : 1); trial->combs *= 2)
+        for (trial->combs = 1; trial->combs <= (has_combs ? 2 * HIFFT_STRIP_LINES : 1);
+             trial->combs *= 2)
             weigh_tile(state);
     }
 }
@@ -155,7 +164,8 @@ int hifft_choose_teeth(hifft_demand demand, const hifft_limits *limits) {
     outer.keeps = outer.reduces = inner.reduces = false;
     inner.group = 1;
     const double root = sqrt(demand.length);
-    for (outer.teeth = (int)ceil(root / 3); outer.teeth <= 3 * root && least > SECOND_KERNEL + 4 * STAGE; outer.teeth++) {
+    for (outer.teeth = (int)ceil(root / 3);
+         outer.teeth <= 3 * root && least > SECOND_KERNEL + 4 * STAGE; outer.teeth++) {
         if (demand.length % outer.teeth != 0)
             continue;
         inner.teeth = demand.length / outer.teeth;

@@ -54,7 +54,8 @@ static inline int hifft_span_from(const hifft_tiling *tiling, int stage) {
     return span;
 }
 
-/* Where a stage's twiddles begin in their table. Those of the whole line follow the last stage's. */
+/* Where a stage's twiddles begin in their table. Those of the whole line follow the last stage's.
+ */
 int hifft_twiddle_start(const hifft_tiling *tiling, int stage);
 /* Returns pairs of floats for the caller to free, or NULL without memory. */
 float *hifft_make_twiddles(const hifft_tiling *tiling, const hifft_demand *demand, int64_t *bytes);

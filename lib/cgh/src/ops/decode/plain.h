@@ -14,9 +14,11 @@ CGH_INLINE complex_value decode_pixel(const cgh_coding_args *args, coding_kind k
     else if (kind.quantity == CGH_AS_AMPLITUDE)
         value.re = ((const real *)samples)[column];
     else if (kind.sample == CGH_UINT8)
-        turns += (real)(((const uint8_t *)samples)[column] & (args->levels - 1)) * (1 / (real)args->levels);
+        turns += (real)(((const uint8_t *)samples)[column] & (args->levels - 1)) *
+                 (1 / (real)args->levels);
     else if (kind.sample == CGH_UINT16)
-        turns += (real)(((const uint16_t *)samples)[column] & (args->levels - 1)) * (1 / (real)args->levels);
+        turns += (real)(((const uint16_t *)samples)[column] & (args->levels - 1)) *
+                 (1 / (real)args->levels);
     else
         turns += wrapped((wide)((const real *)samples)[column] * (0.5 / M_PI));
     return times(scaled(value, narrowed(args->gain)), phasor(turns));

@@ -95,7 +95,8 @@ inline int64_t groups_of(int rows, const hifft_block *block) {
     return (block->first_line + block->line_count - 1) / rows - block->first_line / rows + 1;
 }
 
-template <int ROWS, typename Work> __device__ void on_rows(const lines &block, bool reads, Work work) {
+template <int ROWS, typename Work>
+__device__ void on_rows(const lines &block, bool reads, Work work) {
     const int32_t column = block.position(0, 1);
     if (column >= block.length)
         return;

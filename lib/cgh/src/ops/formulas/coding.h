@@ -31,7 +31,8 @@ typedef struct coding_kind {
 } coding_kind;
 
 CGH_INLINE coding_kind coding_kind_of(const cgh_coding_args *args) {
-    const coding_kind kind = {args->quantity, args->sample, narrowed(args->carrier.turns_per_metre) != 0};
+    const coding_kind kind = {args->quantity, args->sample,
+                              narrowed(args->carrier.turns_per_metre) != 0};
     return kind;
 }
 

@@ -27,7 +27,8 @@ template <int ROWS> struct row_taps {
         return (uint32_t)(first + i) < (uint32_t)image->y.count;
     }
     /* As sample_sheet. In a much enlarged image, the rows mostly lie between the same two. */
-    __device__ void sample(const cgh_placed_image *image, const void *sheet, int32_t x, real (&samples)[ROWS]) const {
+    __device__ void sample(const cgh_placed_image *image, const void *sheet, int32_t x,
+                           real (&samples)[ROWS]) const {
         const real *column = (const real *)sheet + image->x.low[x] - image->top * image->stride;
         const real across = ((const real *)image->x.weight)[x];
         const auto sample_at = [&](int32_t row) {

@@ -48,7 +48,8 @@ struct wide {
     }
     __device__ wide(double x) {
         const double_bits bits(x);
-        const uint32_t head = (uint32_t)bits.is_negative << 31 | (uint32_t)(bits.exponent + 127) << 23;
+        const uint32_t head = (uint32_t)bits.is_negative << 31 | (uint32_t)(bits.exponent + 127)
+                                                                     << 23;
         const float unit = bits.exponent > -127 ? __uint_as_float(head) : 0;
         const uint64_t rounded = (bits.mantissa + (1 << 28)) >> 29;
         high = (float)(int32_t)rounded * 0x1p-23F * unit;
@@ -95,7 +96,8 @@ CGH_INLINE wide absolute(wide x) {
 
 /* One step of Newton's method. The hardware's first guess has 22 bits. */
 CGH_INLINE wide wide_root(wide x) {
-    const float positive = fmaxf(x.high + x.low, 1e-30F), inverse = rsqrtf(positive), high = __fmul_rn(positive, inverse);
+    const float positive = fmaxf(x.high + x.low, 1e-30F), inverse = rsqrtf(positive),
+                high = __fmul_rn(positive, inverse);
     return wide(high, (fmaf(-high, high, x.high) + x.low) * (0.5F * inverse));
 }
 

@@ -10,5 +10,6 @@ __global__ void layer_kernel(cgh_layer_args args, lines block) {
 } // namespace
 
 int GPU_FUNCTION(layer)(const void *arguments, const hifft_block *block) {
-    return launch(layer_kernel, arguments, block, groups_of(CGH_DRAW_ROWS, block), block->length, 1);
+    return launch(layer_kernel, arguments, block, groups_of(CGH_DRAW_ROWS, block), block->length,
+                  1);
 }

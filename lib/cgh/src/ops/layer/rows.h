@@ -8,7 +8,8 @@
 #ifdef CGH_NARROW
 /* Whole numbers wrap by themselves. */
 CGH_INLINE complex_value drawn_phasor(uint32_t word, int row, cgh_tilt tilt, int32_t column) {
-    const uint32_t turns = (row % 2 ? word & 0xFFFF0000U : word << 16) + fixed_tilt(tilt, 0, column);
+    const uint32_t turns =
+        (row % 2 ? word & 0xFFFF0000U : word << 16) + fixed_tilt(tilt, 0, column);
     const float angle = (float)(int32_t)turns * (float)(2 * M_PI * 0x1p-32);
     return complex_of(__cosf(angle), __sinf(angle));
 }
@@ -42,14 +43,17 @@ template <int ROWS> CGH_INLINE void layer_rows(const cgh_layer_args *args, site 
         taps.sample(image, image->amplitude, x, amplitude);
         random_words draw = {};
         if (args->random)
-            draw = from_row<ROWS>(draw_phases(args, (uint32_t)at.row / CGH_DRAW_ROWS, (uint32_t)column), at.row);
+            draw = from_row<ROWS>(
+                draw_phases(args, (uint32_t)at.row / CGH_DRAW_ROWS, (uint32_t)column), at.row);
 #pragma unroll
         for (int i = 0; i < ROWS; i++)
-            sum[i] = plus(sum[i], scaled(drawn_phasor(draw.v[i / 2], i, args->tilt, column), amplitude[i]));
+            sum[i] = plus(sum[i],
+                          scaled(drawn_phasor(draw.v[i / 2], i, args->tilt, column), amplitude[i]));
     }
 #pragma unroll
     for (int i = 0; i < ROWS; i++)
-        at.main[i] = plus(taps.lies_in(image, i) ? sum[i] : complex_of(0, 0), args->add ? at.main[i] : complex_of(0, 0));
+        at.main[i] = plus(taps.lies_in(image, i) ? sum[i] : complex_of(0, 0),
+                          args->add ? at.main[i] : complex_of(0, 0));
 }
 
 #endif

@@ -5,7 +5,8 @@
 #include "ops/formulas/shapes.h"
 
 CGH_INLINE totals measure_plain(const cgh_coding_args *args, site at) {
-    const running_sum intensity = at.column < args->width ? (running_sum)intensity_of(load(at.main)) : 0;
+    const running_sum intensity =
+        at.column < args->width ? (running_sum)intensity_of(load(at.main)) : 0;
     const totals own = {intensity, intensity};
     return own;
 }

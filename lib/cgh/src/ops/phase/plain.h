@@ -34,7 +34,8 @@ CGH_INLINE complex_value moved_state(const cgh_phase_args *args, phase_kind kind
         return complex_of(wrapped_turns(code_of(CGH_AS_PHASE, field, carrier, 0, false)), 0);
     if (kind.rule == CGH_KEEP_PHASE)
         return state;
-    const complex_value pull = scaled(times(field, phasor(carrier - state.re)), narrowed(args->rate));
+    const complex_value pull =
+        scaled(times(field, phasor(carrier - state.re)), narrowed(args->rate));
     const real change = kind.rule == CGH_PROJECT ? angle_of(complex_of(1 + pull.re, pull.im))
                                                  : pull.im * (real)(0.5 / M_PI);
     const real velocity = narrowed(args->momentum) * state.im + change;
@@ -46,7 +47,8 @@ CGH_INLINE complex_value moved_state(const cgh_phase_args *args, phase_kind kind
     const real is_free = is_within(before, state.re, narrowed(args->locked_within)) ? 0 : 1;
     const real turns = wrapped_turns(state.re + is_free * move);
     const complex_value level = level_near(args, turns);
-    const real snaps = ((level.im < 0) | is_within(level, turns, narrowed(args->locks_within))) ? 1 : 0;
+    const real snaps =
+        ((level.im < 0) | is_within(level, turns, narrowed(args->locks_within))) ? 1 : 0;
     return complex_of(snaps * level.re + (1 - snaps) * turns, velocity);
 }
 
@@ -63,7 +65,8 @@ CGH_INLINE void phase_pixel(const cgh_phase_args *args, phase_kind kind, complex
 }
 
 CGH_INLINE void phase_plain(const cgh_phase_args *args, site at) {
-    const phase_kind kind = {args->rule, narrowed(args->carrier.turns_per_metre) != 0, args->rounds};
+    const phase_kind kind = {args->rule, narrowed(args->carrier.turns_per_metre) != 0,
+                             args->rounds};
     if (at.column < args->width)
         phase_pixel(args, kind, at.main, at.second, at.row, at.column);
     else

@@ -11,7 +11,8 @@ constexpr int ROWS = MOST_POINT_ROWS;
 constexpr int64_t MOST_WAVES = int64_t(1) << 30;
 
 __global__ void points_kernel(cgh_points_args args, lines block) {
-    on_rows<ROWS>(block, narrowed(args.behind) != 0, [&](site at) { points_on_rows(&args, at, ROWS); });
+    on_rows<ROWS>(block, narrowed(args.behind) != 0,
+                  [&](site at) { points_on_rows(&args, at, ROWS); });
 }
 
 } // namespace

@@ -15,9 +15,11 @@ CGH_INLINE void points_on_rows(const cgh_points_args *args, site at, int rows) {
         complex_value sums[MOST_POINT_ROWS] = {{0, 0}};
         for (int32_t point = 0; point < args->count; point++)
             for (int i = 0; i < rows; i++)
-                sums[i] = plus(sums[i], point_wave(args, args->HERE(on)[point], at.row + i, column));
+                sums[i] =
+                    plus(sums[i], point_wave(args, args->HERE(on)[point], at.row + i, column));
         for (int i = 0; i < rows; i++)
-            store(at.main + i, plus(load(at.main + i), times(sums[i], phasor(tilt_turns(args->tilt, 0, column)))));
+            store(at.main + i, plus(load(at.main + i),
+                                    times(sums[i], phasor(tilt_turns(args->tilt, 0, column)))));
     }
 }
 

@@ -12,8 +12,10 @@ void cgh_derive_transfer(void *arguments) {
     cgh_narrow_transfer *own = &args->narrow;
     const double unit = args->bin_frequency[1], weight = pow(args->bin_frequency[0] / unit, 2);
     const double whole = args->wave_number_squared / (unit * unit);
-    /* A bin is kept where fz^2 is at least these times its fx^2 and its fy^2, and does not graze. */
-    const double x_slope = pow(args->path / args->reach[0], 2), y_slope = pow(args->path / args->reach[1], 2);
+    /* A bin is kept where fz^2 is at least these times its fx^2 and its fy^2, and does not graze.
+     */
+    const double x_slope = pow(args->path / args->reach[0], 2),
+                 y_slope = pow(args->path / args->reach[1], 2);
     const double travelling = whole * (1 - 0x1p-44);
     split(whole, own->wave_number_squared);
     split(weight, own->x_weight);

@@ -12,8 +12,8 @@ CGH_INLINE wide joined(const float parts[2]) {
     return wide(parts[0], parts[1]);
 }
 
-/* The greatest bin whose square is at most `square`, or a negative number. A choice here would become a
- * branch, which the compiler repeats for every bin. */
+/* The greatest bin whose square is at most `square`, or a negative number. A choice here would
+ * become a branch, which the compiler repeats for every bin. */
 CGH_INLINE float last_bin_within(wide square) {
     const float positive = fmaxf(square.high, 1e-30F), guess = rintf(positive * rsqrtf(positive));
     return guess - (float)!(wide(guess) * guess <= square);
@@ -31,7 +31,9 @@ CGH_INLINE complex_value transfer(const cgh_transfer_args *args, int32_t bin_x, 
     const float low = ((left.high - high) - y_squared) + (left.low - fmaf(y, y, -y_squared));
     const wide fz = wide_root(wide(high, low));
     const float distance = own->distance[0], product = __fmul_rn(distance, fz.high);
-    const float turns = fmaf(distance, fz.low, fmaf(own->distance[1], fz.high, fmaf(distance, fz.high, -rintf(product))));
+    const float turns =
+        fmaf(distance, fz.low,
+             fmaf(own->distance[1], fz.high, fmaf(distance, fz.high, -rintf(product))));
     const float angle = turns * (float)(2 * M_PI);
     return scaled(complex_of(__cosf(angle), __sinf(angle)), fabsf(y) <= last_bin ? own->scale : 0);
 }

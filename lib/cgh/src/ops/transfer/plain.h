@@ -38,7 +38,8 @@ CGH_INLINE void transfer_bin(const cgh_transfer_args *args, bin_number bin_x, si
     const bool is_kept = keeps(args->passband[0], bin_x) & keeps(args->passband[1], at.column);
     const complex_value sum = args->add ? load(at.second) : complex_of(0, 0);
     const complex_value own = load(at.main);
-    store(at.second, plus(sum, times(complex_of(is_kept ? own.re : 0, is_kept ? own.im : 0), factor)));
+    store(at.second,
+          plus(sum, times(complex_of(is_kept ? own.re : 0, is_kept ? own.im : 0), factor)));
 }
 
 CGH_INLINE void transfer_plain(const cgh_transfer_args *args, site up, site down) {

@@ -67,7 +67,8 @@ HIFFT_INLINE void total_line(const hifft_launch_header &launch, totals own,
     if (const int line = blockIdx.x; threadIdx.x == 0 && line >= launch.first_line) {
         for (int i = 1; i < WARP; i++)
             own = combine(own, partial[i]);
-        *in_global_memory(address_in<false>(second, line, 0)) = {float(own.first), float(own.second)};
+        *in_global_memory(address_in<false>(second, line, 0)) = {float(own.first),
+                                                                 float(own.second)};
     }
     __syncthreads();
 }

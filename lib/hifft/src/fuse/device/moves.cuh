@@ -17,8 +17,10 @@ HIFFT_INLINE value *in_global_memory(long long address) {
     return (value *)__cvta_global_to_generic(address);
 }
 
-template <bool COLUMNS> HIFFT_INLINE long long address_in(hifft_reach reach, unsigned line, unsigned position) {
-    return reach.address + 8 * (COLUMNS ? (long long)position * reach.stride + line : (long long)line * reach.stride + position);
+template <bool COLUMNS>
+HIFFT_INLINE long long address_in(hifft_reach reach, unsigned line, unsigned position) {
+    return reach.address + 8 * (COLUMNS ? (long long)position * reach.stride + line
+                                        : (long long)line * reach.stride + position);
 }
 
 HIFFT_INLINE bool lies_in(hifft_reach reach, int position) {
@@ -36,7 +38,9 @@ HIFFT_INLINE void each_in_reach(const At &at, const hifft_reach reach, Work work
     HIFFT_UNROLL
     for (int i = 0; i < At::COUNT; i++)
         if (at.has(i) && lies_in(reach, at.position_of(i)))
-            work(i, *in_global_memory(first + (long long)reach.stride * (i * (COLUMNS ? ALONG : ACROSS)) + i * (COLUMNS ? ACROSS : ALONG)));
+            work(i, *in_global_memory(first +
+                                      (long long)reach.stride * (i * (COLUMNS ? ALONG : ACROSS)) +
+                                      i * (COLUMNS ? ACROSS : ALONG)));
 }
 
 template <bool COLUMNS, class At>
@@ -112,7 +116,8 @@ template <bool INVERSE, class At>
 HIFFT_INLINE void take(const At &at, value (&x)[At::COUNT], value *area) {
     HIFFT_UNROLL
     for (int i = 0; i < At::COUNT; i++)
-        x[i] = IS_OUTER ? halfway(at, area, i) * line_twiddle<INVERSE>(at, i) : halfway(at, area, i);
+        x[i] =
+            IS_OUTER ? halfway(at, area, i) * line_twiddle<INVERSE>(at, i) : halfway(at, area, i);
 }
 
 } // namespace hifft

@@ -9,9 +9,9 @@ enum { HIFFT_STRIP_LINES = 16 };
 
 typedef struct hifft_launch_header {
     const void *stage_twiddles, *line_twiddles;
-    int origin;              /* the pass's line that the launch calls 0 */
+    int origin; /* the pass's line that the launch calls 0 */
     int first_line, end_line;
-    int tiles_across;        /* the lines */
+    int tiles_across; /* the lines */
     int laps, unused;
 } hifft_launch_header;
 

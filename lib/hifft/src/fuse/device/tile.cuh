@@ -4,13 +4,12 @@
 #include "hifft/parameters.h"
 
 // Deals the items of a sweep out to the threads. Each sees its own as `at`.
-#define HIFFT_SWEEP(...)                                                                    \
-    _Pragma("unroll 1") for (unsigned item = threadIdx.x; item < __VA_ARGS__::ITEMS;        \
-                             item = __VA_ARGS__::ITEMS > hifft::THREADS                     \
-                                        ? item + hifft::THREADS                             \
-                                        : __VA_ARGS__::ITEMS) if (const __VA_ARGS__ at(     \
-                                                                      launch, item);        \
-                                                                  at.is_wanted())
+#define HIFFT_SWEEP(...)                                                                        \
+    _Pragma("unroll 1") for (unsigned item = threadIdx.x;                                       \
+                             item<__VA_ARGS__::ITEMS; item = __VA_ARGS__::ITEMS> hifft::THREADS \
+                                 ? item + hifft::THREADS                                        \
+                                 : __VA_ARGS__::ITEMS) if (const __VA_ARGS__ at(launch, item);  \
+                                                           at.is_wanted())
 
 extern __shared__ hifft::value hifft_tile[];
 
