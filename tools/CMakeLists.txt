@@ -8,7 +8,7 @@ target_link_libraries(cgh-reconstruct PRIVATE cli)
 find_library(FFTW_OMP fftw3_omp HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
 find_library(FFTWF_OMP fftw3f_omp HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
 add_executable(hifft-bench bench/main.c bench/memory.c bench/oracle.c bench/ours.c
-                           bench/cpu_kit.c bench/cpu_rivals.c bench/mpi_rival.c)
+                           bench/cpu_kit.c bench/cpu_rivals.c bench/mkl_rival.c bench/mpi_rival.c)
 if(CGH_WITH_CUDA)
     target_sources(hifft-bench PRIVATE bench/gpu_kit.c bench/gpu_rivals.c)
 endif()

@@ -10,7 +10,7 @@
 
 #define __CUDACC__
 #define CGH_EMULATED
-#define HIFFT_SETTLE(number)
+#define HIFFT_HIDE(...)
 #define __device__
 #define __global__
 #define __shared__

@@ -34,13 +34,12 @@ static bool build(hifft_kernel *kernel) {
     static int count;
     char *source = hifft_write_source(&kernel->recipe, &kernel->tiling),
          *library = os_asprintf("./kernel%d.so", count++),
-         *command = os_asprintf("ln -sfn '%s/lib/hifft/src/fuse/device' hifft && c++ -std=c++17 -w "
-                                "-shared -fPIC -fvisibility=hidden "
-                                "-ffp-contract=off -I. -I'%s/lib/cgh/src' -I'%s/lib/cgh/include' "
-                                "-I'%s/lib/hifft/include' "
-                                "-include '%s/tests/fused/cuda_on_cpu.hpp' -x c++ - -o %s",
-                                source_folder, source_folder, source_folder, source_folder,
-                                source_folder, library);
+         *command = os_asprintf(
+             "c++ -std=c++17 -w -shared -fPIC -fvisibility=hidden -ffp-contract=off "
+             "-I'%s/lib/hifft/src/fuse/device' -I'%s/lib/hifft/include' -I'%s/lib/cgh/src' "
+             "-I'%s/lib/cgh/include' "
+             "-include '%s/tests/fused/cuda_on_cpu.hpp' -x c++ - -o %s",
+             source_folder, source_folder, source_folder, source_folder, source_folder, library);
     FILE *compiler = popen(command, "w");
     fprintf(compiler, "%s\n#pragma GCC visibility push(default)\nDEFINE_LAUNCHER(%d)\n", source,
             kernel->tiling.size);

@@ -97,8 +97,19 @@ static void a_dry_run_prints_the_plan_and_writes_no_hologram(void **state) {
         expect_exit(0, "cgh-gen scene.json -o dry.tif --dry-run --set padding=full");
     assert_contains(result.output, "400 x 300");
     assert_contains(result.output, "host memory");
+    assert_contains(result.output, "expected time under 0.1 s");
     assert_int_equal(count_files("dry*"), 0);
     expect_exit(1, "cgh-gen scene.json -o absent/dry.tif --dry-run");
+}
+
+/* So many iterations take one core hours. */
+static void a_long_job_says_so_as_it_starts(void **state) {
+    write_small_scene();
+    assert_null(strstr(expect_exit(0, "cgh-gen scene.json -o h.tif").errors, "expected to take"));
+    const char *job = "cgh-gen scene.json -o long.tif --device cpu --threads 1 --set size=2048 "
+                      "--set optimize.method=gradient --set optimize.iterations=100000";
+    assert_contains(expect_exit(0, "%s --dry-run", job).output, " hours");
+    assert_contains(run("timeout -s INT 1 %s", job).errors, "this is expected to take about");
 }
 
 static void the_steps_of_a_report_add_up_to_its_seconds(void **state) {
@@ -162,7 +173,7 @@ RUN_SUITE(TEST(every_program_has_help_and_a_version), TEST(bad_usage_is_status_2
           TEST(the_programs_start_without_cuda_libraries),
           TEST(quiet_prints_nothing_and_only_a_terminal_gets_a_bar),
           TEST(a_dry_run_prints_the_plan_and_writes_no_hologram),
-          TEST(the_steps_of_a_report_add_up_to_its_seconds),
+          TEST(a_long_job_says_so_as_it_starts), TEST(the_steps_of_a_report_add_up_to_its_seconds),
           TEST(a_seed_gives_the_same_bytes_on_any_number_of_threads),
           TEST(info_prints_the_recipe_and_a_newer_one_is_refused),
           TEST(distances_come_as_lists_and_ranges),

@@ -31,7 +31,7 @@ typedef struct bench_algorithm {
 } bench_algorithm;
 
 extern const bench_algorithm bench_hifft, bench_overlap, bench_strips;
-extern const bench_algorithm bench_fftw, bench_barrier, bench_fftw_mpi;
+extern const bench_algorithm bench_fftw, bench_barrier, bench_fftw_mpi, bench_mkl;
 extern const bench_algorithm bench_cufft, bench_ogata, bench_chen;
 
 /* Zeroed and touched, on huge pages. */

@@ -63,7 +63,8 @@ def cpu_rows(bench: Bench) -> Iterator[Row]:
     ):
         measure = partial(bench.hologram, size, layers, f"--device cpu {flags}", peers, True)
         yield Row(f"two cores: {size}, {layers} layers{name}", measure)
-    measure = partial(bench.transform, 12000, "--device cpu", "fftw-barrier", True)
+    rivals = "fftw-barrier,mkl" if bench.has_mkl() else "fftw-barrier"
+    measure = partial(bench.transform, 12000, "--device cpu", rivals, True)
     yield Row("two cores: transform of 12000", measure)
 
 

@@ -91,6 +91,10 @@ class Bench:
         command = [self.programs / "cgh-gen", self.write_scene(64, 1), "--dry-run", "--device=gpu"]
         return subprocess.run([str(word) for word in command], capture_output=True).returncode == 0
 
+    def has_mkl(self) -> bool:
+        command = [str(self.programs / "hifft-bench"), "--size=64", "--algorithms=mkl"]
+        return subprocess.run(command, capture_output=True).returncode == 0
+
     def hologram(self, size: int, layers: int, flags: str, peers: str, two_cores: bool) -> Result:
         report = self.folder / "report.json"
         command = [self.programs / "cgh-gen", self.write_scene(size, layers), "-o", self.output]

@@ -14,13 +14,14 @@
 
 #define PRECISIONS "single|double"
 
-#define NAMES "hifft|hifft-overlap|hifft-strips|fftw|fftw-barrier|fftw-mpi|cufft|ogata|chen"
+#define NAMES "hifft|hifft-overlap|hifft-strips|fftw|fftw-barrier|fftw-mpi|mkl|cufft|ogata|chen"
 
 /* In the order of NAMES. */
 static const bench_algorithm *const algorithms[] = {
-    &bench_hifft, &bench_overlap, &bench_strips, &bench_fftw, &bench_barrier, &bench_fftw_mpi,
+    &bench_hifft,   &bench_overlap,  &bench_strips, &bench_fftw,
+    &bench_barrier, &bench_fftw_mpi, &bench_mkl,
 #ifdef CGH_WITH_CUDA
-    &bench_cufft, &bench_ogata,   &bench_chen
+    &bench_cufft,   &bench_ogata,    &bench_chen
 #endif
 };
 enum { BUILT = sizeof algorithms / sizeof(void *), MOST_CHOSEN = 32, MOST_RUNS = 99 };

@@ -17,7 +17,8 @@ static void *plan(const bench_task *task, int method) {
                                    .threads = task->threads,
                                    .gpu_memory = task->gpu_memory,
                                    .wisdom_folder = task->wisdom_folder,
-                                   .ranks = task->ranks};
+                                   .ranks = task->ranks,
+                                   .kernel_folder = task->wisdom_folder};
     hifft_error error;
     if (hifft_engine_create(&options, &made->engine, &error) ||
         hifft_matrix_wrap(made->engine, task->precision, task->size, task->most_rows, task->data,

@@ -29,6 +29,11 @@ double cgh_working_seconds(const cgh_tally *tally, const cgh_plan *plan,
                            const cgh_machine *machine);
 double cgh_plan_seconds(const cgh_tally *tally, const cgh_plan *plan, const cgh_machine *machine);
 
+/* What to tell the user, which includes starting a GPU. */
+static inline double cgh_expected_seconds(const cgh_plan *plan) {
+    return plan->seconds + (plan->device == CGH_CPU ? 0 : CGH_GPU_START_SECONDS);
+}
+
 /* Nanoseconds on one core for a line of a pass, and for a whole program. Progress counts these. */
 double cgh_line_work(const cgh_program *program, const cgh_pass *pass);
 double cgh_program_work(const cgh_program *program);

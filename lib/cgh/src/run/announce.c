@@ -1,7 +1,12 @@
 #include "announce.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
+
+#include "plan/cost.h"
+
+static const double LONG_JOB_SECONDS = 600;
 
 const char *const cgh_place_names[] = {
     [HIFFT_ON_HOST] = "host", [HIFFT_ON_GPU] = "gpu", [HIFFT_IN_FILES] = "disk"};
@@ -40,6 +45,21 @@ static cgh_error schedule_text(const cgh_problem *problem, const cgh_plan *plan)
     return text;
 }
 
+static cgh_text duration_text(double seconds) {
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"days", 86400}, {"hours", 3600}, {"minutes", 60}, {"s", 1}};
+    int unit = 0;
+    while (unit < CGH_COUNT(units) - 1 && seconds < 2 * units[unit].seconds)
+        unit++;
+    const double count = seconds / units[unit].seconds;
+    cgh_text text;
+    snprintf(text.text, sizeof text.text, "%s %.*f %s", seconds < 0.1 ? "under" : "about",
+             count < 10, fmax(count, 0.1), units[unit].name);
+    return text;
+}
+
 void cgh_announce_plan(cgh_job *job, const cgh_layout *layout) {
     const cgh_plan *plan = &job->plan;
     const cgh_choice *choice = &plan->setting.choice;
@@ -52,6 +72,9 @@ void cgh_announce_plan(cgh_job *job, const cgh_layout *layout) {
         else if (choice->bands > 1)
             cgh_say(&job->caller, CGH_NOTE, "beyond memory: computing %d bands of rows in turn",
                     choice->bands);
+        if (cgh_expected_seconds(plan) > LONG_JOB_SECONDS)
+            cgh_say(&job->caller, CGH_NOTE, "this is expected to take %s",
+                    duration_text(cgh_expected_seconds(plan)).text);
         return;
     }
     cgh_say(&job->caller, CGH_ANSWER,
@@ -66,7 +89,8 @@ void cgh_announce_plan(cgh_job *job, const cgh_layout *layout) {
             "GPU memory    %s\n"
             "scratch       %s\n"
             "progress      %s\n"
-            "output        %s",
+            "output        %s\n"
+            "expected time %s",
             problem->size[CGH_X], problem->size[CGH_Y], problem->grid[CGH_X], problem->grid[CGH_Y],
             problem->lit_columns, cgh_device_text(job).message,
             schedule_text(problem, plan).message, cgh_precision_names[problem->precision],
@@ -74,5 +98,6 @@ void cgh_announce_plan(cgh_job *job, const cgh_layout *layout) {
             plan->cpu_lines, plan->gpu_block_bytes >> 20, cgh_bytes_text(plan->host_bytes).text,
             cgh_bytes_text(plan->gpu_bytes).text, cgh_bytes_text(plan->scratch_bytes).text,
             choice->keeps_progress ? "kept, so that a killed run can resume" : "not kept",
-            cgh_bytes_text(cgh_layout_bytes(layout)).text);
+            cgh_bytes_text(cgh_layout_bytes(layout)).text,
+            duration_text(cgh_expected_seconds(plan)).text);
 }

@@ -5,6 +5,7 @@
 
 #include "announce.h"
 #include "os/memory.h"
+#include "plan/cost.h"
 #include "scene/recipe.h"
 
 static const char *const step_names[CGH_STEP_COUNT] = {
@@ -12,14 +13,15 @@ static const char *const step_names[CGH_STEP_COUNT] = {
 
 static json_t *plan_json(const cgh_plan *plan) {
     const cgh_choice *choice = &plan->setting.choice;
-    return json_pack("{si si si si ss ss sI sI sb sb sI sI sI}", "fold", choice->fold, "splits",
+    return json_pack("{si si si si ss ss sI sI sb sb sI sI sI sf}", "fold", choice->fold, "splits",
                      choice->splits, "group", choice->group, "bands", choice->bands, "field",
                      cgh_place_names[choice->field_place], "work_space",
                      cgh_place_names[choice->slab_place], "cpu_lines", (json_int_t)plan->cpu_lines,
                      "gpu_block_bytes", (json_int_t)plan->gpu_block_bytes, "maps_output",
                      plan->maps_output, "keeps_progress", choice->keeps_progress, "host_bytes",
                      (json_int_t)plan->host_bytes, "gpu_bytes", (json_int_t)plan->gpu_bytes,
-                     "scratch_bytes", (json_int_t)plan->scratch_bytes);
+                     "scratch_bytes", (json_int_t)plan->scratch_bytes, "expected_seconds",
+                     cgh_expected_seconds(plan));
 }
 
 static json_t *steps_json(const cgh_job *job) {

@@ -81,7 +81,9 @@ hifft_status hifft_compile(const hifft_compiler *compiler, const char *source,
     list_headers(&list, headers);
     char architecture[32];
     snprintf(architecture, sizeof architecture, "-arch=sm_%d", compiler->architecture);
-    const char *options[] = {architecture, "-std=c++17", "-default-device", "-ftz=true", "-w"};
+    const char *options[] = {architecture, "-std=c++17",      "-default-device",
+                             "-ftz=true",  "-prec-div=false", "-prec-sqrt=false",
+                             "-w"};
     nvrtcProgram program;
     if (compiler->create(&program, source, "fused.cu", list.count, list.texts, list.names) !=
         NVRTC_SUCCESS)

@@ -2,6 +2,7 @@
 #ifndef HIFFT_CUDA_DEVICE_H
 #define HIFFT_CUDA_DEVICE_H
 
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 
 #include "compiler.h"
@@ -32,6 +33,16 @@ typedef struct hifft_gpu_fft {
     int plan_count;
 } hifft_gpu_fft;
 
+/* The runtime can load machine code only from CUDA 12.8, so fused kernels go through the driver. */
+typedef struct hifft_cuda_driver {
+    __typeof__(cuModuleLoadData) *load;
+    __typeof__(cuModuleUnload) *unload;
+    __typeof__(cuModuleGetFunction) *find;
+    __typeof__(cuFuncSetAttribute) *set_attribute;
+    __typeof__(cuLaunchKernel) *launch;
+    __typeof__(cuGetErrorString) *describe;
+} hifft_cuda_driver;
+
 struct hifft_gpu {
     hifft_info *info;
     int ordinal;
@@ -51,6 +62,7 @@ struct hifft_gpu {
 
     hifft_fuser fuser;
     hifft_compiler compiler;
+    hifft_cuda_driver driver;
     os_mutex building; /* a kernel that was not foreseen */
     char *kernel_folder;
     bool always_fuses;

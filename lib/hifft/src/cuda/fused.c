@@ -3,7 +3,29 @@
 #include <string.h>
 
 #include "device.h"
+#include "os/library.h"
 #include "os/text.h"
+
+static bool open_driver(hifft_cuda_driver *driver) {
+    os_library *library = os_library_load("libcuda.so.1", false);
+    return library && os_library_find(library, "cuModuleLoadData", &driver->load) &&
+           os_library_find(library, "cuModuleUnload", &driver->unload) &&
+           os_library_find(library, "cuModuleGetFunction", &driver->find) &&
+           os_library_find(library, "cuFuncSetAttribute", &driver->set_attribute) &&
+           os_library_find(library, "cuLaunchKernel", &driver->launch) &&
+           os_library_find(library, "cuGetErrorString", &driver->describe);
+}
+
+static hifft_status check(const hifft_gpu *gpu, CUresult result, const char *doing,
+                          hifft_error *error) {
+    const char *cause = NULL;
+    if (result == CUDA_SUCCESS)
+        return HIFFT_OK;
+    gpu->driver.describe(result, &cause);
+    return hifft_fail(error, result == CUDA_ERROR_OUT_OF_MEMORY ? HIFFT_NO_MEMORY : HIFFT_FAILED,
+                      "the GPU failed while %s a fused kernel: %s", doing,
+                      cause ? cause : "an unknown error");
+}
 
 hifft_status hifft_gpu_open_fuser(hifft_gpu *gpu, const struct cudaDeviceProp *device,
                                   const char *folder, hifft_error *error) {
@@ -21,6 +43,7 @@ hifft_status hifft_gpu_open_fuser(hifft_gpu *gpu, const struct cudaDeviceProp *d
                                           device->maxThreadsPerMultiProcessor},
                                .place = HIFFT_ON_GPU};
     gpu->info->gpu_can_fuse =
+        open_driver(&gpu->driver) &&
         hifft_compiler_open(&gpu->compiler, 10 * device->major + device->minor, gpu->kernel_folder);
     if (gpu->always_fuses && !gpu->info->gpu_can_fuse)
         return hifft_fail(error, HIFFT_INVALID,
@@ -28,16 +51,16 @@ hifft_status hifft_gpu_open_fuser(hifft_gpu *gpu, const struct cudaDeviceProp *d
     return HIFFT_OK;
 }
 
-static void unload(hifft_kernel *kernel) {
+static void unload(const hifft_gpu *gpu, hifft_kernel *kernel) {
     if (kernel->module)
-        cudaLibraryUnload(kernel->module);
+        gpu->driver.unload(kernel->module);
     cudaFree(kernel->twiddles);
     kernel->module = kernel->function = kernel->twiddles = NULL;
 }
 
 void hifft_gpu_close_fuser(hifft_gpu *gpu) {
     for (hifft_kernel *kernel = gpu->fuser.kernels; kernel; kernel = kernel->next)
-        unload(kernel);
+        unload(gpu, kernel);
     hifft_fuser_free(&gpu->fuser);
     free(gpu->kernel_folder);
 }
@@ -58,19 +81,17 @@ static hifft_status upload_twiddles(hifft_gpu *gpu, hifft_kernel *kernel, hifft_
 
 static hifft_status load(hifft_gpu *gpu, hifft_kernel *kernel, hifft_code code,
                          hifft_error *error) {
-    cudaLibrary_t library;
-    cudaKernel_t function;
+    const hifft_cuda_driver *driver = &gpu->driver;
+    CUmodule module;
+    CUfunction function;
     HIFFT_TRY(hifft_cuda_check(cudaSetDevice(gpu->ordinal), "being selected", error));
-    HIFFT_TRY(
-        hifft_cuda_check(cudaLibraryLoadData(&library, code.bytes, NULL, NULL, 0, NULL, NULL, 0),
-                         "loading a kernel", error));
-    kernel->module = library;
-    HIFFT_TRY(hifft_cuda_check(cudaLibraryGetKernel(&function, library, HIFFT_KERNEL_NAME),
-                               "loading a kernel", error));
-    HIFFT_TRY(
-        hifft_cuda_check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                              8 * kernel->tiling.size),
-                         "giving a kernel its shared memory", error));
+    HIFFT_TRY(check(gpu, driver->load(&module, code.bytes), "loading", error));
+    kernel->module = module;
+    HIFFT_TRY(check(gpu, driver->find(&function, module, HIFFT_KERNEL_NAME), "loading", error));
+    HIFFT_TRY(check(gpu,
+                    driver->set_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                          8 * kernel->tiling.size),
+                    "giving shared memory to", error));
     kernel->function = function;
     return upload_twiddles(gpu, kernel, error);
 }
@@ -85,7 +106,7 @@ static hifft_status build(hifft_gpu *gpu, hifft_kernel *kernel, hifft_error *err
     if (status == HIFFT_OK)
         status = load(gpu, kernel, code, error);
     if (status != HIFFT_OK)
-        unload(kernel);
+        unload(gpu, kernel);
     free(code.bytes);
     free(source);
     return status;
@@ -153,9 +174,9 @@ hifft_status hifft_gpu_launch_fused(hifft_gpu *gpu, hifft_launch *launch, cudaSt
     HIFFT_TRY(status);
     hifft_point_at_twiddles(launch);
     void *parameters = &launch->parameters;
-    return hifft_cuda_check(cudaLaunchKernel(kernel->function,
-                                             (dim3){(unsigned)launch->tiles, 1, 1},
-                                             (dim3){(unsigned)kernel->tiling.threads, 1, 1},
-                                             &parameters, 8 * (size_t)kernel->tiling.size, stream),
-                            "launching a fused kernel", error);
+    return check(gpu,
+                 gpu->driver.launch(kernel->function, (unsigned)launch->tiles, 1, 1,
+                                    (unsigned)kernel->tiling.threads, 1, 1,
+                                    8 * (unsigned)kernel->tiling.size, stream, &parameters, NULL),
+                 "launching", error);
 }

@@ -64,7 +64,7 @@ static void say_parameters(writer *out) {
                 op->source.rows ? op->source.rows_header : op->source.header);
     }
     say(out,
-        "#include \"hifft/%s.cuh\"\nnamespace hifft {\nstruct parameters {\nhifft_launch_header "
+        "#include \"%s.cuh\"\nnamespace hifft {\nstruct parameters {\nhifft_launch_header "
         "launch;\n",
         hifft_op_headers(recipe) ? "apply" : "moves");
     for (int i = 0; i < recipe->step_count; i++) {
@@ -91,11 +91,9 @@ static const char *owner_of(const writer *out, int index) {
     return is_in_loop(out, index) ? "p.laps[lap]" : "p";
 }
 
-/* With a copy of a lap's arguments, the compiler sees that all the values share what it reads. */
 static void say_op(writer *out, int i, bool on_rungs) {
     const hifft_op *op = out->recipe->steps[i].op;
     const char *function = op->source.function, *owner = owner_of(out, i);
-    say(out, "const auto %sargs%d = %s.args%d;\n", is_in_loop(out, i) ? "" : "&", i, owner, i);
     if (op->source.rows && on_rungs)
         say(out, "all_rows(at, main, [&](site s) { %s<GROUP>(&args%d, s); });\n",
             op->source.rows_function, i);
@@ -199,9 +197,13 @@ static void say_sweep(writer *out, sweep own) {
     const int back = out->tiling->stages - 1, stage = own.at_back ? back : 0;
     if (own.arriving && on_rungs)
         say_stage(out, stage, own.arriving);
-    for (int i = own.first; i < own.end; i++)
+    for (int i = own.first; i < own.end; i++) {
+        /* With a copy, the compiler does what depends on the arguments alone once for the sweep. */
+        if (out->recipe->steps[i].kind == HIFFT_STEP_APPLY)
+            say(out, "const auto args%d = %s.args%d;\n", i, owner_of(out, i), i);
         if (reduces(out, i))
             say(out, "totals all%d = {};\n", i);
+    }
     say_sweep_body(out, own, on_rungs);
     /* This tells the compiler that those registers are free. */
     if (own.leaving && out->recipe->demand.keeps)

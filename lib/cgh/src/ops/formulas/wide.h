@@ -65,6 +65,13 @@ CGH_INLINE float narrowed(wide x) {
     return x.high + x.low;
 }
 
+CGH_INLINE float narrowed(double x) {
+    const uint64_t bits = (uint64_t)__double_as_longlong(x), size = bits & ~(1ULL << 63);
+    const uint32_t rounded =
+        (uint32_t)((max(size, (uint64_t)896 << 52) - ((uint64_t)896 << 52) + (1 << 28)) >> 29);
+    return __uint_as_float(rounded | ((uint32_t)(bits >> 32) & 1U << 31));
+}
+
 CGH_INLINE wide operator+(wide a, wide b) {
     const wide sum = wide::exact_sum(a.high, b.high);
     const float low = sum.low + (a.low + b.low), high = sum.high + low;
@@ -111,9 +118,7 @@ CGH_INLINE float wrapped(wide turns) {
 CGH_INLINE uint64_t fixed_turns(double turns) {
     const double_bits bits(turns);
     const int32_t shift = bits.exponent + 12;
-    const uint64_t size = shift >= 64 || shift <= -64 ? 0
-                          : shift >= 0                ? bits.mantissa << shift
-                                                      : bits.mantissa >> -shift;
+    const uint64_t size = bits.mantissa << min(max(shift, 0), 63) >> min(max(-shift, 0), 63);
     return bits.is_negative ? -size : size;
 }
 

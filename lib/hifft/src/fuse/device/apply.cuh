@@ -1,6 +1,6 @@
 // Calls ops on the values that a thread holds. It comes after their headers, which define the types
 // that hifft_op_source names.
-#include "hifft/moves.cuh"
+#include "moves.cuh"
 
 namespace hifft {
 

@@ -1,9 +1,5 @@
 // Moves between the values that a thread holds and global memory.
-#include "hifft/tile.cuh"
-
-#ifndef HIFFT_SETTLE
-#define HIFFT_SETTLE(number) asm volatile("" : "+l"(number))
-#endif
+#include "tile.cuh"
 
 namespace hifft {
 
@@ -34,7 +30,7 @@ HIFFT_INLINE void each_in_reach(const At &at, const hifft_reach reach, Work work
     constexpr unsigned ACROSS = 8 * At::LINE_STEP, ALONG = 8 * At::TOOTH_STEP * SPACING;
     long long first = address_in<COLUMNS>(reach, at.line, at.position_of(0));
     // Otherwise the compiler works it out again under each value's condition.
-    HIFFT_SETTLE(first);
+    HIFFT_HIDE("+l", first);
     HIFFT_UNROLL
     for (int i = 0; i < At::COUNT; i++)
         if (at.has(i) && lies_in(reach, at.position_of(i)))

@@ -1,15 +1,20 @@
 // A thread block's tile in shared memory, and the FFT stages that sweep it. tiling.h explains the
 // words, and source.c defines the constants before it includes this.
-#include "hifft/butterflies.cuh"
-#include "hifft/parameters.h"
+#include "butterflies.cuh"
+#include "parameters.h"
 
 // Deals the items of a sweep out to the threads. Each sees its own as `at`.
-#define HIFFT_SWEEP(...)                                                                        \
-    _Pragma("unroll 1") for (unsigned item = threadIdx.x;                                       \
-                             item<__VA_ARGS__::ITEMS; item = __VA_ARGS__::ITEMS> hifft::THREADS \
-                                 ? item + hifft::THREADS                                        \
-                                 : __VA_ARGS__::ITEMS) if (const __VA_ARGS__ at(launch, item);  \
-                                                           at.is_wanted())
+// clang-format off
+#define HIFFT_SWEEP(Holding)                                                                 \
+    _Pragma("unroll 1")                                                                      \
+    for (unsigned item = threadIdx.x; item < Holding::ITEMS; item = Holding::after(item))    \
+        if (const Holding at(launch, item); at.is_wanted())
+// clang-format on
+
+// Makes the compiler forget what it knows of a number.
+#ifndef HIFFT_HIDE
+#define HIFFT_HIDE(kind, number) asm volatile("" : kind(number))
+#endif
 
 extern __shared__ hifft::value hifft_tile[];
 
@@ -46,8 +51,12 @@ template <int COUNT_, int LINE_STEP_, int TOOTH_STEP_, int TURNS, bool TEETH_FIR
 
     // Neighbouring threads take values that are neighbours in global memory.
     HIFFT_INLINE holding(const hifft_launch_header &header, unsigned item) : launch(header) {
+        // It would divide small numbers in 16 bits, which takes twice the instructions.
+        HIFFT_HIDE("+r", item);
         const unsigned group = BY_COLUMNS ? item % GROUPS : item / (COMBS * TURNS);
-        const unsigned rest = BY_COLUMNS ? item / GROUPS : item % (COMBS * TURNS);
+        const unsigned rest = BY_COLUMNS   ? item / GROUPS
+                              : GROUPS > 1 ? item % (COMBS * TURNS)
+                                           : item;
         const unsigned own_line = GROUPS > 1 ? group * (LINES / GROUPS) : 0;
         const unsigned own_comb = TEETH_FIRST ? rest / TURNS : rest % COMBS;
         tooth = TEETH_FIRST ? rest % TURNS : rest / COMBS;
@@ -58,6 +67,10 @@ template <int COUNT_, int LINE_STEP_, int TOOTH_STEP_, int TURNS, bool TEETH_FIR
         line = (lines_first ? tile % across : tile / TILES_ALONG) * LINES + own_line;
         comb = (lines_first ? tile / across : tile % TILES_ALONG) * COMBS + own_comb;
         shared = hifft_tile + own_line * LINE_STRIDE + own_comb * COMB_STRIDE;
+    }
+    // With one round, the compiler sees that there is no loop.
+    static HIFFT_INLINE unsigned after(unsigned item) {
+        return ITEMS > THREADS ? item + THREADS : ITEMS;
     }
     HIFFT_INLINE bool is_wanted() const {
         return line + (COUNT - 1) * LINE_STEP >= launch.first_line && line < launch.end_line &&
