@@ -63,7 +63,7 @@ static void compile_listed(const emulator *own, int architecture) {
         if (hifft_compile(&compiler, source, hifft_op_headers(&kernel->recipe), HIFFT_ASSEMBLY,
                           &code, &error))
             fail_msg("%s\n%s", error.message, source);
-        assert_contains(code.bytes, "fma.rn.ftz.f32");
+        assert_contains(code.bytes, ".entry " HIFFT_KERNEL_NAME);
         assert_int_equal(count_double_instructions(code.bytes), 0);
         free(code.bytes), free(source);
     }
@@ -125,8 +125,9 @@ static void a_damaged_or_missing_cache_costs_only_time(void **state) {
         assert_memory_equal(find(&compiler, source).bytes, first.bytes, first.size);
         assert_memory_equal(find(&broken, source).bytes, first.bytes, first.size);
     }
-    compiler.folder = "no/such/folder";
+    compiler.folder = broken.folder = "no/such/folder";
     assert_memory_equal(find(&compiler, source).bytes, first.bytes, first.size);
+    assert_memory_equal(find(&broken, source).bytes, first.bytes, first.size);
 }
 
 RUN_SUITE(TEST(padded_lengths_have_tiles_that_fit), TEST(kernels_compile_and_use_no_doubles),

@@ -94,7 +94,8 @@ static void more_planes_and_parts_than_a_kernel_takes(void **state) {
 
 static void layers_occlude(void **state) {
     const char *keys = format(
-        "%s, 'occlusion': 'silhouette', 'reference': {'position': [0, 0, '0.5m']}", some_layers(3));
+        "%s, 'occlusion': 'silhouette', 'off_axis': {}, 'reference': {'position': [0, 0, '0.5m']}",
+        some_layers(3));
     check_job(keys, UNDIVIDED, TURING, 2e-6);
     check_job(keys, UNDIVIDED, TINY, 2e-6);
 }

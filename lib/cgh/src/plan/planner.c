@@ -16,7 +16,7 @@ enum { MOST_CPU_LINES = 2 * CGH_DRAW_ROWS, FEWEST_GPU_LINES = 16 };
 /* Matrices beside the field are held to half a field, unless they are smaller than this. */
 static const double SMALL_MATRICES = 64 * MIB;
 static const double LARGEST_GPU_BLOCK = 256 * MIB, GPU_BLOCKS_IN_BUDGET = 48;
-static const double SMALLEST_FUSED_GRID = 512 * 512;
+static const double SMALLEST_FUSED_GRID = 640 * 480;
 /* A refusal does not name the memory of a plan that recomputes for this many times as long. */
 static const double SLOWEST_NAMED = 16;
 

@@ -8,8 +8,14 @@
 
 #include "cache.h"
 #include "os/library.h"
+#include "os/thread.h"
 
-enum { MOST_HEADERS = 256, MOST_ARCHITECTURES = 64, LARGEST_CODE = 16 << 20 };
+enum {
+    MOST_HEADERS = 256,
+    MOST_ARCHITECTURES = 64,
+    LARGEST_CODE = 16 << 20,
+    MOST_REMEMBERED = 128
+};
 
 static bool knows(os_library *library, int architecture) {
     __typeof__(nvrtcGetNumSupportedArchs) *count_them, *list_them;
@@ -151,31 +157,68 @@ static bool read_code(const char *path, uint64_t key, hifft_code *code) {
 }
 
 /* Renaming keeps the file whole for other processes. */
-static void save_code(const char *path, uint64_t key, hifft_code code) {
+static bool save_code(const char *path, uint64_t key, hifft_code code) {
     const uint64_t check = hashed(key, code.bytes, code.size);
     os_file file;
     os_path temporary;
     if (!hifft_open_beside(path, &temporary, &file))
-        return;
+        return false;
     const bool is_written = os_write_at(file, 0, code.bytes, (int64_t)code.size) == 0 &&
                             os_write_at(file, (int64_t)code.size, &check, sizeof check) == 0;
-    if (os_close(&file) != 0 || !is_written || os_rename(temporary.text, path) != 0)
-        os_remove(temporary.text);
+    if (os_close(&file) == 0 && is_written && os_rename(temporary.text, path) == 0)
+        return true;
+    os_remove(temporary.text);
+    return false;
+}
+
+/* ---- With no folder ----
+ *
+ * A program may make an engine for every job, and should still compile each kernel only once. */
+
+static struct {
+    os_mutex lock;
+    struct {
+        uint64_t key;
+        hifft_code code;
+    } entries[MOST_REMEMBERED];
+    int next; /* the oldest gives way */
+} memory;
+
+static hifft_code copy_of(hifft_code code) {
+    char *bytes = malloc(code.size);
+    return (hifft_code){bytes ? memcpy(bytes, code.bytes, code.size) : NULL, code.size};
+}
+
+static bool recall(uint64_t key, hifft_code *code) {
+    *code = (hifft_code){0};
+    os_lock(&memory.lock);
+    for (int i = 0; i < MOST_REMEMBERED && !code->bytes; i++)
+        if (memory.entries[i].key == key && memory.entries[i].code.bytes)
+            *code = copy_of(memory.entries[i].code);
+    os_unlock(&memory.lock);
+    return code->bytes;
+}
+
+static void remember(uint64_t key, hifft_code code) {
+    os_lock(&memory.lock);
+    free(memory.entries[memory.next].code.bytes);
+    memory.entries[memory.next].key = key;
+    memory.entries[memory.next].code = copy_of(code);
+    memory.next = (memory.next + 1) % MOST_REMEMBERED;
+    os_unlock(&memory.lock);
 }
 
 hifft_status hifft_find_code(const hifft_compiler *compiler, const char *source,
                              const hifft_source_file *headers, hifft_code *code,
                              hifft_error *error) {
-    if (!compiler->folder)
-        return hifft_compile(compiler, source, headers, HIFFT_MACHINE_CODE, code, error);
     const uint64_t key = key_of(compiler, source, headers);
     char name[48];
     snprintf(name, sizeof name, "kernel-%016" PRIx64 ".bin", key);
-    const os_path path = os_path_in(compiler->folder, name);
-    if (read_code(path.text, key, code))
+    const os_path path = os_path_in(compiler->folder ? compiler->folder : "", name);
+    if ((compiler->folder && read_code(path.text, key, code)) || recall(key, code))
         return HIFFT_OK;
-    *code = (hifft_code){0};
     HIFFT_TRY(hifft_compile(compiler, source, headers, HIFFT_MACHINE_CODE, code, error));
-    save_code(path.text, key, *code);
+    if (!compiler->folder || !save_code(path.text, key, *code))
+        remember(key, *code);
     return HIFFT_OK;
 }

@@ -33,7 +33,7 @@ hifft_status hifft_compile(const hifft_compiler *compiler, const char *source,
                            const hifft_source_file *headers, hifft_code_form form, hifft_code *code,
                            hifft_error *error);
 /* Takes the machine code from the folder if it is there and whole, and otherwise compiles it and
- * tries to save it there. */
+ * tries to save it there. What cannot be saved is kept for the life of the process. */
 hifft_status hifft_find_code(const hifft_compiler *compiler, const char *source,
                              const hifft_source_file *headers, hifft_code *code,
                              hifft_error *error);

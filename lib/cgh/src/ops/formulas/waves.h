@@ -5,18 +5,17 @@
 #include "ops/formulas/shapes.h"
 
 #ifdef CGH_NARROW
-/* In units of 2^-32 of a turn. Whole numbers wrap exactly, and take few instructions. */
-CGH_INLINE uint32_t fixed_tilt(cgh_tilt tilt, int32_t row, int32_t column) {
-    return (uint32_t)((fixed_turns(tilt.at_origin) + fixed_turns(tilt.per_row) * (uint32_t)row +
-                       fixed_turns(tilt.per_column) * (uint32_t)column) >>
-                      32);
+/* In units of 2^-64 of a turn. Whole numbers wrap exactly, and take few instructions. */
+CGH_INLINE uint64_t fixed_tilt(cgh_tilt tilt, int32_t row, int32_t column) {
+    return fixed_turns(tilt.at_origin) + fixed_turns(tilt.per_row) * (uint32_t)row +
+           fixed_turns(tilt.per_column) * (uint32_t)column;
 }
 #endif
 
 /* The row and the column are not negative. */
 CGH_INLINE real tilt_turns(cgh_tilt tilt, row_number row, int32_t column) {
 #ifdef CGH_NARROW
-    return (float)(int32_t)fixed_tilt(tilt, row, column) * 0x1p-32F;
+    return (float)(int32_t)(fixed_tilt(tilt, row, column) >> 32) * 0x1p-32F;
 #else
     return wrapped(tilt.at_origin + tilt.per_row * row + tilt.per_column * column);
 #endif

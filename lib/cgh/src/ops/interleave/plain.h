@@ -5,9 +5,9 @@
 #include "ops/formulas/shapes.h"
 
 CGH_INLINE int32_t interleave_plain(const cgh_interleave_args *args, int32_t column) {
-    return column < args->fold * args->run_length
-               ? column % args->fold * args->run_length + column / args->fold
-               : -1;
+    const int32_t i = (int32_t)((uint32_t)column / (uint32_t)args->fold),
+                  run = column - i * args->fold;
+    return i < args->run_length ? run * args->run_length + i : -1;
 }
 
 #endif
