@@ -14,7 +14,9 @@ enum { RESERVED_BYTES = 1024, TOTALS_BYTES = 8 };
 
 static const double STAGE = 22;         /* through shared memory, with its twiddles */
 static const double SECOND_KERNEL = 60; /* through global memory */
-static const double LONE_LINE = 160;    /* of an op that would rather take a group of them */
+/* Of an op that would rather take a group of lines. It is high because such an op may do its work
+ * many times for each value, as a folded layer does. */
+static const double LONE_LINE = 800;
 
 typedef struct search {
     const hifft_demand *demand;
