@@ -36,8 +36,8 @@ static int64_t check_transform(int64_t width, int64_t height, hifft_direction di
 static void transforms_match_direct_sums(void **state) {
     assert_true(check_transform(2400, 21, HIFFT_FORWARD, HOPPER) > 0);
     assert_true(check_transform(17, 1568, HIFFT_INVERSE, TURING) > 0);
-    assert_true(check_transform(11 * 13 * 9, 18, HIFFT_INVERSE, AMPERE) > 0);
-    assert_true(check_transform(3 * 5 * 7 * 7, 125, HIFFT_FORWARD, TINY) > 0);
+    assert_true(check_transform(1287, 18, HIFFT_INVERSE, AMPERE) > 0);
+    assert_true(check_transform(735, 125, HIFFT_FORWARD, TINY) > 0);
     assert_true(check_transform(20000, 2, HIFFT_INVERSE, TURING) > 0);
     assert_int_equal(check_transform(17, 19, HIFFT_FORWARD, HOPPER), 0);
 }

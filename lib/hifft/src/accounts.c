@@ -29,16 +29,16 @@ void hifft_pass_share_time(hifft_pass *pass, const hifft_block *block, double se
             hifft_action_add_time(action, seconds * expected_time(pass, action) / total);
 }
 
-static void charge(hifft_debts *debts, double *account, double seconds, double later_share) {
+static void charge(hifft_debts *debts, double *account, double seconds, double later) {
     int i = 0;
     while (i < debts->count && debts->accounts[i] != account)
         i++;
     *account += seconds;
-    if (later_share == 0 || i == HIFFT_MOST_DEBTS)
+    if (later == 0 || i == HIFFT_MOST_DEBTS)
         return;
     debts->count += i == debts->count;
     debts->accounts[i] = account;
-    debts->shares[i] += later_share;
+    debts->shares[i] += later;
 }
 
 /* Splits the pass's wall-clock time in proportion to the time the workers spent in each action. */

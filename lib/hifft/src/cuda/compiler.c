@@ -121,6 +121,8 @@ hifft_status hifft_compile(const hifft_compiler *compiler, const char *source,
 /* FNV-1a. */
 static uint64_t hashed(uint64_t hash, const void *data, size_t size) {
     for (const unsigned char *byte = data; size > 0; size--)
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it misreads an int's
+        // bytes
         hash = (hash ^ *byte++) * UINT64_C(0x100000001b3);
     return hash;
 }
@@ -145,8 +147,8 @@ static bool read_code(const char *path, uint64_t key, hifft_code *code) {
         return false;
     os_facts_of(file, &facts);
     const int64_t size = facts.bytes - (int64_t)sizeof check;
-    *code =
-        (hifft_code){size > 0 && size < LARGEST_CODE ? malloc((size_t)size) : NULL, (size_t)size};
+    *code = (hifft_code){size > 0 && size < LARGEST_CODE ? calloc((size_t)size, 1) : NULL,
+                         (size_t)size};
     const bool is_whole = code->bytes && os_read_at(file, 0, code->bytes, size) == 0 &&
                           os_read_at(file, size, &check, sizeof check) == 0 &&
                           check == hashed(key, code->bytes, code->size);

@@ -140,7 +140,7 @@ static void pack_arguments(const hifft_bound_step *step, char *place) {
 }
 
 /* Each slot of the work area has `slot_bytes`. */
-static void pack(const hifft_segment *segment, const struct link *link, char *work_area,
+static void pack(const hifft_segment *segment, const struct link *link, const char *work_area,
                  int64_t slot_bytes, hifft_launch *launch) {
     const hifft_recipe *recipe = &link->kernel->recipe;
     hifft_launch_header *header = &launch->parameters.header;

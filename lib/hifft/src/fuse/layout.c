@@ -118,7 +118,7 @@ static void fill_table(float *table, int rows, int columns) {
 float *hifft_make_twiddles(const hifft_tiling *tiling, const hifft_demand *demand, int64_t *bytes) {
     const int64_t of_stages = hifft_twiddle_start(tiling, tiling->stages);
     *bytes = (of_stages + (demand->is_outer ? demand->length : 0)) * 8;
-    float *table = calloc((size_t)*bytes, 1);
+    float *table = *bytes ? calloc((size_t)*bytes, 1) : NULL;
     if (!table)
         return NULL;
     for (int i = 0; i < tiling->stages; i++)

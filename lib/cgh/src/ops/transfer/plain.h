@@ -35,7 +35,7 @@ CGH_INLINE bin_number bin_of_line(const cgh_transfer_args *args, int32_t line) {
 
 CGH_INLINE void transfer_bin(const cgh_transfer_args *args, bin_number bin_x, site at,
                              complex_value factor) {
-    const bool is_kept = keeps(args->passband[0], bin_x) & keeps(args->passband[1], at.column);
+    const bool is_kept = keeps(args->passband[0], bin_x) && keeps(args->passband[1], at.column);
     const complex_value sum = args->add ? load(at.second) : complex_of(0, 0);
     const complex_value own = load(at.main);
     store(at.second,
