@@ -66,7 +66,8 @@ static void phases_in_files_and_in_the_scene(void **state) {
     assert_text_gives(PLY(2, "property float intensity\nproperty float r\n") TWO("5 1", "6 1"), 1,
                       1);
     assert_contains(warnings, "the columns \"intensity\", \"r\" are not used");
-    assert_text_gives(PLY(2, "property float distance\nproperty float x_normal\n") TWO("5 1", "6 1"), 1, 1);
+    assert_text_gives(
+        PLY(2, "property float distance\nproperty float x_normal\n") TWO("5 1", "6 1"), 1, 1);
     assert_contains(warnings, "\"distance\", \"x_normal\" are not used");
     assert_text_gives("x,y,z,r (mm)\nmeasured on the bench\n0,0,0.01,2\n0.0001,0,0.02,3\n", 1, 1);
     assert_contains(warnings, "\"r (mm)\" is not used");

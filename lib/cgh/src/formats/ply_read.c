@@ -76,7 +76,8 @@ static cgh_status add_property(const cgh_table *table, ply_header *header, cgh_e
     const char *name = cgh_table_cell(table, is_list ? 4 : 2);
     cgh_columns named = *columns;
     /* In a scan, the distance is from the scanner. */
-    if (header->has_vertices && !is_list && os_strcasecmp(name, "distance") != 0 && cgh_name_column(&named, name, NULL, NULL) == CGH_OK) {
+    if (header->has_vertices && !is_list && os_strcasecmp(name, "distance") != 0 &&
+        cgh_name_column(&named, name, NULL, NULL) == CGH_OK) {
         *columns = named;
     } else if (header->has_vertices) {
         cgh_list_name(&columns->unused, name);

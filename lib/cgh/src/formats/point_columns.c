@@ -89,7 +89,9 @@ cgh_status cgh_name_column(cgh_columns *columns, const char *name, const char *u
         quantity--;
     const int place = columns->count++;
     /* A second red, or an r that is a length, is something else. */
-    if (quantity >= CGH_POINT_RED && (columns->place[quantity] >= 0 || cgh_read_unit(columns, quantity, unit ? unit : rest, NULL) != CGH_OK))
+    if (quantity >= CGH_POINT_RED &&
+        (columns->place[quantity] >= 0 ||
+         cgh_read_unit(columns, quantity, unit ? unit : rest, NULL) != CGH_OK))
         quantity = -1;
     if (quantity < 0) {
         cgh_list_name(cgh_find_name(needless, word) >= 0 && (*word || !*rest) ? &columns->needless

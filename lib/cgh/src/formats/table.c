@@ -58,7 +58,8 @@ static char *find_unquoted(char *text, char letter) {
 }
 
 static char choose_separator(const cgh_table *table, char *line) {
-    if (table->keeps_separator && (isalpha((unsigned char)*line) || find_unquoted(line, table->separator)))
+    if (table->keeps_separator &&
+        (isalpha((unsigned char)*line) || find_unquoted(line, table->separator)))
         return table->separator;
     const char *separator = ";\t, ";
     while (*separator != ' ' && !find_unquoted(line, *separator))
