@@ -8,7 +8,7 @@ if(CGH_SANITIZE STREQUAL fuzzer)
     return()
 endif()
 
-add_library(test_support STATIC support/check.c support/files.c support/model.c support/program.c
+add_library(test_support STATIC support/camera.c support/fits.c support/check.c support/files.c support/model.c support/program.c
                                 support/reading.c support/scenes.c)
 target_include_directories(test_support PUBLIC support ${RANDOM123_INCLUDE})
 target_link_libraries(test_support PUBLIC cgh_internals hifft_internals PkgConfig::CMOCKA
@@ -92,6 +92,9 @@ add_suite(cgh/encoding.c ${kernels})
 add_suite(cgh/objects.c ${kernels})
 add_suite(cgh/hardware.c ${kernels})
 add_suite(cgh/optimize.c ${kernels})
+add_suite(cgh/focal_stacks.c cpu gpu)
+add_suite(cgh/pictures.c cpu gpu)
+add_suite(programs/subframes.c cpu gpu)
 add_suite(cgh/search.c ${devices})
 add_suite(cgh/diffraction.c ${devices})
 add_suite(cgh/operator.c ${devices})

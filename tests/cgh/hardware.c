@@ -19,7 +19,9 @@ static double greatest(array field) {
 }
 
 static void double_phase_is_two_phases_about_the_field(void **state) {
-    const array field = render_with("'off_axis': {'angle': [0.3, 0]}, 'precision': 'double'");
+    const array field =
+        render_with("'off_axis': {'angle': [0.3, 0], 'bandwidth': 0.5}, 'precision': 'double'");
+    const double cycles = 8e-6 * sin(0.3 * M_PI / 180) / 532e-9;
     for (int round = 0; round < 4; round++) {
         const double scale = round / 2 ? 1.5 : greatest(field);
         const array levels =
@@ -31,7 +33,11 @@ static void double_phase_is_two_phases_about_the_field(void **state) {
             const double apart =
                 acos(fmin(cabs(field.values[i]) / scale, 1)) * ((i / WIDTH + i) % 2 ? -1 : 1);
             assert_near(
-                remainder(creal(levels.values[i]) - 128 / M_PI * (carg(field.values[i]) + apart),
+                remainder(creal(levels.values[i]) -
+                              128 / M_PI *
+                                  (carg(field.values[i] +
+                                        0.01 * scale * turn(cycles * (i % WIDTH - 0.5 * WIDTH))) +
+                                   apart),
                           256),
                 0, 0.56);
         }
@@ -92,7 +98,7 @@ static array write_blob(double glint, double pedestal) {
 
 /* The error of the refocused field from the image, with no scale fitted. */
 static double round_trip_error(const char *keys, const char *file, double aperture) {
-    /* Double phase needs some light everywhere, or the phase that it splits is noise. */
+    /* In the dark, double phase gives up the phase for a clean black. */
     const array image = write_blob(0, strstr(keys, "double-phase") ? 0.1 : 0);
     write_scene(format("'size': 128, %s", keys), "'distance': '4mm'");
     render_to(file);
@@ -107,7 +113,7 @@ static void every_encoding_refocuses_from_its_file_alone(void **state) {
         /* With padding, the chequerboard's cut edge would leak into the band. */
         assert_between(
             round_trip_error("'encoding': 'double-phase', 'padding': 'none'", files[i], 0), 0,
-            0.02);
+            0.04);
         assert_between(
             round_trip_error(
                 "'encoding': 'amplitude', 'invert': true, 'off_axis': {'angle': [0, -0.9]}",
@@ -310,9 +316,7 @@ static void each_warning_gives_a_number_that_silences_it(void **state) {
          "'reference': {'position': [0, 0, 0.2]}, 'off_axis': {'bandwidth': 0.692}",
          "'width': '1mm'"},
         {"'band_limit': false, 'padding': 'none'", "'distance': '0.2m'", "beyond 61.6 mm",
-         "'band_limit': false, 'padding': 'none'", "'distance': '6mm'"},
-        {"'encoding': 'double-phase'", "'gain': 1", "bandwidth to 0.5",
-         "'encoding': 'double-phase', 'off_axis': {'bandwidth': 0.5}", "'gain': 1"}};
+         "'band_limit': false, 'padding': 'none'", "'distance': '6mm'"}};
     write_point(1, 1, 0, 0);
     for (int i = 0; i < COUNT(cases); i++) {
         write_scene(cases[i][0], format("'fit': 'contain', 'phase': 'random', %s", cases[i][1]));

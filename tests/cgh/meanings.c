@@ -178,11 +178,11 @@ static void tables_that_cannot_be_meant_are_refused(void **state) {
 }
 
 static void a_scale_that_clips_draws_a_warning(void **state) {
-    write_point(4, 4, 1, 1);
-    write_scene("'size': 4, 'encoding': 'double-phase', 'scale': 0.5", "");
+    write_noise("image.npy", 4, 4, 1, 1);
+    write_scene("'size': 4, 'encoding': 'double-phase', 'scale': 0.5, 'padding': 'none'", "");
     render();
     assert_contains(warnings, "reaches 1, so a scale of 0.5 clips it");
-    write_scene("'size': 4, 'encoding': 'double-phase', 'scale': 1", "");
+    write_scene("'size': 4, 'encoding': 'double-phase', 'scale': 1.001, 'padding': 'none'", "");
     render();
     assert_no_warnings();
 }

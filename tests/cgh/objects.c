@@ -19,15 +19,15 @@ static void silhouettes_match_the_model(void **state) {
     const model optics = {{40, 29},    {80, 58}, {8e-6, 8e-6},      532e-9,
                           {0.5, -0.9}, {1, 0.8}, .band_limit = true};
     const double distances[] = {0.009, 0.004, -0.002};
-    array fields[3], opacities[3];
+    array fields[3], transmissions[3];
     const char *layers = "";
     for (int layer = 2; layer >= 0; layer--) { /* the scene's order is not the distances' */
         const array image = new_array(40, 29);
         fields[layer] = new_array(40, 29);
-        opacities[layer] = new_array(40, 29);
+        transmissions[layer] = filled(40, 29, 1);
         for (int i = 40 * 9 * layer; i < 40 * (11 + 9 * layer); i++) {
             image.values[i] = (double)random_below(2) * random_fraction();
-            opacities[layer].values[i] = image.values[i] != 0;
+            transmissions[layer].values[i] = image.values[i] == 0;
             fields[layer].values[i] =
                 image.values[i] * turn(model_random_turns(0, 2 - (uint32_t)layer, i / 40, i % 40));
         }
@@ -35,7 +35,7 @@ static void silhouettes_match_the_model(void **state) {
         layers = format("%s%s{'image': '%d.npy', 'distance': %g, 'values': 'amplitude'}", layers,
                         *layers ? "," : "", layer, distances[layer]);
     }
-    const array expected = model_silhouette(&optics, fields, opacities, distances, 3);
+    const array expected = model_silhouette(&optics, fields, transmissions, distances, 3);
     for (int round = 0; round < 4; round++) {
         write_scene(
             format("'size': [40, 29], 'padding': 'full', 'occlusion': 'silhouette', 'precision': "
@@ -93,7 +93,7 @@ static void depths_go_to_the_nearest_plane(void **state) {
     assert_planes("'depth_values': 'depth'", 3, (double[]){10, 30, 50});
 }
 
-static void a_depth_map_is_its_planes_as_layers(void **state) {
+static void without_silhouettes_a_depth_map_is_its_planes_as_layers(void **state) {
     const array image = new_array(30, 20), depth = new_array(15, 10);
     const array planes[] = {new_array(30, 20), new_array(30, 20), new_array(30, 20)};
     for (int i = 0; i < 15 * 10; i++)
@@ -110,17 +110,13 @@ static void a_depth_map_is_its_planes_as_layers(void **state) {
             "%s%s{'image': '%d.npy', 'distance': '%dmm', 'fit': 'native', 'phase': 'matched'}",
             layers, i ? "," : "", i, 1 + i);
     }
-    for (int occludes = 0; occludes < 2; occludes++) {
-        const char *common =
-            format("'size': 48, 'occlusion': '%s'", occludes ? "silhouette" : "none");
-        write_scene(format("%s, 'layers': [%s]", common, layers), "");
-        const array expected = render();
-        write_scene(format("%s, " RGBD "'near': '1mm', 'far': '3mm', 'layers': 3, 'depth_values': "
-                           "'inverted', 'phase': 'matched'}",
-                           common),
-                    "");
-        assert_between(relative_error(render().values, expected.values, 48 * 48L), 0, 3e-6);
-    }
+    write_scene(format("'size': 48, 'layers': [%s]", layers), "");
+    const array expected = render();
+    write_scene(
+        "'size': 48, 'occlusion': 'none', " RGBD
+        "'near': '1mm', 'far': '3mm', 'layers': 3, 'depth_values': 'inverted', 'phase': 'matched'}",
+        "");
+    assert_between(relative_error(render().values, expected.values, 48 * 48L), 0, 3e-6);
 }
 
 static void a_black_square_hides_the_wall_behind_it(void **state) {
@@ -270,7 +266,8 @@ static void bad_objects_are_refused_with_the_place(void **state) {
 }
 
 RUN_SUITE(TEST(silhouettes_match_the_model), TEST(clear_layers_on_the_way_change_nothing),
-          TEST(depths_go_to_the_nearest_plane), TEST(a_depth_map_is_its_planes_as_layers),
+          TEST(depths_go_to_the_nearest_plane),
+          TEST(without_silhouettes_a_depth_map_is_its_planes_as_layers),
           TEST(a_black_square_hides_the_wall_behind_it), TEST(a_phase_image_sets_each_pixel),
           TEST(points_are_spherical_waves_and_mix_with_layers),
           TEST(point_files_give_the_same_field), TEST(bad_objects_are_refused_with_the_place))

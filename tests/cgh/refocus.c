@@ -136,7 +136,7 @@ static void pictures_are_area_averaged_and_share_one_exposure(void **state) {
     write_image("image.npy", image);
     write_scene("'size': [90, 60]", "");
     render_to("h.tif");
-    refocus_to("h.tif", (cgh_view){.max_size = 30}, "one.png");
+    refocus_to("h.tif", (cgh_view){.max_size = 30, .oversample = 1}, "one.png");
     const array picture = read_png("one.png");
     assert_true(picture.width == 30 && picture.height == 20);
     assert_near(creal(*at(picture, 19, 14)), 255, 1);

@@ -18,15 +18,15 @@ static void check_documented(const cgh_table *table, const char *manual) {
     for (const cgh_key **key = keys; *key; key++) {
         const char *name = (*key)->name;
         if (!strstr(manual, format("%s`", name)) && !strstr(manual, format("\"%s\":", name)))
-            fail_msg("docs/scenes.md does not mention the key \"%s\"", name);
+            fail_msg("the manual does not mention the key \"%s\"", name);
         if ((*key)->table)
             check_documented((*key)->table, manual);
     }
 }
 
 static void the_manual_mentions_every_key(void **state) {
-    check_documented(&cgh_scene_table,
-                     format("%s%s", document("scenes.md"), document("optimization.md")));
+    check_documented(&cgh_scene_table, format("%s%s%s", document("scenes.md"),
+                                              document("optimization.md"), document("foci.md")));
 }
 
 RUN_SUITE(TEST(the_committed_schema_is_what_the_tables_give), TEST(the_manual_mentions_every_key))

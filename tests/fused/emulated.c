@@ -119,6 +119,7 @@ static void pictures_are_fitted(void **state) {
         "%s, 'encoding': 'phase', 'bits': 16, 'optimize': {'method': 'gradient', 'iterations': 2}",
         some_layers(2));
     check_job(keys, UNDIVIDED, HOPPER, 1e-2);
+    check_job(format("%s, 'iris': 0.5, 'subframes': 5", keys), UNDIVIDED, HOPPER, 1e-2);
     stop_emulating();
 }
 

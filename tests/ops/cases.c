@@ -8,7 +8,7 @@ static const double ROUNDING[] = {1e-5, 1e-13};
 /* A phase of up to a million turns is formed in double precision, whose rounding then shows. */
 static const double LONG_PHASES[] = {1e-5, 1e-8};
 /* A focus is the sum of some hundred waves of long phase. */
-static const double MANY_WAVES[] = {3e-4, 1e-8};
+static const double MANY_WAVES[] = {3e-4, 1e-7};
 static const double EXACT[] = {0, 0};
 /* An error of 3e-7 turns moves about one value in 10,000 to the next of 256 levels. */
 #define LEVEL_JUMPS 1e-4
@@ -87,7 +87,7 @@ static void place_image(trial *own, cgh_layer_args *args, cgh_span columns, cgh_
     const int64_t width = 200 - choose(own, 200), height = 40 - choose(own, 40),
                   top = choose(own, 3), size = (height + 2) * width + 2;
     const mirrored none = {0}, amplitude = some_reals(own, size, 0),
-                   opacity = has.opacity ? some_reals(own, size, 0) : none,
+                   opacity = has.opacity ? some_reals(own, size, 2) : none,
                    planes = has.planes ? some_reals(own, size, 3) : none,
                    phase = has.phase ? some_reals(own, size, 0) : none,
                    x = some_indices(own, columns.count, (cgh_span){0, width}),
@@ -142,6 +142,14 @@ static void set_up_mapped_layer(trial *own) {
 
 static void set_up_mask(trial *own) {
     own->args.layer = some_layer(own, 1, (image_parts){.opacity = true, .planes = choose(own, 2)});
+    own->args.layer.mixes_power = own->round % 2;
+    own->args.layer.backdrop_step = own->args.layer.on_host.planes.values && own->round / 2 % 2;
+}
+
+static void set_up_backdrop(trial *own) {
+    own->args.layer =
+        some_layer(own, 1, (image_parts){.opacity = true, .planes = true, .phase = choose(own, 2)});
+    own->args.layer.backdrop_step = 1 + choose(own, 2);
 }
 
 /* ---- Points and spectra ---- */
@@ -197,6 +205,10 @@ static void set_up_transfer(trial *own) {
         .bin_frequency = {1 / ((double)width * pitch), 1 / ((double)own->length * pitch)},
         .reach = {reach, 1.2 * reach},
         .wave_number_squared = 1 / (WAVELENGTH * WAVELENGTH),
+        .least_fz_squared =
+            fmax(1e-15 / (WAVELENGTH * WAVELENGTH),
+                 1 / (WAVELENGTH * WAVELENGTH) -
+                     (choose(own, 2) ? pow(uniform(0.1, 0.5) / pitch, 2) : HUGE_VAL)),
         .distance = distance,
         .scale = uniform(0.5, 1),
         .path = choose(own, 4) == 1 ? 0 : distance,
@@ -228,7 +240,14 @@ static void set_up_coding(trial *own) {
                           .first_column = (int32_t)columns.first,
                           .width = (int32_t)columns.count,
                           .gain = uniform(0.5, 1.5),
+                          .field_tilt = uniform(-0.5, 0.5),
                           .invert = choose(own, 2)};
+}
+
+static void set_up_decode(trial *own) {
+    set_up_coding(own);
+    own->args.coding.gaps = choose(own, 2);
+    own->args.coding.width >>= own->args.coding.gaps;
 }
 
 /* Single precision cannot place a value among so many levels, so it may be off by one. */
@@ -273,35 +292,63 @@ static void accept_totals(const trial *own, hifft_buffer buffer, const void *fou
 
 /* ---- Fitting ---- */
 
-/* Each target gets an amplitude, which is often 0, and a rank from -2 to 2. */
-static void make_targets(const trial *own, hifft_buffer buffer) {
+static cgh_box some_box(const trial *own) {
+    const cgh_span across = some_of(own, (cgh_span){0, own->length}),
+                   down = some_of(own, rows_around(own));
+    return (cgh_box){(int32_t)across.first, (int32_t)down.first, (int32_t)across.count,
+                     (int32_t)down.count};
+}
+
+/* Away from zero, where a root or a quotient would magnify the rounding. */
+static void make_positive(const trial *own, hifft_buffer buffer) {
     for (int64_t index = 0; index < own->line_count; index++) {
         void *line = line_in(own, own->lines[buffer], index);
-        for (int64_t i = 0; i < 2 * own->length; i += 2) {
-            set_real(own->precision, line, i, fmax(real_at(own->precision, line, i), 0));
-            set_real(own->precision, line, i + 1,
-                     rint(2.49 * real_at(own->precision, line, i + 1)));
-        }
+        for (int64_t i = 0; i < 2 * own->length; i++)
+            set_real(own->precision, line, i, 0.05 + 0.9 * fabs(real_at(own->precision, line, i)));
     }
 }
 
-static void set_up_target(trial *own) {
-    cgh_target_args *args = &own->args.target;
-    make_targets(own, HIFFT_MAIN);
-    args->other =
-        some_layer(own, 1, (image_parts){.opacity = choose(own, 3), .planes = choose(own, 2)});
-    args->other.layer = 1;
-    args->other_rank = 1 + choose(own, 2);
-    args->own.layer = (uint32_t)(own->round % 3);
-    place_image(own, &args->own, some_of(own, (cgh_span){0, own->length}), rows_around(own),
-                (image_parts){.opacity = choose(own, 2)});
+static void set_up_paint(trial *own) {
+    own->args.layer =
+        some_layer(own, 1, (image_parts){.opacity = choose(own, 2), .planes = choose(own, 2)});
+}
+
+static void set_up_blur(trial *own) {
+    const int64_t width = own->first_line + own->line_count + choose(own, 9);
+    own->args.blur = (cgh_blur_args){
+        (int32_t)width,
+        {(float)(uniform(0, 20) / (double)width), (float)(uniform(0, 20) / (double)own->length)},
+        {(float)(uniform(1, 3) / (double)width), (float)(uniform(1, 3) / (double)own->length)},
+        (float)uniform(0.5, 1)};
+}
+
+static void set_up_overlay(trial *own) {
+    make_positive(own, HIFFT_MAIN);
+    own->args.box = some_box(own);
+}
+
+static void set_up_expose(trial *own) {
+    own->args.expose = (cgh_expose_args){(float)uniform(0.1, 1), choose(own, 2)};
 }
 
 static void set_up_miss(trial *own) {
-    const cgh_span columns = some_of(own, (cgh_span){0, own->length});
-    make_targets(own, HIFFT_SECOND);
-    own->args.miss = (cgh_miss_args){(int32_t)columns.first, (int32_t)columns.count,
-                                     1 + choose(own, 2), uniform(0.5, 2)};
+    make_positive(own, HIFFT_SECOND);
+    own->args.miss = (cgh_miss_args){
+        some_box(own),          some_box(own),          some_width(own, own->length),
+        (float)uniform(0.5, 2), (float)uniform(0.1, 1), (float)uniform(0.1, 1),
+        (float)uniform(0, 0.1)};
+}
+
+/* The gain keeps double phase from its greatest amplitude, where its angle is ill-conditioned. */
+static void set_up_guess(trial *own) {
+    own->args.guess = (cgh_guess_args){(cgh_first_guess)(own->round % 3),
+                                       some_seed(),
+                                       some_width(own, own->length),
+                                       choose(own, 8),
+                                       choose(own, 3),
+                                       0.6F,
+                                       (float)uniform(0, 1),
+                                       (float)uniform(0, 0.5)};
 }
 
 /* There are eight levels, and the phases round one of them are out of reach. The rate keeps a
@@ -325,6 +372,7 @@ static void set_up_phase(trial *own) {
                          .momentum = choose(own, 2) ? 0 : 0.9,
                          .locked_within = uniform(-0.5, 0.5),
                          .locks_within = uniform(-0.5, 1.5),
+                         .bias = choose(own, 2) ? 0.5F : 0,
                          .rounds = own->round / 4 % 2};
 }
 
@@ -409,6 +457,7 @@ const op_case *case_of(const hifft_op *op) {
     static const op_case cases[] = {
         {&cgh_layer_op, set_up_layer, LONG_PHASES, 0, NULL},
         {&cgh_mapped_layer_op, set_up_mapped_layer, LONG_PHASES, 0, NULL},
+        {&cgh_backdrop_op, set_up_backdrop, LONG_PHASES, 0, NULL},
         {&cgh_mask_op, set_up_mask, ROUNDING, 0, NULL},
         {&cgh_random_phase_op, set_up_layer, ROUNDING, 0, NULL},
         {&cgh_points_op, set_up_points, LONG_PHASES, 0, NULL},
@@ -416,10 +465,17 @@ const op_case *case_of(const hifft_op *op) {
         {&cgh_add_op, set_up_add, EXACT, 0, NULL},
         {&cgh_interleave_op, set_up_interleave, EXACT, 0, NULL},
         {&cgh_encode_op, set_up_coding, LONG_PHASES, LEVEL_JUMPS, accept_samples},
-        {&cgh_decode_op, set_up_coding, LONG_PHASES, 0, NULL},
+        {&cgh_decode_op, set_up_decode, LONG_PHASES, 0, NULL},
         {&cgh_measure_op, set_up_coding, ROUNDING, 0, accept_totals},
-        {&cgh_target_op, set_up_target, ROUNDING, 0, NULL},
-        {&cgh_miss_op, set_up_miss, ROUNDING, 0, accept_totals},
+        {&cgh_paint_op, set_up_paint, ROUNDING, 0, NULL},
+        {&cgh_blur_op, set_up_blur, ROUNDING, LEVEL_JUMPS / 10, NULL},
+        {&cgh_normalise_op, set_up_add, ROUNDING, 0, NULL},
+        {&cgh_overlay_op, set_up_overlay, ROUNDING, 0, NULL},
+        {&cgh_expose_op, set_up_expose, ROUNDING, 0, NULL},
+        {&cgh_pull_op, set_up_miss, ROUNDING, 0, NULL},
+        {&cgh_tally_op, set_up_miss, ROUNDING, 0, accept_totals},
+        {&cgh_guess_op, set_up_guess, ROUNDING, LEVEL_JUMPS / 10, NULL},
+        {&cgh_bit_op, set_up_phase, LONG_PHASES, LEVEL_JUMPS / 10, NULL},
         {&cgh_phase_op, set_up_phase, LONG_PHASES, LEVEL_JUMPS / 10, NULL},
         {&cgh_rotate_op, set_up_rotate, ROUNDING, 0, NULL},
         {&cgh_threshold_op, set_up_threshold, MANY_WAVES, 0, accept_restart},

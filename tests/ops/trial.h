@@ -24,7 +24,10 @@ typedef struct trial {
         cgh_transfer_args transfer;
         cgh_interleave_args interleave;
         cgh_coding_args coding;
-        cgh_target_args target;
+        cgh_blur_args blur;
+        cgh_box box;
+        cgh_expose_args expose;
+        cgh_guess_args guess;
         cgh_miss_args miss;
         cgh_phase_args phase;
         cgh_rotate_args rotate;

@@ -1,7 +1,7 @@
 /* What an earlier release saved is still read, and still reproduced. */
 #include "program.h"
 
-static void check_version_1(const char *name, const char *extension) {
+static void check_version_1(const char *name, const char *extension, const char *rendering) {
     const char *saved = format("%s/tests/version-1/%s", source_folder, name);
     expect_exit(0, "cgh-reconstruct '%s.%s' -o view.npy --device %s", saved, extension,
                 test_device_name);
@@ -12,7 +12,8 @@ static void check_version_1(const char *name, const char *extension) {
         1e-5);
 
     expect_exit(0, "cgh-gen '%s.json' -o new.tif --device %s", saved, test_device_name);
-    const array found = read_tiff("new.tif"), expected = read_tiff(format("%s.tif", saved));
+    const array found = read_tiff("new.tif"),
+                expected = read_tiff(format("%s%s.tif", saved, rendering));
     const int64_t count = expected.width * expected.height * expected.pages;
     assert_int_equal(found.width * found.height * found.pages, count);
     int64_t different = 0;
@@ -23,10 +24,10 @@ static void check_version_1(const char *name, const char *extension) {
 }
 
 static void version_1_is_read_and_reproduced(void **state) {
-    check_version_1("layers", "tif");
-    check_version_1("layers", "bmp");
-    check_version_1("modulator", "tif");
-    check_version_1("modulator", "png");
+    check_version_1("layers", "tif", "");
+    check_version_1("layers", "bmp", "");
+    check_version_1("modulator", "tif", "-corrected");
+    check_version_1("modulator", "png", "-corrected");
 }
 
 RUN_SUITE(TEST(version_1_is_read_and_reproduced))

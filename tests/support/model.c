@@ -2,13 +2,18 @@
 
 #include <Random123/philox.h>
 
-double model_random_turns(uint64_t seed, uint32_t layer, int64_t row, int64_t column) {
+double model_drawn_turns(uint64_t seed, uint32_t layer, uint32_t colour, int64_t row,
+                         int64_t column) {
     const philox4x32_ctr_t draw =
-        philox4x32_R(10, (philox4x32_ctr_t){{(uint32_t)column, (uint32_t)(row / 8), layer, 0}},
+        philox4x32_R(10, (philox4x32_ctr_t){{(uint32_t)column, (uint32_t)(row / 8), layer, colour}},
                      (philox4x32_key_t){{(uint32_t)seed, (uint32_t)(seed >> 32)}});
     uint16_t halves[8];
     memcpy(halves, draw.v, sizeof halves);
     return halves[row % 8] / 65536.0;
+}
+
+double model_random_turns(uint64_t seed, uint32_t layer, int64_t row, int64_t column) {
+    return model_drawn_turns(seed, layer, 0, row, column);
 }
 
 static double carrier(const model *optics, int axis) {
@@ -48,16 +53,18 @@ static bool passes_filter(const model *optics, const int64_t index[2]) {
             (optics->one_sideband && axis == steeper && !(outwards > 0 && outwards < 0.5)))
             return false;
     }
-    return true;
+    return optics->iris == 0 ||
+           hypot(cycles(optics, 0, index[0]), cycles(optics, 1, index[1]) * optics->pitch[0] /
+                                                  optics->pitch[1]) <= optics->iris / 2 + 1e-12;
 }
 
 /* Lays a layer over a field on the grid, and leaves the spectrum that it has after `distance`. */
-static void cover_and_propagate(const model *optics, array field, array layer, const array *opacity,
-                                double distance, double path) {
+static void cover_and_propagate(const model *optics, array field, array layer,
+                                const array *transmission, double distance, double path) {
     for (int64_t y = 0; y < layer.height; y++)
         for (int64_t x = 0; x < layer.width; x++)
             *at(field, y, x) =
-                *at(field, y, x) * (opacity ? 1 - *at(*opacity, y, x) : 1) + *at(layer, y, x);
+                *at(field, y, x) * (transmission ? *at(*transmission, y, x) : 1) + *at(layer, y, x);
     direct_dft(field.values, field.width, field.height, -1);
     for (int64_t y = 0; y < field.height; y++)
         for (int64_t x = 0; x < field.width; x++)
@@ -91,14 +98,31 @@ array model_hologram(const model *optics, const array *layers, const double *dis
     return hologram_of(optics, sum);
 }
 
-array model_silhouette(const model *optics, const array *layers, const array *opacities,
+array model_silhouette(const model *optics, const array *layers, const array *transmissions,
                        const double *distances, int count) {
     const array field = new_array(optics->grid[0], optics->grid[1]);
     for (int layer = 0; layer < count; layer++) {
         const double step = distances[layer] - (layer + 1 < count ? distances[layer + 1] : 0);
         direct_dft(field.values, field.width, field.height, 1);
-        cover_and_propagate(optics, field, layers[layer], &opacities[layer], step,
+        cover_and_propagate(optics, field, layers[layer], &transmissions[layer], step,
                             fmax(fabs(step), fabs(distances[layer])));
     }
     return hologram_of(optics, field);
+}
+
+array model_camera(const model *optics, array light, double distance) {
+    const array spectrum = new_array(optics->grid[0], optics->grid[1]),
+                fine = new_array(2 * spectrum.width, 2 * spectrum.height),
+                seen = new_array(2 * light.width, 2 * light.height);
+    cover_and_propagate(optics, spectrum, light, NULL, -distance, distance);
+    for (int64_t y = 0; y < spectrum.height; y++)
+        for (int64_t x = 0; x < spectrum.width; x++)
+            *at(fine, y + (2 * y >= spectrum.height) * spectrum.height,
+                x + (2 * x >= spectrum.width) * spectrum.width) =
+                *at(spectrum, y, x) * passes_filter(optics, (int64_t[]){x, y});
+    direct_dft(fine.values, fine.width, fine.height, 1);
+    for (int64_t y = 0; y < seen.height; y++)
+        for (int64_t x = 0; x < seen.width; x++)
+            *at(seen, y, x) = power(*at(fine, y, x));
+    return seen;
 }

@@ -45,6 +45,7 @@ static const char *const option_names[] = {
     /* cgh-reconstruct */
     "pitch", "--pitch", "wavelength", "--wavelength", "distances", "-z", "field", "--field",
     "max_size", "--max-size", "aperture", "--aperture", "viewpoint", "--view", "bits", "--bits",
+    "iris", "--iris", "oversample", "--oversample", "as_lit", "--as-lit",
     // clang-format on
     NULL};
 

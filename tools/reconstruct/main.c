@@ -8,6 +8,7 @@
 enum {
     KEY_MAX_SIZE = 0x200,
     KEY_REGION,
+    KEY_OVERSAMPLE,
     KEY_FIELD,
     KEY_VIEW,
     KEY_APERTURE,
@@ -18,6 +19,7 @@ enum {
     KEY_WAVELENGTH,
     KEY_ENCODING,
     KEY_BITS,
+    KEY_IRIS,
     KEY_ANGLE
 };
 enum { MOST_DISTANCES = 9999 };
@@ -36,6 +38,8 @@ static const struct argp_option options[] = {
      "Where to focus: 10mm, or 10mm,15mm, or FIRST:LAST:COUNT (default: each layer)", 0},
     {"max-size", KEY_MAX_SIZE, "N", 0, "The longer side of a picture (default 2048)", 0},
     {"region", KEY_REGION, "X,Y,W,H", 0, "Keep only these hologram pixels", 0},
+    {"oversample", KEY_OVERSAMPLE, "N", 0,
+     "2: sample at half the pitch, as a camera does. 1: only at the pixels' centres", 0},
     {"field", KEY_FIELD, NULL, 0, "Write the complex field in place of the intensity", 0},
     {"view", KEY_VIEW, "AX,AY", 0, "See only the light that travels at these angles, in degrees",
      0},
@@ -52,6 +56,8 @@ static const struct argp_option options[] = {
     {"encoding", KEY_ENCODING, "NAME", 0,
      "As in a scene (default: phase, or complex for complex samples)", 0},
     {"bits", KEY_BITS, "N", 0, "2^N phase levels make a turn (default: the file's depth)", 0},
+    {"iris", KEY_IRIS, "FRACTION", 0,
+     "Look through a round filter this wide, as a fraction of the band; or none", 0},
     {"angle", KEY_ANGLE, "AX,AY", 0, "The off-axis carrier to remove, in degrees", 0},
     {0}};
 
@@ -113,6 +119,13 @@ static double flag_number(const struct argp_state *state, const char *flag, cons
     return number;
 }
 
+static double flag_fraction(const struct argp_state *state, const char *flag, const char *text) {
+    const double fraction = flag_number(state, flag, text);
+    if (!(fraction > 0 && fraction <= 1))
+        refuse_flag(state, flag, text, "a fraction above 0 and at most 1");
+    return fraction;
+}
+
 static const double *flag_angles(const struct argp_state *state, const char *flag, const char *text,
                                  double angles[2]) {
     char *items[2];
@@ -146,6 +159,12 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
         for (int i = 0; i < 4; i++)
             view->region[i] = flag_integer(state, "--region", items[i], i >= 2, INT32_MAX);
         break;
+    case KEY_OVERSAMPLE:
+        view->oversample = (int)flag_integer(state, "--oversample", text, 1, 2);
+        break;
+    case KEY_IRIS:
+        view->iris = os_strcasecmp(text, "none") == 0 ? -1 : flag_fraction(state, "--iris", text);
+        break;
     case KEY_FIELD:
         view->field = 1;
         break;
@@ -174,9 +193,7 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
         view->viewpoint = flag_angles(state, "--view", text, flags->viewpoint);
         break;
     case KEY_APERTURE:
-        view->aperture = flag_number(state, "--aperture", text);
-        if (!(view->aperture > 0 && view->aperture <= 1))
-            refuse_flag(state, "--aperture", text, "a fraction above 0 and at most 1");
+        view->aperture = flag_fraction(state, "--aperture", text);
         break;
     case KEY_AS_LIT:
         view->as_lit = 1;

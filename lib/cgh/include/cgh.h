@@ -139,8 +139,9 @@ typedef struct cgh_image {
 cgh_status cgh_scene_bind(cgh_scene *scene, const char *name, const cgh_image *image,
                           cgh_error *error);
 
-/* Of the hologram in memory: each wavelength's rows in turn, with no gaps, as in a .npy. Levels are
- * uint8_t, or uint16_t above 8 bits; a complex field is two floats or doubles a pixel. */
+/* Of the hologram in memory: each subframe's wavelengths in turn, with no gaps, as in a .npy.
+ * Levels are uint8_t, or uint16_t above 8 bits; a complex field is two floats or doubles a pixel.
+ */
 int64_t cgh_scene_bytes(const cgh_scene *scene);
 /* Answers with the recipe, less its `inputs`. After a failure the buffer's contents are undefined.
  */
@@ -182,6 +183,10 @@ typedef struct cgh_view {
     double aperture;     /* the fraction of the band to keep; default 1, or 1/4 with a viewpoint */
     int as_lit;          /* nonzero: leave in the carrier, the zero order and the twin image */
     const char *compare; /* an image; the answer is the PSNR and SSIM of each view against it */
+    double iris;    /* a round filter's diameter, as a fraction of the band in x. It replaces the
+                       recipe's; below 0 is none */
+    int oversample; /* 2: samples at half the pitch, of which 2j is pixel j. By default a picture
+                       averages those; 1 stops that */
 } cgh_view;
 
 /* `view` and `options` may be NULL. */

@@ -58,12 +58,28 @@ static bool matches(const json_t *recipe, cgh_rendering *rendering) {
     return has_member(recipe, "inputs", cgh_rendering_inputs(rendering));
 }
 
+/* Numbered subframes are whole if all have one recipe. */
+static json_t *recipe_of_subframes(const char *path, int count, cgh_raster *header) {
+    json_t *recipe = recipe_of_file(cgh_numbered_path(path, 0).text, header);
+    for (int subframe = 1; recipe && subframe < count; subframe++) {
+        json_t *next = recipe_of_file(cgh_numbered_path(path, subframe).text, header);
+        const bool is_equal = json_equal(recipe, next);
+        json_decref(recipe);
+        recipe = is_equal ? json_incref(next) : NULL;
+        json_decref(next);
+    }
+    return recipe;
+}
+
 bool cgh_output_is_current(cgh_rendering *rendering) {
     const char *path = rendering->destination.path;
     const int64_t tile = rendering->job.caller.options.tile;
     const int64_t *size = rendering->scene.size;
     cgh_raster header = {.width = size[CGH_X], .height = size[CGH_Y]};
-    json_t *recipe = tile ? recipe_of_tiles(path, tile) : recipe_of_file(path, &header);
+    json_t *recipe = tile ? recipe_of_tiles(path, tile)
+                     : cgh_is_numbered(&rendering->destination.layout)
+                         ? recipe_of_subframes(path, rendering->scene.subframes, &header)
+                         : recipe_of_file(path, &header);
     const bool is_current = recipe && header.width == size[CGH_X] && header.height == size[CGH_Y] &&
                             matches(recipe, rendering);
     json_decref(recipe);

@@ -18,7 +18,7 @@ static int64_t state_count(const cgh_scene *scene) {
 }
 
 static int64_t state_bytes(const cgh_scene *scene) {
-    return state_count(scene) * scene->colours * (int64_t)sizeof(double);
+    return state_count(scene) * cgh_page_count(scene) * (int64_t)sizeof(double);
 }
 
 static bool rounds_on_host(const cgh_scene *scene) {
@@ -51,11 +51,12 @@ void cgh_encoder_free(cgh_encoder *encoder) {
     free(encoder->state);
 }
 
-cgh_status cgh_encoder_choose_colour(void *context, int64_t colour, const cgh_runtime *runtime) {
+cgh_status cgh_encoder_choose_page(void *context, int64_t page, const cgh_runtime *runtime) {
     (void)runtime;
     cgh_encoder *encoder = context;
-    encoder->colour = (int)colour;
-    encoder->measures = encoder->state + colour * state_count(encoder->scene);
+    encoder->page = page;
+    encoder->colour = (int)(page % encoder->scene->colours);
+    encoder->measures = encoder->state + page * state_count(encoder->scene);
     encoder->errors = encoder->measures + measure_count(encoder->scene);
     return CGH_OK;
 }
@@ -87,19 +88,24 @@ cgh_sink cgh_measuring_sink(cgh_encoder *encoder) {
 cgh_status cgh_encoder_settle(void *context, int64_t colour, const cgh_runtime *runtime) {
     cgh_encoder *encoder = context;
     const cgh_scene *scene = encoder->scene;
-    /* Each rank has measured some rows, and has zeros for the rest. */
-    CGH_TRY(cgh_ranks_reduce(runtime->caller, HIFFT_SUM, encoder->measures, measure_count(scene)));
     double greatest = 0, total = 0;
-    for (int64_t row = 0; row < measure_count(scene) / 2; row++) {
-        greatest = fmax(greatest, encoder->measures[2 * row]);
-        total += encoder->measures[2 * row + 1];
+    for (int subframe = 0; subframe < scene->subframes; subframe++) {
+        double *measures =
+            encoder->state + cgh_page_of(scene, subframe, colour) * state_count(scene);
+        /* Each rank has measured some rows, and has zeros for the rest. */
+        CGH_TRY(cgh_ranks_reduce(runtime->caller, HIFFT_SUM, measures, measure_count(scene)));
+        for (int64_t row = 0; row < measure_count(scene) / 2; row++) {
+            greatest = fmax(greatest, measures[2 * row]);
+            total += measures[2 * row + 1];
+        }
     }
     encoder->scale[colour] = scene->scale > 0 ? scene->scale : sqrt(greatest);
     if (cgh_uses_scale(scene) && sqrt(greatest) > 1.01 * encoder->scale[colour])
         cgh_say(runtime->caller, CGH_WARNING,
                 "%s: scale: the field's amplitude reaches %.3g, so a scale of %g clips it",
                 scene->file, sqrt(greatest), scene->scale);
-    encoder->power[colour] = total / (double)scene->size[CGH_X] / (double)scene->size[CGH_Y];
+    encoder->power[colour] =
+        total / (double)scene->size[CGH_X] / (double)scene->size[CGH_Y] / scene->subframes;
     return CGH_OK;
 }
 
@@ -152,7 +158,7 @@ static int write_rows(void *context, int64_t first_row, int64_t count, void *row
     const cgh_scene *scene = encoder->scene;
     const cgh_outlet *outlet = &encoder->outlet;
     if (!rounds_on_host(scene))
-        return !outlet->write(outlet->context, encoder->colour, (cgh_span){first_row, count}, rows,
+        return !outlet->write(outlet->context, encoder->page, (cgh_span){first_row, count}, rows,
                               stride);
     const int64_t level_stride = scene->size[CGH_X] * (int64_t)sizeof(uint16_t);
     char *levels = malloc((size_t)(count * level_stride));
@@ -163,8 +169,8 @@ static int write_rows(void *context, int64_t first_row, int64_t count, void *row
     for (int64_t row = first_row; row < first_row + count; row++)
         round_row(encoder, row, (char *)rows + (row - first_row) * stride,
                   levels + (cgh_flipped(scene, CGH_Y, row) - top) * level_stride);
-    const bool written = outlet->write(outlet->context, encoder->colour, (cgh_span){top, count},
-                                       levels, level_stride);
+    const bool written =
+        outlet->write(outlet->context, encoder->page, (cgh_span){top, count}, levels, level_stride);
     free(levels);
     return !written;
 }

@@ -9,7 +9,7 @@
 
 /* Where the encoded rows go. `write` is false on failure. */
 typedef struct cgh_outlet {
-    bool (*write)(void *context, int colour, cgh_span span, void *rows, int64_t stride);
+    bool (*write)(void *context, int64_t page, cgh_span span, void *rows, int64_t stride);
     void *context;
     bool needs_order;
 } cgh_outlet;
@@ -20,10 +20,11 @@ typedef struct cgh_encoder {
     cgh_carrier carriers[CGH_RGB];
     cgh_modulator modulators[CGH_RGB];
     double scale[CGH_RGB], power[CGH_RGB];
-    double *state; /* each wavelength's in turn, which is all that a resumed run needs */
+    double *state; /* each page's in turn, which is all that a resumed run needs */
     int64_t state_bytes;
 
-    /* The wavelength that is being encoded, and its share of the state. */
+    /* The page that is being encoded, and its share of the state. */
+    int64_t page;
     int colour;
     double *measures; /* each row's greatest and total intensity */
     double *errors;   /* those diffused into this row and the next */
@@ -39,9 +40,9 @@ bool cgh_encoder_measures(const cgh_scene *scene);
 cgh_sink cgh_measuring_sink(cgh_encoder *encoder);
 cgh_sink cgh_encoding_sink(cgh_encoder *encoder, int colour);
 
-/* Calls for a program, with the wavelength as their index. The first comes before either sink. The
- * second finds the scale and the power from what was measured. */
-cgh_call_fn cgh_encoder_choose_colour, cgh_encoder_settle;
+/* Calls for a program. The first comes before either sink, and its index is the page. The
+ * second finds a wavelength's scale and power, once all its subframes are measured. */
+cgh_call_fn cgh_encoder_choose_page, cgh_encoder_settle;
 
 /* Adds what a reconstruction needs to undo the encoding. False when there is no memory. */
 bool cgh_encoder_record(const cgh_encoder *encoder, json_t *findings);

@@ -1,5 +1,6 @@
 #include "layout.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/names.h"
@@ -42,6 +43,14 @@ cgh_status cgh_writer_of(const char *path, const cgh_writer **writer, cgh_error 
                         cgh_list_extensions(".").message);
     *writer = found;
     return CGH_OK;
+}
+
+os_path cgh_numbered_path(const char *path, int64_t page) {
+    const char *dot = strrchr(path, '.'), *extension = dot ? dot : path + strlen(path);
+    os_path numbered;
+    snprintf(numbered.text, sizeof numbered.text, "%.*s-%04d%s", (int)(extension - path), path,
+             (int)page + 1, extension);
+    return numbered;
 }
 
 static cgh_status refuse_complex(cgh_error *error) {

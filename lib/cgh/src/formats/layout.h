@@ -4,6 +4,7 @@
 
 #include "base/base.h"
 #include "base/sample.h"
+#include "os/path.h"
 
 typedef struct cgh_writer cgh_writer;
 typedef struct cgh_output cgh_output;
@@ -53,6 +54,13 @@ const cgh_writer *cgh_find_writer(const char *extension);
 cgh_status cgh_writer_of(const char *path, const cgh_writer **writer, cgh_error *error);
 /* "tif, png, bmp or npy", with `prefix` before each. */
 cgh_error cgh_list_extensions(const char *prefix);
+
+/* A format of one page takes several as files, and "view.png" gives "view-0001.png" for page 0. */
+static inline bool cgh_is_numbered(const cgh_layout *layout) {
+    return layout->writer->interleaves && layout->pages > 1;
+}
+
+os_path cgh_numbered_path(const char *path, int64_t page);
 
 /* Whether the format can store this layout's colours as bits. */
 static inline bool cgh_holds_bits(const cgh_layout *layout) {

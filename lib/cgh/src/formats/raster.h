@@ -12,8 +12,7 @@ typedef struct cgh_raster {
     int64_t width, height;
     int colours; /* 1 or 3 */
     bool has_alpha, premultiplied;
-    int page,
-        pages; /* the one that is read, and how many there are; a TIFF's are counted up to 4 */
+    int page, pages; /* the one that is read, and how many there are; a TIFF's may be more */
     cgh_sample sample;
     int bits;              /* of a number in the file */
     double white;          /* the top of the samples' range: 1 for floats, and mostly 2^bits - 1 */

@@ -7,6 +7,8 @@
 #include "tiff_open.h"
 
 /* As in libtiff, a strile is a strip or a tile. It holds all samples, or those of one plane. */
+enum { MOST_COUNTED_PAGES = 1024 }; /* more than any hologram has */
+
 typedef struct tiff_layout {
     cgh_tiff_file at;
     os_file file;
@@ -293,7 +295,8 @@ static cgh_status read_header(cgh_reading *reading) {
     TIFF *tiff = layout->tiff = cgh_tiff_open(&layout->at, "rm", read_bytes, read_bytes);
     if (!tiff)
         return damaged(layout, reading->error);
-    while (raster->pages < 4 && !TIFFLastDirectory(tiff) && TIFFReadDirectory(tiff))
+    const int most_pages = reading->use == CGH_FOR_HOLOGRAM ? MOST_COUNTED_PAGES : 2;
+    while (raster->pages < most_pages && !TIFFLastDirectory(tiff) && TIFFReadDirectory(tiff))
         raster->pages++;
     if (raster->pages > 1 ? !TIFFSetDirectory(tiff, (uint16_t)raster->page) : raster->page > 0)
         return damaged(layout, reading->error);

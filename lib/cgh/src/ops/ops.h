@@ -13,6 +13,8 @@ extern "C" {
 
 /* One random draw gives the phases of this many rows of a column. */
 enum { CGH_DRAW_ROWS = 8 };
+/* A backdrop looks this many steps round each pixel for a farther surface. */
+enum { CGH_BACKDROP_REACH = 16 };
 
 /* The phase of a plane wave, in turns. */
 typedef struct cgh_tilt {
@@ -57,15 +59,18 @@ typedef struct cgh_placed_image {
  * is `fold` lines long, and its segments are summed. cgh_mapped_layer_op also reads the maps: with
  * a map of planes, only pixels of `plane` count. cgh_mask_op multiplies the buffer by `behind` and
  * by how clear the layer is. cgh_random_phase_op multiplies unfolded rows by the phasors that
- * `random` would give them. */
+ * `random` would give them. cgh_backdrop_op adds, to unfolded rows, the light of a plane that runs
+ * on behind the nearer ones. */
 typedef struct cgh_layer_args {
     cgh_placed_image on_host, on_gpu;
     cgh_tilt tilt;
     uint64_t seed;
-    uint32_t layer, colour;
+    uint32_t layer, colour; /* the colour is the wavelength's index, plus 3 for each subframe */
     int32_t fold, plane;
+    int32_t backdrop_step; /* in pixels; 0 unless the plane is a backdrop */
     double behind;
     bool random, add;
+    bool mixes_power; /* intensities add, and the sheet holds the square root of the opacity */
     /* Set if the host has the sheets only in a file. `open` reads what those rows need and points
      * `view` at it. The op frees the result, and stops the pass if it is NULL. */
     struct {
@@ -95,6 +100,7 @@ typedef struct cgh_points_args {
 typedef struct cgh_narrow_transfer {
     float wave_number_squared[2], x_weight[2], distance[2];
     float x_bound[2][2], y_bound[2][2];
+    float iris_squared[2]; /* negative where there is no iris */
     float scale;
 } cgh_narrow_transfer;
 
@@ -105,6 +111,7 @@ typedef struct cgh_transfer_args {
     cgh_bins passband[2];
     double bin_frequency[2], reach[2];
     double wave_number_squared; /* 1 / wavelength^2 */
+    double least_fz_squared;    /* steeper waves are dropped: by an iris, or as they graze */
     double distance, scale;
     double path; /* the distance that the band limit is for */
     bool add;
@@ -139,7 +146,9 @@ typedef struct cgh_coding_args {
     cgh_quantity quantity;
     cgh_sample sample;
     int32_t levels, first_column, width;
+    int32_t gaps; /* decoding puts this many zeros, 0 or 1, after each row and each sample */
     double gain;
+    double field_tilt; /* turns a column that the field has on it, and the carrier takes off */
     bool invert;
 } cgh_coding_args;
 
@@ -148,9 +157,9 @@ typedef struct cgh_no_args {
     char unused;
 } cgh_no_args;
 
-extern const hifft_op cgh_layer_op, cgh_mapped_layer_op, cgh_mask_op, cgh_random_phase_op,
-    cgh_points_op, cgh_transfer_op, cgh_add_op, cgh_interleave_op, cgh_encode_op, cgh_decode_op,
-    cgh_measure_op;
+extern const hifft_op cgh_layer_op, cgh_mapped_layer_op, cgh_backdrop_op, cgh_mask_op,
+    cgh_random_phase_op, cgh_points_op, cgh_transfer_op, cgh_add_op, cgh_interleave_op,
+    cgh_encode_op, cgh_decode_op, cgh_measure_op;
 
 #ifdef __cplusplus
 }

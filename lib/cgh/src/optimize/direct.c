@@ -1,21 +1,11 @@
 /* The direct method: propagate the planes, and encode their sum. */
-#include <math.h>
-
 #include "method.h"
-#include "propagate/schedule.h"
 
 static cgh_status describe(cgh_solver *solver, cgh_problem *problem) {
-    const cgh_source_summary *total = &solver->sources->total;
     cgh_extent *extent = solver->state;
-    *extent = (cgh_extent){.grid = {problem->grid[CGH_X], problem->grid[CGH_Y]},
-                           .lit_columns = problem->lit_columns,
-                           .tallest_plane = total->tallest,
-                           .output_rows = solver->scene->size[CGH_Y],
-                           .plane_count = total->plane_count,
-                           .occludes = solver->scene->occludes,
-                           .is_stepwise = solver->caller->options.schedule == CGH_STEPWISE};
+    *extent = cgh_extent_of(solver, problem);
     cgh_describe_schedule(extent, problem);
-    problem->freedom.is_lean &= !total->is_costly;
+    problem->freedom.is_lean &= !solver->sources->total.is_costly;
     if (solver->caller->ranks->count > 1 && extent->is_stepwise && !extent->occludes)
         return cgh_fail(solver->caller->error, CGH_INVALID,
                         "%s stepwise runs in one process; expected no mpirun",
@@ -27,39 +17,54 @@ static bool declare(const cgh_solver *solver, cgh_setting *setting) {
     return cgh_declare_schedule(solver->state, setting);
 }
 
-static cgh_propagation propagation_to(const cgh_program *program, const cgh_solver *solver,
-                                      int colour, cgh_sink sink) {
-    cgh_propagation propagation = {solver->state, solver->geometries[colour], .sink = sink};
-    propagation.planes = cgh_planes_for(program, solver->sources, &propagation.plane_count);
-    propagation.nearest = fabs(propagation.planes->distance);
+typedef struct wavelength {
+    cgh_solver *solver;
+    int colour;
+} wavelength;
+
+static cgh_propagation begin_subframe(cgh_program *program, const wavelength *own, int64_t subframe,
+                                      cgh_sink sink) {
+    cgh_solver *solver = own->solver;
+    cgh_begin_page(program, solver, subframe, own->colour);
+    cgh_propagation propagation =
+        cgh_propagation_of(program, solver, solver->state, own->colour, sink);
+    propagation.geometry.colour += CGH_RGB * (int)subframe;
     return propagation;
 }
 
+static void write_measurement(cgh_program *program, const void *context, int64_t subframe) {
+    const wavelength *own = context;
+    const cgh_propagation propagation =
+        begin_subframe(program, own, subframe, cgh_measuring_sink(own->solver->encoder));
+    cgh_add_propagation(program, &propagation);
+}
+
 static void add_computation(cgh_program *program, cgh_solver *solver, int colour) {
+    const wavelength own = {solver, colour};
     if (!cgh_encoder_measures(solver->scene))
         return;
-    const cgh_propagation propagation =
-        propagation_to(program, solver, colour, cgh_measuring_sink(solver->encoder));
-    cgh_add_propagation(program, &propagation);
+    cgh_add_laps(program, solver->scene->subframes, write_measurement, &own, sizeof own);
     cgh_add_call(program, CGH_STEP_ENCODE, cgh_encoder_settle, solver->encoder, colour);
 }
 
-typedef struct delivery {
-    cgh_solver *solver;
-    int colour;
-} delivery;
+static void write_subframe(cgh_program *program, const void *context, int64_t subframe) {
+    const wavelength *own = context;
+    const cgh_scene *scene = own->solver->scene;
+    const cgh_propagation propagation = begin_subframe(
+        program, own, subframe, cgh_encoding_sink(own->solver->encoder, own->colour));
+    (cgh_encoder_measures(scene) && scene->subframes == 1
+         ? cgh_add_second_delivery
+         : cgh_add_propagation)(program, &propagation);
+}
 
 static void write_delivery(cgh_program *program, const void *context, int64_t lap) {
     (void)lap;
-    const delivery *own = context;
-    const cgh_propagation propagation = propagation_to(
-        program, own->solver, own->colour, cgh_encoding_sink(own->solver->encoder, own->colour));
-    (cgh_encoder_measures(own->solver->scene) ? cgh_add_second_delivery
-                                              : cgh_add_propagation)(program, &propagation);
+    const wavelength *own = context;
+    cgh_add_laps(program, own->solver->scene->subframes, write_subframe, own, sizeof *own);
 }
 
 static void add_delivery(cgh_program *program, cgh_solver *solver, int colour) {
-    const delivery own = {solver, colour};
+    const wavelength own = {solver, colour};
     if (cgh_encoder_measures(solver->scene))
         cgh_add_later(program, write_delivery, &own, sizeof own); /* once the scale is known */
     else

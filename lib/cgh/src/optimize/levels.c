@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { OFFSETS = CGH_FIRST_OWN_MATRIX };
+enum { OFFSETS = CGH_LEVELS_MATRIX };
 enum { CELLS_A_LEVEL = 16, FEWEST_CELLS = 1 << 12, MOST_CELLS = 1 << 16 };
 
 static int32_t cell_count(const cgh_scene *scene) {

@@ -6,6 +6,8 @@
 #include "ops/fit_ops.h"
 #include "program/mirror.h"
 
+enum { CGH_LEVELS_MATRIX = CGH_FIRST_OWN_MATRIX };
+
 typedef struct cgh_levels {
     /* A turn is cut into `cells` equal cells, a power of two. Each has a pair of reals: the phase
      * of the level that the encoder rounds it to, and how far from that phase the encoder stops

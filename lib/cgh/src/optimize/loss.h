@@ -2,41 +2,67 @@
 #ifndef CGH_LOSS_H
 #define CGH_LOSS_H
 
+#include "base/likeness.h"
 #include "method.h"
-
-typedef struct cgh_quality {
-    int planes;
-    double pixels; /* that are judged */
-    double energy; /* the sum of the intensities wanted */
-    double light;  /* the sum of the intensities found */
-    double loss;   /* the squared error over `energy`, at the best scale */
-    double scale;  /* the amplitude found for each unit wanted */
-} cgh_quality;
+#include "ops/fit_ops.h"
+#include "propagate/propagator.h"
 
 /* A fit has the matrices before this one. */
-enum { CGH_FIRST_LOSS_MATRIX = CGH_FIRST_OWN_MATRIX + 1 };
+enum { CGH_FIRST_LOSS_MATRIX = CGH_FIRST_OWN_MATRIX + 3 };
+
+enum { CGH_MOST_FOCUSES = 32 };
+
+/* What a loss tells its fit. */
+typedef struct cgh_aim {
+    const double *focuses;
+    int focus_count;
+    bool is_fine;         /* the iterations compare at half the pitch */
+    cgh_span rows;        /* that they compare */
+    cgh_span judged_rows; /* at half the pitch, for the final judgement */
+    /* Once a wavelength's targets are made. Both are of the intensities wanted, at the average
+     * focus. */
+    double energy;  /* their sum over the hologram's pixels */
+    double densest; /* their greatest mean over as wide a patch as one pixel can light */
+} cgh_aim;
+
+/* The light at one focus, with a slab for each subframe. */
+typedef struct cgh_focused_light {
+    const cgh_propagator *propagator;
+    int focus;
+    cgh_slab slab;
+    int64_t subframe_rows; /* from one subframe's slab to the next */
+} cgh_focused_light;
+
+/* What a camera sees at one focus. */
+typedef struct cgh_verdict {
+    cgh_likeness likeness;
+    double light; /* the share of the hologram's that lands in the picture */
+} cgh_verdict;
 
 /* Each works on `size` bytes that start as zeros. */
 typedef struct cgh_loss_kind {
     size_t size;
-    void (*describe)(void *loss, const cgh_solver *solver, cgh_needs *needs);
+    /* The loss keeps the aim, which must stay where it is. */
+    cgh_status (*describe)(void *loss, const cgh_solver *solver, cgh_aim *aim, cgh_needs *needs);
     void (*declare)(const void *loss, cgh_setting *setting);
-    cgh_status (*start)(void *loss, cgh_error *error);
-    /* The planes to refocus on. */
-    const cgh_plane *(*planes_for)(const cgh_program *program, const void *loss, int *count);
+    cgh_status (*start)(void *loss, const cgh_runtime *runtime);
     /* Appends what prepares one wavelength's targets. */
     void (*add_targets)(cgh_program *program, void *loss, int colour);
-    /* Appends actions that replace a plane's field, in the main buffer, by what it lacks. */
-    void (*add_comparison)(cgh_program *program, void *loss, int plane);
-    /* Called after that pass, with the plane's index. */
-    cgh_call_fn *collect;
-    /* The quality of the planes collected since the last call. The next comparisons aim at the
-     * scale that it finds, which saves refocusing twice. */
-    cgh_quality (*conclude)(void *loss);
+    /* Later comparisons at a focus want `scale` times its amplitudes, and have this weight. */
+    void (*take_aim)(void *loss, int focus, double scale, double weight);
+    /* Appends a pass that compares the light and, if it `returns`, replaces it by what it lacks. */
+    void (*add_comparison)(cgh_program *program, void *loss, const cgh_focused_light *light,
+                           bool returns);
+    /* Of a focus's last comparison. */
+    cgh_likeness (*likeness)(const void *loss, int focus, const cgh_runtime *runtime);
+    /* Appends what fills in a verdict on fine light. */
+    void (*add_judgement)(cgh_program *program, void *loss, const cgh_focused_light *light);
+    cgh_verdict (*verdict)(const void *loss, int focus);
+    void (*stop)(void *loss, const cgh_runtime *runtime);
     void (*free)(void *loss);
 } cgh_loss_kind;
 
-/* Each layer's amplitudes, in its own plane. */
-extern const cgh_loss_kind cgh_amplitude_loss;
+/* The amplitudes that a camera sees through the iris, at each focus of the scene's stack. */
+extern const cgh_loss_kind cgh_camera_loss;
 
 #endif

@@ -1,5 +1,6 @@
 #include "method.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "loss.h"
@@ -8,9 +9,8 @@
 
 static const cgh_method_row methods[] = {
     [CGH_DIRECT] = {.kind = &cgh_direct_method},
-    [CGH_GERCHBERG_SAXTON] = {&cgh_fit_method, &cgh_amplitude_loss, CGH_PROJECT, 0},
-    /* More momentum converges no sooner, and throws more light out of the picture. */
-    [CGH_GRADIENT] = {&cgh_fit_method, &cgh_amplitude_loss, CGH_DESCEND, 0.85},
+    [CGH_GERCHBERG_SAXTON] = {&cgh_fit_method, &cgh_camera_loss, CGH_PROJECT, 0.9},
+    [CGH_GRADIENT] = {&cgh_fit_method, &cgh_camera_loss, CGH_DESCEND, 0.985},
     [CGH_BINARY_SEARCH] = {.kind = &cgh_search_method},
 };
 
@@ -59,6 +59,30 @@ void cgh_solver_free(cgh_solver *solver) {
         solver->method->kind->free(solver);
     free(solver->state);
     json_decref(solver->report);
+}
+
+cgh_extent cgh_extent_of(const cgh_solver *solver, const cgh_problem *problem) {
+    const cgh_source_summary *total = &solver->sources->total;
+    return (cgh_extent){.grid = {problem->grid[CGH_X], problem->grid[CGH_Y]},
+                        .lit_columns = problem->lit_columns,
+                        .tallest_plane = total->tallest,
+                        .output_rows = solver->scene->size[CGH_Y],
+                        .plane_count = total->plane_count,
+                        .occludes = solver->scene->occludes,
+                        .is_stepwise = solver->caller->options.schedule == CGH_STEPWISE};
+}
+
+cgh_propagation cgh_propagation_of(const cgh_program *program, const cgh_solver *solver,
+                                   const cgh_extent *extent, int colour, cgh_sink sink) {
+    cgh_propagation propagation = {extent, solver->geometries[colour], .sink = sink};
+    propagation.planes = cgh_planes_for(program, solver->sources, &propagation.plane_count);
+    propagation.nearest = fabs(propagation.planes->distance);
+    return propagation;
+}
+
+void cgh_begin_page(cgh_program *program, cgh_solver *solver, int64_t subframe, int colour) {
+    cgh_add_call(program, CGH_STEP_ENCODE, cgh_encoder_choose_page, solver->encoder,
+                 cgh_page_of(solver->scene, subframe, colour));
 }
 
 cgh_status cgh_record_optimum(cgh_solver *solver, int colour, json_t *facts, double power) {

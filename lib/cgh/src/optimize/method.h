@@ -3,7 +3,7 @@
 #define CGH_METHOD_H
 
 #include "encode/encoder.h"
-#include "propagate/geometry.h"
+#include "propagate/schedule.h"
 #include "sources/sources.h"
 
 typedef struct cgh_solver cgh_solver;
@@ -15,7 +15,7 @@ typedef struct cgh_method_kind {
     cgh_status (*describe)(cgh_solver *solver, cgh_problem *problem);
     bool (*declare)(const cgh_solver *solver, cgh_setting *setting);
     /* Once the sources have started. */
-    cgh_status (*start)(cgh_solver *solver, cgh_error *error);
+    cgh_status (*start)(cgh_solver *solver, const cgh_runtime *runtime);
     /* For each wavelength: all that must happen before the recipe is known, and then what hands
      * the field to the encoder. */
     void (*add_computation)(cgh_program *program, cgh_solver *solver, int colour);
@@ -52,7 +52,14 @@ struct cgh_solver {
 cgh_status cgh_solver_begin(cgh_solver *solver, cgh_problem *problem);
 void cgh_solver_free(cgh_solver *solver);
 
-/* ---- For the optimisers ---- */
+/* ---- For the methods ---- */
+
+/* The sources' light on its way to the hologram. */
+cgh_extent cgh_extent_of(const cgh_solver *solver, const cgh_problem *problem);
+cgh_propagation cgh_propagation_of(const cgh_program *program, const cgh_solver *solver,
+                                   const cgh_extent *extent, int colour, cgh_sink sink);
+/* Comes before the passes that end in one of the encoder's sinks. */
+void cgh_begin_page(cgh_program *program, cgh_solver *solver, int64_t subframe, int colour);
 
 /* What a number takes in the report. */
 enum { CGH_REPORTED_NUMBER_BYTES = 128 };

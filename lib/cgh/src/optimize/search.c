@@ -88,7 +88,8 @@ static bool declare(const cgh_solver *solver, cgh_setting *setting) {
     return true;
 }
 
-static cgh_status start(cgh_solver *solver, cgh_error *error) {
+static cgh_status start(cgh_solver *solver, const cgh_runtime *runtime) {
+    cgh_error *error = runtime->caller->error;
     search *own = solver->state;
     return cgh_mirror_allocate(&own->weights, own->cloud->points.count * (int64_t)sizeof(double),
                                error);

@@ -33,7 +33,7 @@ enum {
     CGH_SPECTRUM,
     CGH_SPREAD_FIELD, /* every rank's CGH_FIELD, one below another */
     CGH_FIRST_OWN_MATRIX,
-    CGH_MOST_MATRICES = 8
+    CGH_MOST_MATRICES = 12
 };
 
 typedef struct cgh_matrix {

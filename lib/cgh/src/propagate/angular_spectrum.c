@@ -21,7 +21,7 @@ static void take_rows(cgh_program *program, const cgh_propagator *propagator, cg
                       int64_t first_row, int64_t slab_rows) {
     const cgh_parts *parts = &propagator->parts;
     const int count = parts->fold * parts->splits;
-    const int64_t length = propagator->geometry.grid[CGH_X];
+    const int64_t length = cgh_open_pass(program)->length;
     cgh_charge_to(program, CGH_STEP_PROPAGATE);
     if (parts->fold == 1)
         cgh_add_clear(program, HIFFT_MAIN, parts->residue_columns, length - parts->residue_columns);
@@ -32,23 +32,24 @@ static void take_rows(cgh_program *program, const cgh_propagator *propagator, cg
                                   .line_start = part / parts->splits * parts->residue_columns +
                                                 part % parts->splits * parts->part_columns,
                                   .count = cgh_columns_of_part(parts, part)});
-    cgh_interleave_args *args =
-        parts->fold > 1 ? cgh_add_apply(program, &cgh_interleave_op, (double)length) : NULL;
-    if (args)
-        *args = (cgh_interleave_args){parts->fold, (int32_t)parts->residue_columns};
+    if (parts->fold > 1)
+        cgh_add_interleave(program, parts->fold, parts->residue_columns);
     cgh_add_fft(program, HIFFT_MAIN, HIFFT_INVERSE);
 }
 
+static int64_t column_length(const cgh_propagator *propagator) {
+    return propagator->geometry.grid[CGH_Y] << propagator->is_fine;
+}
+
 static void begin_columns(cgh_program *program, const cgh_propagator *propagator) {
-    cgh_begin_columns(program, (cgh_span){0, part_columns(propagator)},
-                      propagator->geometry.grid[CGH_Y]);
+    cgh_begin_columns(program, (cgh_span){0, part_columns(propagator)}, column_length(propagator));
 }
 
 /* As cgh_spectrum_matrix lays it out. */
 static cgh_window spectrum_lines(const cgh_program *program, const cgh_propagator *propagator) {
     const bool holds_columns = program->setting.matrices[CGH_SPECTRUM].place == HIFFT_ON_GPU;
     return (cgh_window){CGH_SPECTRUM, holds_columns ? HIFFT_COLUMNS : HIFFT_ROWS,
-                        .count = propagator->geometry.grid[CGH_Y]};
+                        .count = column_length(propagator)};
 }
 
 static cgh_window slab_columns(cgh_slab slab, int64_t first_row, cgh_span rows) {
@@ -75,7 +76,7 @@ static void load_plane(cgh_program *program, const cgh_propagator *propagator,
         cgh_add_load(program, HIFFT_MAIN, slab_columns(slab, plane->rows.first, *run));
         filled = cgh_end(*run);
     }
-    cgh_add_clear(program, HIFFT_MAIN, filled, propagator->geometry.grid[CGH_Y] - filled);
+    cgh_add_clear(program, HIFFT_MAIN, filled, column_length(propagator) - filled);
     transform_columns(program, propagator, HIFFT_MAIN, HIFFT_FORWARD);
 }
 
@@ -87,12 +88,39 @@ static void store_plane(cgh_program *program, const cgh_propagator *propagator, 
     cgh_add_store(program, HIFFT_SECOND, slab_columns(slab, rows.first, rows));
 }
 
+/* Among fine planes, the hologram's rows have zeros between them. That repeats its spectrum, and
+ * the transfer function keeps one copy. */
+static void load_hologram(cgh_program *program, const cgh_propagator *propagator, cgh_span rows,
+                          cgh_slab slab) {
+    const int64_t coarse = propagator->geometry.grid[CGH_Y];
+    if (!propagator->is_fine) {
+        load_plane(program, propagator, &(cgh_plane){.rows = rows}, slab);
+        return;
+    }
+    cgh_add_clear(program, HIFFT_SECOND, 0, 2 * coarse);
+    cgh_add_load(program, HIFFT_SECOND, slab_columns(slab, rows.first, rows));
+    cgh_add_interleave(program, 2, coarse);
+    transform_columns(program, propagator, HIFFT_MAIN, HIFFT_FORWARD);
+}
+
+static void store_hologram(cgh_program *program, const cgh_propagator *propagator, cgh_span rows,
+                           cgh_slab slab) {
+    if (!propagator->is_fine) {
+        store_plane(program, propagator, rows, slab);
+        return;
+    }
+    cgh_charge_to(program, CGH_STEP_PROPAGATE);
+    transform_columns(program, propagator, HIFFT_SECOND, HIFFT_INVERSE);
+    cgh_add_decimation(program);
+    cgh_add_store(program, HIFFT_MAIN, slab_columns(slab, rows.first, rows));
+}
+
 /* Puts or adds the main buffer's spectrum, carried over `distance`, into the second. */
 static void transfer(cgh_program *program, const cgh_propagator *propagator, double distance,
                      bool adds) {
     const cgh_geometry *geometry = &propagator->geometry;
     cgh_transfer_args *args =
-        cgh_add_apply(program, &cgh_transfer_op, (double)geometry->grid[CGH_Y]);
+        cgh_add_apply(program, &cgh_transfer_op, (double)column_length(propagator));
     if (!args)
         return;
     *args = cgh_transfer_over(geometry, distance, fmax(fabs(distance), propagator->least_path));
@@ -131,7 +159,7 @@ static void forward(cgh_program *program, const cgh_propagator *propagator,
     if (crossing->stores_spectrum)
         cgh_add_store(program, HIFFT_SECOND, spectrum_lines(program, propagator));
     else
-        store_plane(program, propagator, crossing->hologram_rows, crossing->hologram_slab);
+        store_hologram(program, propagator, crossing->hologram_rows, crossing->hologram_slab);
 }
 
 static void adjoint(cgh_program *program, const cgh_propagator *propagator,
@@ -141,8 +169,7 @@ static void adjoint(cgh_program *program, const cgh_propagator *propagator,
     if (crossing->loads_spectrum)
         cgh_add_load(program, HIFFT_MAIN, spectrum_lines(program, propagator));
     else
-        load_plane(program, propagator, &(cgh_plane){.rows = crossing->hologram_rows},
-                   crossing->hologram_slab);
+        load_hologram(program, propagator, crossing->hologram_rows, crossing->hologram_slab);
     if (crossing->stores_spectrum)
         cgh_add_store(program, HIFFT_MAIN, spectrum_lines(program, propagator));
     for (int i = 0; i < crossing->count; i = cgh_next_item(program, i, crossing->count)) {

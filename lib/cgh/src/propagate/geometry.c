@@ -1,5 +1,6 @@
 #include "geometry.h"
 
+#include <float.h>
 #include <math.h>
 
 /* The field depends on the grid, so these can never change. A multiple of 16 can be folded. */
@@ -75,6 +76,18 @@ void cgh_keep_sideband(cgh_geometry *geometry, const double carrier[2]) {
     narrow(geometry, axis, carrier[axis], low, false, low + 0.5, false);
 }
 
+void cgh_keep_iris(cgh_geometry *geometry, double diameter) {
+    geometry->iris = diameter / (2 * geometry->pitch[CGH_X]);
+    for (int axis = 0; axis < 2; axis++)
+        cgh_keep_within(geometry, axis, 0,
+                        diameter * (geometry->pitch[axis] / geometry->pitch[CGH_X]));
+}
+
+void cgh_keep_double_phase_bins(cgh_geometry *geometry) {
+    for (int axis = 0; axis < 2; axis++)
+        cgh_keep_within(geometry, axis, 0, 0.5);
+}
+
 void cgh_keep_off_axis_bins(cgh_geometry *geometry, const cgh_scene *scene, int colour) {
     double carrier[2];
     for (int axis = 0; axis < 2; axis++) {
@@ -84,6 +97,10 @@ void cgh_keep_off_axis_bins(cgh_geometry *geometry, const cgh_scene *scene, int 
     }
     if (cgh_is_real(scene->encoding))
         cgh_keep_sideband(geometry, carrier);
+    if (scene->iris > 0)
+        cgh_keep_iris(geometry, scene->iris);
+    else if (scene->encoding == CGH_DOUBLE_PHASE)
+        cgh_keep_double_phase_bins(geometry);
 }
 
 cgh_geometry cgh_geometry_of(const cgh_scene *scene, int colour, double path) {
@@ -103,7 +120,18 @@ cgh_geometry cgh_unfiltered(const cgh_geometry *geometry) {
     cgh_geometry unfiltered = *geometry;
     for (int axis = 0; axis < 2; axis++)
         unfiltered.passband[axis] = cgh_all_bins(geometry->grid[axis]);
+    unfiltered.iris = 0;
     return unfiltered;
+}
+
+cgh_geometry cgh_refined(const cgh_geometry *geometry) {
+    cgh_geometry fine = *geometry;
+    for (int axis = 0; axis < 2; axis++) {
+        fine.size[axis] *= 2;
+        fine.grid[axis] *= 2;
+        fine.pitch[axis] /= 2;
+    }
+    return fine;
 }
 
 cgh_bins cgh_lit_bins(const cgh_geometry *geometry, int axis, double distance) {
@@ -128,6 +156,11 @@ cgh_transfer_args cgh_transfer_over(const cgh_geometry *geometry, double distanc
         .distance = distance,
         .path = path,
         .scale = 1 / ((double)geometry->grid[CGH_X] * (double)geometry->grid[CGH_Y])};
+    /* Whichever way a device rounds, a grazing wave is dropped and one on the iris's rim is kept.
+     */
+    const double rounding = 4 * DBL_EPSILON * args.wave_number_squared,
+                 at_rim = args.wave_number_squared - geometry->iris * geometry->iris - rounding;
+    args.least_fz_squared = geometry->iris > 0 ? fmax(at_rim, rounding) : rounding;
     for (int axis = 0; axis < 2; axis++) {
         args.bin_frequency[axis] = 1 / ((double)geometry->grid[axis] * geometry->pitch[axis]);
         args.reach[axis] = geometry->reach[axis];

@@ -9,9 +9,10 @@
 typedef struct cgh_geometry {
     int64_t size[2], grid[2];
     double pitch[2], wavelength;
-    int colour;
+    int colour;           /* as in a request for rows */
     double reach[2];      /* how far light may travel sideways; infinite with no band limit */
     cgh_bins passband[2]; /* what the filters keep */
+    double iris;          /* the radius of a round filter, in cycles a metre; 0 for none */
 } cgh_geometry;
 
 /* How far the light of the scene's images travels. */
@@ -24,7 +25,13 @@ cgh_geometry cgh_geometry_of(const cgh_scene *scene, int colour, double path);
 void cgh_keep_within(cgh_geometry *geometry, int axis, double centre, double width);
 void cgh_keep_off_axis_bins(cgh_geometry *geometry, const cgh_scene *scene, int colour);
 void cgh_keep_sideband(cgh_geometry *geometry, const double carrier[2]);
+/* The diameter is a fraction of the band in x. */
+void cgh_keep_iris(cgh_geometry *geometry, double diameter);
+/* The middle half of each axis, where the chequerboard of double phase leaves the picture alone. */
+void cgh_keep_double_phase_bins(cgh_geometry *geometry);
 cgh_geometry cgh_unfiltered(const cgh_geometry *geometry);
+/* The same frequencies on a grid of half the pitch, whose sample 2j is pixel j. */
+cgh_geometry cgh_refined(const cgh_geometry *geometry);
 
 cgh_bins cgh_all_bins(int64_t length);
 /* The passband, less most of the bins that the band limit drops over `distance`. */

@@ -18,12 +18,24 @@ void cgh_begin_black_rows(cgh_program *program, const cgh_plane *plane, int64_t 
     cgh_begin_runs(program, gaps, count + 1, length);
 }
 
+void cgh_add_interleave(cgh_program *program, int64_t fold, int64_t run_length) {
+    cgh_interleave_args *args =
+        cgh_add_apply(program, &cgh_interleave_op, (double)cgh_open_pass(program)->length);
+    if (args)
+        *args = (cgh_interleave_args){(int32_t)fold, (int32_t)run_length};
+}
+
+void cgh_add_decimation(cgh_program *program) {
+    cgh_add_interleave(program, cgh_open_pass(program)->length / 2, 2);
+}
+
 void cgh_add_encoding(cgh_program *program, const cgh_sink *sink, double turns_per_column) {
     cgh_charge_to(program, CGH_STEP_ENCODE);
     cgh_coding_args *args = cgh_add_apply(program, sink->op, sink->coding.width);
     if (!args)
         return;
     *args = sink->coding;
+    args->field_tilt = turns_per_column;
     args->carrier.tilt.per_column -= turns_per_column;
 }
 

@@ -8,7 +8,7 @@
 
 /* How a plane's rows are wanted in the main buffer. */
 typedef struct cgh_row_request {
-    int colour;
+    int colour;              /* the wavelength's index, plus 3 for each subframe */
     double turns_per_column; /* of a tilt to multiply them by */
     int fold;                /* a row is this many lines long, and its segments are summed */
     double behind;           /* unless 0, they are laid over this times what the buffer holds */
@@ -50,6 +50,11 @@ static inline const cgh_span *cgh_runs_of(const cgh_plane *plane, int *count) {
 void cgh_begin_lit_rows(cgh_program *program, const cgh_plane *plane, int64_t length);
 void cgh_begin_black_rows(cgh_program *program, const cgh_plane *plane, int64_t height,
                           int64_t length);
+
+/* Each fills the open pass's main buffer from its second: as cgh_interleave_args says, or with the
+ * even values first. */
+void cgh_add_interleave(cgh_program *program, int64_t fold, int64_t run_length);
+void cgh_add_decimation(cgh_program *program);
 
 /* Takes rows of a field, turns them into samples by an op, and hands those to a function. */
 typedef struct cgh_sink {

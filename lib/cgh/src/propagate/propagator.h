@@ -88,8 +88,11 @@ struct cgh_propagator {
     cgh_geometry geometry;
     int64_t lowest_bin;
     cgh_parts parts;
-    int part;           /* the one that is being computed */
-    double least_path;  /* the band limit is for this distance, where a plane's own is less */
+    int part;          /* the one that is being computed */
+    double least_path; /* the band limit is for this distance, where a plane's own is less */
+    /* The planes are sampled at half the pitch, so their rows are twice as many and twice as long.
+     * Such a propagator has one part. */
+    bool is_fine;
     bool keeps_spectra; /* its result is scaled as transformed rows, and not as rows in space */
 };
 

@@ -84,23 +84,27 @@ static double recorded(const cgh_hologram *hologram, const char *key, int colour
 }
 
 /* A binary search makes its foci from all the light of the clear pixels. */
-static bool loses_its_mean(const cgh_scene *scene, bool as_lit) {
-    return !as_lit && cgh_is_real(scene->encoding) && scene->optimize.method == CGH_DIRECT;
+static bool is_filtered(const cgh_scene *scene, bool as_lit) {
+    return !as_lit && cgh_is_real(scene->encoding) && scene->optimize.method != CGH_BINARY_SEARCH;
 }
 
 /* Our encoder keeps one. Another program's hologram has one only if it has a carrier. */
 static bool keeps_one_sideband(const cgh_hologram *hologram, bool as_lit) {
     const double *cycles = hologram->cycles[0];
-    return loses_its_mean(hologram->scene, as_lit) &&
+    return is_filtered(hologram->scene, as_lit) &&
            (hologram->recipe || cycles[CGH_X] != 0 || cycles[CGH_Y] != 0);
 }
 
 static void choose_amplitudes(cgh_decoding *decoding, double mean, bool as_lit) {
     const cgh_scene *scene = decoding->hologram->scene;
     const double full = decoding->step != 0 ? decoding->step * ((1 << scene->bits) - 1) : 1;
-    if (loses_its_mean(scene, as_lit)) {
+    if (is_filtered(scene, as_lit)) {
         /* Levels span -1 to 1, and one sideband holds half of the real part. */
-        decoding->zero = mean;
+        const double dark = scene->encoding == CGH_BINARY_PHASE ? full / 2
+                            : scene->inverts                    ? full
+                                                                : 0;
+        /* An iris decides for itself whether the zero order passes. */
+        decoding->zero = scene->iris > 0 ? dark : mean;
         decoding->per_level =
             (scene->inverts ? -2 : 2) * (1 + keeps_one_sideband(decoding->hologram, as_lit)) / full;
     } else if (scene->encoding == CGH_BINARY_PHASE) {
@@ -123,7 +127,7 @@ static cgh_carrier removed(cgh_carrier carrier, bool as_lit) {
     return carrier;
 }
 
-cgh_decoding cgh_decoding_of(cgh_hologram *hologram, int colour, bool as_lit) {
+cgh_decoding cgh_decoding_of(cgh_hologram *hologram, int colour, bool as_lit, bool is_fine) {
     const cgh_scene *scene = hologram->scene;
     const cgh_raster *raster = &hologram->raster;
     const bool interleaved = raster->colours > 1, is_real = cgh_is_real(scene->encoding);
@@ -142,13 +146,16 @@ cgh_decoding cgh_decoding_of(cgh_hologram *hologram, int colour, bool as_lit) {
         .sample = decoding.on_host ? cgh_real_sample(scene) : raster->sample,
         .levels = 1 << scene->bits,
         .width = (int32_t)raster->width,
+        .gaps = is_fine,
         .gain = scene->encoding == CGH_COMPLEX ? 1
                 : cgh_uses_scale(scene)        ? recorded(hologram, "scale", colour)
                                                : sqrt(recorded(hologram, "power", colour))};
+    /* The gaps leave a quarter of the field. */
+    decoding.coding.gain *= (is_fine ? 4 : 1) / sqrt(scene->subframes);
     return decoding;
 }
 
-cgh_status cgh_decoding_load(cgh_decoding *decoding, const char *scratch, int threads,
+cgh_status cgh_decoding_load(cgh_decoding *decoding, int subframe, const char *scratch, int threads,
                              cgh_caller *caller) {
     cgh_error *error = caller->error;
     cgh_hologram *hologram = decoding->hologram;
@@ -156,10 +163,9 @@ cgh_status cgh_decoding_load(cgh_decoding *decoding, const char *scratch, int th
     cgh_raster *raster = &hologram->raster;
     const int colour = decoding->colour;
     const bool interleaved = raster->colours > 1;
-    if (colour == 0 || !interleaved)
+    if (colour == 0 || !interleaved || scene->subframes > 1)
         CGH_TRY(
-            cgh_raster_load(&(cgh_file){.path = (char *)hologram->path, .use = CGH_FOR_HOLOGRAM},
-                            interleaved ? 0 : colour, scratch, raster, error));
+            cgh_hologram_load(hologram, (int)cgh_page_of(scene, subframe, colour), scratch, error));
     if (!hologram->recipe)
         CGH_TRY(cgh_find_level_step(hologram, &decoding->step, caller));
     double mean = 0;
@@ -181,11 +187,13 @@ cgh_geometry cgh_decoding_geometry(const cgh_hologram *hologram, const cgh_view 
                                    double path) {
     const cgh_scene *scene = hologram->scene;
     cgh_geometry geometry = cgh_geometry_of(scene, colour, path);
-    if (keeps_one_sideband(hologram, view->as_lit))
+    if (scene->iris > 0)
+        cgh_keep_iris(&geometry, scene->iris);
+    else if (keeps_one_sideband(hologram, view->as_lit))
         cgh_keep_sideband(&geometry, hologram->cycles[colour]);
+    else if (!view->as_lit && scene->encoding == CGH_DOUBLE_PHASE)
+        cgh_keep_double_phase_bins(&geometry);
     for (int axis = 0; axis < 2; axis++) {
-        if (!view->as_lit && scene->encoding == CGH_DOUBLE_PHASE)
-            cgh_keep_within(&geometry, axis, 0, 0.5);
         const double angle = view->viewpoint ? view->viewpoint[axis] : 0;
         if (view->aperture > 0)
             cgh_keep_within(&geometry, axis,
@@ -230,10 +238,13 @@ static int fetch_rows(void *context, int64_t first_row, int64_t count, void *row
         return 1;
     for (int64_t row = 0; row < count; row++) {
         char *line = (char *)rows + row * stride;
+        const int64_t own_row = (first_row + row) >> decoding->coding.gaps;
+        if ((first_row + row) & decoding->coding.gaps)
+            continue;
         if (decoding->on_host)
-            convert_row(decoding, first_row + row, buffer, line);
+            convert_row(decoding, own_row, buffer, line);
         else
-            memmove(line, cgh_raster_row(raster, first_row + row, line), bytes);
+            memmove(line, cgh_raster_row(raster, own_row, line), bytes);
     }
     free(buffer);
     return raster->pixels.problem;
@@ -248,11 +259,12 @@ static void add_light(cgh_program *program, const cgh_plane *plane, cgh_row_requ
     if (!args)
         return;
     *args = *coding;
-    args->carrier.tilt.per_column += request.turns_per_column;
+    args->carrier.tilt.per_column += request.turns_per_column * (1 + coding->gaps);
 }
 
 cgh_plane cgh_decoded_plane(const cgh_decoding *decoding) {
     static const cgh_plane_kind kind = {.add_light = add_light};
-    return (cgh_plane){
-        .rows = {0, decoding->hologram->raster.height}, .kind = &kind, .context = decoding};
+    return (cgh_plane){.rows = {0, decoding->hologram->raster.height << decoding->coding.gaps},
+                       .kind = &kind,
+                       .context = decoding};
 }

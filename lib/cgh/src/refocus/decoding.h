@@ -18,12 +18,13 @@ typedef struct cgh_decoding {
     double zero, per_level; /* for the real encodings: amplitude = (level - zero) * per_level */
 } cgh_decoding;
 
-cgh_decoding cgh_decoding_of(cgh_hologram *hologram, int colour, bool as_lit);
+/* A fine decoding lies on a refined grid, with zeros between the pixels. */
+cgh_decoding cgh_decoding_of(cgh_hologram *hologram, int colour, bool as_lit, bool is_fine);
 cgh_plane cgh_decoded_plane(const cgh_decoding *decoding);
 
-/* Reads the colour's pixels into the hologram, spilling to `scratch` unless that is NULL. Free the
+/* Reads a subframe's pixels into the hologram, spilling to `scratch` unless that is NULL. Free the
  * decoding whatever the status; it may be freed twice. */
-cgh_status cgh_decoding_load(cgh_decoding *decoding, const char *scratch, int threads,
+cgh_status cgh_decoding_load(cgh_decoding *decoding, int subframe, const char *scratch, int threads,
                              cgh_caller *caller);
 void cgh_decoding_free(cgh_decoding *decoding);
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formats/layout.h"
 #include "formats/npy.h"
 #include "scene/node.h"
 #include "scene/recipe.h"
@@ -15,6 +16,9 @@ static cgh_status read_header(const char *path, int64_t memory, cgh_raster *rast
     *raster = (cgh_raster){0};
     if (!path)
         return cgh_refuse_null(error, "`hologram_path`");
+    /* Subframes are found by the name that they were rendered to, too. */
+    const os_path first = cgh_numbered_path(path, 0);
+    path = !os_exists(path) && os_exists(first.text) ? first.text : path;
     CGH_TRY(cgh_raster_survey(&(cgh_file){.path = (char *)path, .use = CGH_FOR_HOLOGRAM}, raster,
                               error));
     return cgh_recipe_find(path, raster->text, memory, recipe, error);
@@ -78,6 +82,12 @@ static cgh_status replace_optics(cgh_hologram *hologram, const cgh_view *view,
         CGH_TRY(
             blame("view", viewpoint, cgh_check_angle(viewpoint, pitch, shortest, error), error));
     }
+    if (!(view->iris <= 1) || (view->iris > 0 && view->as_lit))
+        return cgh_fail(error, CGH_INVALID,
+                        "expected an %s of at most 1, and none with %s, which filters nothing",
+                        CGH_NAME(caller, "iris"), CGH_NAME(caller, "as_lit"));
+    if (view->iris != 0 || view->as_lit)
+        scene->iris = fmax(view->iris, 0);
     if (view->angle) {
         memcpy(scene->angle, view->angle, sizeof scene->angle);
         scene->reference[2] = 0;
@@ -127,6 +137,54 @@ static cgh_status replace_encoding(cgh_hologram *hologram, const cgh_view *view,
     return CGH_OK;
 }
 
+os_path cgh_subframe_path(const cgh_hologram *hologram, int subframe) {
+    return *hologram->unnumbered.text ? cgh_numbered_path(hologram->unnumbered.text, subframe)
+                                      : os_path_with(hologram->path, "");
+}
+
+/* Finds the other files of a numbered set, and checks that one run made them all. */
+static cgh_status find_subframes(cgh_hologram *hologram, const cgh_caller *caller) {
+    const size_t number_length = strlen("-0001");
+    hologram->unnumbered = os_path_with(hologram->path, "");
+    char *name = hologram->unnumbered.text, *dot = strrchr(name, '.');
+    if (os_exists(name) && dot && (size_t)(dot - name) >= number_length &&
+        *(dot - number_length) == '-')
+        memmove(dot - number_length, dot, strlen(dot) + 1);
+    cgh_status status = CGH_OK;
+    for (int subframe = 0; status == CGH_OK && subframe < hologram->scene->subframes; subframe++) {
+        const os_path path = cgh_subframe_path(hologram, subframe);
+        cgh_raster header;
+        json_t *recipe;
+        status = read_header(path.text, caller->options.memory, &header, &recipe, caller->error);
+        if (status == CGH_OK && !json_equal(recipe, hologram->recipe))
+            status = cgh_fail(caller->error, CGH_INVALID, "%s: found another recipe", path.text);
+        json_decref(recipe);
+        cgh_raster_free(&header);
+    }
+    if (status != CGH_OK)
+        cgh_add_context(caller->error, "%s: it is one of %d subframes", hologram->path,
+                        hologram->scene->subframes);
+    return status;
+}
+
+cgh_status cgh_hologram_load(cgh_hologram *hologram, int page, const char *scratch,
+                             cgh_error *error) {
+    cgh_raster *raster = &hologram->raster;
+    const int subframe = page / hologram->scene->colours;
+    const bool is_numbered = *hologram->unnumbered.text;
+    hologram->loaded = cgh_subframe_path(hologram, subframe);
+    const cgh_file file = {.path = hologram->loaded.text, .use = CGH_FOR_HOLOGRAM};
+    if (is_numbered) {
+        cgh_raster_free(raster);
+        CGH_TRY(cgh_raster_survey(&file, raster, error));
+    }
+    return cgh_raster_load(&file,
+                           is_numbered           ? 0
+                           : raster->colours > 1 ? subframe
+                                                 : page,
+                           scratch, raster, error);
+}
+
 cgh_status cgh_hologram_open(const char *path, const cgh_view *view, const cgh_caller *caller,
                              cgh_hologram *hologram) {
     cgh_error *error = caller->error;
@@ -136,7 +194,13 @@ cgh_status cgh_hologram_open(const char *path, const cgh_view *view, const cgh_c
     CGH_TRY(hologram->recipe ? cgh_recipe_scene(hologram->recipe, path, &hologram->scene, error)
                              : assume_scene(hologram, view, caller));
     const int colours = hologram->scene->colours;
-    if (raster->pages != (raster->colours > 1 ? 1 : colours))
+    const int pages = hologram->scene->subframes * (raster->colours > 1 ? 1 : colours);
+    if (hologram->scene->subframes > 1 && raster->pages == 1)
+        CGH_TRY(find_subframes(hologram, caller));
+    else if (hologram->scene->subframes > 1 && raster->pages != pages)
+        return cgh_fail(error, CGH_INVALID, "%s: found %d pages; its recipe expected %d", path,
+                        raster->pages, pages);
+    else if (raster->pages != pages)
         return cgh_fail(error, CGH_INVALID, "%s: found the wrong number of pages; expected %s",
                         path, colours > 1 ? "RGB or three pages" : "one grey image");
     if (cgh_sample_is_complex(raster->sample) && cgh_raster_channels(raster) > 1)

@@ -4,10 +4,13 @@
 
 #include "base/caller.h"
 #include "formats/raster.h"
+#include "os/path.h"
 #include "propagate/geometry.h"
 
 typedef struct cgh_hologram {
     const char *path;
+    os_path unnumbered; /* what its subframes are named after, if each is a file; otherwise empty */
+    os_path loaded;     /* the file that the raster's pixels are from */
     cgh_raster raster;
 
     cgh_scene *scene; /* the recipe's or the defaults, with the view's replacements */
@@ -20,6 +23,12 @@ typedef struct cgh_hologram {
 /* Reads the header and the recipe. Free the hologram whatever the status. */
 cgh_status cgh_hologram_open(const char *path, const cgh_view *view, const cgh_caller *caller,
                              cgh_hologram *hologram);
+
+/* Reads a page's pixels into the raster, spilling to `scratch` unless that is NULL. */
+cgh_status cgh_hologram_load(cgh_hologram *hologram, int page, const char *scratch,
+                             cgh_error *error);
+/* The file that holds a subframe. */
+os_path cgh_subframe_path(const cgh_hologram *hologram, int subframe);
 
 void cgh_hologram_free(cgh_hologram *hologram);
 

@@ -2,7 +2,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "compare.h"
 #include "refocusing.h"
 #include "scene/recipe.h"
 
@@ -10,27 +9,21 @@ enum { OPEN_FILE_BYTES = 16 << 10 };
 
 /* ---- The program ---- */
 
-static cgh_status begin_colour(void *context, int64_t colour, const cgh_runtime *runtime) {
+/* Laps go through the subframes of each colour in turn. */
+static cgh_status begin_page(void *context, int64_t lap, const cgh_runtime *runtime) {
     cgh_refocusing *state = context;
-    state->page = colour;
-    if (colour > 0)
-        cgh_decoding_free(&state->decodings[colour - 1]);
-    return cgh_decoding_load(&state->decodings[colour], cgh_job_spill_folder(&state->job),
-                             state->job.plan.threads, runtime->caller);
+    cgh_decoding_free(&state->decodings[state->colour]);
+    state->colour = (int)lap / state->hologram.scene->subframes;
+    state->subframe = (int)lap % state->hologram.scene->subframes;
+    CGH_TRY(cgh_decoding_load(&state->decodings[state->colour], state->subframe,
+                              cgh_job_spill_folder(&state->job), state->job.plan.threads,
+                              runtime->caller));
+    return cgh_views_begin(state, 0);
 }
 
-static cgh_status end_view(void *context, int64_t view, const cgh_runtime *runtime) {
-    (void)view, (void)runtime;
-    cgh_refocusing *state = context;
-    if (state->pictures)
-        cgh_pictures_keep(state->pictures, (size_t)state->page);
-    state->page += state->hologram.scene->colours;
-    return CGH_OK;
-}
-
-static void write_colour(cgh_program *program, const void *context, int64_t colour) {
+static void write_page(cgh_program *program, const void *context, int64_t lap) {
     cgh_refocusing *state = *(cgh_refocusing *const *)context;
-    const int64_t *region = state->view.region;
+    const int64_t *region = state->region, colour = lap / state->hologram.scene->subframes;
     const cgh_sample sample = cgh_computed_sample(state);
     const cgh_sink sink = {
         .rows = {region[1], region[3]},
@@ -39,18 +32,19 @@ static void write_colour(cgh_program *program, const void *context, int64_t colo
                    .sample = sample,
                    .first_column = (int32_t)region[0],
                    .width = (int32_t)region[2]},
-        .row_bytes = region[2] * cgh_sample_bytes(sample),
+        .row_bytes = cgh_computed_row_bytes(state),
         .write = cgh_views_take_rows,
         .context = state};
-    cgh_add_call(program, CGH_STEP_READ, begin_colour, state, colour);
+    cgh_add_call(program, CGH_STEP_READ, begin_page, state, lap);
     cgh_add_propagation(program, &(cgh_propagation){&state->extent, state->geometries[colour],
                                                     &state->planes[colour], 1, state->nearest, sink,
-                                                    state->distances, end_view});
+                                                    state->distances, cgh_views_end});
 }
 
 static void write_program(const void *context, cgh_program *program) {
     const cgh_refocusing *state = context;
-    cgh_add_laps(program, state->hologram.scene->colours, write_colour, &context, sizeof context);
+    cgh_add_laps(program, cgh_page_count(state->hologram.scene), write_page, &context,
+                 sizeof context);
 }
 
 static bool declare(const void *context, cgh_setting *setting) {
@@ -69,14 +63,16 @@ static cgh_status describe_light(cgh_refocusing *state) {
         path = fmax(path, fabs(state->distances[i]));
     }
     cgh_extent *extent = &state->extent;
-    *extent = (cgh_extent){.tallest_plane = scene->size[CGH_Y],
-                           .output_rows = state->view.region[3],
+    *extent = (cgh_extent){.tallest_plane = scene->size[CGH_Y] << state->is_fine,
+                           .output_rows = state->region[3],
                            .plane_count = 1,
                            .is_stepwise = caller->options.schedule == CGH_STEPWISE,
                            .view_count = (int)state->count};
     for (int colour = 0; colour < scene->colours; colour++) {
-        const cgh_geometry geometry = state->geometries[colour] =
-            cgh_decoding_geometry(&state->hologram, &state->view, colour, path);
+        const cgh_geometry coarse =
+                               cgh_decoding_geometry(&state->hologram, &state->view, colour, path),
+                           geometry = state->geometries[colour] =
+                               state->is_fine ? cgh_refined(&coarse) : coarse;
         for (int axis = 0; axis < 2; axis++) {
             extent->grid[axis] = geometry.grid[axis];
             if (geometry.passband[axis].low > geometry.passband[axis].high)
@@ -87,7 +83,8 @@ static cgh_status describe_light(cgh_refocusing *state) {
         }
         extent->lit_columns =
             cgh_max(extent->lit_columns, cgh_lit_columns(&geometry, state->nearest));
-        state->decodings[colour] = cgh_decoding_of(&state->hologram, colour, state->view.as_lit);
+        state->decodings[colour] =
+            cgh_decoding_of(&state->hologram, colour, state->view.as_lit, state->is_fine);
         state->planes[colour] = cgh_decoded_plane(&state->decodings[colour]);
     }
     return CGH_OK;
@@ -100,16 +97,21 @@ static void count_needs(const cgh_refocusing *state, cgh_needs *needs) {
     for (int spills = CGH_IN_MEMORY; spills <= CGH_SPILLED; spills++)
         needs->bulk[spills] = (cgh_bulk){.held = cgh_raster_memory(raster, spills),
                                          .per_thread = (double)cgh_raster_row_bytes(raster)};
-    needs->spilled_bytes = cgh_raster_scratch(raster);
+    needs->spilled_bytes = cgh_raster_scratch(raster) + cgh_sums_bytes(state);
+    if (scene->subframes > 1) {
+        needs->bulk[CGH_IN_MEMORY].held += cgh_store_memory(cgh_sums_bytes(state));
+        needs->bulk[CGH_SPILLED].per_thread += (double)cgh_computed_row_bytes(state);
+    }
     needs->uploaded_bytes = CGH_GPU_PAGE_BYTES;
     needs->held_bytes += (double)raster->height * sizeof(double) +
                          (scene->slm.present ? cgh_modulator_bytes(scene) : 0);
     if (cgh_takes_pictures(state))
-        needs->held_bytes += (double)state->count * OPEN_FILE_BYTES +
-                             cgh_pictures_bytes(state->view.region + 2, state->picture_size,
-                                                (state->count + (state->view.compare ? 3 : 0)) *
-                                                    (size_t)scene->colours,
-                                                threads ? threads : omp_get_max_threads());
+        needs->held_bytes +=
+            (double)state->count * OPEN_FILE_BYTES +
+            cgh_pictures_bytes(state->region + 2, state->picture_size,
+                               (state->view.compare ? 2 * state->count + 3 : state->count) *
+                                   (size_t)scene->colours,
+                               threads ? threads : omp_get_max_threads());
 }
 
 static cgh_status plan(cgh_refocusing *state) {
@@ -129,18 +131,6 @@ static cgh_status plan(cgh_refocusing *state) {
 
 /* ---- Running ---- */
 
-static cgh_status compare(cgh_refocusing *state) {
-    const cgh_scene *scene = state->hologram.scene;
-    for (size_t i = 0; i < state->count; i++) {
-        cgh_likeness likeness;
-        CGH_TRY(cgh_compare(scene, &state->view, state->distances[i], state->pictures,
-                            i * (size_t)scene->colours, &likeness, state->job.caller.error));
-        cgh_say(&state->job.caller, CGH_ANSWER, "%g mm: PSNR %.2f dB, SSIM %.4f",
-                state->distances[i] * 1e3, likeness.psnr, likeness.ssim);
-    }
-    return CGH_OK;
-}
-
 static cgh_status refocus(cgh_refocusing *state) {
     cgh_job *job = &state->job;
     CGH_TRY(cgh_job_start(job));
@@ -150,8 +140,13 @@ static cgh_status refocus(cgh_refocusing *state) {
     if (state->outputs[0])
         CGH_TRY(cgh_output_check(state->outputs[0], job->caller.error));
     CGH_TRY(cgh_store_check(&state->hologram.raster.pixels, job->caller.error));
+    CGH_TRY(cgh_store_check(&state->sums, job->caller.error));
     CGH_TRY(status);
-    return state->view.compare ? compare(state) : CGH_OK;
+    for (size_t i = 0; state->comparison && i < state->count; i++)
+        cgh_say(&job->caller, CGH_ANSWER, "%g mm: %s, SSIM %.4f", state->distances[i] * 1e3,
+                cgh_comparison_text(state->comparison, i).text,
+                cgh_comparison_ssim(state->comparison, state->pictures, i));
+    return CGH_OK;
 }
 
 static cgh_status protect_inputs(cgh_refocusing *state) {
@@ -161,7 +156,8 @@ static cgh_status protect_inputs(cgh_refocusing *state) {
         recipe ? cgh_job_add_input(job, recipe) : cgh_out_of_memory(job->caller.error);
     free(recipe);
     CGH_TRY(status);
-    CGH_TRY(cgh_job_add_input(job, state->hologram.path));
+    for (int subframe = 0; subframe < state->hologram.scene->subframes; subframe++)
+        CGH_TRY(cgh_job_add_input(job, cgh_subframe_path(&state->hologram, subframe).text));
     if (state->view.compare)
         CGH_TRY(cgh_job_add_input(job, state->view.compare));
     return cgh_job_protect(job, state->path);
@@ -196,6 +192,8 @@ cgh_status cgh_reconstruct(const char *hologram_path, const cgh_view *view, cons
     free(state.outputs);
     free(state.distances);
     cgh_pictures_destroy(state.pictures);
+    cgh_comparison_destroy(state.comparison);
+    cgh_store_free(&state.sums);
     for (int colour = 0; colour < CGH_RGB; colour++)
         cgh_decoding_free(&state.decodings[colour]);
     cgh_hologram_free(&state.hologram);

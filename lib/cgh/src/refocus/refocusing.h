@@ -2,6 +2,7 @@
 #ifndef CGH_REFOCUSING_H
 #define CGH_REFOCUSING_H
 
+#include "compare.h"
 #include "decoding.h"
 #include "picture.h"
 #include "propagate/schedule.h"
@@ -16,6 +17,8 @@ typedef struct cgh_refocusing {
     /* From the request. */
     double *distances;
     size_t count;
+    bool is_fine;      /* the views are computed at half the pitch */
+    int64_t region[4]; /* in the samples that are computed */
     int64_t picture_size[2];
     cgh_layout layout;
 
@@ -27,7 +30,12 @@ typedef struct cgh_refocusing {
 
     cgh_pictures *pictures; /* for a PNG or BMP, and to compare */
     cgh_output **outputs;   /* a PNG for each distance, or one file of pages */
-    int64_t page;           /* that is being computed */
+    cgh_comparison *comparison;
+    cgh_store sums; /* of the subframes so far, for each distance */
+
+    /* What is being computed. */
+    int colour, subframe;
+    size_t index; /* of the distance */
 } cgh_refocusing;
 
 static inline cgh_sample cgh_computed_sample(const cgh_refocusing *state) {
@@ -38,12 +46,25 @@ static inline bool cgh_takes_pictures(const cgh_refocusing *state) {
     return state->layout.is_picture || state->view.compare;
 }
 
+static inline int64_t cgh_computed_row_bytes(const cgh_refocusing *state) {
+    return state->region[2] * cgh_sample_bytes(cgh_computed_sample(state));
+}
+
+static inline double cgh_sums_bytes(const cgh_refocusing *state) {
+    return state->hologram.scene->subframes > 1 ? (double)state->count * (double)state->region[3] *
+                                                      (double)cgh_computed_row_bytes(state)
+                                                : 0;
+}
+
 cgh_status cgh_settle_request(cgh_refocusing *state);
 
 /* Before the first view: opens the file of pages, and makes room for pictures. */
 cgh_status cgh_views_open(cgh_refocusing *state);
-/* A sink's function, which takes rows of the current page. */
+/* For each distance in turn: a call that chooses it, a sink's function that takes its rows, and a
+ * call that ends it. */
+cgh_status cgh_views_begin(cgh_refocusing *state, size_t index);
 hifft_io_fn cgh_views_take_rows;
+cgh_call_fn cgh_views_end;
 /* After the last view: writes any pictures, and gives the files their names. */
 cgh_status cgh_views_publish(cgh_refocusing *state);
 

@@ -6,6 +6,9 @@
 #include "refocusing.h"
 
 enum { DEFAULT_MAX_SIZE = 2048, MOST_DISTANCES = 9999 };
+/* A picture's pixel that spans this many of the hologram's averages the light between them well
+ * enough. */
+enum { COARSE_ENOUGH = 4 };
 
 static const double VIEWPOINT_APERTURE = 0.25;
 
@@ -67,6 +70,13 @@ static cgh_status check_view(cgh_refocusing *state, bool takes_pictures) {
         return cgh_fail(error, CGH_INVALID,
                         "expected a positive %s, an %s of at most 1 and no tiles",
                         CGH_NAME(caller, "max_size"), CGH_NAME(caller, "aperture"));
+    if (view->oversample < 0 || view->oversample > 2)
+        return cgh_fail(error, CGH_INVALID, "%s: found %d; expected 1 or 2",
+                        CGH_NAME(caller, "oversample"), view->oversample);
+    if (view->field && state->hologram.scene->subframes > 1)
+        return cgh_fail(error, CGH_INVALID,
+                        "%s: its subframes add only as intensities; expected no %s",
+                        state->hologram.path, CGH_NAME(caller, "field"));
     view->max_size = view->max_size ? view->max_size : DEFAULT_MAX_SIZE;
     view->aperture = view->viewpoint && view->aperture == 0 ? VIEWPOINT_APERTURE : view->aperture;
     cgh_raster header = {0};
@@ -74,10 +84,11 @@ static cgh_status check_view(cgh_refocusing *state, bool takes_pictures) {
         view->compare
             ? cgh_raster_survey(&(cgh_file){.path = (char *)view->compare}, &header, error)
             : CGH_OK;
-    /* Its samples, and its amplitudes in double, at no more than the hologram's resolution. */
+    /* Its samples, and its amplitudes in double, at no more than twice the hologram's resolution.
+     */
     const cgh_scene *scene = state->hologram.scene;
-    const double kept = (double)cgh_min(header.width, scene->size[CGH_X] + 2) *
-                        (double)(cgh_min(header.height, scene->size[CGH_Y] + 2) + 2);
+    const double kept = (double)cgh_min(header.width, 2 * scene->size[CGH_X] + 2) *
+                        (double)(cgh_min(header.height, 2 * scene->size[CGH_Y] + 2) + 2);
     state->job.problem.needs.held_bytes +=
         cgh_raster_memory(&header, false) +
         cgh_store_memory(kept * (scene->colours + 1) * sizeof(double));
@@ -97,7 +108,20 @@ static cgh_status choose_layout(cgh_refocusing *state) {
     CGH_TRY(cgh_writer_of(state->path, &layout->writer, state->job.caller.error));
     layout->is_picture = layout->writer->interleaves;
     CGH_TRY(check_view(state, layout->is_picture || state->view.compare));
-    cgh_picture_size(region + 2, state->view.max_size, state->picture_size);
+    if (state->view.oversample == 2) {
+        layout->width *= 2;
+        layout->height *= 2;
+    }
+    cgh_picture_size((int64_t[]){layout->width, layout->height}, state->view.max_size,
+                     state->picture_size);
+    const bool shows_detail =
+        layout->is_picture &&
+        cgh_max(region[2], region[3]) <
+            COARSE_ENOUGH * cgh_max(state->picture_size[CGH_X], state->picture_size[CGH_Y]);
+    state->is_fine = state->view.compare ||
+                     (state->view.oversample ? state->view.oversample == 2 : shows_detail);
+    for (int i = 0; i < 4; i++)
+        state->region[i] = region[i] << state->is_fine;
     if (layout->is_picture) {
         layout->width = state->picture_size[CGH_X];
         layout->height = state->picture_size[CGH_Y];

@@ -1,8 +1,6 @@
 /* Where the views go: pages of one file, or a picture for each distance. */
 #include <stdlib.h>
-#include <string.h>
 
-#include "os/text.h"
 #include "refocusing.h"
 #include "scene/recipe.h"
 
@@ -21,6 +19,8 @@ static cgh_status open_pages(cgh_refocusing *state) {
         (json_int_t)region[0], (json_int_t)region[1], (json_int_t)region[2], (json_int_t)region[3],
         "pitch", scene->pitch[CGH_X], scene->pitch[CGH_Y], "wavelength",
         cgh_by_colour_json(scene->wavelength, scene->colours));
+    if (state->view.oversample == 2)
+        failures |= json_object_set_new(facts, "oversample", json_integer(2));
     char *text = failures ? NULL : cgh_json_dump(facts, 0);
     json_decref(facts);
     cgh_layout layout = state->layout;
@@ -36,42 +36,116 @@ cgh_status cgh_views_open(cgh_refocusing *state) {
     const cgh_scene *scene = state->hologram.scene;
     if (state->path && !state->layout.is_picture)
         CGH_TRY(open_pages(state));
+    if (scene->subframes > 1)
+        CGH_TRY(cgh_store_create(&state->sums, (int64_t)cgh_sums_bytes(state),
+                                 cgh_job_spill_folder(&state->job), state->job.caller.error));
     if (!cgh_takes_pictures(state))
         return CGH_OK;
-    state->pictures = cgh_pictures_create(state->view.region + 2, state->picture_size,
+    if (state->view.compare)
+        CGH_TRY(cgh_comparison_create(scene, state->view.compare, state->region,
+                                      state->picture_size, state->count, &state->comparison,
+                                      state->job.caller.error));
+    state->pictures = cgh_pictures_create(state->region + 2, state->picture_size,
                                           state->count * (size_t)scene->colours, scene->precision);
     return state->pictures ? CGH_OK : cgh_out_of_memory(state->job.caller.error);
 }
 
-/* "view.png" is numbered as "view-0001.png". The caller frees the name. */
-static char *picture_path(const cgh_refocusing *state, size_t index) {
-    if (state->count == 1)
-        return os_strdup(state->path);
-    const char *extension = strrchr(state->path, '.');
-    return os_asprintf("%.*s-%04zu%s", (int)(extension - state->path), state->path, index + 1,
-                       extension);
+/* ---- Taking rows ---- */
+
+static bool is_last_subframe(const cgh_refocusing *state) {
+    return state->subframe == state->hologram.scene->subframes - 1;
 }
 
-static cgh_status open_picture(cgh_refocusing *state, size_t index) {
-    char *path = picture_path(state, index);
-    if (!path)
-        return cgh_out_of_memory(state->job.caller.error);
-    cgh_status status = cgh_job_protect(&state->job, path);
-    if (status == CGH_OK)
-        status =
-            cgh_job_open_output(&state->job, path, NULL, &state->layout, &state->outputs[index]);
-    free(path);
-    return status;
+static size_t current_page(const cgh_refocusing *state) {
+    return state->index * (size_t)state->hologram.scene->colours + (size_t)state->colour;
+}
+
+cgh_status cgh_views_begin(cgh_refocusing *state, size_t index) {
+    state->index = index;
+    return state->comparison && index < state->count && is_last_subframe(state)
+               ? cgh_comparison_place(state->comparison, state->distances[index],
+                                      state->job.caller.error)
+               : CGH_OK;
+}
+
+cgh_status cgh_views_end(void *context, int64_t index, const cgh_runtime *runtime) {
+    (void)runtime;
+    cgh_refocusing *state = context;
+    if (state->pictures && is_last_subframe(state))
+        cgh_pictures_keep(state->pictures, current_page(state));
+    if (state->comparison && is_last_subframe(state))
+        cgh_comparison_keep(state->comparison, state->index, state->colour);
+    return cgh_views_begin(state, (size_t)index + 1);
+}
+
+/* Adds the earlier subframes' intensities to the rows, and keeps the sums for the later ones. */
+static bool sum_subframes(cgh_refocusing *state, cgh_span span, char *rows, int64_t stride) {
+    const cgh_sample real = cgh_computed_sample(state);
+    const int64_t bytes = cgh_computed_row_bytes(state);
+    void *buffer = malloc((size_t)bytes);
+    if (!buffer)
+        return false;
+    for (int64_t row = span.first; row < cgh_end(span); row++, rows += stride) {
+        const int64_t offset = ((int64_t)state->index * state->region[3] + row) * bytes;
+        const void *sums =
+            state->subframe > 0 ? cgh_store_read(&state->sums, offset, bytes, buffer) : NULL;
+        for (int64_t x = 0; sums && x < state->region[2]; x++)
+            cgh_set_real(real, rows, x,
+                         cgh_sample_at(real, rows, x) + cgh_sample_at(real, sums, x));
+        if (!is_last_subframe(state))
+            cgh_store_write(&state->sums, offset, bytes, rows);
+    }
+    free(buffer);
+    return !state->sums.problem;
+}
+
+/* A comparison needs the fine samples, even where the pages are to have only the pixels'. */
+static bool write_even_samples(const cgh_refocusing *state, cgh_span span, char *rows,
+                               int64_t stride) {
+    const cgh_sample real = cgh_computed_sample(state);
+    bool written = true;
+    for (int64_t row = span.first + span.first % 2; written && row < cgh_end(span); row += 2) {
+        char *line = rows + (row - span.first) * stride;
+        for (int64_t x = 0; x < state->layout.width; x++)
+            cgh_set_real(real, line, x, cgh_sample_at(real, line, 2 * x));
+        written = cgh_output_write(state->outputs[0], (int64_t)current_page(state),
+                                   (cgh_span){row / 2, 1}, line, stride);
+    }
+    return written;
 }
 
 int cgh_views_take_rows(void *context, int64_t first_row, int64_t count, void *rows,
                         int64_t stride) {
     cgh_refocusing *state = context;
-    const cgh_span span = {first_row - state->view.region[1], count};
-    if (state->pictures && !cgh_pictures_add(state->pictures, span, rows, stride))
+    const cgh_span span = {first_row - state->region[1], count};
+    if (state->hologram.scene->subframes > 1 && !sum_subframes(state, span, rows, stride))
         return 1;
-    return state->path && !state->layout.is_picture &&
-           !cgh_output_write(state->outputs[0], state->page, span, rows, stride);
+    if (!is_last_subframe(state))
+        return 0;
+    if ((state->pictures && !cgh_pictures_add(state->pictures, span, rows, stride)) ||
+        (state->comparison &&
+         !cgh_comparison_add(state->comparison, state->colour, span, rows, stride)))
+        return 1;
+    if (!state->path || state->layout.is_picture)
+        return 0;
+    return state->layout.width < state->region[2]
+               ? !write_even_samples(state, span, rows, stride)
+               : !cgh_output_write(state->outputs[0], (int64_t)current_page(state), span, rows,
+                                   stride);
+}
+
+/* ---- Publishing ---- */
+
+static os_path picture_path(const cgh_refocusing *state, size_t index) {
+    return state->count == 1 ? os_path_with(state->path, "")
+                             : cgh_numbered_path(state->path, (int64_t)index);
+}
+
+static cgh_status open_picture(cgh_refocusing *state, size_t index) {
+    const os_path path = picture_path(state, index);
+    CGH_TRY(cgh_job_protect(&state->job, path.text));
+    return cgh_job_open_output(&state->job, path.text, NULL, &state->layout,
+                               &state->outputs[index]);
 }
 
 static cgh_status publish_pages(cgh_refocusing *state) {
@@ -92,12 +166,9 @@ static cgh_status publish_pictures(cgh_refocusing *state) {
                                    job->caller.error));
     }
     CGH_TRY(cgh_job_publish(job, state->outputs, state->count, NULL));
-    for (size_t i = 0; i < state->count; i++) {
-        char *path = picture_path(state, i);
-        cgh_say(&job->caller, CGH_NOTE, "wrote %s, in focus at %g mm", path ? path : state->path,
+    for (size_t i = 0; i < state->count; i++)
+        cgh_say(&job->caller, CGH_NOTE, "wrote %s, in focus at %g mm", picture_path(state, i).text,
                 state->distances[i] * 1e3);
-        free(path);
-    }
     return CGH_OK;
 }
 

@@ -10,7 +10,7 @@ static int64_t row_bytes(const cgh_layout *layout) {
 }
 
 static int64_t assembled_bytes(const cgh_layout *layout) {
-    return row_bytes(layout) * layout->height * layout->colours;
+    return row_bytes(layout) * layout->height * layout->colours * layout->pages;
 }
 
 static int64_t tiles_along(const cgh_destination *destination, int64_t pixels) {
@@ -27,6 +27,10 @@ static cgh_status check_format(const cgh_destination *destination, const cgh_sce
         cgh_add_context(error, "%s", scene->file);
         return CGH_INVALID;
     }
+    if (tile && cgh_is_numbered(layout))
+        return cgh_fail(
+            error, CGH_INVALID, "%s: a %s holds one subframe; expected .tif or .npy with %s",
+            destination->path, layout->writer->name, CGH_NAME(&destination->job->caller, "tile"));
     cgh_layout largest = *layout;
     largest.width = tile ? cgh_min(tile, layout->width) : layout->width;
     largest.height = tile ? cgh_min(tile, layout->height) : layout->height;
@@ -60,7 +64,7 @@ cgh_status cgh_destination_choose(cgh_destination *destination, cgh_job *job,
                           .path = path,
                           .layout = {.width = scene->size[CGH_X],
                                      .height = scene->size[CGH_Y],
-                                     .pages = 1,
+                                     .pages = scene->subframes,
                                      .colours = scene->colours,
                                      .sample = cgh_hologram_sample(scene),
                                      .pitch = {scene->pitch[CGH_X], scene->pitch[CGH_Y]}}};
@@ -87,20 +91,21 @@ cgh_status cgh_destination_choose(cgh_destination *destination, cgh_job *job,
 
     const bool rows_come_backwards = scene->slm.flips >> CGH_Y & 1;
     destination->is_assembled =
-        tile || scene->colours > 1 || (layout->writer->needs_order && rows_come_backwards);
-    const int64_t files =
-        tiles_along(destination, layout->width) * tiles_along(destination, layout->height);
+        tile || cgh_page_count(scene) > 1 || (layout->writer->needs_order && rows_come_backwards);
+    const int64_t files = cgh_is_numbered(layout) ? layout->pages
+                                                  : tiles_along(destination, layout->width) *
+                                                        tiles_along(destination, layout->height);
     destination->outputs = calloc((size_t)files, sizeof(cgh_output *));
     count_needs(destination, files);
     return destination->outputs ? CGH_OK : cgh_out_of_memory(job->caller.error);
 }
 
-static bool write_rows(void *context, int colour, cgh_span span, void *rows, int64_t stride) {
+static bool write_rows(void *context, int64_t page, cgh_span span, void *rows, int64_t stride) {
     cgh_destination *destination = context;
     if (!destination->is_assembled)
         return cgh_output_write(*destination->outputs, 0, span, rows, stride);
     const int64_t bytes = row_bytes(&destination->layout),
-                  first = colour * destination->layout.height + span.first;
+                  first = page * destination->layout.height + span.first;
     for (int64_t row = 0; row < span.count; row++)
         cgh_store_write(&destination->pixels, (first + row) * bytes, bytes,
                         (char *)rows + row * stride);
@@ -165,6 +170,17 @@ cgh_status cgh_destination_add_file(cgh_destination *destination, const char *pa
     return cgh_output_fill(*output, &from, destination->job->caller.error);
 }
 
+static cgh_status write_numbered_files(cgh_destination *destination, cgh_layout layout) {
+    layout.pages = 1;
+    for (int64_t subframe = 0; subframe < destination->layout.pages; subframe++) {
+        const os_path path = cgh_numbered_path(destination->path, subframe);
+        CGH_TRY(cgh_job_protect(destination->job, path.text));
+        CGH_TRY(cgh_destination_add_file(destination, path.text, &layout,
+                                         subframe * layout.colours * layout.height, 0));
+    }
+    return CGH_OK;
+}
+
 static cgh_status open_stream(cgh_destination *destination, const cgh_layout *layout) {
     cgh_job *job = destination->job;
     cgh_output **output = &destination->outputs[destination->output_count++];
@@ -205,6 +221,8 @@ cgh_status cgh_destination_open(cgh_destination *destination, const char *recipe
         CGH_TRY(reopen_shared_store(destination));
     if (destination->job->caller.ranks->rank > 0)
         return CGH_OK;
+    if (cgh_is_numbered(&layout))
+        return write_numbered_files(destination, layout);
     return options->tile ? cgh_write_tiles(destination, recipe)
                          : cgh_destination_add_file(destination, destination->path, &layout, 0, 0);
 }

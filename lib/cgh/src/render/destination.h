@@ -1,6 +1,7 @@
 /* Where a hologram's rows go. They stream to one file where they can. A hologram whose recipe
- * waits for all its colours, or that is cut into tiles, is put together in a store first. So is one
- * for the caller's buffer, which is then that store, and a PNG that several runs or ranks make. */
+ * waits for all its colours, or that has subframes or tiles, is put together in a store first. So
+ * is one for the caller's buffer, which is then that store, and a PNG that several runs or ranks
+ * make. */
 #ifndef CGH_DESTINATION_H
 #define CGH_DESTINATION_H
 

@@ -41,7 +41,7 @@ static cgh_status open_stream(void *rendering, int64_t index, const cgh_runtime 
 static void write_colour(cgh_program *program, const void *context, int64_t colour) {
     cgh_rendering *rendering = *(cgh_rendering *const *)context;
     cgh_solver *solver = &rendering->solver;
-    cgh_add_call(program, CGH_STEP_ENCODE, cgh_encoder_choose_colour, &rendering->encoder, colour);
+    cgh_begin_page(program, solver, 0, (int)colour);
     solver->method->kind->add_computation(program, solver, (int)colour);
     if (!rendering->destination.is_assembled)
         cgh_add_call(program, CGH_STEP_SAVE, open_stream, rendering, 0);
@@ -204,7 +204,7 @@ static cgh_status compute(cgh_rendering *rendering) {
     CGH_TRY(cgh_job_start(job));
     cgh_status status = cgh_sources_start(&rendering->sources, runtime);
     if (status == CGH_OK && method->start)
-        status = method->start(solver, job->caller.error);
+        status = method->start(solver, runtime);
     cgh_charge(&job->meter, CGH_STEP_READ);
     if (status == CGH_OK)
         status = cgh_job_execute(job);
@@ -235,9 +235,13 @@ cgh_status cgh_rendering_run(cgh_rendering *rendering) {
     if (destination->is_assembled)
         CGH_TRY(open_destination(rendering));
     CGH_TRY(cgh_destination_publish(destination));
+    const bool is_numbered = cgh_is_numbered(&destination->layout);
     if (destination->path)
         cgh_say(&job->caller, CGH_NOTE, "wrote %s%s, %" PRId64 " x %" PRId64 ", in %.2f s",
-                destination->path, job->caller.options.tile ? ".tiles.json and its tiles" : "",
+                is_numbered ? cgh_numbered_path(destination->path, 0).text : destination->path,
+                is_numbered                ? " and the other subframes"
+                : job->caller.options.tile ? ".tiles.json and its tiles"
+                                           : "",
                 destination->layout.width, destination->layout.height,
                 cgh_charged_seconds(&job->meter));
     return CGH_OK;
@@ -292,7 +296,7 @@ cgh_status cgh_render(const cgh_scene *scene, const char *output_path, const cgh
 
 int64_t cgh_scene_bytes(const cgh_scene *scene) {
     return !scene ? 0
-                  : scene->size[CGH_X] * scene->size[CGH_Y] * scene->colours *
+                  : scene->size[CGH_X] * scene->size[CGH_Y] * cgh_page_count(scene) *
                         cgh_sample_bytes(cgh_hologram_sample(scene));
 }
 

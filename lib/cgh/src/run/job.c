@@ -51,9 +51,9 @@ cgh_status cgh_job_protect(const cgh_job *job, const char *output_path) {
 cgh_status cgh_job_claim(cgh_job *job, const char *output_path, const cgh_layout *layout) {
     if (!output_path || job->caller.ranks->rank > 0)
         return CGH_OK;
-    const bool has_several_files = layout->writer->has_sidecar || job->caller.options.tile ||
-                                   job->plan.setting.choice.keeps_progress ||
-                                   job->journal.has_leftovers;
+    const bool has_several_files =
+        layout->writer->has_sidecar || cgh_is_numbered(layout) || job->caller.options.tile ||
+        job->plan.setting.choice.keeps_progress || job->journal.has_leftovers;
     return cgh_claim_take(&job->claim, output_path, has_several_files, !job->is_folder_clean,
                           job->caller.error);
 }

@@ -52,7 +52,12 @@ static bool has_values(const void *layer) {
 
 static void read_phase(const cgh_node *node) {
     cgh_layer *layer = node->object;
-    layer->phase = node->reader->scene->encoding == CGH_DOUBLE_PHASE ? CGH_MATCHED : CGH_RANDOM;
+    const cgh_node *root = node;
+    while (root->parent)
+        root = root->parent;
+    const bool is_smooth =
+        node->reader->scene->encoding == CGH_DOUBLE_PHASE || cgh_member(root, "optimize").value;
+    layer->phase = is_smooth ? CGH_MATCHED : CGH_RANDOM;
     layer->has_phase = node->value;
     if (json_is_object(node->value)) {
         layer->phase = CGH_ZERO;
@@ -101,6 +106,10 @@ static void read_depth_range(const cgh_node *node) {
                    "the lesser stored value and then the greater");
 }
 
+static bool fills_holes(const void *layer) {
+    return ((const cgh_layer *)layer)->depth.fills_holes;
+}
+
 static void read_point(const cgh_node *position) {
     cgh_point *point = position->object;
     const cgh_reader *reader = position->reader;
@@ -133,7 +142,7 @@ static const cgh_key image_keys[] = {
      .about = "Multiplies the amplitude"},
     {"phase", {8, 6}, &cgh_as_choice, LAYER(phase), .names = phase_names, .default_varies = true,
      .read = read_phase, .write = write_phase, .or_object = &cgh_phase_image_table,
-     .about = "Default: random, or matched with double phase"},
+     .about = "Default: random, or matched with double phase or an optimiser"},
     {"white", .type = &cgh_as_number, LAYER(white), .optional = true, .least = 1e-6, .most = 1e18,
      .expected = "a positive number, such as 4095 for a 12-bit camera",
      .about = "The stored value that means white. Default: by the file"},
@@ -166,6 +175,9 @@ const cgh_table cgh_rgbd_table = {.shared = image_keys, .keys = (const cgh_key[]
     {"depth_range", {14, 14}, &cgh_as_number, LAYER(depth.range), CGH_INTERVAL,
      .given = CGH_SLOT(cgh_layer, depth.has_range), .read = read_depth_range,
      .about = "The stored values at the two ends"},
+    {"missing", .type = &cgh_as_choice, LAYER(depth.fills_holes),
+     .names = CGH_NAMES("far", "nearest"), .is_saved = fills_holes,
+     .about = "Where a pixel with no depth goes: to the last plane, or to its neighbour's"},
     {0}}};
 
 const cgh_table cgh_point_table = {.item = "point", .about = "Shines like one white pixel",

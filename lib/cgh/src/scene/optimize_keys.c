@@ -24,6 +24,11 @@ static void read_search_key(const cgh_node *node) {
         cgh_refuse(node, "expected none: only \"binary-search\" takes it");
 }
 
+static void read_light(const cgh_node *node) {
+    if (cgh_read(node) && is_search(node->object))
+        cgh_refuse(node, "expected none: \"binary-search\" does not take it");
+}
+
 static void refuse_objects(const cgh_node *root, const cgh_node *method, const cgh_scene *scene) {
     const bool searches = scene->optimize.method == CGH_BINARY_SEARCH;
     if (searches && scene->layer_count > 0)
@@ -39,10 +44,11 @@ static void refuse_objects(const cgh_node *root, const cgh_node *method, const c
                        "phase cannot shape the light in the hologram's own plane; expected %s at a "
                        "distance other than 0",
                        cgh_layer_key(scene, i).text);
-    const cgh_encoding needed = searches ? CGH_BINARY : CGH_PHASE;
-    if (scene->encoding != needed)
-        cgh_refuse(method, "it chooses each pixel's %s; expected the encoding \"%s\", not \"%s\"",
-                   searches ? "bit" : "phase", cgh_encoding_names[needed],
+    const bool is_binary = scene->encoding == CGH_BINARY || scene->encoding == CGH_BINARY_PHASE;
+    if (searches ? scene->encoding != CGH_BINARY : scene->encoding != CGH_PHASE && !is_binary)
+        cgh_refuse(method, "it chooses each pixel's %s; expected the encoding %s, not \"%s\"",
+                   searches ? "bit" : "level",
+                   searches ? "\"binary\"" : "\"phase\", \"binary\" or \"binary-phase\"",
                    cgh_encoding_names[scene->encoding]);
 }
 
@@ -52,7 +58,12 @@ static void refuse_filters(const cgh_node *root, const cgh_scene *scene) {
     if (scene->dithers)
         cgh_refuse(&dither, "expected none with `optimize`, which chooses the levels itself");
     if (scene->bandwidth[CGH_X] < 1 || scene->bandwidth[CGH_Y] < 1)
-        cgh_refuse(&bandwidth, "expected 1 with `optimize`, which uses the whole band");
+        cgh_refuse(&bandwidth, "expected 1 with `optimize`, which takes its band from `iris`");
+    const cgh_node iris = cgh_member(root, "iris"), subframes = cgh_member(root, "subframes");
+    if (is_search(&scene->optimize) && scene->iris > 0)
+        cgh_refuse(&iris, "expected none with \"binary-search\", whose foci take all the light");
+    if (is_search(&scene->optimize) && scene->subframes > 1)
+        cgh_refuse(&subframes, "expected 1 with \"binary-search\"");
 }
 
 static void check_optimize(const cgh_node *node) {
@@ -71,6 +82,9 @@ const cgh_table cgh_optimize_table = {.check = check_optimize, .keys = (const cg
      .required = "\"gerchberg-saxton\", \"gradient\" or \"binary-search\""},
     {"iterations", .type = &cgh_as_integer, OPTIMIZE(iterations), .optional = true, .least = 1,
      .most = 100000, .read = read_iterations},
+    {"light", .type = &cgh_as_number, OPTIMIZE(light), .optional = true, .least = 1e-6, .most = 1,
+     .expected = "a share of the light, from 1e-06 to 1", .read = read_light,
+     .about = "The share of the hologram's light that should land in the picture"},
     {"alpha", .type = &cgh_as_number, OPTIMIZE(alpha), .initial = 1.5, .most = 1000,
      .read = read_search_key, .is_saved = is_search,
      .about = "Binary search: the weight of the foci's deviation"},

@@ -87,6 +87,15 @@ static void find_steepest_pixel(const cgh_scene *scene, int axis, double *along,
     *across = nearest[!axis];
 }
 
+double cgh_least_carrier(const cgh_scene *scene) {
+    double least = HUGE_VAL;
+    for (int colour = 0; colour < scene->colours; colour++)
+        least = fmin(least, hypot(cgh_carrier_cycles(scene, colour, CGH_X),
+                                  cgh_carrier_cycles(scene, colour, CGH_Y) * scene->pitch[CGH_X] /
+                                      scene->pitch[CGH_Y]));
+    return least;
+}
+
 double cgh_steepest_reference(const cgh_scene *scene, int axis) {
     double along, across;
     find_steepest_pixel(scene, axis, &along, &across);

@@ -12,7 +12,8 @@ enum {
     CGH_FORMAT_VERSION = 1,
     CGH_LARGEST_SCENE_MIB = 16,
     CGH_MOST_LAYERS = 4096,
-    CGH_MOST_BITS = 16
+    CGH_MOST_BITS = 16,
+    CGH_MOST_SUBFRAMES = 256
 };
 
 typedef enum cgh_padding { CGH_PAD_AUTO, CGH_PAD_NONE, CGH_PAD_FULL } cgh_padding;
@@ -38,6 +39,7 @@ typedef struct cgh_depth {
     cgh_file file;
     double near, far, range[2], invalid;
     bool has_range, has_invalid;
+    bool fills_holes; /* a pixel with no depth takes that of the nearest that has one */
     int planes;
     cgh_depth_values values;
 } cgh_depth;
@@ -84,6 +86,7 @@ typedef struct cgh_optimization {
     cgh_method method;
     int iterations, restarts;
     double alpha;
+    double light; /* 0: the fit chooses */
 } cgh_optimization;
 
 struct cgh_scene {
@@ -95,6 +98,9 @@ struct cgh_scene {
     int colours;         /* 1 or 3 wavelengths */
     double reference[3]; /* z is 0 where there is none */
     double scale;        /* 0: the field's greatest amplitude */
+    double iris;         /* 0 where there is none */
+    int subframes;
+    bool is_fine; /* its images are placed at half the pitch. No key sets this */
     hifft_precision precision;
     cgh_padding padding;
     cgh_encoding encoding;
@@ -139,6 +145,15 @@ cgh_file *cgh_scene_file(cgh_scene *scene, int index);
 cgh_text cgh_layer_key(const cgh_scene *scene, int layer);
 /* The distance of one of a depth map's planes, from the nearest. */
 double cgh_plane_distance(const cgh_depth *depth, int plane);
+/* A layer with no depth map is one plane. */
+static inline int cgh_planes_of_layer(const cgh_layer *layer) {
+    return layer->depth.planes ? layer->depth.planes : 1;
+}
+
+static inline double cgh_distance_of(const cgh_layer *layer, int plane) {
+    return layer->depth.planes ? cgh_plane_distance(&layer->depth, plane) : layer->distance;
+}
+
 /* The least |distance| that any part of the layer can have. */
 double cgh_nearest_distance(const cgh_layer *layer);
 double cgh_shortest_wavelength(const cgh_scene *scene);
@@ -153,6 +168,15 @@ static inline cgh_sample cgh_real_sample(const cgh_scene *scene) {
 
 static inline cgh_sample cgh_complex_sample(const cgh_scene *scene) {
     return scene->precision == HIFFT_DOUBLE ? CGH_COMPLEX128 : CGH_COMPLEX64;
+}
+
+/* A page is one wavelength of one subframe. */
+static inline int cgh_page_count(const cgh_scene *scene) {
+    return scene->subframes * scene->colours;
+}
+
+static inline int64_t cgh_page_of(const cgh_scene *scene, int64_t subframe, int64_t colour) {
+    return subframe * scene->colours + colour;
 }
 
 /* As the hologram is saved. */
@@ -189,6 +213,8 @@ cgh_status cgh_check_reference(const cgh_scene *scene, cgh_error *error);
 /* Frequencies in cycles a pixel: of a tilted wave, and of the scene's carrier at its centre. */
 double cgh_tilt_cycles(double degrees, double pitch, double wavelength);
 double cgh_carrier_cycles(const cgh_scene *scene, int colour, int axis);
+/* From the zero order to the nearest of the carriers, as a fraction of the band in x. */
+double cgh_least_carrier(const cgh_scene *scene);
 /* The greatest magnitude that the reference wave's frequency reaches on the hologram. */
 double cgh_steepest_reference(const cgh_scene *scene, int axis);
 

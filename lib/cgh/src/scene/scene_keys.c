@@ -213,6 +213,10 @@ static json_t *write_points(const void *object) {
                              : json_string(scene->point_file.name);
 }
 
+static bool has_subframes(const void *scene) {
+    return ((const cgh_scene *)scene)->subframes > 1;
+}
+
 static bool is_optimized(const void *scene) {
     return ((const cgh_scene *)scene)->optimize.method != CGH_DIRECT;
 }
@@ -256,6 +260,12 @@ static const cgh_key scene_keys[] = {
      .about = "The amplitude that is encoded as full. Default: the field's greatest"},
     {"slm", {20, 19}, &cgh_as_object, .table = &slm_table,
      .given = CGH_SLOT(cgh_scene, slm.present), .about = "A modulator's profile"},
+    {"iris", .type = &cgh_as_number, SCENE(iris), .optional = true, .excludes_least = true,
+     .most = 1, .expected = "a fraction of the band, above 0 and at most 1",
+     .about = "The diameter of the bench's Fourier filter, as a fraction of the band in x"},
+    {"subframes", .type = &cgh_as_integer, SCENE(subframes), .initial = 1, .least = 1,
+     .most = CGH_MOST_SUBFRAMES, .is_saved = has_subframes,
+     .about = "Holograms to show in quick succession, whose intensities add"},
     {"occlusion", {10, 9}, &cgh_as_choice, SCENE(occludes), .default_varies = true,
      .names = CGH_NAMES("none", "silhouette"), .read = read_occlusion,
      .about = "Default: silhouette with rgbd, otherwise none"},

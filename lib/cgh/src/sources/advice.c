@@ -49,11 +49,6 @@ static void advise_on_aliasing(const cgh_adviser *adviser, int axis) {
              "towards the edges its fringes and the object's together alias along %c; set "
              "off_axis.bandwidth to %.3g or less",
              "xy"[axis], floor(2000 * spare) / 1000);
-    if (scene->encoding == CGH_DOUBLE_PHASE && bandwidth > 0.5 && has_random_phase(scene) &&
-        axis == CGH_X)
-        warn(adviser, "encoding",
-             "a random phase aliases with the chequerboard of double phase; set off_axis.bandwidth "
-             "to 0.5 or less");
     if (scene->band_limit)
         return;
     const double path = cgh_longest_path(scene);
@@ -65,6 +60,14 @@ static void advise_on_aliasing(const cgh_adviser *adviser, int axis) {
         warn(adviser, "band_limit",
              "without it, fringes alias along %c beyond %.3g mm, and the light travels %.3g mm",
              "xy"[axis], farthest * 1e3, path * 1e3);
+}
+
+static void advise_on_iris(const cgh_adviser *adviser) {
+    const cgh_scene *scene = adviser->scene;
+    if (cgh_is_real(scene->encoding) && cgh_least_carrier(scene) < 0.99 * scene->iris / 2)
+        warn(adviser, "iris",
+             "it passes the zero order and some of the twin image; move it with off_axis.angle, or "
+             "make it smaller");
 }
 
 void cgh_advise_on_scene(const cgh_adviser *adviser) {
@@ -80,12 +83,15 @@ void cgh_advise_on_scene(const cgh_adviser *adviser) {
         warn(adviser, "scale", "the encoding \"%s\" does not use it", encoding);
     const bool has_carrier =
         scene->angle[CGH_X] != 0 || scene->angle[CGH_Y] != 0 || scene->reference[2] != 0;
-    if (is_direct(scene) && cgh_is_real(scene->encoding) && !has_carrier &&
-        !has_random_phase(scene))
+    if (scene->optimize.method != CGH_BINARY_SEARCH && cgh_is_real(scene->encoding) &&
+        !has_carrier && scene->iris == 0 && !has_random_phase(scene))
         warn(adviser, "off_axis",
              "with no carrier and no random phase, the sideband filter takes most of the picture; "
              "set off_axis.angle to [0, %.3g]",
              asin(fmin(cgh_shortest_wavelength(scene) / (4 * scene->pitch[CGH_Y]), 0.5)) / DEGREE);
+    if (is_direct(scene) && scene->subframes > 1 && !has_random_phase(scene))
+        warn(adviser, "subframes", "with no random phase and no `optimize`, they are all the same");
+    advise_on_iris(adviser);
     for (int axis = 0; axis < 2; axis++)
         advise_on_aliasing(adviser, axis);
 }
@@ -107,7 +113,9 @@ static bool advise_on_aperture(const cgh_adviser *adviser, const cgh_layer_image
                                const char *key, int axis, double distance) {
     const cgh_scene *scene = adviser->scene;
     const double half_size = (double)scene->size[axis] * scene->pitch[axis] / 2;
-    const double slope = steepest_slope(scene, axis, scene->bandwidth[axis]),
+    const double slope = steepest_slope(scene, axis,
+                                        scene->iris > 0 ? fmin(scene->iris, scene->bandwidth[axis])
+                                                        : scene->bandwidth[axis]),
                  spread = distance * slope;
     double edges[2];
     find_edges(image, axis, edges);
@@ -174,7 +182,7 @@ void cgh_advise_on_layer(const cgh_adviser *adviser, const cgh_layer_image *imag
     for (int axis = 0; axis < 2 && layer->phase == CGH_RANDOM && is_direct(adviser->scene); axis++)
         if (advise_on_aperture(adviser, image, key.text, axis, farthest))
             break;
-    if (cgh_is_real(adviser->scene->encoding))
+    if (cgh_is_real(adviser->scene->encoding) && adviser->scene->iris == 0)
         advise_on_twin(adviser, image, key.text, nearest);
 }
 

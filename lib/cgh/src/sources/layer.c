@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "holes.h"
 #include "maps.h"
 #include "os/text.h"
 #include "scales.h"
@@ -87,7 +88,8 @@ static int64_t window_bytes(const cgh_layer_image *image, int64_t rows) {
 }
 
 double cgh_layer_window_bytes(const cgh_layer_image *image) {
-    return (double)window_bytes(image, (int64_t)2 * CGH_DRAW_ROWS);
+    const int64_t margin = image->layer->depth.planes ? CGH_BACKDROP_REACH + 1 : 0;
+    return (double)window_bytes(image, 2 * (CGH_DRAW_ROWS + margin));
 }
 
 static const void *read_reals(cgh_layer_image *image, int64_t offset, int64_t first, int64_t count,
@@ -98,11 +100,18 @@ static const void *read_reals(cgh_layer_image *image, int64_t offset, int64_t fi
 }
 
 void *cgh_layer_window(cgh_layer_image *image, int colour, cgh_span rows, cgh_placed_image *view) {
-    char *window = malloc((size_t)window_bytes(image, rows.count)), *next = window;
     const int64_t first = cgh_max(rows.first - view->y.first, 0),
                   last = cgh_min(cgh_end(rows) - view->y.first, view->y.count) - 1;
-    if (!window || first > last)
-        return window;
+    if (first > last)
+        return malloc(1);
+    int64_t kept_rows = view->y.low[last] - view->y.low[first];
+    for (int which = 0; which < MAPS; which++) {
+        const cgh_map *map = which == CGH_PLANE_MAP ? &view->planes : &view->phase;
+        kept_rows = map->values ? cgh_max(kept_rows, map->y[last] - map->y[first]) : kept_rows;
+    }
+    char *window = malloc((size_t)window_bytes(image, kept_rows + 1)), *next = window;
+    if (!window)
+        return NULL;
     view->top = view->y.low[first];
     const int64_t start = view->top * view->stride,
                   count = (view->y.low[last] - view->top + 2) * view->stride + 2;
@@ -199,7 +208,8 @@ double cgh_layer_loading_bytes(const cgh_layer_image *image, bool spills) {
          raster++)
         most = fmax(most, cgh_raster_memory(raster, spills) +
                               9 * (double)(raster->width + raster->height));
-    return most + DECODER_BYTES;
+    return most + DECODER_BYTES +
+           (image->layer->depth.fills_holes ? cgh_holes_bytes(&image->rasters[CGH_PLANE_MAP]) : 0);
 }
 
 double cgh_layer_thread_bytes(const cgh_layer_image *image) {
@@ -290,6 +300,15 @@ bool cgh_plane_is_used(const cgh_layer_image *image, int plane) {
         !image->placement[CGH_X].covered.count || !image->placement[CGH_Y].covered.count;
     return !image->layer->depth.planes || is_outside ? plane == 0
                                                      : image->plane_rows[plane].count > 0;
+}
+
+int32_t cgh_backdrop_step(const cgh_layer_image *image, int plane) {
+    if (!image->scene->occludes || plane == 0 || plane != image->farthest_plane)
+        return 0;
+    int64_t samples = 1;
+    for (int which = 0; which < CGH_LAYER_FILES; which++)
+        samples = cgh_max(samples, image->rasters[which].height);
+    return (int32_t)cgh_max(image->placement[CGH_Y].covered.count / samples, 1);
 }
 
 void cgh_layer_free(cgh_layer_image *image) {

@@ -40,6 +40,7 @@ typedef struct cgh_layer_image {
      * Gaps too short to be worth a pass are left in. */
     cgh_span runs[CGH_MOST_RUNS];
     int run_count;
+    int farthest_plane;   /* that has pixels */
     cgh_span *plane_rows; /* with a depth map, for each plane; empty where it has no pixels */
 } cgh_layer_image;
 
@@ -71,10 +72,14 @@ void cgh_layer_free(cgh_layer_image *image);
 /* Points into `tables`, which is the image's own block or a copy of it. */
 cgh_placed_image cgh_layer_view(const cgh_layer_image *image, const char *tables, int colour);
 
-/* A layer with no depth map is one plane. */
-static inline double cgh_distance_of(const cgh_layer *layer, int plane) {
-    return layer->depth.planes ? cgh_plane_distance(&layer->depth, plane) : layer->distance;
+/* Light of random phase adds to what lies behind it in intensity, and any other in amplitude. */
+static inline bool cgh_mixes_power(const cgh_layer *layer) {
+    return layer->phase == CGH_RANDOM;
 }
+
+/* For the farthest of several planes with silhouettes, the pixels that a sample of its images
+ * spans, or 1. For any other plane, 0. */
+int32_t cgh_backdrop_step(const cgh_layer_image *image, int plane);
 
 /* Planes with no pixels are left out, but every layer keeps one. */
 bool cgh_plane_is_used(const cgh_layer_image *image, int plane);

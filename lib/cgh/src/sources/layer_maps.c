@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/parallel.h"
+#include "holes.h"
 #include "layer.h"
 #include "maps.h"
 #include "os/thread.h"
@@ -16,6 +17,7 @@ typedef struct map_filling {
     cgh_raster *raster;
     int map;
     kept_pixels kept[2];
+    cgh_holes holes; /* all zeros unless they are to be filled */
     os_mutex lock;
 } map_filling;
 
@@ -51,6 +53,7 @@ static void extend_planes(map_filling *filling, int64_t row, const bool *seen) {
         if (!seen[plane])
             continue;
 
+        image->farthest_plane = (int)cgh_max(image->farthest_plane, plane);
         cgh_span *rows = &image->plane_rows[plane];
         const int64_t end = cgh_max(cgh_end(*rows), top + taps[1]);
         rows->first = rows->count ? cgh_min(rows->first, first) : first;
@@ -64,7 +67,8 @@ static cgh_status fill_row(map_filling *filling, int64_t row, double *values, vo
     cgh_layer_image *image = filling->image;
     const bool has_planes = filling->map == CGH_PLANE_MAP;
     const int64_t own_row = filling->kept[CGH_Y].pixel[row];
-    CGH_TRY(has_planes
+    CGH_TRY(filling->holes.planes ? cgh_filled_planes(&filling->holes, own_row, values, error)
+            : has_planes
                 ? cgh_planes_of(filling->raster, own_row, &image->layer->depth, values, error)
                 : cgh_turns_of(filling->raster, own_row, image->turn, values, error));
     const cgh_sample real = cgh_real_sample(image->scene);
@@ -97,11 +101,16 @@ static cgh_status fill_rows(void *context, cgh_span rows, cgh_error *error) {
 
 cgh_status cgh_fill_map(cgh_layer_image *image, cgh_raster *raster, int map, int threads,
                         cgh_error *error) {
+    const cgh_depth *depth = &image->layer->depth;
     map_filling filling = {.image = image, .raster = raster, .map = map};
-    const cgh_status status =
-        choose_pixels(&filling, CGH_X) && choose_pixels(&filling, CGH_Y)
-            ? cgh_for_rows(threads, filling.kept[CGH_Y].count, fill_rows, &filling, error)
-            : cgh_out_of_memory(error);
+    cgh_status status = map == CGH_PLANE_MAP && depth->fills_holes
+                            ? cgh_find_holes(&filling.holes, raster, depth, threads, error)
+                            : CGH_OK;
+    if (status == CGH_OK)
+        status = choose_pixels(&filling, CGH_X) && choose_pixels(&filling, CGH_Y)
+                     ? cgh_for_rows(threads, filling.kept[CGH_Y].count, fill_rows, &filling, error)
+                     : cgh_out_of_memory(error);
+    cgh_holes_free(&filling.holes);
     free(filling.kept[CGH_X].pixel);
     free(filling.kept[CGH_Y].pixel);
     return status;

@@ -13,6 +13,7 @@ typedef struct sheet_filling {
     cgh_decoder decoder;
     cgh_shrink across, down;
     cgh_sample real;
+    bool emits_alpha; /* in amplitude, where other layers emit its square root */
     void *amplitudes; /* of each sample, where a pixel's amplitude follows from one sample */
     bool *lit;        /* for each kept row */
 } sheet_filling;
@@ -54,7 +55,13 @@ static bool fill_from_means(const sheet_filling *filling, int sheet, const doubl
     bool any = false;
     for (int64_t column = 0; column < width; column++) {
         const double mean = kept[sheet * width + column];
-        const double value = is_light ? image->layer->gain * sqrt(mean) : mean;
+        const double share =
+            filling->emits_alpha ? kept[image->scene->colours * width + column] : 1;
+        /* Weights add up to 1 only to rounding, and a backdrop asks for full opacity. */
+        const double opacity = mean > 1 - 1e-9                 ? 1
+                               : cgh_mixes_power(image->layer) ? sqrt(mean)
+                                                               : mean;
+        const double value = is_light ? image->layer->gain * sqrt(mean * share) : opacity;
         cgh_set_real(filling->real, reals, column, value);
         any |= value > 0;
     }
@@ -187,6 +194,17 @@ static void find_runs(cgh_layer_image *image, const bool *lit) {
         image->runs[image->run_count++] = (cgh_span){image->rows.first, 1};
 }
 
+static bool lies_over_others(const cgh_scene *scene, const cgh_layer *layer) {
+    const double front = cgh_distance_of(layer, 0);
+    bool any = false;
+    for (const cgh_layer *other = scene->layers; other < scene->layers + scene->layer_count;
+         other++) {
+        const double back = cgh_distance_of(other, other->depth.planes - 1);
+        any |= other != layer && (back > front || (back == front && other < layer));
+    }
+    return any && scene->occludes;
+}
+
 cgh_status cgh_fill_sheets(cgh_layer_image *image, cgh_raster *raster, int threads,
                            cgh_error *error) {
     sheet_filling filling = {.image = image,
@@ -197,6 +215,8 @@ cgh_status cgh_fill_sheets(cgh_layer_image *image, cgh_raster *raster, int threa
                                          .black_is_opaque = image->layer->depth.planes > 0},
                              .across = cgh_kept_shrink(&image->placement[CGH_X]),
                              .down = cgh_kept_shrink(&image->placement[CGH_Y]),
+                             .emits_alpha = !cgh_mixes_power(image->layer) &&
+                                            lies_over_others(image->scene, image->layer),
                              .real = cgh_real_sample(image->scene),
                              .lit = calloc((size_t)raster->height + 1, sizeof(bool))};
     cgh_status status =

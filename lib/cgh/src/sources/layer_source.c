@@ -11,10 +11,6 @@ enum { UPLOAD_BYTES = 4 << 20 };
 
 static const char *const keys[CGH_LAYER_FILES] = {"depth", "phase.image", "image"};
 
-static int planes_of(const cgh_layer *layer) {
-    return layer->depth.planes ? layer->depth.planes : 1;
-}
-
 static cgh_status blame(const cgh_layers *layers, int index, int which, cgh_status status,
                         cgh_error *error) {
     if (status != CGH_OK)
@@ -26,7 +22,7 @@ static cgh_status blame(const cgh_layers *layers, int index, int which, cgh_stat
 /* ---- Reading ---- */
 
 static void summarise(const cgh_layer_image *image, cgh_source_summary *summary) {
-    const int planes = planes_of(image->layer);
+    const int planes = cgh_planes_of_layer(image->layer);
     summary->plane_count += planes;
     summary->load_count += CGH_LAYER_FILES;
     summary->tallest = cgh_max(summary->tallest, image->rows.count);
@@ -38,7 +34,7 @@ static void summarise(const cgh_layer_image *image, cgh_source_summary *summary)
 }
 
 static void count_needs(const cgh_layer_image *image, cgh_needs *needs) {
-    needs->held_bytes += (double)planes_of(image->layer) * PLANE_RECORD_BYTES;
+    needs->held_bytes += (double)cgh_planes_of_layer(image->layer) * PLANE_RECORD_BYTES;
     needs->uploaded_bytes += (double)image->table_bytes;
     needs->spilled_bytes += (double)image->table_bytes;
     for (int which = 0; which < CGH_LAYER_FILES; which++)
@@ -179,18 +175,21 @@ static void *open_rows(void *context, int colour, int64_t first_row, int64_t row
 cgh_layer_args cgh_layer_args_of(const cgh_plane *plane, int colour) {
     cgh_placed_layer *layer = (cgh_placed_layer *)plane->context;
     cgh_layer_image *image = &layer->image;
-    cgh_layer_args args = {.on_host = cgh_layer_view(image, image->tables, colour),
+    const int wavelength = colour % CGH_RGB;
+    cgh_layer_args args = {.on_host = cgh_layer_view(image, image->tables, wavelength),
                            .seed = (uint64_t)image->scene->seed,
                            .layer = (uint32_t)layer->index,
                            .colour = (uint32_t)colour,
                            .fold = 1,
                            .plane = plane->index,
+                           .backdrop_step = cgh_backdrop_step(image, plane->index),
+                           .mixes_power = cgh_mixes_power(image->layer),
                            .random = image->layer->phase == CGH_RANDOM,
                            .spill = {image->scratch ? open_rows : NULL, image}};
     if (layer->gpu_tables)
-        args.on_gpu = cgh_layer_view(image, layer->gpu_tables, colour);
+        args.on_gpu = cgh_layer_view(image, layer->gpu_tables, wavelength);
     if (image->layer->phase == CGH_MATCHED)
-        args.tilt.at_origin = remainder(-plane->distance / image->scene->wavelength[colour], 1);
+        args.tilt.at_origin = remainder(-plane->distance / image->scene->wavelength[wavelength], 1);
     return args;
 }
 
@@ -211,6 +210,8 @@ static void add_light(cgh_program *program, const cgh_plane *plane, cgh_row_requ
         apply(program, &cgh_mask_op, args);
     const bool has_maps = args.on_host.planes.values || args.on_host.phase.values;
     apply(program, has_maps ? &cgh_mapped_layer_op : &cgh_layer_op, args);
+    if (args.backdrop_step)
+        apply(program, &cgh_backdrop_op, args);
 }
 
 static void add_random_phase(cgh_program *program, const cgh_plane *plane, int colour) {
@@ -231,8 +232,9 @@ static int list_planes(const void *source, cgh_plane *planes) {
     int count = 0;
     for (int i = 0; i < layers->scene->layer_count; i++) {
         const cgh_layer_image *image = &layers->items[i].image;
-        for (int plane = 0; plane < planes_of(image->layer); plane++) {
-            const bool has_own_rows = image->plane_rows[plane].count > 0;
+        for (int plane = 0; plane < cgh_planes_of_layer(image->layer); plane++) {
+            const bool has_own_rows =
+                image->plane_rows[plane].count > 0 && !cgh_backdrop_step(image, plane);
             if (cgh_plane_is_used(image, plane))
                 planes[count++] =
                     (cgh_plane){.distance = cgh_distance_of(image->layer, plane),
@@ -252,7 +254,7 @@ static int list_distances(const void *source, json_t *distances) {
     int failures = 0;
     for (int i = 0; i < layers->scene->layer_count; i++) {
         const cgh_layer_image *image = &layers->items[i].image;
-        for (int plane = 0; plane < planes_of(image->layer); plane++)
+        for (int plane = 0; plane < cgh_planes_of_layer(image->layer); plane++)
             if (cgh_plane_is_used(image, plane))
                 failures |= json_array_append_new(distances,
                                                   json_real(cgh_distance_of(image->layer, plane)));

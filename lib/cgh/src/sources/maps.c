@@ -123,7 +123,8 @@ cgh_status cgh_planes_of(cgh_raster *raster, int64_t row, const cgh_depth *depth
     for (int64_t i = 0; i < raster->width; i++) {
         const double along = (values[i] - range[0]) / (range[1] - range[0]);
         const double place = isnan(along) ? 1 : farness(depth, cgh_clamp(along, 0, 1));
-        values[i] = (int)(place * (depth->planes - 1) + 0.5);
+        values[i] =
+            isnan(along) && depth->fills_holes ? -1 : (int)(place * (depth->planes - 1) + 0.5);
     }
     return CGH_OK;
 }

@@ -11,7 +11,8 @@ double *cgh_allocate_map_row(const cgh_raster *raster);
 
 /* Each fills such a row, and refuses false colour. */
 
-/* The index of each pixel's plane. The depth must have its range. */
+/* The index of each pixel's plane, or -1 for a hole that is to be filled. The depth must have its
+ * range. */
 cgh_status cgh_planes_of(cgh_raster *raster, int64_t row, const cgh_depth *depth, double *values,
                          cgh_error *error);
 /* Turns, where the stored value `turn` is one. A complex number gives its angle, in radians. */

@@ -31,7 +31,12 @@ cgh_placement cgh_place(const cgh_scene *scene, const cgh_layer *layer, const in
                         int axis) {
     cgh_placement placement = {.own = own[axis], .nearest = layer->resample == CGH_NEAREST};
     find_rectangle(scene, layer, own, axis, &placement);
-    const double size = (double)scene->size[axis], end = placement.start + placement.extent;
+    if (scene->is_fine) {
+        placement.start = 2 * placement.start - 0.5;
+        placement.extent *= 2;
+    }
+    const double size = (double)(scene->size[axis] << scene->is_fine),
+                 end = placement.start + placement.extent;
     placement.is_cut = placement.start < -ROUNDING || end > size + ROUNDING;
     placement.shrinks = placement.extent < (double)own[axis] - ROUNDING;
     /* An averaged pixel needs some of the image under it; a sampled one, under its centre. */

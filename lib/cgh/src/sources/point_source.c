@@ -94,7 +94,7 @@ static void add_light(cgh_program *program, const cgh_plane *plane, cgh_row_requ
         program, &cgh_points_op, (double)cloud->points.count * (double)cloud->scene->size[CGH_X]);
     if (!args)
         return;
-    *args = cgh_points_args_of(cloud, request.colour);
+    *args = cgh_points_args_of(cloud, request.colour % CGH_RGB);
     args->tilt.per_column = request.turns_per_column;
     args->fold = request.fold;
     args->behind = request.behind;

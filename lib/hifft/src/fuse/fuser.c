@@ -268,15 +268,16 @@ static hifft_status run_route(hifft_fuser *fuser, const hifft_route *route,
         end = first;
         while (end < route->count && is_fused(fuser, route, end))
             end++;
-        if (end == first) {
-            HIFFT_TRY(driver->run_action(driver->context, route->actions[end++], error));
-            continue;
-        }
         chain own;
-        end = longest_chain(fuser, route, first, end, &own);
-        if (end == first)
+        const bool could_fuse = end > first;
+        end = could_fuse ? longest_chain(fuser, route, first, end, &own) : first;
+        /* A reduction alone would overwrite the buffer that it reads, so it has no chain. */
+        if (end > first)
+            HIFFT_TRY(launch_chain(&own, route->block, driver, error));
+        else if (!could_fuse || (route->actions[first]->op && !route->pass->fusion.by_columns))
+            HIFFT_TRY(driver->run_action(driver->context, route->actions[end++], error));
+        else
             return hifft_fail(error, HIFFT_NO_MEMORY, "no memory for a kernel");
-        HIFFT_TRY(launch_chain(&own, route->block, driver, error));
     }
     return HIFFT_OK;
 }

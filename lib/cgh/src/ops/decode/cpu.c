@@ -7,9 +7,15 @@ CGH_INLINE void code_lines(const cgh_coding_args *args, coding_kind kind,
     for (int64_t row = block->first_line; row < block->first_line + block->line_count; row++) {
         complex_value *restrict line = line_of(block, HIFFT_MAIN, row);
         void *restrict samples = line_of(block, HIFFT_SECOND, row);
-        for (int32_t column = 0; column < args->width; column++)
-            store(&line[column], decode_pixel(args, kind, samples, (int32_t)row, column));
-        clear(line + args->width, block->length - args->width);
+        const int32_t count = row & args->gaps ? 0 : args->width;
+        for (int32_t column = 0; column < count; column++)
+            store(&line[column],
+                  decode_pixel(args, kind, samples, (int32_t)(row >> args->gaps), column));
+        clear(line + count, block->length - count);
+        for (int64_t column = args->gaps ? count - 1 : 0; column > 0; column--) {
+            line[2 * column] = line[column];
+            line[column] = complex_of(0, 0);
+        }
     }
 }
 

@@ -25,8 +25,9 @@ CGH_INLINE complex_value decode_pixel(const cgh_coding_args *args, coding_kind k
 }
 
 CGH_INLINE void decode_plain(const cgh_coding_args *args, site at, const void *samples) {
-    store(at.main, at.column < args->width
-                       ? decode_pixel(args, coding_kind_of(args), samples, at.row, at.column)
+    const int32_t row = at.row >> args->gaps, column = at.column >> args->gaps;
+    store(at.main, column < args->width && !((at.row | at.column) & args->gaps)
+                       ? decode_pixel(args, coding_kind_of(args), samples, row, column)
                        : complex_of(0, 0));
 }
 

@@ -19,8 +19,12 @@ CGH_INLINE void encode_pixel(const cgh_coding_args *args, coding_kind kind, comp
         ((complex_value *)samples)[i].im = carried.im;
         return;
     }
-    const real code =
-        code_of(kind.quantity, value, carrier, narrowed(args->gain), ((row + column) & 1) == 0);
+    const cgh_tilt field_tilt = {0, args->field_tilt, 0};
+    const real code = kind.quantity == CGH_AS_DOUBLE_PHASE
+                          ? carrier + double_phase_of(scaled(value, narrowed(args->gain)),
+                                                      phasor(tilt_turns(field_tilt, 0, column)),
+                                                      ((row + column) & 1) == 0)
+                          : code_of(kind.quantity, value, carrier, narrowed(args->gain));
     const bool wraps = kind.quantity == CGH_AS_PHASE || kind.quantity == CGH_AS_DOUBLE_PHASE;
     const int32_t level = wraps
                               ? (int32_t)nearest(code * (real)args->levels) & top

@@ -4,10 +4,22 @@
 
 #include "ops/formulas/waves.h"
 
-/* Turns for the phase encodings, and otherwise a fraction of full. Double phase alternates
- * like a chequerboard, and `even` says which colour of square this is. */
-CGH_INLINE real code_of(cgh_quantity quantity, complex_value value, real carrier, real gain,
-                        bool even) {
+/* In the dark a field's phase is noise, which would scatter light into the picture. So a faint flat
+ * wave, `steady`, settles it there. Both have amplitudes of up to 1. */
+CGH_INLINE real steadied_turns(complex_value value, complex_value steady) {
+    return angle_of(plus(value, scaled(steady, (real)0.01)));
+}
+
+/* Double phase alternates like a chequerboard, and `even` says which colour of square this is. */
+CGH_INLINE real double_phase_of(complex_value value, complex_value steady, bool even) {
+    const real turns = steadied_turns(value, steady);
+    const real power = intensity_of(value), cosine_squared = power < 1 ? power : 1;
+    const real apart = angle_of(complex_of(root(cosine_squared), root(1 - cosine_squared)));
+    return even ? turns + apart : turns - apart;
+}
+
+/* Turns for a phase, and otherwise a fraction of full. */
+CGH_INLINE real code_of(cgh_quantity quantity, complex_value value, real carrier, real gain) {
     if (quantity == CGH_AS_AMPLITUDE || quantity == CGH_AS_SIGN) {
         const real part = times(value, phasor(carrier)).re, fraction = (1 + part * gain) / 2;
         return quantity == CGH_AS_SIGN ? (part > 0 ? (real)1 : 0)
@@ -15,12 +27,7 @@ CGH_INLINE real code_of(cgh_quantity quantity, complex_value value, real carrier
                : fraction > 1          ? 1
                                        : fraction;
     }
-    const real turns = value.re != 0 || value.im != 0 ? angle_of(value) + carrier : 0;
-    if (quantity == CGH_AS_PHASE)
-        return turns;
-    const real power = intensity_of(scaled(value, gain)), cosine_squared = power < 1 ? power : 1;
-    const real apart = angle_of(complex_of(root(cosine_squared), root(1 - cosine_squared)));
-    return even ? turns + apart : turns - apart;
+    return value.re != 0 || value.im != 0 ? angle_of(value) + carrier : 0;
 }
 
 /* These repeat some of the arguments, so that a loop can be compiled with them as constants. */

@@ -39,4 +39,16 @@ CGH_INLINE bool covers(const cgh_layer_args *args, const cgh_placed_image *image
            (!image->planes.values || look_up(&image->planes, x, y) == (real)args->plane);
 }
 
+/* A backdrop lies behind every pixel that hides it completely. */
+CGH_INLINE bool has_backdrop(const cgh_layer_args *args, const cgh_placed_image *image, int32_t x,
+                             int32_t y) {
+    return args->backdrop_step > 0 && lies_in(image, x, y) &&
+           sample_sheet(image, image->opacity, x, y) >= 1;
+}
+
+/* A pixel's phase, in turns, if it is not random. */
+CGH_INLINE real mapped_turns(const cgh_placed_image *image, int32_t x, int32_t y) {
+    return image->phase.values ? look_up(&image->phase, x, y) : 0;
+}
+
 #endif

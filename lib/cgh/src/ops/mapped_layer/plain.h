@@ -12,9 +12,7 @@ CGH_INLINE complex_value mapped_pixel(const cgh_layer_args *args, int32_t row, i
     const int32_t x = column - image->x.first, y = row - image->y.first;
     if (!covers(args, image, x, y))
         return complex_of(0, 0);
-    real turns = image->phase.values ? look_up(&image->phase, x, y) : 0;
-    if (args->random)
-        turns = random_turns(args, row, column);
+    const real turns = args->random ? random_turns(args, row, column) : mapped_turns(image, x, y);
     return scaled(phasor(turns + tilt_turns(args->tilt, 0, column)),
                   sample_sheet(image, image->amplitude, x, y));
 }

@@ -5,13 +5,20 @@
 #include "ops/formulas/sheets.h"
 
 CGH_INLINE complex_value masked(const cgh_layer_args *args, complex_value light, real opacity) {
-    return scaled(light, narrowed(args->behind) * (1 - opacity));
+    const real passed = (1 - opacity) * (1 + opacity),
+               clearness = args->mixes_power ? root(passed > 0 ? passed : 0) : 1 - opacity;
+    return scaled(light, narrowed(args->behind) * clearness);
+}
+
+CGH_INLINE bool hides(const cgh_layer_args *args, const cgh_placed_image *image, int32_t x,
+                      int32_t y) {
+    return covers(args, image, x, y) || has_backdrop(args, image, x, y);
 }
 
 CGH_INLINE void mask_plain(const cgh_layer_args *args, site at) {
     const cgh_placed_image *image = &args->HERE(on);
     const int32_t x = at.column - image->x.first, y = at.row - image->y.first;
-    const real opacity = covers(args, image, x, y) ? sample_sheet(image, image->opacity, x, y) : 0;
+    const real opacity = hides(args, image, x, y) ? sample_sheet(image, image->opacity, x, y) : 0;
     store(at.main, masked(args, load(at.main), opacity));
 }
 

@@ -12,7 +12,7 @@ template <int ROWS> CGH_INLINE void mask_rows(const cgh_layer_args *args, site a
     bool is_covered[ROWS], is_any_covered = false;
 #pragma unroll
     for (int i = 0; i < ROWS; i++)
-        is_any_covered |= is_covered[i] = covers(args, image, x, y + i);
+        is_any_covered |= is_covered[i] = hides(args, image, x, y + i);
     if (is_any_covered)
         row_taps<ROWS>(image, at.row).sample(image, image->opacity, x, opacity);
 #pragma unroll

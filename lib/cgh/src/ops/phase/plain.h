@@ -31,7 +31,7 @@ typedef struct phase_kind {
 CGH_INLINE complex_value moved_state(const cgh_phase_args *args, phase_kind kind,
                                      complex_value state, complex_value field, real carrier) {
     if (kind.rule == CGH_TAKE_PHASE)
-        return complex_of(wrapped_turns(code_of(CGH_AS_PHASE, field, carrier, 0, false)), 0);
+        return complex_of(wrapped_turns(code_of(CGH_AS_PHASE, field, carrier, 0)), 0);
     if (kind.rule == CGH_KEEP_PHASE)
         return state;
     const complex_value pull =

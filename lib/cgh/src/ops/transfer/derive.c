@@ -23,6 +23,8 @@ void cgh_derive_transfer(void *arguments) {
     split(weight * (1 + x_slope), own->x_bound[1]);
     split(travelling / (1 + y_slope), own->y_bound[0]);
     split(weight / (1 + y_slope), own->y_bound[1]);
+    const double iris_squared = whole - args->least_fz_squared / (unit * unit);
+    split(iris_squared < travelling ? iris_squared : -1, own->iris_squared);
     split(args->distance * unit, own->distance);
     own->scale = (float)args->scale;
 }

@@ -23,9 +23,12 @@ CGH_INLINE complex_value transfer(const cgh_transfer_args *args, int32_t bin_x, 
     const cgh_narrow_transfer *own = &args->narrow;
     const wide x_squared = wide((float)bin_x) * (float)bin_x;
     const wide left = joined(own->wave_number_squared) - x_squared * joined(own->x_weight);
-    const float last_bin =
+    float last_bin =
         fminf(last_bin_within(joined(own->x_bound[0]) - x_squared * joined(own->x_bound[1])),
               last_bin_within(joined(own->y_bound[0]) - x_squared * joined(own->y_bound[1])));
+    if (own->iris_squared[0] >= 0)
+        last_bin = fminf(last_bin, last_bin_within(joined(own->iris_squared) -
+                                                   x_squared * joined(own->x_weight)));
 
     const float y = (float)bin_y, y_squared = __fmul_rn(y, y), high = left.high - y_squared;
     const float low = ((left.high - high) - y_squared) + (left.low - fmaf(y, y, -y_squared));

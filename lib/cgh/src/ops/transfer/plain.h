@@ -2,8 +2,6 @@
 #ifndef CGH_TRANSFER_PLAIN_H
 #define CGH_TRANSFER_PLAIN_H
 
-#include <float.h>
-
 #include "ops/formulas/shapes.h"
 
 #ifdef CGH_NARROW
@@ -12,13 +10,12 @@ typedef int32_t bin_number;
 #else
 typedef int64_t bin_number;
 
-/* This includes the band limit. It is even in both bins. */
+/* This includes the band limit and the iris. It is even in both bins. */
 CGH_INLINE complex_value transfer(const cgh_transfer_args *args, double bin_x, double bin_y) {
     const double fx = bin_x * args->bin_frequency[0], fy = bin_y * args->bin_frequency[1];
     const double fz_squared = args->wave_number_squared - fx * fx - fy * fy;
     const double fz = sqrt(fz_squared > 0 ? fz_squared : 0);
-    /* A grazing wave has fz = 0, whichever way this device rounds. */
-    double gain = fz_squared > 4 * DBL_EPSILON * args->wave_number_squared ? args->scale : 0;
+    double gain = fz_squared > args->least_fz_squared ? args->scale : 0;
     gain = fabs(args->path * fx) <= args->reach[0] * fz ? gain : 0;
     gain = fabs(args->path * fy) <= args->reach[1] * fz ? gain : 0;
     return scaled(phasor(wrapped(args->distance * fz)), (real)gain);
