@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures the optimisers for docs/optimization.md, and draws its pictures.
+"""Measures the binary search for docs/foci.md, and draws its picture.
 
 Every figure of quality comes from the saved file, through the NumPy propagation below, which
 shares no code with the library. Rows for the GPU are skipped where there is none.
@@ -21,8 +21,6 @@ Array = Any
 Scene = dict[str, Any]
 
 SCENES = Path(__file__).resolve().parents[2] / "scenes"
-WIDTH, HEIGHT, PITCH, WAVELENGTH, DISTANCE = 728, 528, 8e-6, 532e-9, 50e-3
-METHODS = {"direct": 0, "gerchberg-saxton": 100, "gradient": 300}
 ALPHA = 1.5
 
 
@@ -30,14 +28,6 @@ ALPHA = 1.5
 class Hologram:
     levels: Array
     result: dict[str, Any]  # from the report; empty unless optimised
-
-
-@dataclass
-class Picture:
-    amplitude: Array  # at the scale that fits best
-    psnr: float
-    light_share: float
-    result: dict[str, Any]
 
 
 class Generator:
@@ -56,63 +46,6 @@ class Generator:
     def has_gpu(self) -> bool:
         command = [self.program, SCENES / "ultrasound.json", "--dry-run", "--device", "gpu"]
         return subprocess.run([str(word) for word in command], capture_output=True).returncode == 0
-
-
-def picture_scene(image: Path, method: str, **changes: object) -> Scene:
-    layer = {"image": str(image.resolve()), "distance": DISTANCE, "fit": "native"}
-    optimize = {"method": method, "iterations": METHODS[method]} if METHODS[method] else None
-    optics = {"size": [WIDTH, HEIGHT], "pitch": PITCH, "wavelength": WAVELENGTH, "padding": "full"}
-    return optics | {"layers": [layer], "optimize": optimize} | changes
-
-
-def wanted_amplitude(image: Path) -> Array:
-    """The part of the image that lies on the hologram."""
-    stored = np.asarray(Image.open(image).convert("RGB")) / 255
-    light = np.where(stored <= 0.04045, stored / 12.92, ((stored + 0.055) / 1.055) ** 2.4)
-    top, left = max(-((HEIGHT - light.shape[0]) // 2), 0), max(-((WIDTH - light.shape[1]) // 2), 0)
-    return np.sqrt(light @ [0.2126, 0.7152, 0.0722])[top : top + HEIGHT, left : left + WIDTH]
-
-
-def refocus(field: Array) -> Array:
-    """With full padding. The band limit keeps every frequency at this distance."""
-    fy, fx = np.fft.fftfreq(2 * HEIGHT, PITCH)[:, None], np.fft.fftfreq(2 * WIDTH, PITCH)
-    transfer = np.exp(-2j * np.pi * DISTANCE * np.sqrt(WAVELENGTH**-2 - fx**2 - fy**2))
-    return np.fft.ifft2(np.fft.fft2(field, transfer.shape) * transfer)
-
-
-def judge(hologram: Hologram, wanted: Array, bits: int = 8) -> Picture:
-    rows, columns = wanted.shape
-    top, left = (HEIGHT - rows) // 2, (WIDTH - columns) // 2
-    field = refocus(np.exp(2j * np.pi * hologram.levels / 2**bits))
-    found = abs(field[top : top + rows, left : left + columns])
-    fitted = found * (found * wanted).sum() / (found**2).sum()
-    psnr = -10 * np.log10(((fitted - wanted) ** 2).mean())
-    return Picture(fitted, psnr, (found**2).sum() / (WIDTH * HEIGHT), hologram.result)
-
-
-def measure_photographs(generator: Generator, images: list[Path]) -> dict[str, dict[str, Picture]]:
-    print("| Photograph | Direct | Gerchberg-Saxton, 100 | Gradient, 300 |\n|---|---|---|---|")
-    table = {}
-    for image in images:
-        wanted = wanted_amplitude(image)
-        row = table[image.name] = {
-            method: judge(generator.render(picture_scene(image, method)), wanted)
-            for method in METHODS
-        }
-        cells = [f"{own.psnr:.1f} dB, {own.light_share:.0%}" for own in row.values()]
-        print(f"| {image.name} | {' | '.join(cells)} |", flush=True)
-    return table
-
-
-def measure_bits(generator: Generator, image: Path) -> None:
-    print(f"\n| Bits, {image.name} | Optimised for them | Rounded from 16 |\n|---|---|---|")
-    wanted = wanted_amplitude(image)
-    fine = generator.render(picture_scene(image, "gradient", bits=16)).levels
-    for bits in (8, 4, 2, 1):
-        own = generator.render(picture_scene(image, "gradient", bits=bits))
-        rounded = Hologram(np.floor(fine / 2 ** (16 - bits) + 0.5), {})
-        cells = [f"{judge(hologram, wanted, bits).psnr:.1f} dB" for hologram in (own, rounded)]
-        print(f"| {bits} | {' | '.join(cells)} |", flush=True)
 
 
 def metres(length: str) -> float:
@@ -190,47 +123,9 @@ def measure_speed(generator: Generator, sound: Sound, device: str, runs: int) ->
         results = [generator.render(scene, "--device", device).result for _ in range(runs)]
         return float(statistics.median(result["seconds"] for result in results))
 
-    iterations = 300 if device == "gpu" else 20
-    frame = picture_scene(SCENES / "balls.png", "gradient", size=[1920, 1080])
-    frame["layers"][0]["fit"] = "stretch"
-    frame["optimize"]["iterations"] = iterations
-    each = seconds(frame) / iterations * 1e3
-    print(f"| A gradient iteration, 1920 × 1080, `full` padding | {device} | {each:.2f} ms |")
     for size in (128, 256):
         whole = seconds(sound.scene | {"size": size})
         print(f"| Binary search, {size}², 8 foci, 64 restarts | {device} | {whole:.3f} s |")
-
-
-def draw_pictures(folder: Path, pictures: dict[str, Picture]) -> None:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(12, 3), layout="constrained")
-    for axes, (method, picture) in zip(figure.subplots(1, 3), pictures.items(), strict=True):
-        rows, columns = picture.amplitude.shape
-        middle = picture.amplitude[rows // 6 : -rows // 6, columns // 6 : -columns // 6]
-        axes.imshow(middle ** (2 / 2.2), cmap="gray", vmin=0, vmax=1, interpolation="nearest")
-        axes.set_title(f"{method}: {picture.psnr:.1f} dB")
-        axes.set_axis_off()
-    figure.savefig(folder / "optimized.png", dpi=100)
-    Image.open(folder / "optimized.png").convert("L").save(folder / "optimized.png", optimize=True)
-
-
-def draw_convergence(folder: Path, pictures: dict[str, Picture], searched: Hologram) -> None:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(10, 3.4), layout="constrained")
-    fits, search = figure.subplots(1, 2)
-    for method, picture in pictures.items():
-        if picture.result:
-            losses = np.array(picture.result["history"])
-            fits.plot(picture.result["psnr"] - 10 * np.log10(losses / losses[-1]), label=method)
-    fits.set(xlabel="iteration", ylabel="PSNR, dB")
-    fits.legend()
-    search.plot(searched.result["history"], marker=".")
-    search.set(xlabel="iteration of the binary search", ylabel="objective of the best restart")
-    for axes in (fits, search):
-        axes.grid(alpha=0.3)
-    figure.savefig(folder / "convergence.png", dpi=100)
 
 
 def draw_foci(folder: Path, sound: Sound, plain: Array, searched: Array) -> None:
@@ -254,27 +149,20 @@ def draw_foci(folder: Path, sound: Sound, plain: Array, searched: Array) -> None
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("photographs", type=Path, help="a folder of PNG and JPEG files")
     parser.add_argument("--programs", type=Path, default=SCENES.parent / "build" / "bin")
-    parser.add_argument("--example", default="coffee.png", help="the photograph to draw")
     parser.add_argument("--pictures", type=Path, help="a folder to draw in; needs Matplotlib")
     parser.add_argument("--only", choices=["quality", "speed"])
     parser.add_argument("--threads")
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
-    images = sorted(p for p in options.photographs.iterdir() if p.suffix in (".png", ".jpg"))
     sound = Sound()
     with tempfile.TemporaryDirectory() as folder:
         flags = ["--threads", options.threads] if options.threads else []
         generator = Generator(options.programs, Path(folder), flags)
         if options.only != "speed":
-            pictures = measure_photographs(generator, images)[options.example]
-            measure_bits(generator, options.photographs / options.example)
             plain, searched = measure_search(generator, sound)
             measure_layouts(generator)
             if options.pictures:
-                draw_pictures(options.pictures, pictures)
-                draw_convergence(options.pictures, pictures, searched)
                 draw_foci(options.pictures, sound, plain, searched.levels)
         if options.only != "quality":
             print("\n| Work | Device | Time |\n|---|---|---|")
