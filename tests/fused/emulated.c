@@ -100,6 +100,15 @@ static void layers_occlude(void **state) {
     check_job(keys, UNDIVIDED, TINY, 2e-6);
 }
 
+static void an_rgbd_picture_occludes(void **state) {
+    write_noise("image.npy", 40, 30, 0, 1);
+    write_noise("depth.npy", 7, 5, 0.1, 1);
+    check_job(
+        "'size': [96, 60], 'layers': [], 'rgbd': {'image': 'image.npy', 'depth': 'depth.npy', "
+        "'near': '1mm', 'far': '3mm', 'layers': 3, 'depth_values': 'depth'}",
+        UNDIVIDED, AMPERE, 2e-6);
+}
+
 static void holograms_are_refocused(void **state) {
     stop_emulating();
     write_scene(format("%s, 'encoding': 'phase'", some_layers(2)), "");
@@ -125,4 +134,4 @@ static void pictures_are_fitted(void **state) {
 
 RUN_SUITE(TEST(transforms_match_direct_sums), TEST(layers_are_summed_on_short_and_long_lines),
           TEST(more_planes_and_parts_than_a_kernel_takes), TEST(layers_occlude),
-          TEST(holograms_are_refocused), TEST(pictures_are_fitted))
+          TEST(an_rgbd_picture_occludes), TEST(holograms_are_refocused), TEST(pictures_are_fitted))

@@ -76,7 +76,9 @@ static cgh_status read_as(const cgh_image_reader *reader, cgh_reading *reading, 
         raster->stride = 0;
         return CGH_OK;
     }
-    if (reading->scratch && raster->plain_offset)
+    /* The threads that want a large hologram's rows read them far sooner than one could load it. */
+    const bool is_large = reading->use == CGH_FOR_HOLOGRAM && cgh_raster_bytes(raster) >= 0x1p28;
+    if ((reading->scratch || is_large) && raster->plain_offset)
         return cgh_store_adopt(&raster->pixels, os_stream_file(reading->file), reading->path,
                                raster->plain_offset, reading->error);
     CGH_TRY(reader->decode(reading));

@@ -15,6 +15,11 @@ struct cgh_pictures {
     cgh_shrink across, down;
     int64_t width, height;
     hifft_precision precision;
+    /* The pixels under each column of the picture, and the weights of the two at its edges. */
+    struct column {
+        int64_t first, last;
+        double of_first, of_last;
+    } * columns;
     os_mutex lock;
     double *sums; /* of the picture being taken */
     float *taken; /* each scaled to a peak of 1 */
@@ -29,11 +34,17 @@ void cgh_picture_size(const int64_t region[2], int64_t max_size, int64_t size[2]
         size[axis] = cgh_max(1, llround((double)region[axis] * scale));
 }
 
-double cgh_pictures_bytes(const int64_t region[2], const int64_t size[2], size_t count,
-                          int threads) {
+double cgh_pictures_bytes(const int64_t size[2], size_t count, int threads) {
     const double pixels = (double)size[CGH_X] * (double)size[CGH_Y];
     return pixels * (sizeof(double) + (double)count * sizeof(float)) +
-           (double)threads * (double)(region[CGH_X] + size[CGH_X]) * sizeof(double);
+           (double)size[CGH_X] * ((double)threads * sizeof(double) + sizeof(struct column));
+}
+
+static struct column column_of(cgh_shrink across, int64_t index) {
+    const cgh_span under = cgh_shrink_span(across, index);
+    const int64_t last = cgh_end(under) - 1;
+    return (struct column){under.first, last, cgh_shrink_weight(across, index, under.first),
+                           last > under.first ? cgh_shrink_weight(across, index, last) : 0};
 }
 
 cgh_pictures *cgh_pictures_create(const int64_t region[2], const int64_t size[2], size_t count,
@@ -48,9 +59,12 @@ cgh_pictures *cgh_pictures_create(const int64_t region[2], const int64_t size[2]
                        .width = size[CGH_X],
                        .height = size[CGH_Y],
                        .precision = precision,
+                       .columns = calloc((size_t)size[CGH_X], sizeof(struct column)),
                        .sums = calloc(pixels, sizeof(double)),
                        .taken = calloc(pixels, count * sizeof(float))};
-    if (pictures->sums && pictures->taken)
+    for (int64_t i = 0; pictures->columns && i < pictures->width; i++)
+        pictures->columns[i] = column_of(pictures->across, i);
+    if (pictures->columns && pictures->sums && pictures->taken)
         return pictures;
     cgh_pictures_destroy(pictures);
     return NULL;
@@ -59,42 +73,52 @@ cgh_pictures *cgh_pictures_create(const int64_t region[2], const int64_t size[2]
 void cgh_pictures_destroy(cgh_pictures *pictures) {
     if (!pictures)
         return;
+    free(pictures->columns);
     free(pictures->sums);
     free(pictures->taken);
     free(pictures);
 }
 
-/* Sums the given rows that lie under one row of the picture, with their weights. */
-static void sum_rows(const cgh_pictures *pictures, int64_t picture_row, cgh_span span,
-                     const char *rows, int64_t stride, double *sum) {
-    const int64_t width = pictures->across.fine_count;
-    const cgh_span under = cgh_shrink_span(pictures->down, picture_row);
-    memset(sum, 0, (size_t)width * sizeof *sum);
-    for (int64_t row = cgh_max(under.first, span.first);
-         row < cgh_min(cgh_end(under), cgh_end(span)); row++) {
-        const double weight = cgh_shrink_weight(pictures->down, picture_row, row);
-        const void *line = rows + (row - span.first) * stride;
-        if (pictures->precision == HIFFT_DOUBLE)
-            for (int64_t i = 0; i < width; i++)
-                sum[i] += weight * ((const double *)line)[i];
-        else
-            for (int64_t i = 0; i < width; i++)
-                sum[i] += weight * (double)((const float *)line)[i];
+/* The order of this sum is the vectors', which no picture of eight bits can show. */
+static double total_of(const cgh_pictures *pictures, const void *line, int64_t first, int64_t end) {
+    double doubles = 0;
+    float floats = 0;
+    if (pictures->precision == HIFFT_DOUBLE) {
+        for (int64_t i = first; i < end; i++)
+            doubles += ((const double *)line)[i];
+    } else {
+#pragma omp simd reduction(+ : floats)
+        for (int64_t i = first; i < end; i++)
+            floats += ((const float *)line)[i];
+    }
+    return doubles + (double)floats;
+}
+
+/* Adds `weight` times a row's area averages to a row of the picture. */
+static void add_row(const cgh_pictures *pictures, const void *line, double weight, double *coarse) {
+    const cgh_sample sample = pictures->precision == HIFFT_DOUBLE ? CGH_FLOAT64 : CGH_FLOAT32;
+    const double whole = 1 / pictures->across.step;
+    for (int64_t i = 0; i < pictures->width; i++) {
+        const struct column *own = &pictures->columns[i];
+        coarse[i] += weight * (whole * total_of(pictures, line, own->first + 1, own->last) +
+                               own->of_first * cgh_sample_at(sample, line, own->first) +
+                               own->of_last * cgh_sample_at(sample, line, own->last));
     }
 }
 
 bool cgh_pictures_add(cgh_pictures *pictures, cgh_span span, const void *rows, int64_t stride) {
     const int64_t width = pictures->width;
-    double *coarse = malloc((size_t)(width + pictures->across.fine_count) * sizeof *coarse);
+    double *coarse = malloc((size_t)width * sizeof *coarse);
     if (!coarse)
         return false;
-    double *fine = coarse + width;
     const int64_t end = (int64_t)ceil((double)cgh_end(span) / pictures->down.step);
     for (int64_t row = (int64_t)((double)span.first / pictures->down.step);
          row < cgh_min(end, pictures->height); row++) {
-        sum_rows(pictures, row, span, rows, stride, fine);
+        const cgh_span under = cgh_overlap(span, cgh_shrink_span(pictures->down, row));
         memset(coarse, 0, (size_t)width * sizeof *coarse);
-        cgh_shrink_add(pictures->across, fine, 1, coarse, width);
+        for (int64_t fine = under.first; fine < cgh_end(under); fine++)
+            add_row(pictures, (const char *)rows + (fine - span.first) * stride,
+                    cgh_shrink_weight(pictures->down, row, fine), coarse);
         os_lock(&pictures->lock);
         for (int64_t i = 0; i < width; i++)
             pictures->sums[row * width + i] += coarse[i];

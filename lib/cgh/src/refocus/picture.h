@@ -10,8 +10,7 @@ typedef struct cgh_pictures cgh_pictures;
 
 /* The size of a picture of `region`, never enlarged. */
 void cgh_picture_size(const int64_t region[2], int64_t max_size, int64_t size[2]);
-double cgh_pictures_bytes(const int64_t region[2], const int64_t size[2], size_t count,
-                          int threads);
+double cgh_pictures_bytes(const int64_t size[2], size_t count, int threads);
 
 /* NULL when there is no memory. */
 cgh_pictures *cgh_pictures_create(const int64_t region[2], const int64_t size[2], size_t count,

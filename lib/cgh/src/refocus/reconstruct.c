@@ -108,7 +108,7 @@ static void count_needs(const cgh_refocusing *state, cgh_needs *needs) {
     if (cgh_takes_pictures(state))
         needs->held_bytes +=
             (double)state->count * OPEN_FILE_BYTES +
-            cgh_pictures_bytes(state->region + 2, state->picture_size,
+            cgh_pictures_bytes(state->picture_size,
                                (state->view.compare ? 2 * state->count + 3 : state->count) *
                                    (size_t)scene->colours,
                                threads ? threads : omp_get_max_threads());
