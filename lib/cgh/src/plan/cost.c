@@ -15,7 +15,7 @@ static const rates ONE_CORE = {2.2, 4, .move = 1, .allocate = 3, .pass = 2e4, 20
 /* These two are an H100's, and other GPUs' follow from how they compare with it. */
 static const rates CUFFT = {0.0065,    0.0125, .move = 0.006, .allocate = 0.005, .pass = 2e5,
                             200 << 10, 1};
-static const rates FUSED = {0.0015,   0.0065, .move = 0.002, .allocate = 0.005, .pass = 1e4,
+static const rates FUSED = {0.0015,   0.0048, .move = 0.0032, .allocate = 0.005, .pass = 1e4,
                             20 << 10, 0.4};
 static const cgh_gpu_speed H100 = {.bandwidth = 3.35e12, .rate = 3.35e13, .double_rate = 1.67e13};
 /* Between the host and the GPU: a crossing, and making a matrix that is pinned or is not. */
