@@ -8,7 +8,8 @@ if(CGH_SANITIZE STREQUAL fuzzer)
     return()
 endif()
 
-add_library(test_support STATIC support/camera.c support/fits.c support/check.c support/files.c support/model.c support/program.c
+add_library(test_support STATIC support/camera.c support/far.c support/fits.c support/check.c
+                                support/files.c support/model.c support/program.c
                                 support/reading.c support/scenes.c)
 target_include_directories(test_support PUBLIC support ${RANDOM123_INCLUDE})
 target_link_libraries(test_support PUBLIC cgh_internals hifft_internals PkgConfig::CMOCKA
@@ -85,7 +86,9 @@ endforeach()
 target_sources(test-fused PRIVATE fused/emulator.c)
 target_link_libraries(test-fused PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(test-fused PRIVATE LINKER:--wrap=hifft_cpu_run_block)
-add_suite(fused/emulated.c cpu)
+if(NOT CGH_SANITIZE) # its time goes to compiling kernels, which are not sanitized
+    add_suite(fused/emulated.c cpu)
+endif()
 add_suite(fused/compiled.c cpu)
 add_suite(cgh/plans.c ${kernels})
 add_suite(cgh/encoding.c ${kernels})
@@ -95,6 +98,9 @@ add_suite(cgh/optimize.c ${kernels})
 add_suite(cgh/focal_stacks.c cpu gpu)
 add_suite(cgh/pictures.c cpu gpu)
 add_suite(programs/subframes.c cpu gpu)
+add_suite(cgh/spots.c portable avx2 avx512 gpu hybrid)
+add_suite(cgh/far_pictures.c ${devices})
+add_suite(cgh/patterns.c cpu gpu)
 add_suite(cgh/search.c ${devices})
 add_suite(cgh/diffraction.c ${devices})
 add_suite(cgh/operator.c ${devices})

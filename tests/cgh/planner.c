@@ -16,7 +16,8 @@ typedef struct imagined {
 } imagined;
 
 static imagined square(int64_t side, int layers) {
-    return (imagined){.extent = {{side, side}, side, side, side, .plane_count = layers}};
+    return (imagined){
+        .extent = {&cgh_angular_spectrum, {side, side}, side, side, side, .plane_count = layers}};
 }
 
 static void add_light(cgh_program *program, const cgh_plane *plane, cgh_row_request request) {

@@ -132,6 +132,26 @@ static void pictures_are_fitted(void **state) {
     stop_emulating();
 }
 
-RUN_SUITE(TEST(transforms_match_direct_sums), TEST(layers_are_summed_on_short_and_long_lines),
+static void far_fields_are_made_fitted_and_viewed(void **state) {
+    write_noise("image.npy", 9, 13, 0, 1);
+    const char *keys = "'size': [48, 40], 'layers': null, 'beam': {'waist': '0.2mm'}, 'patterns': "
+                       "[{'vortex': 1}], "
+                       "'far_field': {'distance': 1, 'image': 'image.npy', 'width': '2cm'}";
+    check_job(keys, UNDIVIDED, HOPPER, 1e-6);
+    check_job(format("%s, 'encoding': 'phase', 'bits': 16, 'optimize': {'method': 'gradient', "
+                     "'iterations': 2}",
+                     keys),
+              UNDIVIDED, HOPPER, 1e-2);
+    stop_emulating();
+    render_to("hologram.tif");
+    const array expected = refocus_at("hologram.tif", (cgh_view){0}, 0.1);
+    start_emulating(HOPPER);
+    const array found = refocus_at("hologram.tif", (cgh_view){0}, 0.1);
+    assert_between(relative_error(found.values, expected.values, found.width * found.height), 0,
+                   2e-6);
+}
+
+RUN_SUITE(TEST(far_fields_are_made_fitted_and_viewed), TEST(transforms_match_direct_sums),
+          TEST(layers_are_summed_on_short_and_long_lines),
           TEST(more_planes_and_parts_than_a_kernel_takes), TEST(layers_occlude),
           TEST(an_rgbd_picture_occludes), TEST(holograms_are_refocused), TEST(pictures_are_fitted))

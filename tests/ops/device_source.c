@@ -19,6 +19,7 @@ static const char *const calls[] = {[HIFFT_MAP] = "%s(&args%d, at);",
                                     [HIFFT_REDUCE] = "*(totals *)memory = %s(&args%d, at);",
                                     [HIFFT_PERMUTE] =
                                         "held[0] = values[%s(&args%d, at.column) + 1];",
+                                    [HIFFT_MIX] = "%s(&args%d, at, values);",
                                     [HIFFT_SEQUENTIAL] = "%s(&args%d, at.row, memory, values);"};
 
 /* One kernel that keeps its values in registers from the first op to the last. It also checks that

@@ -4,6 +4,7 @@
 #define TEST_TRIAL_H
 
 #include "check.h"
+#include "ops/far_ops.h"
 #include "ops/fit_ops.h"
 #include "ops/search_ops.h"
 
@@ -32,6 +33,13 @@ typedef struct trial {
         cgh_phase_args phase;
         cgh_rotate_args rotate;
         cgh_search_args search;
+        cgh_beam_args beam;
+        cgh_spot_args spots;
+        cgh_mix_args mix;
+        cgh_cast_args cast;
+        cgh_snap_args snap;
+        cgh_sketch_args sketch;
+        cgh_resample_args resample;
     } args;
     char *lines[2]; /* by buffer, with their guards */
     struct {

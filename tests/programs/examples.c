@@ -107,6 +107,29 @@ static void compare_prints_the_psnr_of_a_known_error(void **state) {
                     "SSIM 1.0000");
 }
 
+static void the_far_field_scenes_draw_no_warning_and_show_their_targets(void **state) {
+    static const char *const scenes[] = {"tweezers", "flat-top", "projector"};
+    for (int i = 0; i < COUNT(scenes); i++) {
+        const outcome result =
+            expect_exit(0,
+                        "cgh-gen %s/scenes/%s.json --set optimize.iterations=%d -o h.tif --report "
+                        "r.json --device %s",
+                        source_folder, scenes[i], i ? 12 : 200, test_device_name);
+        assert_null(strstr(result.errors, "warning"));
+        assert_between(report_number("r.json", "optimization.results.0.efficiency"),
+                       i < 2 ? 0.85 : 0.6, 1);
+    }
+    expect_exit(0, "cgh-reconstruct h.tif --max-size 592 -o v.png --device %s", test_device_name);
+    assert_between(likeness(read_png("v.png"), 0, "compass.png", 296, 500), 0.9, 1);
+    assert_contains(
+        expect_exit(
+            2,
+            "cgh-reconstruct %s/scenes/star.png --pitch 8um --wavelength 1um --far-field -o v.png",
+            source_folder)
+            .errors,
+        "give the --focal-length");
+}
+
 static void the_parallax_scene_is_valid(void **state) {
     const outcome result = expect_exit(
         1, "cgh-gen %s/scenes/parallax.json --dry-run --device cpu --memory 8M", source_folder);
@@ -127,7 +150,8 @@ static void the_schedules_give_one_field_with_their_own_counts_of_transforms(voi
 }
 
 static void the_example_images_are_what_our_code_draws(void **state) {
-    static const char *const images[] = {"letter.png", "star.png", "rings.png", "balls-depth.png"};
+    static const char *const images[] = {"letter.png",      "star.png",    "rings.png",
+                                         "balls-depth.png", "compass.png", "flat-top.png"};
     expect_exit(0, "draw-examples .");
     for (int i = 0; i < COUNT(images); i++)
         assert_between(correlation(read_png(images[i]),
@@ -157,6 +181,7 @@ RUN_SUITE(TEST(each_of_three_layers_is_sharp_only_at_its_own_distance),
           TEST(the_colour_scene_is_sharp_near_and_far_in_turn),
           TEST(the_printed_plate_shows_its_letter_and_cuts_into_tiles),
           TEST(compare_prints_the_psnr_of_a_known_error), TEST(the_parallax_scene_is_valid),
+          TEST(the_far_field_scenes_draw_no_warning_and_show_their_targets),
           TEST(the_schedules_give_one_field_with_their_own_counts_of_transforms),
           TEST(the_example_images_are_what_our_code_draws),
           TEST(every_benchmarked_algorithm_is_right))

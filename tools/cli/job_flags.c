@@ -45,7 +45,8 @@ static const char *const option_names[] = {
     /* cgh-reconstruct */
     "pitch", "--pitch", "wavelength", "--wavelength", "distances", "-z", "field", "--field",
     "max_size", "--max-size", "aperture", "--aperture", "viewpoint", "--view", "bits", "--bits",
-    "iris", "--iris", "oversample", "--oversample", "as_lit", "--as-lit",
+    "iris", "--iris", "oversample", "--oversample", "as_lit", "--as-lit", "angle", "--angle",
+    "focal_length", "--focal-length", "compare", "--compare",
     // clang-format on
     NULL};
 

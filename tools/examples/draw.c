@@ -31,6 +31,15 @@ static bool rings(double x, double y) {
     return radius < 0.94 && cos(2 * M_PI * (2 * radius + 5.5 * radius * radius)) > 0;
 }
 
+/* An eight-pointed compass rose in a ring, with a longer point to the north. */
+static bool compass(double x, double y) {
+    const double radius = hypot(x, y), angle = atan2(x, -y), point = round(angle * 4 / M_PI),
+                 aside = angle - point * M_PI / 4;
+    const double length = point == 0 ? 0.97 : fmod(point, 2) == 0 ? 0.78 : 0.5;
+    const double along = radius * cos(aside), across = radius * fabs(sin(aside));
+    return (radius > 0.6 && radius < 0.66) || across < 0.2 * (length - along) / (0.4 + length);
+}
+
 static void save(const char *folder, const char *name, png_uint_32 width, png_uint_32 height,
                  png_uint_32 format, const void *pixels) {
     char path[PATH_MAX];
@@ -93,12 +102,27 @@ static void draw(const char *folder, const char *name, bool (*shape)(double, dou
     save(folder, name, SIDE, SIDE, PNG_FORMAT_GRAY, pixels);
 }
 
+/* Linear intensity that falls to 1/e^2 at 593 um, in a picture 1.6 mm wide. */
+static void draw_flat_top(const char *folder) {
+    enum { PIXELS = 200 };
+    static png_uint_16 light[PIXELS][PIXELS];
+    for (int row = 0; row < PIXELS; row++)
+        for (int column = 0; column < PIXELS; column++) {
+            const double radius =
+                1600 * hypot(column + 0.5 - PIXELS / 2.0, row + 0.5 - PIXELS / 2.0) / PIXELS;
+            light[row][column] = (png_uint_16)lround(65535 * exp(-2 * pow(radius / 593, 16)));
+        }
+    save(folder, "flat-top.png", PIXELS, PIXELS, PNG_FORMAT_LINEAR_Y, light);
+}
+
 int main(int argc, char **argv) {
     if (argc != 2)
         errx(2, "usage: draw-examples FOLDER");
     draw(argv[1], "letter.png", letter);
     draw(argv[1], "star.png", star);
     draw(argv[1], "rings.png", rings);
+    draw(argv[1], "compass.png", compass);
     draw_still_life(argv[1]);
+    draw_flat_top(argv[1]);
     return EXIT_SUCCESS;
 }

@@ -14,6 +14,8 @@ enum {
     KEY_APERTURE,
     KEY_AS_LIT,
     KEY_COMPARE,
+    KEY_FAR_FIELD,
+    KEY_FOCAL_LENGTH,
     KEY_INFO,
     KEY_PITCH,
     KEY_WAVELENGTH,
@@ -49,6 +51,9 @@ static const struct argp_option options[] = {
      "Leave in the carrier, the zero order and the twin, as the bench does", 0},
     {"compare", KEY_COMPARE, "IMAGE", 0, "Print the PSNR and SSIM of each view against an image",
      0},
+    {"far-field", KEY_FAR_FIELD, NULL, 0,
+     "Show the focal plane of a lens behind any hologram; -z then counts from the focus", 0},
+    {"focal-length", KEY_FOCAL_LENGTH, "LENGTH", 0, "That lens's, such as 200mm", 0},
     {"info", KEY_INFO, NULL, 0, "Print the hologram's recipe and stop", 0},
     {.doc = "For a file with no recipe, or to replace the recipe's values:"},
     {"pitch", KEY_PITCH, "LENGTH", 0, "Such as 8um, or 8um,4um for x and y", 0},
@@ -167,6 +172,12 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
         break;
     case KEY_FIELD:
         view->field = 1;
+        break;
+    case KEY_FAR_FIELD:
+        view->far_field = 1;
+        break;
+    case KEY_FOCAL_LENGTH:
+        view->focal_length = flag_positive_length(state, "--focal-length", text);
         break;
     case KEY_INFO:
         flags->info = true;

@@ -82,6 +82,8 @@ static json_t *forms_schema(const cgh_key *key) {
     const int count = cgh_value_count(key);
     if (key->or_object && count > 1)
         value = json_pack("{s[oo]}", "anyOf", value, object_schema(key->or_object));
+    if (key->or_row)
+        value = json_pack("{s[oo]}", "anyOf", value, value_schema(key, key->or_row));
     if (key->shape == CGH_LIST)
         append(forms, json_pack("{ss sO}", "type", "array", "items", value));
     if (count == 1 || key->shape == CGH_ONE_OR_PAIR || key->shape == CGH_BY_COLOUR)
@@ -93,6 +95,8 @@ static json_t *forms_schema(const cgh_key *key) {
         append(forms, value_schema(key, key->or_else));
     if (key->or_object && count == 1)
         append(forms, object_schema(key->or_object));
+    if (key->or_other_object)
+        append(forms, object_schema(key->or_other_object));
     json_t *schema = json_array_size(forms) > 1 ? json_pack("{sO}", "anyOf", forms)
                                                 : json_incref(json_array_get(forms, 0));
     json_decref(forms);

@@ -187,6 +187,10 @@ typedef struct cgh_view {
                        recipe's; below 0 is none */
     int oversample; /* 2: samples at half the pitch, of which 2j is pixel j. By default a picture
                        averages those; 1 stops that */
+    /* Above 0: show the focal plane of a lens, for any hologram. Distances are then from its focus,
+     * as they are for a hologram whose recipe has a far field. */
+    double focal_length;
+    int far_field; /* nonzero: refuse a hologram that has no far field, and no focal length above */
 } cgh_view;
 
 /* `view` and `options` may be NULL. */

@@ -90,6 +90,7 @@ typedef enum hifft_op_shape {
     HIFFT_REDUCE,    /* like a map, and each line is also summed up in one value */
     HIFFT_PACK,      /* like a map, but the second buffer holds packed samples of any size */
     HIFFT_PERMUTE,   /* values move along their line, and the second buffer is used up */
+    HIFFT_MIX,       /* each value is made from a whole line of the second buffer; never fused */
     HIFFT_SEQUENTIAL /* a line is a record that is updated in order, so it cannot be fused */
 } hifft_op_shape;
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/sample.h"
+#include "patterns.h"
 #include "propagate/geometry.h"
 #include "scene/recipe.h"
 
@@ -25,12 +26,20 @@ static bool rounds_on_host(const cgh_scene *scene) {
     return scene->slm.present || scene->dithers;
 }
 
+static bool needs_beam(const cgh_scene *scene) {
+    return scene->beam.present || scene->far.present;
+}
+
 void cgh_encoder_describe(cgh_encoder *encoder, const cgh_scene *scene, cgh_needs *needs) {
     *encoder = (cgh_encoder){.scene = scene, .state_bytes = state_bytes(scene)};
     for (int colour = 0; colour < scene->colours; colour++) {
         encoder->carriers[colour] = cgh_carrier_of(scene, colour);
         encoder->scale[colour] = scene->scale;
     }
+    if (needs_beam(scene))
+        cgh_beam_count(scene, needs);
+    for (int i = 0; i < CGH_COUNT(needs->bulk) && scene->pattern_count; i++)
+        needs->bulk[i].per_thread += (double)scene->size[CGH_X] * sizeof(double);
     /* A journal has a copy of the state. */
     needs->held_bytes +=
         2 * (double)encoder->state_bytes + (scene->slm.present ? cgh_modulator_bytes(scene) : 0);
@@ -42,12 +51,13 @@ cgh_status cgh_encoder_load(cgh_encoder *encoder, cgh_caller *caller) {
         return cgh_out_of_memory(caller->error);
     for (int colour = 0; rounds_on_host(scene) && colour < scene->colours; colour++)
         CGH_TRY(cgh_modulator_load(scene, colour, &encoder->modulators[colour], caller));
-    return CGH_OK;
+    return needs_beam(scene) ? cgh_beam_load(&encoder->beam, scene, caller) : CGH_OK;
 }
 
 void cgh_encoder_free(cgh_encoder *encoder) {
     for (int colour = 0; colour < CGH_RGB; colour++)
         cgh_modulator_free(&encoder->modulators[colour]);
+    cgh_beam_free(&encoder->beam);
     free(encoder->state);
 }
 
@@ -175,6 +185,20 @@ static int write_rows(void *context, int64_t first_row, int64_t count, void *row
     return !written;
 }
 
+static void add_patterns(const void *context, int64_t row, double *turns) {
+    const cgh_encoder *encoder = context;
+    const cgh_scene *scene = encoder->scene;
+    for (int i = 0; i < scene->pattern_count; i++)
+        cgh_add_pattern_turns(scene, &scene->patterns[i], scene->wavelength[encoder->colour], row,
+                              turns);
+}
+
+static int fetch_patterns(void *context, int64_t first_row, int64_t count, void *rows,
+                          int64_t stride) {
+    return cgh_fetch_turns(((const cgh_encoder *)context)->scene, add_patterns, context,
+                           (cgh_span){first_row, count}, rows, stride);
+}
+
 static cgh_quantity quantity_of(const cgh_scene *scene) {
     if (cgh_is_real(scene->encoding))
         return cgh_uses_scale(scene) ? CGH_AS_AMPLITUDE : CGH_AS_SIGN;
@@ -200,7 +224,8 @@ cgh_sink cgh_encoding_sink(cgh_encoder *encoder, int colour) {
                       .row_bytes = scene->size[CGH_X] * cgh_sample_bytes(sample),
                       .write = write_rows,
                       .context = encoder,
-                      .in_order = scene->dithers || encoder->outlet.needs_order};
+                      .in_order = scene->dithers || encoder->outlet.needs_order,
+                      .fetch_turns = scene->pattern_count ? fetch_patterns : NULL};
 }
 
 bool cgh_encoder_record(const cgh_encoder *encoder, json_t *findings) {
@@ -212,6 +237,8 @@ bool cgh_encoder_record(const cgh_encoder *encoder, json_t *findings) {
     if (scene->colours > 1)
         failures |= json_object_set_new(findings, "power",
                                         cgh_by_colour_json(encoder->power, scene->colours));
+    if (encoder->beam.image)
+        failures |= json_object_set_new(findings, "beam_table", cgh_beam_json(&encoder->beam));
     if (!scene->slm.present)
         return !failures;
     json_t *tables = json_array();

@@ -3,6 +3,7 @@
 #ifndef CGH_ENCODER_H
 #define CGH_ENCODER_H
 
+#include "beam.h"
 #include "modulator.h"
 #include "program/problem.h"
 #include "propagate/plane.h"
@@ -19,6 +20,7 @@ typedef struct cgh_encoder {
     cgh_outlet outlet;
     cgh_carrier carriers[CGH_RGB];
     cgh_modulator modulators[CGH_RGB];
+    cgh_beam beam; /* loaded only if there is one, or for a far field */
     double scale[CGH_RGB], power[CGH_RGB];
     double *state; /* each page's in turn, which is all that a resumed run needs */
     int64_t state_bytes;
@@ -31,7 +33,7 @@ typedef struct cgh_encoder {
 } cgh_encoder;
 
 void cgh_encoder_describe(cgh_encoder *encoder, const cgh_scene *scene, cgh_needs *needs);
-/* Reads the modulator's files. Free the encoder whatever the status. */
+/* Reads the modulator's files and the beam's. Free the encoder whatever the status. */
 cgh_status cgh_encoder_load(cgh_encoder *encoder, cgh_caller *caller);
 void cgh_encoder_free(cgh_encoder *encoder);
 

@@ -1,10 +1,9 @@
 #include "modulator.h"
 
 #include <math.h>
-#include <nettle/base64.h>
 #include <stdlib.h>
-#include <string.h>
-#include <zlib.h>
+
+#include "packing.h"
 
 static double fraction(double turns) {
     const double rest = turns - (double)(int64_t)turns;
@@ -37,8 +36,7 @@ double cgh_modulator_bytes(const cgh_scene *scene) {
     const double pixels = (double)scene->size[CGH_X] * (double)scene->size[CGH_Y];
     double bytes = 0;
     for (int colour = 0; colour < scene->colours; colour++)
-        bytes +=
-            TABLE_BYTES + (scene->slm.correction[colour].file.name ? CORRECTION_BYTES * pixels : 0);
+        bytes += TABLE_BYTES + (cgh_has_correction(scene, colour) ? CORRECTION_BYTES * pixels : 0);
     return bytes;
 }
 
@@ -77,53 +75,15 @@ static size_t pixel_count(const cgh_modulator *modulator) {
     return (size_t)(modulator->scene->size[CGH_X] * modulator->scene->size[CGH_Y]);
 }
 
-/* The differences between neighbours, deflated, in base 64. */
-static json_t *packed_correction(const cgh_modulator *modulator) {
-    const size_t count = pixel_count(modulator);
-    uLongf bytes = compressBound(2 * count);
-    uint16_t *steps = malloc(2 * count + bytes + BASE64_ENCODE_RAW_LENGTH(bytes));
-    if (!steps)
-        return NULL;
-    uint8_t *deflated = (uint8_t *)(steps + count);
-    char *text = (char *)deflated + bytes;
-    for (size_t i = 0; i < count; i++)
-        steps[i] = (uint16_t)(modulator->correction[i] - (i ? modulator->correction[i - 1] : 0));
-    json_t *packed = NULL;
-    if (compress2(deflated, &bytes, (const Bytef *)steps, 2 * count, Z_BEST_SPEED) == Z_OK) {
-        base64_encode_raw(text, bytes, deflated);
-        packed = json_stringn_nocheck(text, BASE64_ENCODE_RAW_LENGTH(bytes));
-    }
-    free(steps);
-    return packed;
-}
-
-static bool unpack_correction(const json_t *packed, cgh_modulator *modulator) {
-    const size_t count = pixel_count(modulator), length = json_string_length(packed);
-    size_t bytes = length;
-    uLongf unpacked = 2 * count;
-    uint8_t *deflated = malloc(length + 1);
-    modulator->correction = calloc(count, sizeof(uint16_t));
-    struct base64_decode_ctx decoder;
-    base64_decode_init(&decoder);
-    const bool whole =
-        deflated && modulator->correction &&
-        base64_decode_update(&decoder, &bytes, deflated, length, json_string_value(packed)) &&
-        uncompress((Bytef *)modulator->correction, &unpacked, deflated, bytes) == Z_OK &&
-        unpacked == 2 * count;
-    for (size_t i = 1; whole && i < count; i++)
-        modulator->correction[i] =
-            (uint16_t)(modulator->correction[i] + modulator->correction[i - 1]);
-    free(deflated);
-    return whole;
-}
-
 json_t *cgh_modulator_json(const cgh_modulator *modulator) {
     json_t *lut = json_array();
     int failures = 0;
     for (int32_t step = 0; step < modulator->lut_count; step++)
         failures |= json_array_append_new(lut, json_integer(modulator->lut[step]));
     json_t *tables = json_pack("{so so}", "lut", lut, "correction",
-                               modulator->correction ? packed_correction(modulator) : json_null());
+                               modulator->correction
+                                   ? cgh_pack_table(modulator->correction, pixel_count(modulator))
+                                   : json_null());
     if (failures)
         json_decref(tables);
     return failures ? NULL : tables;
@@ -136,8 +96,9 @@ cgh_status cgh_modulator_from_json(const cgh_scene *scene, int colour, const jso
     bool whole = !modulator->lut || json_array_size(lut) >= 2;
     for (size_t step = 0; modulator->lut && step < json_array_size(lut); step++)
         whole &= cgh_add_lut_step(modulator, json_number_value(json_array_get(lut, step)));
-    if (scene->slm.correction[colour].file.name)
-        whole &= unpack_correction(json_object_get(tables, "correction"), modulator);
+    if (cgh_has_correction(scene, colour))
+        whole &= cgh_unpack_table(json_object_get(tables, "correction"), pixel_count(modulator),
+                                  &modulator->correction);
     cgh_find_level_turns(modulator);
     return whole ? CGH_OK
                  : cgh_fail(error, CGH_INVALID,

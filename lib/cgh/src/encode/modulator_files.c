@@ -4,6 +4,7 @@
 #include "formats/table.h"
 #include "modulator.h"
 #include "os/text.h"
+#include "patterns.h"
 #include "sources/maps.h"
 #include "sources/scales.h"
 
@@ -144,6 +145,32 @@ static cgh_status read_correction(cgh_phase_image image, cgh_raster *raster,
     return status;
 }
 
+/* The terms are those of a pattern, so they lie as the field does, and not as the file. */
+static cgh_status add_zernike(cgh_modulator *modulator, cgh_error *error) {
+    const cgh_scene *scene = modulator->scene;
+    const int64_t width = scene->size[CGH_X];
+    if (scene->slm.zernike.radius == 0)
+        return CGH_OK;
+    if (!modulator->correction)
+        modulator->correction = calloc((size_t)(width * scene->size[CGH_Y]), sizeof(uint16_t));
+    double *turns = modulator->correction ? calloc((size_t)width, sizeof *turns) : NULL;
+    if (!turns)
+        return cgh_out_of_memory(error);
+    const cgh_pattern pattern = {.zernike = scene->slm.zernike};
+    for (int64_t row = 0; row < scene->size[CGH_Y]; row++) {
+        uint16_t *line = modulator->correction + cgh_flipped(scene, CGH_Y, row) * width;
+        cgh_add_pattern_turns(scene, &pattern, 1, row, turns);
+        for (int64_t x = 0; x < width; x++) {
+            const double own = scene->slm.conjugate ? -turns[x] : turns[x];
+            uint16_t *steps = &line[cgh_flipped(scene, CGH_X, x)];
+            *steps = (uint16_t)(*steps + lrint((own - floor(own)) * CGH_CORRECTION_STEPS));
+            turns[x] = 0;
+        }
+    }
+    free(turns);
+    return CGH_OK;
+}
+
 /* Several wavelengths may share a file, and one warning is enough. */
 static void pass_on(cgh_caller *caller, const cgh_scene *scene, const char *key,
                     const cgh_file *file, const cgh_file *first, const cgh_error *doubt) {
@@ -166,7 +193,7 @@ cgh_status cgh_modulator_load(const cgh_scene *scene, int colour, cgh_modulator 
     pass_on(caller, scene, "lut", lut, scene->slm.lut, &lut_doubt);
     cgh_find_level_turns(modulator);
     if (!correction->file.path)
-        return CGH_OK;
+        return add_zernike(modulator, error);
     cgh_raster raster;
     status = read_correction(*correction, &raster, modulator, caller, &doubt);
     cgh_raster_free(&raster);
@@ -175,5 +202,5 @@ cgh_status cgh_modulator_load(const cgh_scene *scene, int colour, cgh_modulator 
                 &doubt);
     else
         cgh_add_context(error, "%s: slm.correction", scene->file);
-    return status;
+    return status == CGH_OK ? add_zernike(modulator, error) : status;
 }

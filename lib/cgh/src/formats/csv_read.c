@@ -11,8 +11,9 @@ typedef struct csv_header {
     cgh_error flaw; /* reported only if this line turns out to be the header */
 } csv_header;
 
-static void read_names(const cgh_table *table, csv_header *header) {
-    *header = (csv_header){.columns = cgh_no_columns(), .is_comment = table->is_comment};
+static void read_names(const cgh_table *table, const cgh_point_reading *reading,
+                       csv_header *header) {
+    *header = (csv_header){.columns = cgh_no_columns(reading), .is_comment = table->is_comment};
     /* Skip a first cell that is only a label, such as "columns:" or "//". */
     const char *colon = strrchr(table->cells[0], ':');
     const bool has_label =
@@ -27,7 +28,8 @@ static void read_names(const cgh_table *table, csv_header *header) {
         cell += has_unit;
     }
     const int *place = header->columns.place;
-    header->is_named = place[0] >= 0 && place[1] >= 0 && place[2] >= 0;
+    header->is_named =
+        place[0] >= 0 && place[1] >= 0 && (place[2] >= 0 || header->columns.are_spots);
 }
 
 static bool is_value(const char *text) {
@@ -38,8 +40,8 @@ static bool is_value(const char *text) {
 static bool has_position(const cgh_table *table, const int *place) {
     int values = 0;
     for (int axis = 0; axis < 3; axis++)
-        values += is_value(cgh_table_cell(table, place[axis]));
-    return values >= (table->separator == ' ' ? 3 : 1);
+        values += place[axis] >= 0 && is_value(cgh_table_cell(table, place[axis]));
+    return values >= (table->separator == ' ' ? 3 - (place[2] < 0) : 1);
 }
 
 /* Between the header and the points, a line that fills the columns gives their units. */
@@ -47,7 +49,8 @@ static cgh_status read_units(const cgh_table *table, cgh_columns *columns, cgh_e
     for (int quantity = 0; quantity < CGH_POINT_RED; quantity++) {
         cgh_error expected;
         const int cell = columns->place[quantity];
-        if (cgh_read_unit(columns, quantity, cgh_table_cell(table, cell), &expected) != CGH_OK)
+        if (cell >= 0 &&
+            cgh_read_unit(columns, quantity, cgh_table_cell(table, cell), &expected) != CGH_OK)
             return cgh_table_refuse(table, cell, expected.message, error);
     }
     return CGH_OK;
@@ -60,7 +63,8 @@ static bool is_first_point(const cgh_table *table, const csv_header *header, boo
     if (cgh_table_has_numbers(table))
         return table->count > 1 || strspn(table->cells[0], "0123456789") < strlen(table->cells[0]);
     if (header->is_named)
-        return table->count >= 3 && has_position(table, header->columns.place);
+        return table->count >= cgh_fewest_axes(&header->columns) &&
+               has_position(table, header->columns.place);
     return has_labels && has_position(table, (int[]){1, 2, 3});
 }
 
@@ -78,12 +82,13 @@ static cgh_status read_header(cgh_table *table, csv_header *header, cgh_point_re
     bool may_have_labels = false;
     while (table->count > 0 && !is_first_point(table, header, reading->has_labels)) {
         csv_header found;
-        read_names(table, &found);
+        read_names(table, reading, &found);
         const bool is_settled = header->is_named && !header->is_comment;
         if (found.is_named && (!table->is_comment || !is_settled)) {
             *header = found;
             table->keeps_separator = !found.is_comment && table->separator != ' ';
-        } else if (!table->is_comment && header->is_named && table->count >= 3 &&
+        } else if (!table->is_comment && header->is_named &&
+                   table->count >= cgh_fewest_axes(&header->columns) &&
                    (is_settled || table->count <= header->columns.count)) {
             CGH_TRY(read_units(table, &header->columns, reading->error));
         } else if (!table->is_comment && table->count > 1) {
@@ -108,7 +113,8 @@ static cgh_status read_header(cgh_table *table, csv_header *header, cgh_point_re
         return CGH_CANCELLED;
     }
     /* A line with as many cells as the rows is not a title, but a header that we cannot read. */
-    if (title.count >= 3 && title.count == table->count && title.separator == table->separator)
+    if (title.count >= 3 - reading->request->are_spots && title.count == table->count &&
+        title.separator == table->separator)
         return cgh_fail(reading->error, CGH_INVALID, "%s", title.refusal.message);
     header->columns =
         cgh_bare_columns(reading, reading->has_labels, table->count - reading->has_labels);
@@ -131,7 +137,7 @@ static cgh_status read_row(const cgh_table *table, cgh_point_reading *reading) {
     double values[CGH_QUANTITIES] = {[CGH_POINT_AMPLITUDE] = 1};
     int in_metres = 0;
     bool is_missing = false;
-    for (int axis = 0; axis < 3; axis++) {
+    for (int axis = 0; axis < cgh_fewest_axes(columns); axis++) {
         const int cell = columns->place[axis];
         const char *text = cgh_table_cell(table, cell);
         if (cgh_parse_length(text, &values[axis], NULL) == CGH_OK) {
@@ -160,8 +166,8 @@ cgh_status cgh_read_csv(cgh_table *table, cgh_point_reading *reading) {
     CGH_TRY(cgh_take_columns(reading, &header.columns, 0));
     while (table->count > 0) {
         if (table->is_comment)
-            reading->points->commented +=
-                table->count >= 3 && has_position(table, header.columns.place);
+            reading->points->commented += table->count >= cgh_fewest_axes(&header.columns) &&
+                                          has_position(table, header.columns.place);
         else
             CGH_TRY(read_row(table, reading));
         CGH_TRY(cgh_table_next(table, reading->error));

@@ -9,7 +9,8 @@ enum {
     CGH_LONGEST_SIDE = 1 << 28, /* so that a column of the padded grid fits 32 bits */
     CGH_MOST_PIXELS_LOG2 = 44,
     CGH_LARGEST_RECIPE_MIB = 256,
-    CGH_MOST_POINTS = 1 << 24
+    CGH_MOST_POINTS = 1 << 24,
+    CGH_MOST_SPOTS = 100000
 };
 
 /* SHA-256, as 64 hexadecimal digits. */

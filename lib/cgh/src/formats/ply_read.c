@@ -156,7 +156,7 @@ static cgh_status read_item(cgh_table *table, const ply_header *header, const pl
 }
 
 cgh_status cgh_read_ply(cgh_table *table, cgh_point_reading *reading) {
-    ply_header header = {.format = -1, .columns = cgh_no_columns()};
+    ply_header header = {.format = -1, .columns = cgh_no_columns(reading)};
     table->keeps_comments = false;
     CGH_TRY(read_header(table, &header, reading->error));
     const ply_element *vertices = &header.elements[header.element_count - 1];

@@ -21,20 +21,25 @@ static const char *const needless[] = {"",        "nx",      "ny",    "nz",   "n
                                        "id",      "index",   "label", "name", "no",     "note",
                                        "comment", "unnamed", NULL};
 
-cgh_columns cgh_no_columns(void) {
-    cgh_columns columns = {0};
+cgh_columns cgh_no_columns(const cgh_point_reading *reading) {
+    cgh_columns columns = {.are_spots = reading->request->are_spots};
     for (int quantity = 0; quantity < CGH_QUANTITIES; quantity++)
         columns.place[quantity] = -1;
     return columns;
 }
 
 cgh_columns cgh_bare_columns(const cgh_point_reading *reading, int first, int count) {
-    cgh_columns columns = cgh_no_columns();
+    cgh_columns columns = cgh_no_columns(reading);
     const bool has_six = count == 6;
     for (int i = 0; i < (has_six && reading->has_normals ? 3 : has_six ? 6 : 4); i++)
         columns.place[has_six && i >= 3 ? CGH_POINT_RED + i - 3 : i] = first + i;
     columns.count = first + (has_six ? 6 : 4);
     columns.is_bare = true;
+    columns.has_intensity = columns.are_spots;
+    if (columns.are_spots && count == 2) {
+        columns.place[2] = columns.place[CGH_POINT_AMPLITUDE] = -1;
+        columns.count = first + count;
+    }
     if (has_six && reading->has_normals)
         cgh_set_message(&columns.needless, "the last three columns, which are normals");
     return columns;
@@ -74,6 +79,14 @@ cgh_status cgh_read_unit(cgh_columns *columns, int quantity, const char *text, c
     return CGH_OK;
 }
 
+static int quantity_of_spot(cgh_columns *columns, const char *word, int of_point) {
+    if (cgh_find_name((const char *const[]){"intensity", "power", NULL}, word) >= 0) {
+        columns->has_intensity = true;
+        return CGH_POINT_AMPLITUDE;
+    }
+    return os_strcasecmp(word, "dz") == 0 ? 2 : of_point == CGH_POINT_PHASE ? -1 : of_point;
+}
+
 cgh_status cgh_name_column(cgh_columns *columns, const char *name, const char *unit,
                            cgh_error *error) {
     static const char *const prefixes[] = {"//", "diffuse_", "scalar_"};
@@ -87,6 +100,8 @@ cgh_status cgh_name_column(cgh_columns *columns, const char *name, const char *u
     int quantity = isdigit((unsigned char)*rest) ? -1 : CGH_QUANTITIES - 1;
     while (quantity >= 0 && cgh_find_name(names[quantity], word) < 0)
         quantity--;
+    if (columns->are_spots && !isdigit((unsigned char)*rest))
+        quantity = quantity_of_spot(columns, word, quantity);
     const int place = columns->count++;
     /* A second red, or an r that is a length, is something else. */
     if (quantity >= CGH_POINT_RED &&

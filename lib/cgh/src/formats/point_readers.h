@@ -17,9 +17,10 @@ typedef struct cgh_columns {
     int place[CGH_QUANTITIES];   /* -1 where it has none */
     double unit[CGH_QUANTITIES]; /* metres, radians or white; 0 where the file does not say */
     int count;
-    bool is_bare;               /* the columns have no names */
-    cgh_text colour_name;       /* of the first that is a colour */
-    cgh_error unused, needless; /* as in cgh_points */
+    bool is_bare;                  /* the columns have no names */
+    bool are_spots, has_intensity; /* in the place of the amplitude */
+    cgh_text colour_name;          /* of the first that is a colour */
+    cgh_error unused, needless;    /* as in cgh_points */
 } cgh_columns;
 
 /* What the numbers mean can show late in a file. Reading then starts again, with more known. */
@@ -34,7 +35,12 @@ typedef struct cgh_point_reading {
     cgh_error *error;
 } cgh_point_reading;
 
-cgh_columns cgh_no_columns(void);
+/* The coordinates that every row must have. */
+static inline int cgh_fewest_axes(const cgh_columns *columns) {
+    return columns->are_spots && columns->place[2] < 0 ? 2 : 3;
+}
+
+cgh_columns cgh_no_columns(const cgh_point_reading *reading);
 /* Adds a column, whose unit is in its name or else in `unit`, which may be NULL. After a failure,
  * the message says what was expected. */
 cgh_status cgh_name_column(cgh_columns *columns, const char *name, const char *unit,

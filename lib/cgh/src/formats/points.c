@@ -10,6 +10,8 @@ enum { OVERBRIGHT = 2 }; /* colours that run to 1 may overshoot this far */
 
 static cgh_status check_count(const cgh_point_reading *reading, double count, double other_bytes) {
     const cgh_point_request *request = reading->request;
+    if (request->are_spots && count > CGH_MOST_SPOTS)
+        return cgh_fail(reading->error, CGH_INVALID, "expected at most %d spots", CGH_MOST_SPOTS);
     if (count > CGH_MOST_POINTS)
         return cgh_fail(reading->error, CGH_INVALID, "expected at most %d points", CGH_MOST_POINTS);
     const double bytes =
@@ -107,8 +109,8 @@ cgh_status cgh_take_point(cgh_point_reading *reading, const double values[CGH_QU
         reading->points->missing++;
         return CGH_OK;
     }
-    const double amplitude =
-                     columns->place[CGH_POINT_AMPLITUDE] >= 0 ? values[CGH_POINT_AMPLITUDE] : 1,
+    const double given = columns->place[CGH_POINT_AMPLITUDE] >= 0 ? values[CGH_POINT_AMPLITUDE] : 1,
+                 amplitude = columns->has_intensity ? sqrt(given) : given,
                  phase = columns->place[CGH_POINT_PHASE] >= 0 ? values[CGH_POINT_PHASE] : 0,
                  radians = columns->unit[CGH_POINT_PHASE];
     cgh_point point = {.amplitude = {amplitude, amplitude, amplitude},
@@ -142,8 +144,8 @@ static cgh_status read_settled(cgh_point_reading *reading,
 
 /* ---- Arrays ---- */
 
-static bool is_row_length(int64_t count) {
-    return count == 3 || count == 4 || count == 6;
+static bool is_row_length(const cgh_point_reading *reading, int64_t count) {
+    return (count == 2 && reading->request->are_spots) || count == 3 || count == 4 || count == 6;
 }
 
 /* The shape is (N, 3), (3, N), or (H, W, 3) as a depth camera gives it. */
@@ -151,7 +153,7 @@ static cgh_status read_array(cgh_point_reading *reading, void *source) {
     const cgh_raster *raster = source;
     const int64_t channels = cgh_raster_channels(raster),
                   total = raster->width * raster->height * channels;
-    const bool by_columns = channels == 1 && !is_row_length(raster->width);
+    const bool by_columns = channels == 1 && !is_row_length(reading, raster->width);
     const int64_t length = channels > 1 ? channels
                            : by_columns ? raster->height
                                         : raster->width,
@@ -179,13 +181,15 @@ static cgh_status read_array(cgh_point_reading *reading, void *source) {
 
 static cgh_status check_array(const cgh_point_reading *reading, const cgh_raster *raster) {
     const int channels = cgh_raster_channels(raster);
-    const int64_t length = channels > 1                   ? channels
-                           : is_row_length(raster->width) ? raster->width
-                                                          : raster->height;
-    if (!is_row_length(length) || raster->pages > 1 || cgh_sample_is_complex(raster->sample))
+    const int64_t length = channels > 1                            ? channels
+                           : is_row_length(reading, raster->width) ? raster->width
+                                                                   : raster->height;
+    if (!is_row_length(reading, length) || raster->pages > 1 ||
+        cgh_sample_is_complex(raster->sample))
         return cgh_fail(reading->error, CGH_INVALID,
-                        "expected real numbers in the shape (N, 3), (N, 4) with amplitudes, or (N, "
-                        "6) with colours");
+                        "expected real numbers in the shape %s, or (N, 6) with colours",
+                        reading->request->are_spots ? "(N, 2), (N, 3), (N, 4) with intensities"
+                                                    : "(N, 3), (N, 4) with amplitudes");
     return check_count(reading,
                        (double)(raster->width * raster->height * channels) / (double)length,
                        cgh_raster_memory(raster, false));

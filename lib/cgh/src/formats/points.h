@@ -18,6 +18,8 @@ typedef struct cgh_point_request {
     double point_bytes;
     cgh_status (*check)(const cgh_point *point, double wavelength, cgh_error *error);
     double wavelength;
+    /* Spots may lack z, have an intensity for their fourth number, and have no phase. */
+    bool are_spots;
 } cgh_point_request;
 
 typedef struct cgh_points {

@@ -32,7 +32,7 @@ typedef struct cgh_blur_args {
 /* ---- Comparing ----
  *
  * The second buffer holds pairs of reals: the amplitude wanted, and the intensity found. A miss is
- * the amplitude found less `scale` times that wanted. */
+ * the amplitude found less `scale` times that wanted, or nothing where that is CGH_FREE. */
 
 /* Puts or adds the main buffer's intensity, times `weight`, into that found. */
 typedef struct cgh_expose_args {

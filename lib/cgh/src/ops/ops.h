@@ -16,6 +16,9 @@ enum { CGH_DRAW_ROWS = 8 };
 /* A backdrop looks this many steps round each pixel for a farther surface. */
 enum { CGH_BACKDROP_REACH = 16 };
 
+/* In place of an amplitude that is wanted: any will do. */
+#define CGH_FREE (-0x1p100F)
+
 /* The phase of a plane wave, in turns. */
 typedef struct cgh_tilt {
     double at_origin, per_column, per_row;
@@ -152,6 +155,17 @@ typedef struct cgh_coding_args {
     bool invert;
 } cgh_coding_args;
 
+/* Multiplies the main buffer by the amplitude of the light that falls on each pixel. The reals are
+ * a factor for each column, one for each row and then, with an image, one for each pixel. */
+typedef struct cgh_beam_args {
+    const void *on_host, *on_gpu;
+    int32_t width, height;
+    int32_t gaps; /* as in decoding */
+    bool has_image;
+    bool undoes; /* it divides instead, but gently where there is little light */
+    bool copies; /* the second buffer gets the result too */
+} cgh_beam_args;
+
 /* For cgh_add_op, which adds the main buffer into the second. Pass NULL. */
 typedef struct cgh_no_args {
     char unused;
@@ -159,7 +173,7 @@ typedef struct cgh_no_args {
 
 extern const hifft_op cgh_layer_op, cgh_mapped_layer_op, cgh_backdrop_op, cgh_mask_op,
     cgh_random_phase_op, cgh_points_op, cgh_transfer_op, cgh_add_op, cgh_interleave_op,
-    cgh_encode_op, cgh_decode_op, cgh_measure_op;
+    cgh_encode_op, cgh_decode_op, cgh_measure_op, cgh_light_op;
 
 #ifdef __cplusplus
 }

@@ -29,6 +29,7 @@ typedef struct cgh_search_args {
     cgh_points_args points;
     const double *weights_on_host, *weights_on_gpu; /* even out the points' own amplitudes */
     cgh_carrier carrier;
+    cgh_beam_args beam; /* with no tables, the light is flat */
     uint64_t seed;
     uint32_t colour, iteration;
     int64_t pixels, first_visit, end_visit;

@@ -2,7 +2,7 @@
  *
  * An op's folder has its plain form in plain.h. PLAIN has a driver run that on the CPU or the GPU,
  * and TUNED says that the folder has a cpu.c or gpu.cu instead. The times are nanoseconds for a
- * value; for points and the search, that is for each point. Any further members of the op's
+ * value; for sums, such as of points, that is for each term. Any further members of the op's
  * hifft_op follow. TAKES_ROWS says that it has a rows.h, and how many rows it would like. */
 
 // clang-format off
@@ -30,6 +30,14 @@ CGH_OP(guess,        MAP,        cgh_guess_args,      PLAIN, PLAIN, 20,  0.008, 
 CGH_OP(bit,          MAP,        cgh_phase_args,      PLAIN, PLAIN, 4,   0.01)
 CGH_OP(phase,        MAP,        cgh_phase_args,      TUNED, TUNED, 3,   0.01)
 CGH_OP(rotate,       MAP,        cgh_rotate_args,     PLAIN, TUNED, 0.5, 0.004)
+CGH_OP(light,        MAP,        cgh_beam_args,       TUNED, PLAIN, 0.4, 0.004)
+CGH_OP(spread,       MAP,        cgh_spot_args,       PLAIN, PLAIN, 1.5, 0.002)
+CGH_OP(mix,          MIX,        cgh_mix_args,        TUNED, TUNED, 0.1, 0.0004)
+CGH_OP(cast,         MIX,        cgh_cast_args,       TUNED, TUNED, 2,   0.003)
+CGH_OP(snap,         MAP,        cgh_snap_args,       TUNED, PLAIN, 2,   0.004, .ignores_second = true)
+CGH_OP(collect,      MIX,        cgh_spot_args,       TUNED, TUNED, 0.3, 0.002)
+CGH_OP(sketch,       GENERATE,   cgh_sketch_args,     PLAIN, PLAIN, 6,   0.004)
+CGH_OP(resample,     MIX,        cgh_resample_args,   PLAIN, PLAIN, 40,  0.02)
 CGH_OP(threshold,    SEQUENTIAL, cgh_search_args,     TUNED, TUNED, 3,   0.012)
 CGH_OP(flip,         SEQUENTIAL, cgh_search_args,     TUNED, TUNED, 3,   0.012)
 // clang-format on

@@ -1,6 +1,9 @@
 #include "balance.h"
 
 static const double LIGHT_WITH_IRIS = 0.3, LIGHT_WITHOUT = 0.5;
+/* In the far field, a start that is within the loss below keeps more, since light that is shed
+ * lands right beside the picture. */
+static const double FAR_LIGHT = 0.95, SMOOTH_FAR_LIGHT = 0.975, SMOOTH_LOSS = 0.01;
 /* Light moves only so far sideways, so no patch can be much brighter than the hologram. */
 static const double BRIGHTEST_PATCH = 1.5;
 /* Between these shares of the iterations the balance can change. A bright fit starts out worse than
@@ -19,6 +22,18 @@ double cgh_linear_range(cgh_encoding encoding) {
     return encoding == CGH_BINARY ? 0.25 : encoding == CGH_BINARY_PHASE ? 0.5 : 1;
 }
 
+/* The share of the light that the levels can send to one side. */
+static double far_ceiling(const cgh_scene *scene) {
+    const double step = M_PI / (1 << scene->bits);
+    return cgh_is_real(scene->encoding) ? 1.3 * pow(cgh_linear_range(scene->encoding), 2)
+                                        : pow(sin(step) / step, 2);
+}
+
+static double first_far_scale(const cgh_scene *scene, const cgh_aim *aim, double all_light) {
+    return all_light * sqrt(scene->optimize.light > 0 ? scene->optimize.light / aim->delivered
+                                                      : FAR_LIGHT * far_ceiling(scene));
+}
+
 cgh_balance cgh_first_balance(const cgh_scene *scene, const cgh_aim *aim, double greatest) {
     cgh_balance balance = {scene, .focus_count = aim->focus_count};
     for (int focus = 0; focus < aim->focus_count; focus++)
@@ -31,6 +46,10 @@ cgh_balance cgh_first_balance(const cgh_scene *scene, const cgh_aim *aim, double
                  usual =
                      range * all_light * sqrt(scene->iris > 0 ? LIGHT_WITH_IRIS : LIGHT_WITHOUT),
                  reachable = range * sqrt(BRIGHTEST_PATCH / aim->densest);
+    if (scene->far.present) {
+        balance.plain_scale = balance.scale = first_far_scale(scene, aim, all_light);
+        return balance;
+    }
     balance.plain_scale = range / greatest;
     balance.scale = scene->optimize.light > 0 ? all_light * sqrt(scene->optimize.light)
                                               : fmin(usual, fmax(reachable, balance.plain_scale));
@@ -42,6 +61,9 @@ cgh_balance cgh_first_balance(const cgh_scene *scene, const cgh_aim *aim, double
  */
 void cgh_weigh_focuses(cgh_balance *balance) {
     double worst = 0;
+    if (balance->scene->far.present && balance->scene->optimize.light == 0 &&
+        balance->losses[0] < SMOOTH_LOSS)
+        balance->scale *= sqrt(SMOOTH_FAR_LIGHT / FAR_LIGHT);
     for (int focus = 0; focus < balance->focus_count; focus++)
         worst = fmax(worst, balance->plain_losses[focus] = balance->losses[focus]);
     for (int focus = 0; focus < balance->focus_count && worst > 0; focus++)
@@ -53,7 +75,7 @@ void cgh_review_balance(cgh_balance *balance, double found_scale, int done) {
     const cgh_scene *scene = balance->scene;
     const double first = fmax(FIRST_REVIEW * scene->optimize.iterations, HEAD_START),
                  last = fmax(LAST_REVIEW * scene->optimize.iterations, 2 * HEAD_START);
-    if (scene->encoding != CGH_PHASE || done < first || done > last)
+    if (scene->far.present || scene->encoding != CGH_PHASE || done < first || done > last)
         return;
     const bool is_free = scene->optimize.light == 0;
     if (scene->iris == 0) {

@@ -141,25 +141,32 @@ static void add_comparison(cgh_program *program, void *state, const cgh_focused_
         propagator->kind->put_rows(program, propagator, light->slab, rows.first);
 }
 
-/* Sums of misses keep their precision where those of the amplitudes would cancel. For the same
- * reason, the average focus's energy serves for any. */
+/* Sums of misses keep their precision where those of the amplitudes would cancel. */
+cgh_likeness cgh_likeness_of_tally(const cgh_scene *scene, const void *sums, int64_t rows,
+                                   double area, double scale, double count, double energy) {
+    double squares = 0, products = 0;
+    for (int64_t row = 0; row < rows; row++) {
+        squares += area * cgh_sample_at(cgh_real_sample(scene), sums, 2 * row);
+        products += area * cgh_sample_at(cgh_real_sample(scene), sums, 2 * row + 1);
+    }
+    const double overlap = products + scale * energy;
+    return (cgh_likeness){count, squares + scale * (products + overlap), energy, overlap};
+}
+
+/* For the same reason, the average focus's energy serves for any. */
 static cgh_likeness likeness(const void *state, int focus, const cgh_runtime *runtime) {
     const camera_loss *loss = state;
     const cgh_aim *aim = loss->aim;
     const cgh_miss_args *miss = &loss->misses[focus];
-    const cgh_sample real = cgh_real_sample(loss->scene);
-    const void *sums = hifft_matrix_data(runtime->matrices[ROW_SUMS]);
-    const double area = aim->is_fine ? 0.25 : 1, scale = (double)miss->scale;
-    double squares = 0, products = 0;
-    for (int64_t row = aim->rows.first; row < cgh_end(aim->rows); row++) {
-        squares += area * cgh_sample_at(real, sums, 2 * (focus * cgh_end(aim->rows) + row));
-        products += area * cgh_sample_at(real, sums, 2 * (focus * cgh_end(aim->rows) + row) + 1);
-    }
-    const double judged = (double)miss->judged.width * miss->judged.height,
-                 energy =
-                     aim->energy * judged / ((double)miss->picture.width * miss->picture.height),
-                 overlap = products + scale * energy;
-    return (cgh_likeness){area * judged, squares + scale * (products + overlap), energy, overlap};
+    const char *sums = hifft_matrix_data(runtime->matrices[ROW_SUMS]);
+    const double area = aim->is_fine ? 0.25 : 1,
+                 judged = (double)miss->judged.width * miss->judged.height;
+    return cgh_likeness_of_tally(loss->scene,
+                                 sums + (focus * cgh_end(aim->rows) + aim->rows.first) *
+                                            cgh_value_bytes(loss->scene->precision),
+                                 aim->rows.count, area, (double)miss->scale, area * judged,
+                                 aim->energy * judged /
+                                     ((double)miss->picture.width * miss->picture.height));
 }
 
 /* ---- Judging ---- */
@@ -222,6 +229,6 @@ static void free_loss(void *state) {
     free(loss->rows);
 }
 
-const cgh_loss_kind cgh_camera_loss = {sizeof(camera_loss), describe, declare,        start,
-                                       add_targets,         take_aim, add_comparison, likeness,
-                                       add_judgement,       verdict,  stop,           free_loss};
+const cgh_loss_kind cgh_camera_loss = {
+    sizeof(camera_loss), describe, declare,       start,   add_targets, NULL,     take_aim,
+    add_comparison,      likeness, add_judgement, verdict, stop,        free_loss};

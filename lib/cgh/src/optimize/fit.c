@@ -38,6 +38,8 @@ cgh_iteration cgh_iteration_at(const cgh_fit *fit, int place) {
 
 cgh_geometry cgh_fit_geometry(const cgh_fit *fit, int colour, double pupil) {
     const cgh_scene *scene = fit->solver->scene;
+    if (scene->far.present)
+        return fit->solver->geometries[colour];
     cgh_geometry geometry = cgh_unfiltered(&fit->solver->geometries[colour]);
     if (scene->iris > 0)
         cgh_keep_iris(&geometry, scene->iris * pupil);
@@ -92,17 +94,17 @@ static void guess_at(cgh_fit *fit, int colour, double scale, bool has_noise) {
     const cgh_scene *scene = fit->solver->scene;
     const bool is_real = cgh_is_real(scene->encoding);
     for (int subframe = 0; subframe < scene->subframes; subframe++)
-        fit->guesses[subframe] =
-            (cgh_guess_args){.kind = is_real           ? CGH_GUESS_REAL
-                                     : scene->iris > 0 ? CGH_GUESS_DOUBLE_PHASE
-                                                       : CGH_GUESS_PHASE,
-                             .seed = (uint64_t)scene->seed,
-                             .width = (int32_t)scene->size[CGH_X],
-                             .subframe = has_noise ? subframe : 0,
-                             .colour = colour,
-                             .gain = (float)(scale / cgh_linear_range(scene->encoding)),
-                             .turns = (float)subframe / (float)scene->subframes,
-                             .noise = !has_noise ? 0 : (float)(is_real ? BIT_NOISE : PHASE_NOISE)};
+        fit->guesses[subframe] = (cgh_guess_args){
+            .kind = is_real           ? CGH_GUESS_REAL
+                    : scene->iris > 0 ? CGH_GUESS_DOUBLE_PHASE
+                                      : CGH_GUESS_PHASE,
+            .seed = (uint64_t)scene->seed,
+            .width = (int32_t)scene->size[CGH_X],
+            .subframe = has_noise ? subframe : 0,
+            .colour = colour,
+            .gain = scene->far.present ? 1 : (float)(scale / cgh_linear_range(scene->encoding)),
+            .turns = (float)subframe / (float)scene->subframes,
+            .noise = !has_noise ? 0 : (float)(is_real ? BIT_NOISE : PHASE_NOISE)};
     take_aim(fit, scale);
 }
 

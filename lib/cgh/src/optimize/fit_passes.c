@@ -19,7 +19,7 @@ static void find_lit_columns(cgh_fit *fit) {
     double nearest = HUGE_VAL;
     for (int focus = 0; focus < fit->aim.focus_count; focus++)
         nearest = fmin(nearest, fabs(fit->aim.focuses[focus]));
-    cgh_bins all = {0, 0};
+    cgh_bins all = scene->far.present ? fit->solver->geometries->passband[CGH_X] : (cgh_bins){0, 0};
     for (int colour = 0; colour < scene->colours; colour++) {
         const cgh_geometry geometry = cgh_fit_geometry(fit, colour, cgh_widest_pupil(scene));
         const cgh_bins lit = cgh_lit_bins(&geometry, CGH_X, nearest);
@@ -34,7 +34,7 @@ static cgh_status describe(cgh_solver *solver, cgh_problem *problem) {
     cgh_fit *fit = solver->state;
     cgh_needs *needs = &problem->needs;
     fit->solver = solver;
-    fit->loss_kind = solver->method->loss;
+    fit->loss_kind = scene->far.present ? &cgh_far_loss : &cgh_camera_loss;
     if (!(fit->loss = calloc(1, fit->loss_kind->size)))
         return cgh_out_of_memory(solver->caller->error);
     CGH_TRY(fit->loss_kind->describe(fit->loss, solver, &fit->aim, needs));
@@ -65,7 +65,7 @@ static bool declare(const cgh_solver *solver, cgh_setting *setting) {
         scene->subframes * (scene->size[CGH_Y] + subframe_rows(fit)), place, setting->precision};
     cgh_levels_declare(scene, setting);
     fit->loss_kind->declare(fit->loss, setting);
-    return cgh_declare_schedule(&fit->extent, setting);
+    return fit->loss_kind->make_first_field || cgh_declare_schedule(&fit->extent, setting);
 }
 
 static cgh_status start(cgh_solver *solver, const cgh_runtime *runtime) {
@@ -98,7 +98,7 @@ static cgh_slab focus_slab(const cgh_fit *fit, int subframe, int index) {
 }
 
 static cgh_propagator propagator_of(const cgh_fit *fit, int colour, double pupil, bool is_fine) {
-    return (cgh_propagator){&cgh_angular_spectrum, cgh_fit_geometry(fit, colour, pupil),
+    return (cgh_propagator){fit->solver->propagator, cgh_fit_geometry(fit, colour, pupil),
                             fit->lowest_bin, .parts = cgh_one_part(fit->columns),
                             .is_fine = is_fine};
 }
@@ -115,11 +115,18 @@ static void apply_rule(cgh_program *program, const cgh_fit *fit, cgh_phase_args 
         *room = args;
 }
 
+/* A dim pixel's pull is divided by its light, so that it moves as far as a bright one. */
+static void add_beam(cgh_program *program, const cgh_fit *fit, bool undoes) {
+    if (fit->solver->scene->beam.present)
+        cgh_add_lighting(program, &fit->solver->encoder->beam, (cgh_beam_args){.undoes = undoes});
+}
+
 /* Ends a pass by keeping a subframe's states, and its light in the hologram's slab. */
 static void keep_subframe(cgh_program *program, const cgh_fit *fit,
                           const cgh_propagator *propagator, int subframe) {
     cgh_add_store(program, HIFFT_SECOND, state_rows(fit, subframe));
     cgh_add_offsets(program, 1);
+    add_beam(program, fit, false);
     propagator->kind->put_rows(program, propagator, hologram_slab(fit, subframe), 0);
 }
 
@@ -142,6 +149,12 @@ static int fetch_direct_rows(void *state, int64_t first_row, int64_t count, void
         memcpy((char *)rows + row * stride, fit->direct_field + (first_row + row) * bytes,
                (size_t)bytes);
     return 0;
+}
+
+static cgh_status make_first_field(void *state, int64_t index, const cgh_runtime *runtime) {
+    (void)index;
+    cgh_fit *fit = state;
+    return fit->loss_kind->make_first_field(fit->loss, fit->direct_field, runtime->caller->error);
 }
 
 static void add_direct_field(cgh_program *program, cgh_fit *fit, int colour) {
@@ -168,6 +181,8 @@ static void add_guesses(cgh_program *program, cgh_fit *fit, int colour) {
         cgh_begin_rows(program, all_rows(fit), length);
         cgh_charge_to(program, CGH_STEP_SOURCE);
         cgh_add_io(program, CGH_FETCH, HIFFT_MAIN, field_row_bytes(scene), fetch_direct_rows, fit);
+        if (!fit->loss_kind->make_first_field)
+            add_beam(program, fit, true);
         cgh_add_shared_apply(program, &cgh_guess_op, (double)width, &fit->guesses[subframe]);
         cgh_add_offsets(program, -1);
         apply_rule(program, fit, cgh_phase_args_of(fit, colour, CGH_TAKE_PHASE, false));
@@ -184,6 +199,7 @@ static void add_moves(cgh_program *program, const cgh_fit *fit, const cgh_propag
          subframe = cgh_next_item(program, subframe, scene->subframes)) {
         cgh_begin_rows(program, all_rows(fit), propagator->geometry.grid[CGH_X]);
         propagator->kind->take_rows(program, propagator, hologram_slab(fit, subframe), 0, 0);
+        add_beam(program, fit, true);
         cgh_add_offsets(program, -1);
         cgh_add_load(program, HIFFT_SECOND, state_rows(fit, subframe));
         cgh_add_shared_apply(program, moving_op(fit), (double)scene->size[CGH_X], &fit->move);
@@ -267,7 +283,10 @@ static void add_computation(cgh_program *program, cgh_solver *solver, int colour
     cgh_add_call(program, CGH_STEP_START, cgh_fit_prepare, fit, colour);
     cgh_add_offset_table(program, &solver->encoder->modulators[colour]);
     fit->loss_kind->add_targets(program, fit->loss, colour);
-    add_direct_field(program, fit, colour);
+    if (fit->loss_kind->make_first_field)
+        cgh_add_call(program, CGH_STEP_SOURCE, make_first_field, fit, 0);
+    else
+        add_direct_field(program, fit, colour);
 
     cgh_add_call(program, CGH_STEP_SOURCE, cgh_fit_guess_plainly, fit, colour);
     const cgh_propagator propagator = propagator_of(fit, colour, 1, fit->aim.is_fine);

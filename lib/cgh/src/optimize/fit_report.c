@@ -6,7 +6,7 @@
 static const double LIGHT_TOLERANCE = 1.1;
 
 static double white_of(const cgh_scene *scene) {
-    double gain = 0;
+    double gain = scene->far.present;
     for (int i = 0; i < scene->layer_count; i++)
         gain = fmax(gain, scene->layers[i].gain);
     return gain * gain;
@@ -37,7 +37,9 @@ static void announce(const cgh_fit *fit, cgh_verdict whole, cgh_caller *caller) 
         cgh_say(
             caller, CGH_WARNING, "%s: optimize.light: asked for %g, and reached %.2g. %s",
             scene->file, asked, share,
-            share < asked
+            scene->far.present
+                ? "The levels and the pixels' width set a limit, and the rest needs a free region"
+            : share < asked
                 ? "Light moves only so far sideways; ask for less, or set the picture farther away"
                 : "The rest has nowhere to go; ask for more, or give it a margin or a smaller "
                   "`iris`");
@@ -63,8 +65,14 @@ cgh_status cgh_fit_finish(void *state, int64_t colour, const cgh_runtime *runtim
                               "focuses", focuses, "history",
                               cgh_appended(fit->history, json_real(cgh_loss_of(whole.likeness))));
     fit->history = NULL;
+    if (scene->far.present && json_object_set_new(facts, "efficiency", json_real(whole.light))) {
+        json_decref(facts);
+        return cgh_out_of_memory(runtime->caller->error);
+    }
+    /* In the far field a longer wave spreads the same power more thinly. */
     const double gain =
-        whole.likeness.found > 0 ? whole.likeness.overlap / whole.likeness.found : 0;
+        (scene->far.present ? scene->wavelength[colour] / scene->wavelength[0] : 1) *
+        (whole.likeness.found > 0 ? whole.likeness.overlap / whole.likeness.found : 0);
     return cgh_record_optimum(fit->solver, (int)colour, with_verdict(facts, whole, scene),
                               gain * gain);
 }

@@ -16,7 +16,7 @@ static int32_t cell_count(const cgh_scene *scene) {
 static bool has_correction(const cgh_scene *scene) {
     bool any = false;
     for (int colour = 0; colour < scene->colours; colour++)
-        any |= scene->slm.correction[colour].file.name != NULL;
+        any |= cgh_has_correction(scene, colour);
     return any;
 }
 
@@ -122,7 +122,5 @@ void cgh_add_offsets(cgh_program *program, int sign) {
     if (offsets.height == 0)
         return;
     cgh_add_load(program, HIFFT_SECOND, (cgh_window){OFFSETS, HIFFT_ROWS, .count = offsets.width});
-    cgh_rotate_args *args = cgh_add_apply(program, &cgh_rotate_op, (double)offsets.width);
-    if (args)
-        *args = (cgh_rotate_args){(int32_t)offsets.width, sign};
+    cgh_add_rotation(program, offsets.width, sign);
 }

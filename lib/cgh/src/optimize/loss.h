@@ -21,8 +21,9 @@ typedef struct cgh_aim {
     cgh_span judged_rows; /* at half the pitch, for the final judgement */
     /* Once a wavelength's targets are made. Both are of the intensities wanted, at the average
      * focus. */
-    double energy;  /* their sum over the hologram's pixels */
-    double densest; /* their greatest mean over as wide a patch as one pixel can light */
+    double energy;    /* their sum over the hologram's pixels */
+    double densest;   /* their greatest mean over as wide a patch as one pixel can light */
+    double delivered; /* in the far field: the share of that energy that the pixels' width leaves */
 } cgh_aim;
 
 /* The light at one focus, with a slab for each subframe. */
@@ -48,6 +49,8 @@ typedef struct cgh_loss_kind {
     cgh_status (*start)(void *loss, const cgh_runtime *runtime);
     /* Appends what prepares one wavelength's targets. */
     void (*add_targets)(cgh_program *program, void *loss, int colour);
+    /* Unless NULL, this makes the field that the fit starts from, in place of the direct one. */
+    cgh_status (*make_first_field)(void *loss, void *field, cgh_error *error);
     /* Later comparisons at a focus want `scale` times its amplitudes, and have this weight. */
     void (*take_aim)(void *loss, int focus, double scale, double weight);
     /* Appends a pass that compares the light and, if it `returns`, replaces it by what it lacks. */
@@ -64,5 +67,12 @@ typedef struct cgh_loss_kind {
 
 /* The amplitudes that a camera sees through the iris, at each focus of the scene's stack. */
 extern const cgh_loss_kind cgh_camera_loss;
+/* Those of a picture in the far field, at half the width of a spot. */
+extern const cgh_loss_kind cgh_far_loss;
+
+/* As a loss's `likeness`. `sums` are cgh_tally_op's for `rows` rows, and each sample has `area`.
+ * `count` and `energy` are of what is judged. */
+cgh_likeness cgh_likeness_of_tally(const cgh_scene *scene, const void *sums, int64_t rows,
+                                   double area, double scale, double count, double energy);
 
 #endif

@@ -29,12 +29,11 @@ typedef struct cgh_method_kind {
 typedef struct cgh_method_row {
     const cgh_method_kind *kind;
     /* For the methods that fit pictures. */
-    const struct cgh_loss_kind *loss;
     int rule; /* a cgh_phase_rule */
     double momentum;
 } cgh_method_row;
 
-extern const cgh_method_kind cgh_direct_method, cgh_fit_method, cgh_search_method;
+extern const cgh_method_kind cgh_direct_method, cgh_fit_method, cgh_search_method, cgh_spot_method;
 
 /* A method at work on a scene. */
 struct cgh_solver {
@@ -43,9 +42,11 @@ struct cgh_solver {
     cgh_caller *caller;
     const cgh_scene *scene;
     const cgh_sources *sources;
+    const cgh_propagator_kind *propagator; /* as in an extent */
     cgh_encoder *encoder;
     cgh_geometry geometries[CGH_RGB]; /* with the off-axis filter */
     json_t *report;                   /* an optimiser's settings and results; otherwise NULL */
+    double (*row_sums)[2];            /* for the zero order */
 };
 
 /* Takes the scene's method, and describes it in the problem. The other members are set. */

@@ -126,6 +126,9 @@ static cgh_status prepare(void *context, int64_t colour, const cgh_runtime *runt
                                   .weights_on_host = weights,
                                   .weights_on_gpu = own->weights.on_gpu,
                                   .carrier = own->solver->encoder->carriers[colour],
+                                  .beam = own->solver->scene->beam.present
+                                              ? cgh_beam_args_of(&own->solver->encoder->beam)
+                                              : (cgh_beam_args){0},
                                   .seed = (uint64_t)own->solver->scene->seed,
                                   .colour = (uint32_t)colour,
                                   .pixels = own->pixels,

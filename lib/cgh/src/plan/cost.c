@@ -36,7 +36,9 @@ static double computing_time(const cgh_program *program, const cgh_pass *pass,
         const hifft_op *op = action->apply.op;
         return action->apply.values *
                (rate == &ONE_CORE ? op->cpu_nanoseconds : op->gpu_nanoseconds) *
-               (op->shape == HIFFT_GENERATE || op->is_slow ? 1 : rate->op_share);
+               (op->shape == HIFFT_GENERATE || op->shape == HIFFT_MIX || op->is_slow
+                    ? 1
+                    : rate->op_share);
     }
     const bool is_long =
         (double)(pass->length * cgh_value_bytes(program->setting.precision)) > rate->longest_fft;

@@ -16,4 +16,9 @@ cgh_status cgh_mirror_upload(cgh_mirror *mirror, const cgh_runtime *runtime);
 void cgh_mirror_release(cgh_mirror *mirror, const cgh_runtime *runtime);
 void cgh_mirror_free(cgh_mirror *mirror);
 
+/* NULL where there is no copy. */
+static inline const void *cgh_on_gpu_at(const cgh_mirror *mirror, int64_t offset) {
+    return mirror->on_gpu ? (const char *)mirror->on_gpu + offset : NULL;
+}
+
 #endif

@@ -4,45 +4,13 @@
 
 #include "propagator.h"
 
-static int64_t part_columns(const cgh_propagator *propagator) {
-    return cgh_columns_of_part(&propagator->parts, propagator->part);
-}
-
-static void put_rows(cgh_program *program, const cgh_propagator *propagator, cgh_slab slab,
-                     int64_t first_row) {
-    cgh_charge_to(program, CGH_STEP_PROPAGATE);
-    cgh_add_fft(program, HIFFT_MAIN, HIFFT_FORWARD);
-    cgh_add_store(program, HIFFT_MAIN,
-                  (cgh_window){slab.matrix, HIFFT_ROWS, .line_shift = slab.top - first_row,
-                               .count = part_columns(propagator)});
-}
-
-static void take_rows(cgh_program *program, const cgh_propagator *propagator, cgh_slab slab,
-                      int64_t first_row, int64_t slab_rows) {
-    const cgh_parts *parts = &propagator->parts;
-    const int count = parts->fold * parts->splits;
-    const int64_t length = cgh_open_pass(program)->length;
-    cgh_charge_to(program, CGH_STEP_PROPAGATE);
-    if (parts->fold == 1)
-        cgh_add_clear(program, HIFFT_MAIN, parts->residue_columns, length - parts->residue_columns);
-    for (int part = 0; part < count; part = cgh_next_item(program, part, count))
-        cgh_add_load(program, parts->fold > 1 ? HIFFT_SECOND : HIFFT_MAIN,
-                     (cgh_window){slab.matrix, HIFFT_ROWS,
-                                  .line_shift = slab.top + part * slab_rows - first_row,
-                                  .line_start = part / parts->splits * parts->residue_columns +
-                                                part % parts->splits * parts->part_columns,
-                                  .count = cgh_columns_of_part(parts, part)});
-    if (parts->fold > 1)
-        cgh_add_interleave(program, parts->fold, parts->residue_columns);
-    cgh_add_fft(program, HIFFT_MAIN, HIFFT_INVERSE);
-}
-
 static int64_t column_length(const cgh_propagator *propagator) {
     return propagator->geometry.grid[CGH_Y] << propagator->is_fine;
 }
 
 static void begin_columns(cgh_program *program, const cgh_propagator *propagator) {
-    cgh_begin_columns(program, (cgh_span){0, part_columns(propagator)}, column_length(propagator));
+    cgh_begin_columns(program, (cgh_span){0, cgh_own_columns(propagator)},
+                      column_length(propagator));
 }
 
 /* As cgh_spectrum_matrix lays it out. */
@@ -50,11 +18,6 @@ static cgh_window spectrum_lines(const cgh_program *program, const cgh_propagato
     const bool holds_columns = program->setting.matrices[CGH_SPECTRUM].place == HIFFT_ON_GPU;
     return (cgh_window){CGH_SPECTRUM, holds_columns ? HIFFT_COLUMNS : HIFFT_ROWS,
                         .count = column_length(propagator)};
-}
-
-static cgh_window slab_columns(cgh_slab slab, int64_t first_row, cgh_span rows) {
-    return (cgh_window){slab.matrix, HIFFT_COLUMNS, .line_start = rows.first,
-                        .matrix_start = slab.top + rows.first - first_row, .count = rows.count};
 }
 
 /* The columns' FFTs end a 2D transform, which only the first part counts. */
@@ -73,7 +36,7 @@ static void load_plane(cgh_program *program, const cgh_propagator *propagator,
     cgh_charge_to(program, CGH_STEP_PROPAGATE);
     for (const cgh_span *run = runs; run < runs + count; run++) {
         cgh_add_clear(program, HIFFT_MAIN, filled, run->first - filled);
-        cgh_add_load(program, HIFFT_MAIN, slab_columns(slab, plane->rows.first, *run));
+        cgh_add_load(program, HIFFT_MAIN, cgh_slab_columns(slab, plane->rows.first, *run));
         filled = cgh_end(*run);
     }
     cgh_add_clear(program, HIFFT_MAIN, filled, column_length(propagator) - filled);
@@ -85,7 +48,7 @@ static void store_plane(cgh_program *program, const cgh_propagator *propagator, 
                         cgh_slab slab) {
     cgh_charge_to(program, CGH_STEP_PROPAGATE);
     transform_columns(program, propagator, HIFFT_SECOND, HIFFT_INVERSE);
-    cgh_add_store(program, HIFFT_SECOND, slab_columns(slab, rows.first, rows));
+    cgh_add_store(program, HIFFT_SECOND, cgh_slab_columns(slab, rows.first, rows));
 }
 
 /* Among fine planes, the hologram's rows have zeros between them. That repeats its spectrum, and
@@ -98,7 +61,7 @@ static void load_hologram(cgh_program *program, const cgh_propagator *propagator
         return;
     }
     cgh_add_clear(program, HIFFT_SECOND, 0, 2 * coarse);
-    cgh_add_load(program, HIFFT_SECOND, slab_columns(slab, rows.first, rows));
+    cgh_add_load(program, HIFFT_SECOND, cgh_slab_columns(slab, rows.first, rows));
     cgh_add_interleave(program, 2, coarse);
     transform_columns(program, propagator, HIFFT_MAIN, HIFFT_FORWARD);
 }
@@ -112,7 +75,7 @@ static void store_hologram(cgh_program *program, const cgh_propagator *propagato
     cgh_charge_to(program, CGH_STEP_PROPAGATE);
     transform_columns(program, propagator, HIFFT_SECOND, HIFFT_INVERSE);
     cgh_add_decimation(program);
-    cgh_add_store(program, HIFFT_MAIN, slab_columns(slab, rows.first, rows));
+    cgh_add_store(program, HIFFT_MAIN, cgh_slab_columns(slab, rows.first, rows));
 }
 
 /* Puts or adds the main buffer's spectrum, carried over `distance`, into the second. */
@@ -179,4 +142,7 @@ static void adjoint(cgh_program *program, const cgh_propagator *propagator,
     }
 }
 
-const cgh_propagator_kind cgh_angular_spectrum = {put_rows, take_rows, forward, adjoint};
+const cgh_propagator_kind cgh_angular_spectrum = {.put_rows = cgh_put_spectra,
+                                                  .take_rows = cgh_take_spectra,
+                                                  .forward = forward,
+                                                  .adjoint = adjoint};

@@ -18,7 +18,7 @@ double cgh_longest_path(const cgh_scene *scene) {
     return scene->occludes ? farthest - nearest + fabs(nearest) : fmax(farthest, -nearest);
 }
 
-static int64_t fast_size(int64_t least) {
+int64_t cgh_fast_size(int64_t least) {
     static const int primes[] = {2, 3, 5, 7};
     for (int64_t multiple = cgh_divide_up(least, GRID_FACTOR);; multiple++) {
         int64_t rest = multiple;
@@ -39,7 +39,7 @@ static int64_t grid_size(const cgh_scene *scene, int axis, double path) {
         sine = fmax(sine, scene->wavelength[colour] / (2 * scene->pitch[axis]));
     const double spread =
         sine < 1 ? ceil(path * sine / sqrt(1 - sine * sine) / scene->pitch[axis]) : (double)size;
-    return fast_size(size + (int64_t)fmin((double)size, spread + GUARD_PIXELS));
+    return cgh_fast_size(size + (int64_t)fmin((double)size, spread + GUARD_PIXELS));
 }
 
 cgh_bins cgh_all_bins(int64_t length) {
@@ -186,7 +186,8 @@ cgh_transfer_args cgh_transfer_on_rows(cgh_transfer_args args, int64_t first_bin
 }
 
 cgh_carrier cgh_carrier_of(const cgh_scene *scene, int colour) {
-    const double wavelength = scene->wavelength[colour], *place = scene->reference;
+    const double wavelength = scene->wavelength[colour], screen[3] = {0, 0, scene->far.distance},
+                 *place = scene->far.image.name ? screen : scene->reference;
     cgh_carrier carrier = {.turns_per_metre =
                                place[2] == 0 ? 0 : -copysign(1 / wavelength, place[2]),
                            .source = {0, 0, place[2]}};

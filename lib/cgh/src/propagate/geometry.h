@@ -2,7 +2,7 @@
 #ifndef CGH_GEOMETRY_H
 #define CGH_GEOMETRY_H
 
-#include "ops/ops.h"
+#include "ops/far_ops.h"
 #include "scene/scene.h"
 
 /* For one wavelength. All of a scene's wavelengths share one grid. */
@@ -13,10 +13,17 @@ typedef struct cgh_geometry {
     double reach[2];      /* how far light may travel sideways; infinite with no band limit */
     cgh_bins passband[2]; /* what the filters keep */
     double iris;          /* the radius of a round filter, in cycles a metre; 0 for none */
+    /* In the far field. The view has only what cgh_far_view cannot work out for itself. */
+    cgh_far_optics optics;
+    cgh_resample_args view;
+    int64_t view_size[2];
 } cgh_geometry;
 
 /* How far the light of the scene's images travels. */
 double cgh_longest_path(const cgh_scene *scene);
+
+/* The least grid from `least` that transforms quickly. */
+int64_t cgh_fast_size(int64_t least);
 
 /* Pads for light that travels `path`, and keeps every bin. */
 cgh_geometry cgh_geometry_of(const cgh_scene *scene, int colour, double path);
@@ -45,7 +52,8 @@ cgh_transfer_args cgh_transfer_over(const cgh_geometry *geometry, double distanc
 /* The same for lines that are rows, where row i is bin first_bin + i. */
 cgh_transfer_args cgh_transfer_on_rows(cgh_transfer_args args, int64_t first_bin);
 
-/* The off-axis carrier, whose phase is zero on the axis, or the spherical reference. */
+/* The off-axis carrier, whose phase is zero on the axis, or the spherical reference. For a
+ * picture on a screen, it is the wave that converges on the screen. */
 cgh_carrier cgh_carrier_of(const cgh_scene *scene, int colour);
 
 #endif

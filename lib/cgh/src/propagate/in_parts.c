@@ -1,7 +1,6 @@
 /* The fused schedule. It goes through the spectrum one part of its columns at a time, and through
  * the result one band of rows at a time. Summing L planes takes L + 1 transforms, and so does
  * refocusing at L distances if the hologram's spectrum can be kept. */
-#include "propagator.h"
 #include "schedule.h"
 
 /* The sizes that follow from the planner's choice. */
@@ -67,7 +66,7 @@ typedef struct position {
 static position start_of(const cgh_program *program, const cgh_propagation *whole) {
     const division sizes = divide(whole->extent, &program->setting);
     return (position){*whole, sizes,
-                      .propagator = {&cgh_angular_spectrum, whole->geometry,
+                      .propagator = {whole->extent->propagator, whole->geometry,
                                      cgh_lit_bins(&whole->geometry, CGH_X, whole->nearest).low,
                                      .parts = sizes.parts}};
 }

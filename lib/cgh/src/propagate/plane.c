@@ -1,5 +1,7 @@
 #include "plane.h"
 
+#include "ops/fit_ops.h"
+
 void cgh_begin_lit_rows(cgh_program *program, const cgh_plane *plane, int64_t length) {
     int count;
     const cgh_span *runs = cgh_runs_of(plane, &count);
@@ -29,8 +31,22 @@ void cgh_add_decimation(cgh_program *program) {
     cgh_add_interleave(program, cgh_open_pass(program)->length / 2, 2);
 }
 
+void cgh_add_rotation(cgh_program *program, int64_t width, int sign) {
+    cgh_rotate_args *args = cgh_add_apply(program, &cgh_rotate_op, (double)width);
+    if (args)
+        *args = (cgh_rotate_args){(int32_t)width, sign};
+}
+
+void cgh_add_phases(cgh_program *program, int64_t width, hifft_io_fn *fetch_turns, void *context) {
+    cgh_add_io(program, CGH_FETCH, HIFFT_SECOND,
+               width * cgh_value_bytes(program->setting.precision), fetch_turns, context);
+    cgh_add_rotation(program, width, 1);
+}
+
 void cgh_add_encoding(cgh_program *program, const cgh_sink *sink, double turns_per_column) {
     cgh_charge_to(program, CGH_STEP_ENCODE);
+    if (sink->fetch_turns)
+        cgh_add_phases(program, sink->coding.width, sink->fetch_turns, sink->context);
     cgh_coding_args *args = cgh_add_apply(program, sink->op, sink->coding.width);
     if (!args)
         return;

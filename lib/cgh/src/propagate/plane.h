@@ -18,6 +18,7 @@ typedef struct cgh_row_request {
 enum { CGH_MOST_RUNS = 16 };
 
 typedef struct cgh_plane cgh_plane;
+struct cgh_propagator;
 
 /* Each appends actions to the open pass. Only the first is needed. */
 typedef struct cgh_plane_kind {
@@ -26,6 +27,9 @@ typedef struct cgh_plane_kind {
     void (*add_random_phase)(cgh_program *program, const cgh_plane *plane, int colour);
     /* Multiplies the main buffer by how clear the plane is, and adds no light. */
     void (*add_shadow)(cgh_program *program, const cgh_plane *plane);
+    /* A picture in the far field has only this one. It makes the propagator's own columns. */
+    void (*add_spectrum)(cgh_program *program, const cgh_plane *plane,
+                         const struct cgh_propagator *propagator);
 } cgh_plane_kind;
 
 /* The light at one distance from the hologram. */
@@ -56,6 +60,11 @@ void cgh_begin_black_rows(cgh_program *program, const cgh_plane *plane, int64_t 
 void cgh_add_interleave(cgh_program *program, int64_t fold, int64_t run_length);
 void cgh_add_decimation(cgh_program *program);
 
+/* Rotates the main buffer by `sign` times the phases in the second, each the first of a pair. */
+void cgh_add_rotation(cgh_program *program, int64_t width, int sign);
+/* The same by phases from the host. */
+void cgh_add_phases(cgh_program *program, int64_t width, hifft_io_fn *fetch_turns, void *context);
+
 /* Takes rows of a field, turns them into samples by an op, and hands those to a function. */
 typedef struct cgh_sink {
     cgh_span rows;
@@ -65,6 +74,7 @@ typedef struct cgh_sink {
     hifft_io_fn *write;
     void *context;
     bool in_order;
+    hifft_io_fn *fetch_turns; /* unless NULL, phases to add first; it has the same context */
 } cgh_sink;
 
 /* These end a pass whose main buffer holds the field's rows. The first also takes off the tilt

@@ -79,9 +79,12 @@ typedef struct cgh_propagator_kind {
                     const cgh_crossing *crossing);
     void (*adjoint)(cgh_program *program, const cgh_propagator *propagator,
                     const cgh_crossing *crossing);
+    bool is_far; /* its one plane is the hologram's spectrum, and has no pass over rows */
 } cgh_propagator_kind;
 
-extern const cgh_propagator_kind cgh_angular_spectrum;
+/* The far field's plane is the bins of the passband, from the lowest. A far view has only an
+ * adjoint, and its rows come out at the geometry's steps across the target plane. */
+extern const cgh_propagator_kind cgh_angular_spectrum, cgh_far_field, cgh_far_view;
 
 struct cgh_propagator {
     const cgh_propagator_kind *kind;
@@ -107,10 +110,32 @@ static inline int64_t cgh_columns_of_part(const cgh_parts *parts, int part) {
                    parts->residue_columns - part % parts->splits * parts->part_columns);
 }
 
+static inline int64_t cgh_own_columns(const cgh_propagator *propagator) {
+    return cgh_columns_of_part(&propagator->parts, propagator->part);
+}
+
+/* Some rows of the slab of a plane that begins at `first_row`, for a pass over columns. */
+static inline cgh_window cgh_slab_columns(cgh_slab slab, int64_t first_row, cgh_span rows) {
+    return (cgh_window){slab.matrix, HIFFT_COLUMNS, .line_start = rows.first,
+                        .matrix_start = slab.top + rows.first - first_row, .count = rows.count};
+}
+
 /* Of the rows that go into this part. Rows come out with that of the first part. */
 static inline double cgh_tilt_of(const cgh_propagator *propagator) {
     return -(double)cgh_first_bin(propagator) / (double)propagator->geometry.grid[CGH_X];
 }
+
+/* The usual `put_rows` and `take_rows`, which transform the rows; and the second one's loads. */
+void cgh_put_spectra(cgh_program *program, const cgh_propagator *propagator, cgh_slab slab,
+                     int64_t first_row);
+void cgh_take_spectra(cgh_program *program, const cgh_propagator *propagator, cgh_slab slab,
+                      int64_t first_row, int64_t slab_rows);
+void cgh_load_parts(cgh_program *program, const cgh_parts *parts, hifft_buffer buffer,
+                    cgh_slab slab, int64_t first_row, int64_t slab_rows);
+
+/* In the far field: loads or stores the passband of the main buffer's columns. */
+void cgh_move_bins(cgh_program *program, const cgh_propagator *propagator, cgh_slab slab,
+                   bool loads);
 
 /* Appends the pass that makes a plane's rows and puts them into a slab. */
 void cgh_put_plane(cgh_program *program, const cgh_propagator *propagator, const cgh_plane *plane,

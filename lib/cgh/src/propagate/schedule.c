@@ -4,13 +4,16 @@
  * That can be resumed, and moves the field half as often. */
 static const cgh_scheduler *scheduler_for(const cgh_extent *extent, const cgh_setting *setting) {
     const bool is_far = setting->ranks > 1 || setting->choice.field_place == HIFFT_IN_FILES;
+    if (!extent->propagator)
+        return &cgh_row_by_row;
     if (extent->is_stepwise && !(extent->occludes && is_far))
         return &cgh_seven_steps;
     return extent->occludes ? &cgh_plane_by_plane : &cgh_in_parts;
 }
 
 void cgh_describe_schedule(const cgh_extent *extent, cgh_problem *problem) {
-    const bool divides = !extent->is_stepwise && !extent->occludes, refocuses = extent->view_count;
+    const bool divides = extent->propagator && !extent->is_stepwise && !extent->occludes,
+               refocuses = extent->view_count;
     problem->schedule = extent->is_stepwise ? "stepwise" : "fused";
     problem->description = extent->occludes ? "plane by plane, for occlusion" : problem->schedule;
     problem->grid[CGH_X] = extent->grid[CGH_X];
@@ -26,7 +29,7 @@ void cgh_describe_schedule(const cgh_extent *extent, cgh_problem *problem) {
         .folds = !refocuses,
         .largest_group = refocuses ? extent->view_count : extent->plane_count,
         .is_lean = divides && extent->view_count <= 1,
-        .leaves_memory = true,
+        .leaves_memory = extent->propagator,
         .resumes = divides || extent->occludes,
         .wants_hybrid = extent->is_stepwise && extent->grid[CGH_X] == extent->grid[CGH_Y]};
 }

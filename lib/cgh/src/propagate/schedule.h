@@ -2,12 +2,12 @@
 #ifndef CGH_SCHEDULE_H
 #define CGH_SCHEDULE_H
 
-#include "geometry.h"
-#include "plane.h"
 #include "program/problem.h"
+#include "propagator.h"
 
 /* What decides the schedule and its matrices. It is the same for every wavelength. */
 typedef struct cgh_extent {
+    const cgh_propagator_kind *propagator; /* NULL if the one plane is the hologram's own */
     int64_t grid[2];
     int64_t lit_columns; /* of the spectrum */
     int64_t tallest_plane, output_rows;
@@ -48,7 +48,7 @@ typedef struct cgh_scheduler {
     void (*deliver_again)(cgh_program *program, const cgh_propagation *propagation);
 } cgh_scheduler;
 
-extern const cgh_scheduler cgh_in_parts, cgh_plane_by_plane, cgh_seven_steps;
+extern const cgh_scheduler cgh_in_parts, cgh_plane_by_plane, cgh_seven_steps, cgh_row_by_row;
 
 /* Declares CGH_FIELD, of which each rank holds `own_rows` out of `all_rows`. */
 void cgh_declare_field(cgh_setting *setting, int64_t width, int64_t own_rows, int64_t all_rows);

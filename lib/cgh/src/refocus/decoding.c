@@ -147,9 +147,9 @@ cgh_decoding cgh_decoding_of(cgh_hologram *hologram, int colour, bool as_lit, bo
         .levels = 1 << scene->bits,
         .width = (int32_t)raster->width,
         .gaps = is_fine,
-        .gain = scene->encoding == CGH_COMPLEX ? 1
-                : cgh_uses_scale(scene)        ? recorded(hologram, "scale", colour)
-                                               : sqrt(recorded(hologram, "power", colour))};
+        .gain = scene->encoding == CGH_COMPLEX || (scene->far.present && scene->colours == 1) ? 1
+                : cgh_uses_scale(scene) ? recorded(hologram, "scale", colour)
+                                        : sqrt(recorded(hologram, "power", colour))};
     /* The gaps leave a quarter of the field. */
     decoding.coding.gain *= (is_fine ? 4 : 1) / sqrt(scene->subframes);
     return decoding;
@@ -252,10 +252,13 @@ static int fetch_rows(void *context, int64_t first_row, int64_t count, void *row
 
 /* Refocusing neither folds nor occludes. */
 static void add_light(cgh_program *program, const cgh_plane *plane, cgh_row_request request) {
-    const cgh_coding_args *coding = &((const cgh_decoding *)plane->context)->coding;
+    const cgh_decoding *decoding = plane->context;
+    const cgh_coding_args *coding = &decoding->coding;
     cgh_add_io(program, CGH_FETCH, HIFFT_SECOND, coding->width * cgh_sample_bytes(coding->sample),
                fetch_rows, (void *)plane->context);
     cgh_coding_args *args = cgh_add_apply(program, &cgh_decode_op, coding->width);
+    if (decoding->beam)
+        cgh_add_lighting(program, decoding->beam, (cgh_beam_args){.gaps = coding->gaps});
     if (!args)
         return;
     *args = *coding;

@@ -2,6 +2,7 @@
 #ifndef CGH_DECODING_H
 #define CGH_DECODING_H
 
+#include "encode/beam.h"
 #include "encode/modulator.h"
 #include "hologram.h"
 #include "propagate/plane.h"
@@ -12,6 +13,7 @@ typedef struct cgh_decoding {
     bool as_lit;
     bool on_host; /* samples become reals before the engine gets them */
     cgh_coding_args coding;
+    const cgh_beam *beam; /* NULL where the light is flat */
     /* Known once it is loaded. */
     cgh_modulator modulator;
     double step; /* between two levels as they are stored; 0 if the samples are not levels */

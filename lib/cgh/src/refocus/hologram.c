@@ -28,7 +28,8 @@ static cgh_status assume_scene(cgh_hologram *hologram, const cgh_view *view,
                                const cgh_caller *caller) {
     cgh_error *error = caller->error;
     const cgh_raster *raster = &hologram->raster;
-    if (view->pitch[CGH_X] == 0 || view->wavelength == 0 || view->distance_count == 0)
+    if (view->pitch[CGH_X] == 0 || view->wavelength == 0 ||
+        (view->distance_count == 0 && !view->far_field && view->focal_length == 0))
         return cgh_fail(error, CGH_INVALID,
                         "%s: it has no recipe, so give its %s, its %s and the distance %s",
                         hologram->path, CGH_NAME(caller, "pitch"), CGH_NAME(caller, "wavelength"),
@@ -61,8 +62,9 @@ static cgh_status replace_optics(cgh_hologram *hologram, const cgh_view *view,
                                  const cgh_caller *caller) {
     cgh_error *error = caller->error;
     cgh_scene *scene = hologram->scene;
-    /* The recipe's carrier is in the pixels, whatever light they are shown in. */
-    if (hologram->recipe)
+    /* The recipe's carrier is in the pixels, whatever light they are shown in. A far field is seen
+     * with all its tilts. */
+    if (hologram->recipe && !scene->far.present)
         keep_carriers(hologram);
     if (view->wavelength != 0 && scene->colours > 1)
         return cgh_fail(error, CGH_INVALID, "%s: it has three wavelengths; expected no %s",
@@ -96,6 +98,29 @@ static cgh_status replace_optics(cgh_hologram *hologram, const cgh_view *view,
     for (size_t i = 0; i < view->distance_count; i++)
         CGH_TRY(blame("distance", view->distances[i],
                       cgh_check_distance(view->distances[i], shortest, error), error));
+    return CGH_OK;
+}
+
+static double size_of_far_field(const cgh_scene *scene) {
+    return scene->wavelength[0] * cgh_far_length(scene) / scene->pitch[CGH_X];
+}
+
+static cgh_status replace_lens(cgh_hologram *hologram, const cgh_view *view,
+                               const cgh_caller *caller) {
+    cgh_far_target *far = &hologram->scene->far;
+    hologram->lacks_far_field = !far->present;
+    if (view->focal_length == 0)
+        return view->far_field && !far->present
+                   ? cgh_fail(caller->error, CGH_INVALID, "%s: it names no lens, so give the %s",
+                              hologram->path, CGH_NAME(caller, "focal_length"))
+                   : CGH_OK;
+    if (!(view->focal_length >= 1e-12 && view->focal_length <= 1e6))
+        return cgh_fail(caller->error, CGH_INVALID,
+                        "%s: found %g; expected a positive length, up to 1e+06 m",
+                        CGH_NAME(caller, "focal_length"), view->focal_length);
+    far->present = true;
+    far->focal_length = view->focal_length;
+    far->distance = 0;
     return CGH_OK;
 }
 
@@ -214,7 +239,11 @@ cgh_status cgh_hologram_open(const char *path, const cgh_view *view, const cgh_c
                         path, raster->width, raster->height, size[CGH_X], size[CGH_Y]);
 
     CGH_TRY(replace_encoding(hologram, view, error));
-    return replace_optics(hologram, view, caller);
+    const double own_size = size_of_far_field(hologram->scene);
+    CGH_TRY(replace_lens(hologram, view, caller));
+    CGH_TRY(replace_optics(hologram, view, caller));
+    hologram->target_scale = own_size > 0 ? size_of_far_field(hologram->scene) / own_size : 1;
+    return CGH_OK;
 }
 
 void cgh_hologram_free(cgh_hologram *hologram) {
@@ -245,6 +274,7 @@ cgh_status cgh_describe(const char *hologram_path, const cgh_options *options, c
                           (json_int_t)raster.height, "dtype", cgh_npy_types[raster.sample], "bits",
                           raster.bits);
     json_object_del(facts, "slm_tables"); /* pages of digits */
+    json_object_del(facts, "beam_table");
     if (status == CGH_OK)
         status = answer(facts, &own, error);
     json_decref(facts);

@@ -16,6 +16,8 @@ typedef struct cgh_hologram {
     cgh_scene *scene; /* the recipe's or the defaults, with the view's replacements */
     json_t *recipe;   /* NULL if it has none */
     bool has_given_bits;
+    bool lacks_far_field; /* in its recipe, though the view may have given it one */
+    double target_scale;  /* by which the view's optics enlarge the recipe's target */
     cgh_carrier carriers[CGH_RGB];
     double cycles[CGH_RGB][2]; /* the carriers' frequencies */
 } cgh_hologram;

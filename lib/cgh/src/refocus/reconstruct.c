@@ -21,24 +21,48 @@ static cgh_status begin_page(void *context, int64_t lap, const cgh_runtime *runt
     return cgh_views_begin(state, 0);
 }
 
+static cgh_sink sink_of(cgh_refocusing *state) {
+    const int64_t *region = state->region;
+    const cgh_sample sample = cgh_computed_sample(state);
+    return (cgh_sink){.rows = {region[1], region[3]},
+                      .op = &cgh_encode_op,
+                      .coding = {.quantity = state->view.field ? CGH_AS_FIELD : CGH_AS_INTENSITY,
+                                 .sample = sample,
+                                 .first_column = (int32_t)region[0],
+                                 .width = (int32_t)region[2]},
+                      .row_bytes = cgh_computed_row_bytes(state),
+                      .write = cgh_views_take_rows,
+                      .context = state};
+}
+
+typedef struct far_page {
+    cgh_refocusing *state;
+    int colour;
+} far_page;
+
+/* Each distance has a phase of its own, and so a spectrum of its own. */
+static void write_far_view(cgh_program *program, const void *context, int64_t view) {
+    const far_page *page = context;
+    cgh_refocusing *state = page->state;
+    const double *dz = &state->distances[view];
+    cgh_add_propagation(program, &(cgh_propagation){&state->extent,
+                                                    cgh_far_view_geometry(state, page->colour, *dz),
+                                                    &state->far_planes[*dz != 0], 1, 0,
+                                                    sink_of(state), dz, cgh_views_end});
+}
+
 static void write_page(cgh_program *program, const void *context, int64_t lap) {
     cgh_refocusing *state = *(cgh_refocusing *const *)context;
-    const int64_t *region = state->region, colour = lap / state->hologram.scene->subframes;
-    const cgh_sample sample = cgh_computed_sample(state);
-    const cgh_sink sink = {
-        .rows = {region[1], region[3]},
-        .op = &cgh_encode_op,
-        .coding = {.quantity = state->view.field ? CGH_AS_FIELD : CGH_AS_INTENSITY,
-                   .sample = sample,
-                   .first_column = (int32_t)region[0],
-                   .width = (int32_t)region[2]},
-        .row_bytes = cgh_computed_row_bytes(state),
-        .write = cgh_views_take_rows,
-        .context = state};
+    const int colour = (int)lap / state->hologram.scene->subframes;
     cgh_add_call(program, CGH_STEP_READ, begin_page, state, lap);
-    cgh_add_propagation(program, &(cgh_propagation){&state->extent, state->geometries[colour],
-                                                    &state->planes[colour], 1, state->nearest, sink,
-                                                    state->distances, cgh_views_end});
+    if (state->hologram.scene->far.present)
+        cgh_add_laps(program, (int64_t)state->count, write_far_view, &(far_page){state, colour},
+                     sizeof(far_page));
+    else
+        cgh_add_propagation(program,
+                            &(cgh_propagation){&state->extent, state->geometries[colour],
+                                               &state->planes[colour], 1, state->nearest,
+                                               sink_of(state), state->distances, cgh_views_end});
 }
 
 static void write_program(const void *context, cgh_program *program) {
@@ -63,14 +87,20 @@ static cgh_status describe_light(cgh_refocusing *state) {
         path = fmax(path, fabs(state->distances[i]));
     }
     cgh_extent *extent = &state->extent;
-    *extent = (cgh_extent){.tallest_plane = scene->size[CGH_Y] << state->is_fine,
+    const bool is_far = scene->far.present;
+    state->nearest = is_far ? 0 : state->nearest;
+    for (int i = 0; i < CGH_COUNT(state->far_planes); i++)
+        state->far_planes[i] = cgh_far_view_plane(state, i);
+    *extent = (cgh_extent){.propagator = is_far ? &cgh_far_view : &cgh_angular_spectrum,
+                           .tallest_plane = scene->size[CGH_Y] << state->is_fine,
                            .output_rows = state->region[3],
                            .plane_count = 1,
                            .is_stepwise = caller->options.schedule == CGH_STEPWISE,
-                           .view_count = (int)state->count};
+                           .view_count = is_far ? 1 : (int)state->count};
     for (int colour = 0; colour < scene->colours; colour++) {
-        const cgh_geometry coarse =
-                               cgh_decoding_geometry(&state->hologram, &state->view, colour, path),
+        const cgh_geometry coarse = is_far ? cgh_far_view_geometry(state, colour, 0)
+                                           : cgh_decoding_geometry(&state->hologram, &state->view,
+                                                                   colour, path),
                            geometry = state->geometries[colour] =
                                state->is_fine ? cgh_refined(&coarse) : coarse;
         for (int axis = 0; axis < 2; axis++) {
@@ -84,7 +114,8 @@ static cgh_status describe_light(cgh_refocusing *state) {
         extent->lit_columns =
             cgh_max(extent->lit_columns, cgh_lit_columns(&geometry, state->nearest));
         state->decodings[colour] =
-            cgh_decoding_of(&state->hologram, colour, state->view.as_lit, state->is_fine);
+            cgh_decoding_of(&state->hologram, colour, state->view.as_lit || is_far, state->is_fine);
+        state->decodings[colour].beam = scene->beam.present ? &state->beam : NULL;
         state->planes[colour] = cgh_decoded_plane(&state->decodings[colour]);
     }
     return CGH_OK;
@@ -105,6 +136,8 @@ static void count_needs(const cgh_refocusing *state, cgh_needs *needs) {
     needs->uploaded_bytes = CGH_GPU_PAGE_BYTES;
     needs->held_bytes += (double)raster->height * sizeof(double) +
                          (scene->slm.present ? cgh_modulator_bytes(scene) : 0);
+    if (scene->beam.present)
+        cgh_beam_count(scene, needs);
     if (cgh_takes_pictures(state))
         needs->held_bytes +=
             (double)state->count * OPEN_FILE_BYTES +
@@ -133,8 +166,17 @@ static cgh_status plan(cgh_refocusing *state) {
 
 static cgh_status refocus(cgh_refocusing *state) {
     cgh_job *job = &state->job;
+    const cgh_scene *scene = state->hologram.scene;
+    if (scene->beam.present)
+        CGH_TRY(cgh_beam_from_json(&state->beam, scene,
+                                   json_object_get(state->hologram.recipe, "beam_table"),
+                                   job->caller.error));
     CGH_TRY(cgh_job_start(job));
-    const cgh_status status = cgh_job_execute(job);
+    cgh_status status =
+        scene->beam.present ? cgh_mirror_upload(&state->beam.table, &job->loan.runtime) : CGH_OK;
+    if (status == CGH_OK)
+        status = cgh_job_execute(job);
+    cgh_mirror_release(&state->beam.table, &job->loan.runtime);
     cgh_job_stop(job, status);
     /* A pass that a file stopped does not know why. */
     if (state->outputs[0])
@@ -196,6 +238,7 @@ cgh_status cgh_reconstruct(const char *hologram_path, const cgh_view *view, cons
     cgh_store_free(&state.sums);
     for (int colour = 0; colour < CGH_RGB; colour++)
         cgh_decoding_free(&state.decodings[colour]);
+    cgh_beam_free(&state.beam);
     cgh_hologram_free(&state.hologram);
     cgh_job_end(&state.job);
     return status;

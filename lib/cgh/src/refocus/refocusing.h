@@ -4,6 +4,7 @@
 
 #include "compare.h"
 #include "decoding.h"
+#include "encode/beam.h"
 #include "picture.h"
 #include "propagate/schedule.h"
 #include "run/job.h"
@@ -21,12 +22,18 @@ typedef struct cgh_refocusing {
     int64_t region[4]; /* in the samples that are computed */
     int64_t picture_size[2];
     cgh_layout layout;
+    /* What the region is part of: the hologram's pixels, or the far field's samples. */
+    int64_t plane_size[2];
+    double plane_pitch[2];
+    double corner[2]; /* in the far field, the place of the first sample */
 
     cgh_extent extent;
     double nearest;
     cgh_geometry geometries[CGH_RGB];
     cgh_decoding decodings[CGH_RGB];
     cgh_plane planes[CGH_RGB];
+    cgh_plane far_planes[2]; /* at the focus, and away from it */
+    cgh_beam beam;
 
     cgh_pictures *pictures; /* for a PNG or BMP, and to compare */
     cgh_output **outputs;   /* a PNG for each distance, or one file of pages */
@@ -57,6 +64,13 @@ static inline double cgh_sums_bytes(const cgh_refocusing *state) {
 }
 
 cgh_status cgh_settle_request(cgh_refocusing *state);
+
+/* For a far field: checks the request, and sets the plane's size and pitch, and its corner. */
+cgh_status cgh_frame_far_field(cgh_refocusing *state);
+/* The same grid and passband serve every colour and distance. */
+cgh_geometry cgh_far_view_geometry(const cgh_refocusing *state, int colour, double dz);
+/* The hologram's light, with the phase that focuses it at the present distance. */
+cgh_plane cgh_far_view_plane(const cgh_refocusing *state, bool is_defocused);
 
 /* Before the first view: opens the file of pages, and makes room for pictures. */
 cgh_status cgh_views_open(cgh_refocusing *state);

@@ -15,7 +15,15 @@ static const double VIEWPOINT_APERTURE = 0.25;
 static cgh_status choose_distances(cgh_refocusing *state) {
     const json_t *recorded = json_object_get(state->hologram.recipe, "distances");
     const cgh_view *view = &state->view;
-    const size_t most = view->distance_count ? view->distance_count : json_array_size(recorded);
+    const bool is_at_focus = state->hologram.scene->far.present && state->hologram.lacks_far_field;
+    if (!view->distance_count && !is_at_focus && !cgh_has_objects(state->hologram.scene))
+        return cgh_fail(state->job.caller.error, CGH_INVALID,
+                        "%s: it has only patterns, so give the distance %s or a %s",
+                        state->hologram.path, CGH_NAME(&state->job.caller, "distances"),
+                        CGH_NAME(&state->job.caller, "focal_length"));
+    const size_t most = view->distance_count ? view->distance_count
+                        : is_at_focus        ? 1
+                                             : json_array_size(recorded);
     if (most < 1 || most > MOST_DISTANCES)
         return cgh_fail(state->job.caller.error, CGH_INVALID,
                         "found %zu distances; expected 1 to %d", most, MOST_DISTANCES);
@@ -24,9 +32,9 @@ static cgh_status choose_distances(cgh_refocusing *state) {
     if (!state->distances || !state->outputs)
         return cgh_out_of_memory(state->job.caller.error);
     for (size_t i = 0; i < most; i++) {
-        const double distance = view->distance_count
-                                    ? view->distances[i]
-                                    : json_number_value(json_array_get(recorded, i));
+        const double distance = view->distance_count ? view->distances[i]
+                                : is_at_focus        ? 0
+                                              : json_number_value(json_array_get(recorded, i));
         bool repeated = false; /* layers may share a plane */
         for (size_t j = 0; j < state->count && !view->distance_count; j++)
             repeated |= state->distances[j] == distance;
@@ -38,7 +46,7 @@ static cgh_status choose_distances(cgh_refocusing *state) {
 
 static cgh_status choose_region(cgh_refocusing *state) {
     int64_t *region = state->view.region;
-    const int64_t *size = state->hologram.scene->size;
+    const int64_t *size = state->plane_size;
     if (!region[0] && !region[1] && !region[2] && !region[3])
         memcpy(region + 2, size, 2 * sizeof *size);
     for (int axis = 0; axis < 2; axis++)
@@ -46,8 +54,10 @@ static cgh_status choose_region(cgh_refocusing *state) {
             region[2 + axis] > size[axis] - region[axis])
             return cgh_fail(state->job.caller.error, CGH_INVALID,
                             "region: found %" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64
-                            "; expected X,Y,W,H within the hologram's %" PRId64 " x %" PRId64,
-                            region[0], region[1], region[2], region[3], size[CGH_X], size[CGH_Y]);
+                            "; expected X,Y,W,H within the %s %" PRId64 " x %" PRId64,
+                            region[0], region[1], region[2], region[3],
+                            state->hologram.scene->far.present ? "far field's" : "hologram's",
+                            size[CGH_X], size[CGH_Y]);
     return CGH_OK;
 }
 
@@ -115,7 +125,7 @@ static cgh_status choose_layout(cgh_refocusing *state) {
     cgh_picture_size((int64_t[]){layout->width, layout->height}, state->view.max_size,
                      state->picture_size);
     const bool shows_detail =
-        layout->is_picture &&
+        layout->is_picture && !scene->far.present &&
         cgh_max(region[2], region[3]) <
             COARSE_ENOUGH * cgh_max(state->picture_size[CGH_X], state->picture_size[CGH_Y]);
     state->is_fine = state->view.compare ||
@@ -128,13 +138,18 @@ static cgh_status choose_layout(cgh_refocusing *state) {
         layout->pages = 1;
         layout->sample = CGH_UINT8;
     }
-    layout->pitch[CGH_X] = scene->pitch[CGH_X] * (double)region[2] / (double)layout->width;
-    layout->pitch[CGH_Y] = scene->pitch[CGH_Y] * (double)region[3] / (double)layout->height;
+    layout->pitch[CGH_X] = state->plane_pitch[CGH_X] * (double)region[2] / (double)layout->width;
+    layout->pitch[CGH_Y] = state->plane_pitch[CGH_Y] * (double)region[3] / (double)layout->height;
     return CGH_OK;
 }
 
 cgh_status cgh_settle_request(cgh_refocusing *state) {
     CGH_TRY(choose_distances(state));
+    const cgh_scene *scene = state->hologram.scene;
+    memcpy(state->plane_size, scene->size, sizeof scene->size);
+    memcpy(state->plane_pitch, scene->pitch, sizeof scene->pitch);
+    if (scene->far.present)
+        CGH_TRY(cgh_frame_far_field(state));
     CGH_TRY(choose_region(state));
     return choose_layout(state);
 }

@@ -17,10 +17,15 @@ static cgh_status open_pages(cgh_refocusing *state) {
         "{ss si ss so s[IIII] s[ff] so}", "format", "cgh-view", "version", CGH_FORMAT_VERSION,
         "quantity", state->view.field ? "field" : "intensity", "distances", distances, "region",
         (json_int_t)region[0], (json_int_t)region[1], (json_int_t)region[2], (json_int_t)region[3],
-        "pitch", scene->pitch[CGH_X], scene->pitch[CGH_Y], "wavelength",
+        "pitch", state->plane_pitch[CGH_X], state->plane_pitch[CGH_Y], "wavelength",
         cgh_by_colour_json(scene->wavelength, scene->colours));
     if (state->view.oversample == 2)
         failures |= json_object_set_new(facts, "oversample", json_integer(2));
+    if (scene->far.present)
+        failures |= json_object_set_new(
+            facts, "origin",
+            json_pack("[ff]", state->corner[CGH_X] + (double)region[0] * state->plane_pitch[CGH_X],
+                      state->corner[CGH_Y] + (double)region[1] * state->plane_pitch[CGH_Y]));
     char *text = failures ? NULL : cgh_json_dump(facts, 0);
     json_decref(facts);
     cgh_layout layout = state->layout;
@@ -69,13 +74,13 @@ cgh_status cgh_views_begin(cgh_refocusing *state, size_t index) {
 }
 
 cgh_status cgh_views_end(void *context, int64_t index, const cgh_runtime *runtime) {
-    (void)runtime;
+    (void)index, (void)runtime;
     cgh_refocusing *state = context;
     if (state->pictures && is_last_subframe(state))
         cgh_pictures_keep(state->pictures, current_page(state));
     if (state->comparison && is_last_subframe(state))
         cgh_comparison_keep(state->comparison, state->index, state->colour);
-    return cgh_views_begin(state, (size_t)index + 1);
+    return cgh_views_begin(state, state->index + 1);
 }
 
 /* Adds the earlier subframes' intensities to the rows, and keeps the sums for the later ones. */

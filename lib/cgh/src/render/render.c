@@ -24,7 +24,13 @@ static cgh_status open_destination(cgh_rendering *rendering) {
         json_pack("{s[II] so so}", "working_size", (json_int_t)grid[CGH_X], (json_int_t)grid[CGH_Y],
                   "distances", cgh_sources_distances(&rendering->sources), "inputs",
                   cgh_rendering_inputs(rendering));
-    const bool recorded = cgh_encoder_record(&rendering->encoder, findings);
+    const cgh_bounds *target = &rendering->sources.total.bounds;
+    const bool recorded =
+        cgh_encoder_record(&rendering->encoder, findings) &&
+        (!rendering->scene.far.present ||
+         !json_object_set_new(findings, "target",
+                              json_pack("[ffff]", target->low[CGH_X], target->low[CGH_Y],
+                                        target->high[CGH_X], target->high[CGH_Y])));
     char *recipe = cgh_recipe_text(&rendering->scene, findings);
     const cgh_status status = recorded && recipe
                                   ? cgh_destination_open(&rendering->destination, recipe)
@@ -203,6 +209,9 @@ static cgh_status compute(cgh_rendering *rendering) {
     const cgh_runtime *runtime = &job->loan.runtime;
     CGH_TRY(cgh_job_start(job));
     cgh_status status = cgh_sources_start(&rendering->sources, runtime);
+    cgh_mirror *beam = &rendering->encoder.beam.table;
+    if (status == CGH_OK && beam->on_host && job->problem.is_optimized)
+        status = cgh_mirror_upload(beam, runtime);
     if (status == CGH_OK && method->start)
         status = method->start(solver, runtime);
     cgh_charge(&job->meter, CGH_STEP_READ);
@@ -210,6 +219,7 @@ static cgh_status compute(cgh_rendering *rendering) {
         status = cgh_job_execute(job);
     if (method->stop)
         method->stop(solver, runtime);
+    cgh_mirror_release(beam, runtime);
     /* A pass that a file stopped does not know why, so the sources and the destination say. */
     const cgh_status of_sources = cgh_sources_stop(&rendering->sources, runtime);
     cgh_job_stop(job, status);

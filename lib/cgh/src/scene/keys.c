@@ -132,7 +132,9 @@ bool cgh_read_list(const cgh_node *node, size_t spare_items) {
     for (size_t i = 0; i < length; i++, items += key->table->size) {
         const cgh_node item = cgh_element(node, i);
         cgh_set_defaults(key->table, items);
-        if (item.value)
+        if (key->or_row && json_is_array(item.value))
+            key->or_row->read(&item, items);
+        else if (item.value)
             cgh_read_object(&item, key->table, items);
         else
             cgh_refuse(&item, "expected a %s", key->table->item);

@@ -45,6 +45,10 @@ typedef struct cgh_slot {
 #define CGH_SLOT(type, name) \
     { offsetof(type, name), sizeof(__typeof__(((type *)0)->name)) }
 #define CGH_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+/* The range of a size, and of a place. They keep every sum far from overflow. */
+#define CGH_POSITIVE_LENGTH \
+    .least = 1e-12, .most = 1e6, .expected = "a positive length, up to 1e+06 m"
+#define CGH_ANY_LENGTH .least = -1e6, .most = 1e6, .expected = "a length within 1e+06 m"
 #define CGH_JSON(...) #__VA_ARGS__
 
 typedef enum cgh_order { CGH_IN_MESSAGES, CGH_IN_RECIPE, CGH_IN_TABLE } cgh_order;
@@ -71,15 +75,16 @@ struct cgh_key {
     const char *expected;     /* words for a number's range */
     const char *const *names; /* of a choice */
     const struct cgh_table *table;
-    cgh_slot count; /* of a list */
+    cgh_slot count;         /* of a list */
+    const cgh_type *or_row; /* reads an item that is a list itself */
 
     /* Hooks. `check` sees each number. `read` replaces cgh_read, also where the key is left out. */
     cgh_status (*check)(const cgh_node *node, double number, cgh_error *error);
     void (*read)(const cgh_node *node);
     bool (*is_saved)(const void *object);
     json_t *(*write)(const void *object);
-    const cgh_type *or_else;           /* for the schema: another type that `read` takes */
-    const struct cgh_table *or_object; /* and an object that it takes for one value */
+    const cgh_type *or_else; /* for the schema: another type that `read` takes */
+    const struct cgh_table *or_object, *or_other_object; /* and objects for one value */
     const char *schema; /* replaces what the type, the shape and the range would give */
 };
 
@@ -92,7 +97,11 @@ typedef struct cgh_table {
 } cgh_table;
 
 extern const cgh_table cgh_scene_table, cgh_optimize_table, cgh_layer_table, cgh_rgbd_table,
-    cgh_point_table, cgh_phase_image_table;
+    cgh_point_table, cgh_phase_image_table, cgh_far_table, cgh_beam_table, cgh_pattern_table,
+    cgh_zernike_table;
+
+/* Refuses the keys that shape a near field, in a scene that has none. */
+void cgh_check_near_keys(const cgh_node *root);
 
 enum { CGH_MOST_KEYS = 64 };
 /* Lists a table's rows, and ends the list with NULL. */

@@ -7,6 +7,7 @@
 
 static const char AN_IMAGE[] = "the name of an image file",
                   A_DISTANCE[] = "a distance, such as \"10mm\"";
+const char *const cgh_values_names[] = {"srgb", "intensity", "amplitude", NULL};
 static const char *const sizing_names[] = {"contain", "stretch", "native", NULL};
 static const char *const phase_names[] = {"random", "zero", "matched", NULL};
 
@@ -129,13 +130,13 @@ static const cgh_key image_keys[] = {
      .about = "contain: as large as fits. stretch: fills the hologram. native: pixel for pixel"},
     {"resample", {5, 4}, &cgh_as_choice, LAYER(resample), .names = CGH_NAMES("linear", "nearest"),
      .about = "For enlarging"},
-    {"width", {3, 8}, &cgh_as_length, LAYER(width), .optional = true, .least = 1e-12, .most = 1e6,
-     .expected = "a positive length, up to 1e+06 m", .read = read_width,
+    {"width", {3, 8}, &cgh_as_length, LAYER(width), .optional = true, CGH_POSITIVE_LENGTH,
+     .read = read_width,
      .about = "The image's physical width, with contain"},
-    {"center", {4, 3}, &cgh_as_length, LAYER(center), CGH_PAIR, .least = -1e6, .most = 1e6,
-     .expected = "a length within 1e+06 m", .about = "Right and down from the hologram's centre"},
+    {"center", {4, 3}, &cgh_as_length, LAYER(center), CGH_PAIR, CGH_ANY_LENGTH,
+     .about = "Right and down from the hologram's centre"},
     {"values", {6, 7}, &cgh_as_choice, LAYER(values), .initial = CGH_BY_IMAGE,
-     .names = CGH_NAMES("srgb", "intensity", "amplitude"), .default_varies = true,
+     .names = cgh_values_names, .default_varies = true,
      .is_saved = has_values,
      .about = "What the samples mean. Default: srgb for integers, intensity for floats"},
     {"gain", {7, 5}, &cgh_as_number, LAYER(gain), .initial = 1, .most = 1e9,

@@ -6,8 +6,10 @@
 
 static void read_iterations(const cgh_node *node) {
     /* A search with none goes on until it settles. */
-    static const int defaults[] = {
-        [CGH_GERCHBERG_SAXTON] = 100, [CGH_GRADIENT] = 300, [CGH_BINARY_SEARCH] = 0};
+    static const int defaults[] = {[CGH_GERCHBERG_SAXTON] = 100,
+                                   [CGH_GRADIENT] = 300,
+                                   [CGH_BINARY_SEARCH] = 0,
+                                   [CGH_WEIGHTED_GS] = 200};
     cgh_optimization *optimize = node->object;
     optimize->iterations = defaults[optimize->method];
     cgh_read(node);
@@ -24,9 +26,30 @@ static void read_search_key(const cgh_node *node) {
         cgh_refuse(node, "expected none: only \"binary-search\" takes it");
 }
 
+static bool evens_spots(const void *optimize) {
+    return ((const cgh_optimization *)optimize)->method == CGH_WEIGHTED_GS;
+}
+
+static void read_tolerance(const cgh_node *node) {
+    if (cgh_read(node) && !evens_spots(node->object))
+        cgh_refuse(node, "expected none: only \"weighted-gs\" takes it");
+}
+
 static void read_light(const cgh_node *node) {
-    if (cgh_read(node) && is_search(node->object))
-        cgh_refuse(node, "expected none: \"binary-search\" does not take it");
+    if (cgh_read(node) && (is_search(node->object) || evens_spots(node->object)))
+        cgh_refuse(node, "expected none: \"%s\" does not take it",
+                   is_search(node->object) ? "binary-search" : "weighted-gs");
+}
+
+static bool suits_far_field(const cgh_node *method, const cgh_scene *scene) {
+    if (cgh_has_spots(scene))
+        return cgh_expect(method, evens_spots(&scene->optimize), "\"weighted-gs\", for spots");
+    if (evens_spots(&scene->optimize) || (scene->far.present && is_search(&scene->optimize)))
+        return cgh_refuse(
+            method, "it is for %s; expected \"gradient\" or \"gerchberg-saxton\" for pictures",
+            is_search(&scene->optimize) ? "`points`" : "`far_field.spots`");
+    return cgh_expect(method, cgh_has_objects(scene) || method->reader->problem_count,
+                      "none with only `patterns`, which leave nothing to optimise");
 }
 
 static void refuse_objects(const cgh_node *root, const cgh_node *method, const cgh_scene *scene) {
@@ -64,12 +87,14 @@ static void refuse_filters(const cgh_node *root, const cgh_scene *scene) {
         cgh_refuse(&iris, "expected none with \"binary-search\", whose foci take all the light");
     if (is_search(&scene->optimize) && scene->subframes > 1)
         cgh_refuse(&subframes, "expected 1 with \"binary-search\"");
+    if (evens_spots(&scene->optimize) && scene->subframes > 1)
+        cgh_refuse(&subframes, "expected 1 with \"weighted-gs\", whose spots have no speckle");
 }
 
 static void check_optimize(const cgh_node *node) {
     const cgh_scene *scene = node->reader->scene;
     const cgh_node method = cgh_member(node, "method");
-    if (scene->optimize.method == CGH_DIRECT)
+    if (scene->optimize.method == CGH_DIRECT || !suits_far_field(&method, scene))
         return;
     refuse_objects(node->parent, &method, scene);
     refuse_filters(node->parent, scene);
@@ -78,8 +103,8 @@ static void check_optimize(const cgh_node *node) {
 // clang-format off
 const cgh_table cgh_optimize_table = {.check = check_optimize, .keys = (const cgh_key[]){
     {"method", .type = &cgh_as_choice, OPTIMIZE(method), .least = CGH_GERCHBERG_SAXTON,
-     .names = CGH_NAMES("gerchberg-saxton", "gradient", "binary-search"),
-     .required = "\"gerchberg-saxton\", \"gradient\" or \"binary-search\""},
+     .names = CGH_NAMES("gerchberg-saxton", "gradient", "binary-search", "weighted-gs"),
+     .required = "\"gerchberg-saxton\", \"gradient\", \"binary-search\" or \"weighted-gs\""},
     {"iterations", .type = &cgh_as_integer, OPTIMIZE(iterations), .optional = true, .least = 1,
      .most = 100000, .read = read_iterations},
     {"light", .type = &cgh_as_number, OPTIMIZE(light), .optional = true, .least = 1e-6, .most = 1,
@@ -91,6 +116,9 @@ const cgh_table cgh_optimize_table = {.check = check_optimize, .keys = (const cg
     {"restarts", .type = &cgh_as_integer, OPTIMIZE(restarts), .initial = 1, .least = 1,
      .most = 65536, .read = read_search_key, .is_saved = is_search,
      .about = "Binary search: how many starts to keep the best of"},
+    {"tolerance", .type = &cgh_as_number, OPTIMIZE(tolerance), .initial = 0.002, .most = 1,
+     .read = read_tolerance, .is_saved = evens_spots,
+     .about = "Weighted Gerchberg-Saxton: the spread of the spots at which it stops"},
     {0}}};
 // clang-format on
 

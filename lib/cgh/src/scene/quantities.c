@@ -9,6 +9,13 @@ static const double SMALLEST_SAMPLE = 1e-12, LARGEST_SAMPLE = 0.1;
 static const double MOST_WAVELENGTHS = 1e12;
 static const double DEGREE = 3.14159265358979323846 / 180;
 
+const char *const cgh_unit_names[] = {"nm", "um", "\u00B5m", "\u03BCm", "mm", "cm", "m", NULL};
+
+double cgh_unit_metres(int unit) {
+    static const double metres[] = {0, 1e-9, 1e-6, 1e-6, 1e-6, 1e-3, 1e-2, 1};
+    return metres[unit];
+}
+
 static cgh_status check_sample(double metres, const char *likely_unit, cgh_error *error) {
     if (metres >= LARGEST_SAMPLE)
         return cgh_fail(error, CGH_INVALID,

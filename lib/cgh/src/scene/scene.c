@@ -19,7 +19,7 @@ cgh_scene *cgh_scene_create(const char *file) {
     return scene;
 }
 
-enum { FILES_A_LAYER = 3 };
+enum { FILES_A_LAYER = 3, TABLE_FILES = 2 /* of points and of spots */ };
 
 typedef struct file_search {
     int colour, seen, wanted;
@@ -43,13 +43,15 @@ static file_search search_files(const cgh_scene *scene, int wanted) {
 }
 
 int cgh_scene_file_count(const cgh_scene *scene) {
-    return FILES_A_LAYER * scene->layer_count + 1 + search_files(scene, -1).seen;
+    return FILES_A_LAYER * scene->layer_count + TABLE_FILES + search_files(scene, -1).seen;
 }
 
 cgh_file *cgh_scene_file(cgh_scene *scene, int index) {
     const int past_layers = index - FILES_A_LAYER * scene->layer_count;
+    if (past_layers >= TABLE_FILES)
+        return search_files(scene, past_layers - TABLE_FILES).found;
     if (past_layers >= 0)
-        return past_layers ? search_files(scene, past_layers - 1).found : &scene->point_file;
+        return past_layers ? &scene->far.spot_file : &scene->point_file;
     cgh_layer *layer = &scene->layers[index / FILES_A_LAYER];
     return (cgh_file *[]){&layer->image, &layer->phase_image.file,
                           &layer->depth.file}[index % FILES_A_LAYER];
@@ -59,7 +61,7 @@ static bool is_image(const cgh_scene *scene, const cgh_file *file) {
     for (int colour = 0; colour < CGH_RGB; colour++)
         if (file == &scene->slm.lut[colour])
             return false;
-    return file != &scene->point_file;
+    return file != &scene->point_file && file != &scene->far.spot_file;
 }
 
 cgh_status cgh_scene_bind(cgh_scene *scene, const char *name, const cgh_image *image,

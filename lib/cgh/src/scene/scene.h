@@ -13,7 +13,9 @@ enum {
     CGH_LARGEST_SCENE_MIB = 16,
     CGH_MOST_LAYERS = 4096,
     CGH_MOST_BITS = 16,
-    CGH_MOST_SUBFRAMES = 256
+    CGH_MOST_SUBFRAMES = 256,
+    CGH_MOST_PATTERNS = 64,
+    CGH_ZERNIKE_TERMS = 120 /* up to the 14th order */
 };
 
 typedef enum cgh_padding { CGH_PAD_AUTO, CGH_PAD_NONE, CGH_PAD_FULL } cgh_padding;
@@ -34,6 +36,8 @@ typedef enum cgh_depth_values { CGH_DEPTH, CGH_INVERTED, CGH_DISPARITY } cgh_dep
 /* As scenes spell them, in the order of the enum and ending in NULL. */
 extern const char *const cgh_precision_names[];
 extern const char *const cgh_encoding_names[];
+extern const char *const cgh_values_names[];
+extern const char *const cgh_unit_names[];
 
 typedef struct cgh_depth {
     cgh_file file;
@@ -66,6 +70,49 @@ typedef struct cgh_layer {
     bool has_phase; /* the scene gives it */
 } cgh_layer;
 
+typedef struct cgh_zernike {
+    double radius; /* 0 where there are no terms */
+    double center[2];
+    double radians[CGH_ZERNIKE_TERMS]; /* by ANSI index */
+} cgh_zernike;
+
+/* Phases that are added to the hologram. Each of these is 0 where it is not wanted. */
+typedef struct cgh_pattern {
+    double grating[2], lens, vortex, axicon, center[2];
+    cgh_zernike zernike;
+} cgh_pattern;
+
+/* The light that falls on the hologram: a Gaussian, an image or, with neither, a flat wave. */
+typedef struct cgh_lighting {
+    bool present;
+    double waist[2], center[2];
+    cgh_file image;
+} cgh_lighting;
+
+typedef struct cgh_spot {
+    double position[3], intensity;
+} cgh_spot;
+
+typedef struct cgh_spot_grid {
+    int64_t counts[2]; /* zeros where there is no grid */
+    double spacing[2], center[2];
+} cgh_spot_grid;
+
+/* A target behind a lens or on a screen: spots in one of three forms, or a picture. */
+typedef struct cgh_far_target {
+    bool present;
+    double focal_length, distance; /* one of them is 0 */
+    double fill;
+    int64_t spot_count;
+    cgh_spot *spots;
+    cgh_spot_grid grid;
+    cgh_file spot_file;
+    int spot_unit; /* as a scene's `point_unit` */
+    cgh_file image;
+    double width, center[2], white; /* as a layer's */
+    cgh_values values;
+} cgh_far_target;
+
 /* By wavelength. */
 typedef struct cgh_slm {
     bool present, conjugate;
@@ -73,19 +120,21 @@ typedef struct cgh_slm {
     double phase_range[CGH_RGB];
     cgh_file lut[CGH_RGB];
     cgh_phase_image correction[CGH_RGB];
+    cgh_zernike zernike;
 } cgh_slm;
 
 typedef enum cgh_method {
     CGH_DIRECT,
     CGH_GERCHBERG_SAXTON,
     CGH_GRADIENT,
-    CGH_BINARY_SEARCH
+    CGH_BINARY_SEARCH,
+    CGH_WEIGHTED_GS
 } cgh_method;
 
 typedef struct cgh_optimization {
     cgh_method method;
     int iterations, restarts;
-    double alpha;
+    double alpha, tolerance;
     double light; /* 0: the fit chooses */
 } cgh_optimization;
 
@@ -114,6 +163,10 @@ struct cgh_scene {
     int point_unit; /* counts from 1 in nm, three spellings of um, mm, cm and m; 0 if not given */
     int64_t point_count;
     cgh_point *points;
+    cgh_far_target far;
+    cgh_lighting beam;
+    int pattern_count;
+    cgh_pattern *patterns;
 };
 
 /* The defaults, with no size, pitch, wavelength or object. NULL when there is no memory. */
@@ -192,6 +245,30 @@ static inline cgh_depth *cgh_scene_depth(const cgh_scene *scene) {
     return last && last->planes ? last : NULL;
 }
 
+static inline bool cgh_has_spots(const cgh_scene *scene) {
+    return scene->far.present && !scene->far.image.name;
+}
+
+/* A scene of patterns alone shows nothing but them. */
+static inline bool cgh_has_objects(const cgh_scene *scene) {
+    return scene->layer_count || scene->point_count || scene->point_file.name || scene->far.present;
+}
+
+/* The focal length, or the distance to the screen. */
+static inline double cgh_far_length(const cgh_scene *scene) {
+    return scene->far.focal_length + scene->far.distance;
+}
+
+static inline bool cgh_has_correction(const cgh_scene *scene, int colour) {
+    return scene->slm.correction[colour].file.name || scene->slm.zernike.radius > 0;
+}
+
+/* How far right of the hologram's centre a column lies, or how far below it a row. */
+static inline double cgh_pixel_place(const cgh_scene *scene, int axis, int64_t index) {
+    const int64_t centre = scene->size[axis] / 2;
+    return (double)(index - centre) * scene->pitch[axis];
+}
+
 /* Encodings that keep the field's real part, and so have a twin image. */
 static inline bool cgh_is_real(cgh_encoding encoding) {
     return encoding >= CGH_AMPLITUDE_ONLY;
@@ -201,6 +278,9 @@ static inline bool cgh_uses_scale(const cgh_scene *scene) {
     return scene->encoding == CGH_DOUBLE_PHASE || scene->encoding == CGH_AMPLITUDE_ONLY ||
            (cgh_is_real(scene->encoding) && scene->dithers);
 }
+
+/* The metres in a `point_unit`; 0 if none was given. */
+double cgh_unit_metres(int unit);
 
 /* Checks of values that flags or files can give too. The message says what is expected. */
 cgh_status cgh_check_pitch(double metres, cgh_error *error);

@@ -37,7 +37,8 @@ static void check_slm(const cgh_node *node) {
     if (scene->encoding == CGH_COMPLEX)
         refuse_for_encoding(node);
     else if (cgh_is_real(scene->encoding) &&
-             (has_range || has_lut || cgh_suits_colours(&correction) || scene->slm.conjugate))
+             (has_range || has_lut || cgh_suits_colours(&correction) || scene->slm.conjugate ||
+              scene->slm.zernike.radius > 0))
         cgh_refuse(node, "expected only `flip`: the encoding \"%s\" has no phase levels",
                    cgh_encoding_names[scene->encoding]);
     else if (has_range && has_lut)
@@ -76,6 +77,8 @@ static const cgh_table slm_table = {.check = check_slm, .keys = (const cgh_key[]
      .about = "A level for each equal step of phase"},
     {"correction", {3, 2}, &cgh_as_phase_image, SCENE(slm.correction), CGH_BY_COLOUR,
      .or_object = &cgh_phase_image_table, .about = "An image whose phase is added"},
+    {"zernike", .type = &cgh_as_object, SCENE(slm.zernike), .table = &cgh_zernike_table,
+     .optional = true, .about = "A correction, as Zernike terms"},
     {0}}};
 // clang-format on
 
@@ -151,8 +154,12 @@ static void read_invert(const cgh_node *node) {
 static void read_occlusion(const cgh_node *node) {
     const cgh_node layers = cgh_member(node->parent, "layers");
     const bool has_rgbd = cgh_member(node->parent, "rgbd").value;
-    cgh_expect(&layers, layers.value || has_rgbd || cgh_member(node->parent, "points").value,
-               "a list of layers, each with an image and a distance; or `rgbd`, or `points`");
+    bool has_any = layers.value || has_rgbd;
+    for (const char *const *name = CGH_NAMES("points", "far_field", "patterns"); *name; name++)
+        has_any |= cgh_member(node->parent, *name).value != NULL;
+    cgh_expect(&layers, has_any,
+               "a list of layers, each with an image and a distance; or `rgbd`, `points`, "
+               "`far_field` or `patterns`");
     node->reader->scene->occludes = has_rgbd;
     cgh_read(node);
 }
@@ -189,7 +196,7 @@ static json_t *write_rgbd(const void *object) {
 static const cgh_table point_file_table = {.keys = (const cgh_key[]){
     {"file", .type = &cgh_as_file, SCENE(point_file), .required = "the name of a point file"},
     {"unit", .type = &cgh_as_choice, SCENE(point_unit), .optional = true, .least = 1,
-     .names = CGH_NAMES("nm", "um", "\u00B5m", "\u03BCm", "mm", "cm", "m"),
+     .names = cgh_unit_names,
      .about = "Of the file's bare numbers. Default: metres"},
     {0}}};
 // clang-format on
@@ -278,6 +285,14 @@ static const cgh_key scene_keys[] = {
      .count = CGH_SLOT(cgh_scene, point_count), .most = CGH_MOST_POINTS, .read = read_points,
      .write = write_points, .or_else = &cgh_as_file, .or_object = &point_file_table,
      .about = "A list, or a CSV, PLY or .npy file"},
+    {"far_field", .type = &cgh_as_object, SCENE(far), .table = &cgh_far_table,
+     .given = CGH_SLOT(cgh_scene, far.present),
+     .about = "Spots or a picture, behind a lens or on a screen"},
+    {"beam", .type = &cgh_as_object, SCENE(beam), .table = &cgh_beam_table,
+     .given = CGH_SLOT(cgh_scene, beam.present), .about = "The light on the hologram. Default: flat"},
+    {"patterns", .type = &cgh_as_object, SCENE(patterns), CGH_LIST, .table = &cgh_pattern_table,
+     .count = CGH_SLOT(cgh_scene, pattern_count), .most = CGH_MOST_PATTERNS, .optional = true,
+     .about = "Phases that are added to the hologram last"},
     {"optimize", {23, 11}, &cgh_as_object, SCENE(optimize), .table = &cgh_optimize_table,
      .is_saved = is_optimized, .about = "Improves the hologram by iteration"},
     {"$schema", {22, 23}, &cgh_as_text, .optional = true},
@@ -285,10 +300,11 @@ static const cgh_key scene_keys[] = {
      .about = "Goes into the recipe"},
     {0}};
 
-const cgh_table cgh_scene_table = {.keys = scene_keys,
+const cgh_table cgh_scene_table = {.keys = scene_keys, .check = cgh_check_near_keys,
     .about = "A hologram and what it shows, in the spelling that the manual uses",
     .schema = CGH_JSON({"anyOf": [{"required": ["layers"]}, {"required": ["rgbd"]},
-                                  {"required": ["points"]}]})};
+                                  {"required": ["points"]}, {"required": ["far_field"]},
+                                  {"required": ["patterns"]}]})};
 // clang-format on
 
 /* A newer scene may have keys unknown here, so its version is the only thing to report. */

@@ -45,12 +45,14 @@ void cgh_decoder_free(cgh_decoder *decoder) {
     free(decoder->table);
 }
 
-static cgh_status check_floats(const cgh_raster *raster, int64_t row, const void *samples,
+static cgh_status check_floats(const cgh_decoder *decoder, int64_t row, const void *samples,
                                cgh_error *error) {
+    const cgh_raster *raster = decoder->raster;
     const int64_t channels = cgh_raster_channels(raster), count = raster->width * channels;
     for (int64_t i = 0; i < count; i++) {
         const double value = value_at(raster->sample, samples, i);
-        if (!(value >= 0 && value <= LARGEST_SAMPLE * raster->white))
+        if (!(value >= 0 && value <= LARGEST_SAMPLE * raster->white) &&
+            !(decoder->nan_is_clear && isnan(value)))
             return cgh_fail(error, CGH_INVALID,
                             "found %g at row %" PRId64 ", column %" PRId64
                             "; expected a number from 0 to %g",
@@ -63,7 +65,7 @@ cgh_status cgh_decode_row(const cgh_decoder *decoder, int64_t row, const void *s
                           double *intensity, cgh_error *error) {
     const cgh_raster *raster = decoder->raster;
     if (!cgh_sample_is_integer(raster->sample))
-        CGH_TRY(check_floats(raster, row, samples, error));
+        CGH_TRY(check_floats(decoder, row, samples, error));
     const double full = full_alpha(raster);
     const int channels = cgh_raster_channels(raster), colours = raster->colours == 3 ? 3 : 1;
     for (int64_t column = 0; column < raster->width; column++) {
@@ -79,13 +81,17 @@ cgh_status cgh_decode_row(const cgh_decoder *decoder, int64_t row, const void *s
                                            : to_linear(decoder->values, value / white);
         }
         const double luminance = colours == 3 ? cgh_luminance(light) : light[0];
+        const bool is_void = isnan(luminance + alpha);
         for (int colour = 0; colour < decoder->colours; colour++)
             intensity[colour * raster->width + column] =
-                alpha * (decoder->colours == 3 && colours == 3 ? light[colour] : luminance);
+                is_void
+                    ? 0
+                    : alpha * (decoder->colours == 3 && colours == 3 ? light[colour] : luminance);
         if (decoder->wants_opacity)
             intensity[decoder->colours * raster->width + column] =
-                raster->has_alpha ? cgh_clamp(alpha, 0, 1)
-                                  : decoder->black_is_opaque || luminance > 0;
+                is_void             ? 0
+                : raster->has_alpha ? cgh_clamp(alpha, 0, 1)
+                                    : decoder->black_is_opaque || luminance > 0;
     }
     return CGH_OK;
 }

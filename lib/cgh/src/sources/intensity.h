@@ -10,9 +10,17 @@ typedef struct cgh_decoder {
     cgh_values values;
     int colours; /* wanted: 1 for luminance, or 3 */
     bool wants_opacity, black_is_opaque;
+    bool nan_is_clear;
     double *table; /* the intensity of each integer sample, where there are few enough */
     int32_t table_count;
 } cgh_decoder;
+
+/* What the samples mean, unless the scene has said. */
+static inline cgh_values cgh_usual_values(const cgh_raster *raster) {
+    return cgh_sample_is_complex(raster->sample) ? CGH_AMPLITUDE
+           : cgh_raster_is_whole(raster)         ? CGH_SRGB
+                                                 : CGH_INTENSITY;
+}
 
 /* Makes the table, once the rest is set. */
 cgh_status cgh_decoder_begin(cgh_decoder *decoder, cgh_error *error);

@@ -1,4 +1,5 @@
 #include "layer.h"
+#include "intensity.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -191,7 +192,7 @@ cgh_status cgh_layer_survey(const cgh_scene *scene, cgh_layer *layer, cgh_layer_
                             error));
     }
     if (layer->values == CGH_BY_IMAGE)
-        layer->values = cgh_raster_is_whole(picture) ? CGH_SRGB : CGH_INTENSITY;
+        layer->values = cgh_usual_values(picture);
     for (int axis = 0; axis < 2; axis++)
         image->placement[axis] =
             cgh_place(scene, layer, (int64_t[]){picture->width, picture->height}, axis);

@@ -227,7 +227,7 @@ static void add_shadow(cgh_program *program, const cgh_plane *plane) {
 }
 
 static int list_planes(const void *source, cgh_plane *planes) {
-    static const cgh_plane_kind kind = {add_light, add_random_phase, add_shadow};
+    static const cgh_plane_kind kind = {add_light, add_random_phase, .add_shadow = add_shadow};
     const cgh_layers *layers = source;
     int count = 0;
     for (int i = 0; i < layers->scene->layer_count; i++) {

@@ -5,7 +5,6 @@
 #include "advice.h"
 
 enum { LISTED_POINT_BYTES = 1 << 10 }; /* in the scene's JSON and in the recipe */
-enum { MOST_DISTANCES = 16 };          /* beyond this the recipe gives only the two ends */
 
 static int64_t emitter_bytes(const cgh_point_cloud *cloud) {
     return cloud->points.count * cloud->scene->colours * (int64_t)sizeof(cgh_emitter);
@@ -111,27 +110,7 @@ static int list_planes(const void *source, cgh_plane *planes) {
 }
 
 static int list_distances(const void *source, json_t *list) {
-    const cgh_points *points = &((const cgh_point_cloud *)source)->points;
-    double distances[MOST_DISTANCES + 1], least = HUGE_VAL, greatest = -HUGE_VAL;
-    int count = 0, failures = 0;
-    for (int64_t i = 0; i < points->count; i++) {
-        const double z = points->items[i].position[2];
-        least = fmin(least, z);
-        greatest = fmax(greatest, z);
-        int same = 0;
-        while (same < count && distances[same] != z)
-            same++;
-        if (same == count && count <= MOST_DISTANCES)
-            distances[count++] = z;
-    }
-    if (count > MOST_DISTANCES) {
-        distances[0] = least;
-        distances[1] = greatest;
-        count = 2;
-    }
-    for (int i = 0; i < count; i++)
-        failures |= json_array_append_new(list, json_real(distances[i]));
-    return failures;
+    return cgh_list_depths(&((const cgh_point_cloud *)source)->points, list);
 }
 
 const cgh_source_kind cgh_point_source = {.size = sizeof(cgh_point_cloud),

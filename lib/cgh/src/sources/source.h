@@ -4,6 +4,7 @@
 
 #include "layer.h"
 #include "program/problem.h"
+#include "propagate/far_geometry.h"
 #include "propagate/plane.h"
 
 /* What the files' headers say of a source's planes, which is all that the planner has. */
@@ -12,6 +13,8 @@ typedef struct cgh_source_summary {
     int64_t tallest;     /* rows */
     double rows, values; /* of all the planes together; `values` are those that the op computes */
     double nearest;      /* the least |distance| */
+    cgh_bounds bounds;   /* of a target in the far field */
+    int64_t line_length; /* that its rows need, where that is more than the hologram's width */
     const hifft_op *op;
     bool is_foremost;
     bool is_costly; /* to make again for each part */

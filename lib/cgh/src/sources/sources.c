@@ -4,12 +4,16 @@
 #include <stdlib.h>
 
 #include "advice.h"
+#include "far_picture.h"
 #include "layer_source.h"
 #include "point_source.h"
+#include "spot_source.h"
 
 static const cgh_source_kind *const kinds[CGH_SOURCE_COUNT] = {
     [CGH_LAYER_SOURCE] = &cgh_layer_source,
     [CGH_POINT_SOURCE] = &cgh_point_source,
+    [CGH_SPOT_SOURCE] = &cgh_spot_source,
+    [CGH_FAR_PICTURE_SOURCE] = &cgh_far_picture_source,
 };
 
 static bool is_present(const cgh_sources *sources, int kind) {
@@ -57,8 +61,16 @@ static void add_typical_light(cgh_program *program, const cgh_plane *plane,
     cgh_add_apply(program, summary->op, summary->values / summary->rows * (1 + reads_back));
 }
 
+static void add_typical_spectrum(cgh_program *program, const cgh_plane *plane,
+                                 const struct cgh_propagator *propagator) {
+    (void)propagator;
+    cgh_add_apply(program, ((const cgh_source_summary *)plane->context)->op,
+                  (double)cgh_open_pass(program)->length);
+}
+
 static cgh_status make_typical_planes(cgh_sources *sources, cgh_error *error) {
-    static const cgh_plane_kind typical = {add_typical_light, .add_shadow = add_typical_shadow};
+    static const cgh_plane_kind typical = {add_typical_light, .add_shadow = add_typical_shadow,
+                                           .add_spectrum = add_typical_spectrum};
     const int count = sources->total.plane_count;
     cgh_plane *next = sources->typical_planes = calloc(2 * (size_t)count + 1, sizeof *next);
     if (!next)
@@ -100,6 +112,8 @@ cgh_status cgh_sources_survey(cgh_sources *sources, cgh_scene *scene, cgh_caller
         total->tallest = cgh_max(total->tallest, own->tallest);
         total->nearest = fmin(total->nearest, own->nearest);
         total->is_costly |= own->is_costly;
+        total->line_length = cgh_max(total->line_length, own->line_length);
+        total->bounds = own->plane_count ? own->bounds : total->bounds;
     }
     needs->uploaded_bytes += (double)total->plane_count * CGH_GPU_PAGE_BYTES;
     cgh_advise_on_scene(&(cgh_adviser){scene, caller});

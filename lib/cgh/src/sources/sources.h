@@ -5,7 +5,13 @@
 #include "source.h"
 
 /* The rows of the table in sources.c. */
-enum { CGH_LAYER_SOURCE, CGH_POINT_SOURCE, CGH_SOURCE_COUNT };
+enum {
+    CGH_LAYER_SOURCE,
+    CGH_POINT_SOURCE,
+    CGH_SPOT_SOURCE,
+    CGH_FAR_PICTURE_SOURCE,
+    CGH_SOURCE_COUNT
+};
 
 typedef struct cgh_sources {
     const cgh_scene *scene;

@@ -121,8 +121,8 @@ hifft_status hifft_compile(const hifft_compiler *compiler, const char *source,
 /* FNV-1a. */
 static uint64_t hashed(uint64_t hash, const void *data, size_t size) {
     for (const unsigned char *byte = data; size > 0; size--)
-        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it misreads an int's
-        // bytes
+        // The analyser misreads the bytes of an int.
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult)
         hash = (hash ^ *byte++) * UINT64_C(0x100000001b3);
     return hash;
 }

@@ -31,8 +31,9 @@ static int teeth_for(hifft_fuser *fuser, hifft_demand demand) {
 }
 
 static bool can_fuse(const hifft_action *action) {
-    return action->op->source.function && action->op->shape != HIFFT_SEQUENTIAL &&
-           !action->op->is_slow && action->op_precision == HIFFT_SINGLE;
+    return action->op->source.function && action->op->shape != HIFFT_MIX &&
+           action->op->shape != HIFFT_SEQUENTIAL && !action->op->is_slow &&
+           action->op_precision == HIFFT_SINGLE;
 }
 
 /* Only kernels and moves can work on buffers that hold a block transposed. */

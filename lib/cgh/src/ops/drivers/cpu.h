@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/base.h"
+#include "ops/far_ops.h"
 #include "ops/fit_ops.h"
 #include "ops/formulas/shapes.h"
 #include "ops/search_ops.h"
@@ -70,6 +71,7 @@ CGH_INLINE site bin_at(site start, int32_t k, bool negative, complex_value spare
 #define PACK_LINE(name, args)                  \
     for (int32_t x = 0; x < start.length; x++) \
     name##_plain(args, site_at(start, x), start.second)
+#define MIX_LINE PACK_LINE
 #define PAIR_LINE(name, args)                       \
     complex_value spare[2] = {{0}};                 \
     for (int32_t k = 0; k <= start.length / 2; k++) \

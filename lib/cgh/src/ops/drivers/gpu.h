@@ -3,6 +3,7 @@
 #ifndef CGH_DRIVERS_GPU_H
 #define CGH_DRIVERS_GPU_H
 
+#include "ops/far_ops.h"
 #include "ops/fit_ops.h"
 #include "ops/formulas/shapes.h"
 #include "ops/search_ops.h"
@@ -70,6 +71,24 @@ int launch(void (*kernel)(Args, lines), const void *arguments, const hifft_block
     const Args args = arguments ? *(const Args *)arguments : Args{};
     kernel<<<unsigned(blocks_a_line * rows), THREADS, 0, cudaStream_t(block->stream)>>>(args, view);
     return launch_failed();
+}
+
+// A launch of this many waves takes a small GPU a tenth of a second, or one second in doubles. A
+// display's watchdog allows two.
+constexpr int64_t MOST_WAVES = int64_t(1) << 30;
+
+// Hands the block over a few lines at a time.
+template <typename Launch> int in_slices(const hifft_block *block, int64_t most_lines, Launch run) {
+    hifft_block slice = *block;
+    for (int64_t done = 0; done < block->line_count; done += slice.line_count) {
+        slice.first_line = block->first_line + done;
+        slice.line_count = min(max(most_lines, int64_t(1)), block->line_count - done);
+        for (int i = 0; i < 2; i++)
+            slice.buffer[i] = (complex_value *)block->buffer[i] + done * block->stride[i];
+        if (run(&slice))
+            return 1;
+    }
+    return 0;
 }
 
 constexpr int WARP = 32;
@@ -155,6 +174,7 @@ __device__ void reduce_line(const lines &block, int32_t first, int32_t count, Wo
         each_site(block, first, count,                                             \
                   [&](site at) { name##_plain(&args, at, block.second_line()); }); \
     }
+#define MIX_KERNEL PACK_KERNEL
 #define REDUCE_KERNEL(name, type, first, count)                                    \
     __global__ void name##_kernel(type args, lines block) {                        \
         reduce_line(                                                               \

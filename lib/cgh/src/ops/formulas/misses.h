@@ -19,6 +19,10 @@ CGH_INLINE real amplitude_wanted(complex_value pair) {
     return at_least(0, pair.re);
 }
 
+CGH_INLINE bool is_wanted(complex_value pair) {
+    return pair.re > (real)CGH_FREE;
+}
+
 CGH_INLINE real amplitude_found(complex_value pair) {
     return root(at_least(0, pair.im));
 }

@@ -58,7 +58,9 @@ CGH_INLINE int64_t pixel_at_visit(const cgh_search_args *args, random_words key,
 
 /* The light that falls on a pixel, conjugated as the points' waves are. */
 CGH_INLINE complex_value lighting(const cgh_search_args *args, int32_t row, int32_t column) {
-    return phasor(carrier_turns(&args->carrier, args->carrier.turns_per_metre != 0, row, column));
+    return scaled(
+        phasor(carrier_turns(&args->carrier, args->carrier.turns_per_metre != 0, row, column)),
+        args->beam.on_host ? beam_at(&args->beam, row, column) : 1);
 }
 
 /* The conjugate of what a pixel sends to a point, before its weight. */

@@ -11,6 +11,8 @@
  *                from zeros, and the line's totals replace its first value in the second buffer.
  * PERMUTE        int32_t (args, int32_t column) gives the column of the second buffer that this
  *                column of the main buffer takes, or -1 for a zero.
+ * MIX            void (args, site at, const complex_value *line), for every column of the main
+ *                buffer. The line is the second buffer's.
  * SEQUENTIAL     void (args, int32_t row, void *main_line, void *second_line). Its pass is in
  *                double precision, whatever the op's own.
  *

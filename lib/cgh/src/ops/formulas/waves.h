@@ -37,6 +37,12 @@ CGH_INLINE complex_value point_wave(const cgh_points_args *args, cgh_emitter poi
                   strength / narrowed(range_squared));
 }
 
+CGH_INLINE real beam_at(const cgh_beam_args *beam, int32_t row, int32_t column) {
+    const real *across = (const real *)beam->HERE(on), *down = across + beam->width;
+    return across[column] * down[row] *
+           (beam->has_image ? down[beam->height + (int64_t)row * beam->width + column] : 1);
+}
+
 CGH_INLINE real carrier_turns(const cgh_carrier *carrier, bool curved, row_number row,
                               int32_t column) {
     const wide x = (wide)column * carrier->pitch[0] - carrier->source[0],

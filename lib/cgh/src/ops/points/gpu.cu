@@ -6,9 +6,6 @@ namespace {
 // Rows share much of a point's arithmetic. All threads read the same point at the same time, which
 // the cache broadcasts.
 constexpr int ROWS = MOST_POINT_ROWS;
-// A launch of this many waves takes a small GPU a tenth of a second, or one second in doubles. A
-// display's watchdog allows two.
-constexpr int64_t MOST_WAVES = int64_t(1) << 30;
 
 __global__ void points_kernel(cgh_points_args args, lines block) {
     on_rows<ROWS>(block, narrowed(args.behind) != 0,

@@ -12,7 +12,8 @@ CGH_INLINE void pull_plain(const cgh_miss_args *args, site at) {
     const real found = amplitude_found(pair), wanted = (real)args->scale * amplitude_wanted(pair);
     const real gain =
         (real)(is_in_box(&args->judged, at.row, at.column) ? args->gain : args->rim_gain);
-    const real pull = gain * (wanted - found) / at_least((real)1e-12, found);
+    const real pull =
+        (is_wanted(pair) ? gain : 0) * (wanted - found) / at_least((real)1e-12, found);
     const real in_margin = at.column < args->width ? -(real)args->margin_gain : 0;
     store(at.main, scaled(load(at.main), is_pictured ? pull : in_margin));
 }

@@ -6,7 +6,8 @@
 #include "ops/formulas/misses.h"
 
 CGH_INLINE real miss_of(const cgh_miss_args *args, complex_value pair) {
-    return amplitude_found(pair) - (real)args->scale * amplitude_wanted(pair);
+    const real miss = amplitude_found(pair) - (real)args->scale * amplitude_wanted(pair);
+    return is_wanted(pair) ? miss : 0;
 }
 
 CGH_INLINE totals tally_plain(const cgh_miss_args *args, site at) {

@@ -1,0 +1,44 @@
+/* The decisions of weighted Gerchberg-Saxton: from the fields that the spots got, to the weights of
+ * their waves in the next sum. */
+#ifndef CGH_SPOT_WEIGHTS_H
+#define CGH_SPOT_WEIGHTS_H
+
+#include "base/base.h"
+
+enum { CGH_REMEMBERED_STEPS = 5 };
+
+/* Each array has a value for each spot. */
+typedef struct cgh_spot_state {
+    double *log_sizes, *turns;         /* of the weights */
+    double *intensities, *found_turns; /* that they gave */
+    double efficiency, spread;
+} cgh_spot_state;
+
+typedef struct cgh_spot_weights {
+    int64_t count;
+    double *wanted; /* intensities; a spot that wants none has no wave */
+    cgh_spot_state now, best;
+    bool moves_phases;
+    int free_iterations; /* the most that may move them */
+    int iterations;      /* that have been judged */
+    double tolerance;
+
+    /* Of the earlier steps. */
+    double earlier_efficiency, earlier_miss, rate;
+    int slow_steps, remembered;
+    double *misses, *velocities, *past_misses[CGH_REMEMBERED_STEPS + 1],
+        *past_steps[CGH_REMEMBERED_STEPS + 1];
+} cgh_spot_weights;
+
+double cgh_spot_weights_bytes(int64_t count);
+/* False without memory. Free the weights either way. */
+bool cgh_spot_weights_allocate(cgh_spot_weights *weights, int64_t count);
+void cgh_spot_weights_free(cgh_spot_weights *weights);
+
+/* Once `wanted` and the present weights are set. */
+void cgh_spot_weights_begin(cgh_spot_weights *weights, int free_iterations, double tolerance);
+/* Once the present intensities and their phases are set: keeps the best state so far, and chooses
+ * the next weights. False if there is no need for them. */
+bool cgh_spot_weights_step(cgh_spot_weights *weights);
+
+#endif
