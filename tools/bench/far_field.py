@@ -45,7 +45,9 @@ for _ in range(int(sys.argv[8])):
         hologram = CompressedSpotHologram(vectors, basis="kxy", cameraslm=bench)
     else:
         bins = spots[:, :2].T * side * pitch / (wavelength * f) + side // 2
-        hologram = SpotHologram((side, side), bins, basis="knm", amp=beam)
+        padding = 1 if np.allclose(bins, bins.round()) else 2  # it rounds each spot to a bin
+        shape = (padding * side,) * 2
+        hologram = SpotHologram(shape, padding * bins, basis="knm", amp=beam, slm_shape=beam.shape)
     start = time.perf_counter()
     hologram.optimize("WGS-Kim", maxiter=30, verbose=False)
     phase = hologram.get_phase()
