@@ -88,6 +88,7 @@ target_link_libraries(test-fused PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(test-fused PRIVATE LINKER:--wrap=hifft_cpu_run_block)
 if(NOT CGH_SANITIZE) # its time goes to compiling kernels, which are not sanitized
     add_suite(fused/emulated.c cpu)
+    set_tests_properties(emulated.cpu PROPERTIES COST 100) # the longest starts first
 endif()
 add_suite(fused/compiled.c cpu)
 add_suite(cgh/plans.c ${kernels})

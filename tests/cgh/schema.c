@@ -25,8 +25,9 @@ static void check_documented(const cgh_table *table, const char *manual) {
 }
 
 static void the_manual_mentions_every_key(void **state) {
-    check_documented(&cgh_scene_table, format("%s%s%s", document("scenes.md"),
-                                              document("optimization.md"), document("foci.md")));
+    check_documented(&cgh_scene_table,
+                     format("%s%s%s%s", document("scenes.md"), document("optimization.md"),
+                            document("foci.md"), document("far-field.md")));
 }
 
 RUN_SUITE(TEST(the_committed_schema_is_what_the_tables_give), TEST(the_manual_mentions_every_key))

@@ -102,7 +102,7 @@ static void layers_occlude(void **state) {
 
 static void an_rgbd_picture_occludes(void **state) {
     write_noise("image.npy", 40, 30, 0, 1);
-    write_noise("depth.npy", 7, 5, 0.1, 1);
+    write_noise("depth.npy", 8, 6, 0.1, 1);
     check_job(
         "'size': [96, 60], 'layers': [], 'rgbd': {'image': 'image.npy', 'depth': 'depth.npy', "
         "'near': '1mm', 'far': '3mm', 'layers': 3, 'depth_values': 'depth'}",

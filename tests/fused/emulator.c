@@ -29,16 +29,22 @@ emulator *start_emulating(hifft_limits limits) {
     return &state;
 }
 
-/* The headers come from the source tree, which is where the library's copies came from. */
+#define COMPILER "c++ -std=c++17 -w -fPIC -fvisibility=hidden -ffp-contract=off "
+
+/* The headers come from the source tree, which is where the library's copies came from. The first
+ * takes longer than a kernel, so it is compiled once. */
 static bool build(hifft_kernel *kernel) {
     static int count;
+    if (count == 0 &&
+        system(format(COMPILER "'%s/tests/fused/cuda_on_cpu.hpp' -o cuda_on_cpu.hpp.gch",
+                      source_folder)) != 0)
+        return false;
     char *source = hifft_write_source(&kernel->recipe, &kernel->tiling),
          *library = os_asprintf("./kernel%d.so", count++),
          *command = os_asprintf(
-             "c++ -std=c++17 -w -shared -fPIC -fvisibility=hidden -ffp-contract=off "
-             "-I'%s/lib/hifft/src/fuse/device' -I'%s/lib/hifft/include' -I'%s/lib/cgh/src' "
-             "-I'%s/lib/cgh/include' "
-             "-include '%s/tests/fused/cuda_on_cpu.hpp' -x c++ - -o %s",
+             COMPILER "-shared -I'%s/lib/hifft/src/fuse/device' -I'%s/lib/hifft/include' "
+                      "-I'%s/lib/cgh/src' -I'%s/lib/cgh/include' -I'%s/tests/fused' "
+                      "-include cuda_on_cpu.hpp -x c++ - -o %s",
              source_folder, source_folder, source_folder, source_folder, source_folder, library);
     FILE *compiler = popen(command, "w");
     fprintf(compiler, "%s\n#pragma GCC visibility push(default)\nDEFINE_LAUNCHER(%d)\n", source,

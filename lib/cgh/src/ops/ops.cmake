@@ -24,6 +24,12 @@ foreach(precision SINGLE DOUBLE)
     endif()
 endforeach()
 
+# The linter reads every instruction set and both precisions, but need not read each pairing.
+if(TARGET cgh_ops_SINGLE_avx2)
+    set_target_properties(cgh_ops_SINGLE_portable cgh_ops_DOUBLE_avx2 cgh_ops_DOUBLE_avx512
+                          PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()
+
 # The library carries the text of the plain forms and of all that they include, for NVRTC.
 file(GLOB shared CONFIGURE_DEPENDS RELATIVE ${root} ${root}/ops/*.h ${root}/ops/*/*.h)
 list(FILTER shared EXCLUDE REGEX "^ops/(drivers/|table.h)")
