@@ -125,6 +125,27 @@ static void refocusing_survives_any_failed_allocation(void **state) {
     fail_each_allocation(refocus, "view.png");
 }
 
+static cgh_status view_far_field(const cgh_options *options, cgh_error *error) {
+    return cgh_reconstruct("h.tif", NULL, "view.npy", options, error);
+}
+
+static void the_far_field_survives_any_failed_allocation(void **state) {
+    static const char bench[] =
+        "'size': [12, 8], 'layers': null, 'encoding': 'phase', 'beam': {'image': 'image.npy'}, "
+        "'patterns': [{'vortex': 1}], 'slm': {'zernike': {'radius': 1, 'ansi': {'4': 1}}}";
+    write_noise("image.npy", 6, 4, 0, 1);
+    write_text("spots.csv", "1cm,2cm\n");
+    write_scene(format("%s, 'far_field': {'distance': 1, 'image': 'image.npy'}", bench), "");
+    fail_each_allocation(load_and_render, output_name = "h.tif");
+    write_scene(format("%s, 'far_field': {'distance': 1, 'spots': 'spots.csv'}, 'optimize': "
+                       "{'method': 'weighted-gs', 'iterations': 2}",
+                       bench),
+                "");
+    fail_each_allocation(load_and_render, output_name);
+    render_to("h.tif");
+    fail_each_allocation(view_far_field, "view.npy");
+}
+
 static cgh_status render_batch(const cgh_options *options, cgh_error *error) {
     const cgh_batch batch = {.struct_size = sizeof batch,
                              .inputs = (const char *[]){"scene.json", NULL},
@@ -138,7 +159,8 @@ static void a_batch_survives_any_failed_allocation(void **state) {
     fail_each_allocation(render_batch, "out/scene.tif");
 }
 
-RUN_SUITE(TEST(optimising_survives_any_failed_allocation),
+RUN_SUITE(TEST(the_far_field_survives_any_failed_allocation),
+          TEST(optimising_survives_any_failed_allocation),
           TEST(rendering_survives_any_failed_allocation),
           TEST(refocusing_survives_any_failed_allocation),
           TEST(a_batch_survives_any_failed_allocation))

@@ -118,6 +118,30 @@ static void a_wide_picture_on_a_screen_keeps_its_shape_and_its_brightness(void *
     }
 }
 
+static void a_near_screen_is_right_round_the_picture_and_warns_beyond_that(void **state) {
+    const rig near = {96, 96, 1e-6, 532e-9, .distance = 3e-3, .fill = 1};
+    write_flat("flat.npy", 2, 2);
+    const char *target = "'image': 'flat.npy', 'width': '0.3mm', 'center': ['0.5mm', '0.5mm']",
+               *optimize = "'optimize': {'method': 'gradient', 'iterations': 100}";
+    write_far_scene(near, target, optimize);
+    const array light = render_levels(8);
+    assert_no_warnings();
+    rig far = near;
+    far.distance = 3;
+    write_far_scene(far, "'image': 'flat.npy', 'width': 0.3, 'center': [0.5, 0.5]", optimize);
+    assert_near(measure(near, light, 5e-4, 5e-4, 1.5e-4).deviation,
+                measure(far, render_levels(8), 0.5, 0.5, 0.15).deviation, 0.005);
+    write_far_scene(near, "'image': 'flat.npy', 'width': '0.6mm', 'center': ['0.45mm', '0.45mm']",
+                    "'size': 256, 'optimize': {'method': 'gradient', 'iterations': 1}");
+    render_to("h.npy");
+    assert_contains(warnings, "the screen is so near");
+    write_far_scene(near, "'spots': [[1e-4, 1e-4], [7e-4, -7e-4]]", "'size': 256");
+    render_to("h.npy");
+    assert_no_warnings();
+    refocus_to("h.npy", (cgh_view){0}, "v.npy");
+    assert_contains(warnings, "dims and blurs the outer spots");
+}
+
 static void bits_and_subframes_are_fitted_too(void **state) {
     write_flat("flat.npy", 3, 2);
     write_far_scene(
@@ -238,6 +262,7 @@ RUN_SUITE(TEST(a_flat_top_is_flat_between_the_samples),
           TEST(nan_and_no_alpha_are_free_and_black_is_not),
           TEST(a_wide_picture_on_a_screen_keeps_its_shape_and_its_brightness),
           TEST(bits_and_subframes_are_fitted_too),
+          TEST(a_near_screen_is_right_round_the_picture_and_warns_beyond_that),
           TEST(a_direct_picture_is_the_same_in_parts_and_bands),
           TEST(a_picture_beyond_reach_or_on_the_axis_is_named),
           TEST(a_view_is_framed_on_the_spots_and_goes_through_focus),

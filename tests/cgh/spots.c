@@ -192,6 +192,23 @@ static void each_colour_lands_on_the_same_spots(void **state) {
     }
 }
 
+static void spots_that_a_grating_steers_are_even_where_they_land(void **state) {
+    write_far_scene(LENS, GRID, format("%s, 'patterns': [{'grating': [1.5, 0]}]", OPTIMIZE));
+    spot *spots = grid_spots();
+    for (int i = 0; i < GRID_SPOTS; i++)
+        spots[i].place[0] += 0.2 * sin(1.5 * M_PI / 180);
+    const array light = render_levels(8);
+    double least = 1, greatest = 0, total = 0;
+    for (int i = 0; i < GRID_SPOTS; i++) {
+        const double found = spot_intensity(LENS, light, spots[i].place);
+        least = fmin(least, found);
+        greatest = fmax(greatest, found);
+        total += found;
+    }
+    assert_between(greatest / least, 1, 1.01);
+    assert_near(reported(0, "efficiency"), total, 1e-3);
+}
+
 static void the_tolerance_and_the_iterations_end_the_work(void **state) {
     write_far_scene(LENS, GRID,
                     "'optimize': {'method': 'weighted-gs', 'tolerance': 0, 'iterations': 30}");
@@ -255,6 +272,7 @@ static void what_cannot_work_is_refused_with_its_limit(void **state) {
         {"'distance': 1, 'spots': [[0, 1e-3]]", "", "either the `focal_length`"},
         {GRID, "'points': [{'position': [0, 0, 1]}]", "does not mix"},
         {GRID, "'off_axis': {'angle': [0, 1]}", "off_axis: found"},
+        {GRID, "'patterns': [{'grating': [0, -2]}]", "spot 0: the gratings in `patterns` take it"},
         {GRID, "'iris': 0.5", "iris: found"},
         {GRID, "'optimize': {'method': 'gradient'}", "\"weighted-gs\", for spots"},
         {GRID, "'optimize': {'method': 'weighted-gs', 'light': 0.5}", "does not take it"},
@@ -273,6 +291,8 @@ static void what_will_disappoint_draws_a_warning(void **state) {
         {"{'grid': 3, 'spacing': '1mm'}", "", "spot 4 lies on the zero order"},
         {"{'grid': 3, 'spacing': '1mm'}", "'patterns': [{'grating': [1, 0]}]", NULL},
         {"[['1mm', '2mm'], ['-1mm', '-2mm']]", "'encoding': 'binary-phase'", "lies on the twin"},
+        {"[['1mm', '2mm'], ['-1mm', '-2mm']]", "'bits': 1", "lies on the twin"},
+        {"[['3mm', 0]]", "'patterns': [{'grating': [-0.86, 0]}]", "spot 0 lies on the zero order"},
         {"[['1mm', '2mm'], ['-1mm', '-2mm']]", "", NULL}};
     for (int i = 0; i < COUNT(cases); i++) {
         write_far_scene(LENS, format("'spots': %s", cases[i][0]), cases[i][1]);
@@ -292,6 +312,7 @@ RUN_SUITE(TEST(one_spot_is_its_own_wave),
           TEST(a_screen_is_exact_far_away_and_close_by),
           TEST(a_modulator_that_falls_short_is_optimised_as_it_is),
           TEST(each_colour_lands_on_the_same_spots),
+          TEST(spots_that_a_grating_steers_are_even_where_they_land),
           TEST(the_tolerance_and_the_iterations_end_the_work),
           TEST(every_form_of_the_spots_gives_one_hologram),
           TEST(what_cannot_work_is_refused_with_its_limit),

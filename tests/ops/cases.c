@@ -466,8 +466,10 @@ static void set_up_snap(trial *own) {
 }
 
 static cgh_far_optics some_optics(const trial *own, double bins_x, double bins_y) {
-    return (cgh_far_optics){
-        {bins_x, bins_y}, {(float)uniform(0, 0.8), (float)uniform(0, 0.8)}, own->round % 2};
+    return (cgh_far_optics){{bins_x, bins_y},
+                            {(float)uniform(0, 0.8), (float)uniform(0, 0.8)},
+                            {(float)uniform(0, 0.1), (float)uniform(-0.1, 0)},
+                            own->round % 2};
 }
 
 /* The picture is smooth and the lines cross its edges. */

@@ -51,6 +51,7 @@ cgh_status cgh_encoder_load(cgh_encoder *encoder, cgh_caller *caller) {
         return cgh_out_of_memory(caller->error);
     for (int colour = 0; rounds_on_host(scene) && colour < scene->colours; colour++)
         CGH_TRY(cgh_modulator_load(scene, colour, &encoder->modulators[colour], caller));
+    CGH_TRY(cgh_check_pattern_slopes(scene, caller));
     return needs_beam(scene) ? cgh_beam_load(&encoder->beam, scene, caller) : CGH_OK;
 }
 

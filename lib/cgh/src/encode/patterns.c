@@ -70,6 +70,43 @@ void cgh_add_pattern_turns(const cgh_scene *scene, const cgh_pattern *pattern, d
         add_zernike(scene, pattern, y, turns);
 }
 
+/* A vortex is steep at its centre whatever its charge, and is left out. */
+static void find_smooth_turns(const cgh_scene *scene, int64_t row, double *turns) {
+    for (int64_t x = 0; x < scene->size[CGH_X]; x++)
+        turns[x] = 0;
+    for (int i = 0; i < scene->pattern_count; i++) {
+        cgh_pattern smooth = scene->patterns[i];
+        smooth.vortex = 0;
+        cgh_add_pattern_turns(scene, &smooth, cgh_shortest_wavelength(scene), row, turns);
+    }
+}
+
+/* It looks along the middle row, and at the two ends of the middle column. */
+cgh_status cgh_check_pattern_slopes(const cgh_scene *scene, cgh_caller *caller) {
+    const int64_t width = scene->size[CGH_X], height = scene->size[CGH_Y];
+    if (scene->pattern_count == 0)
+        return CGH_OK;
+    double *turns = calloc((size_t)width, sizeof *turns), steepest = 0;
+    if (!turns)
+        return cgh_out_of_memory(caller->error);
+    find_smooth_turns(scene, height / 2, turns);
+    for (int64_t x = 1; x < width; x++)
+        steepest = fmax(steepest, fabs(turns[x] - turns[x - 1]));
+    for (int end = 0; end < 2 && height > 1; end++) {
+        find_smooth_turns(scene, end * (height - 2), turns);
+        const double above = turns[width / 2];
+        find_smooth_turns(scene, end * (height - 2) + 1, turns);
+        steepest = fmax(steepest, fabs(turns[width / 2] - above));
+    }
+    free(turns);
+    if (steepest > 0.5)
+        cgh_say(caller, CGH_WARNING,
+                "%s: patterns: their phase changes by up to %.3g turns a pixel, and aliases above "
+                "0.5; make them %.3g times weaker",
+                scene->file, steepest, 2 * steepest);
+    return CGH_OK;
+}
+
 int cgh_fetch_turns(const cgh_scene *scene, cgh_turns_fn *add_turns, const void *context,
                     cgh_span span, void *rows, int64_t stride) {
     const int64_t width = scene->size[CGH_X];

@@ -62,6 +62,7 @@ typedef struct cgh_snap_args {
 typedef struct cgh_far_optics {
     double bins_a_sine[2];
     float lit_width[2]; /* of a pixel, in wavelengths */
+    float steering[2];  /* the sines that gratings will add */
     bool is_screen;
 } cgh_far_optics;
 

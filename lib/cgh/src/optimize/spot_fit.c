@@ -172,9 +172,15 @@ static cgh_status finish(void *context, int64_t colour, const cgh_runtime *runti
             100 * best->spread, 100 * best->efficiency);
     if (best->spread > fmax(FAR_OFF * scene->optimize.tolerance, HARDLY_SEEN))
         cgh_say(runtime->caller, CGH_WARNING,
-                "%s: optimize: after %d iterations the spots are still %.2g%% uneven. More "
+                "%s: optimize: after %d iterations the spots are still %.1f%% uneven. More "
                 "iterations, more levels or a wider spacing may help",
                 scene->file, iterations, 100 * best->spread);
+    /* Advice on the scene knows the spots' width only for a Gaussian or a flat beam. */
+    if (scene->beam.image.name && best->efficiency > 1.01)
+        cgh_say(runtime->caller, CGH_WARNING,
+                "%s: far_field.spots: with this beam they are too close to resolve, and count the "
+                "same light twice",
+                scene->file);
     double wanted = 0;
     for (int64_t i = 0; i < fit->weights.count; i++)
         wanted += fit->weights.wanted[i];

@@ -23,6 +23,37 @@ double cgh_spot_turns(const cgh_scene *scene, double wavelength, const double sp
            wavelength;
 }
 
+double cgh_steering(const cgh_scene *scene, int axis) {
+    double sine = 0;
+    for (int i = 0; i < scene->pattern_count; i++)
+        sine += cgh_tilt_cycles(scene->patterns[i].grating[axis], 1, 1);
+    return sine;
+}
+
+double cgh_curved_turns(const cgh_scene *scene, double wavelength, const double spot[3], double x,
+                        double y) {
+    return cgh_spot_turns(scene, wavelength, spot, x, y) -
+           (cgh_sine_to(scene, spot, CGH_X) * x + cgh_sine_to(scene, spot, CGH_Y) * y) / wavelength;
+}
+
+double cgh_screen_error(const cgh_scene *scene, const cgh_bounds *bounds) {
+    const double wavelength = cgh_shortest_wavelength(scene);
+    double centre[3] = {0}, half[2], worst = 0;
+    for (int axis = 0; axis < 2; axis++) {
+        centre[axis] = (bounds->low[axis] + bounds->high[axis]) / 2;
+        half[axis] =
+            wavelength * cgh_far_length(scene) / cgh_lit_spot_width(scene, wavelength, axis) / 2;
+    }
+    for (int i = 0; i < 16 && scene->far.distance > 0; i++) {
+        const double place[3] = {(i & 1 ? bounds->high : bounds->low)[CGH_X],
+                                 (i & 2 ? bounds->high : bounds->low)[CGH_Y]},
+                     x = i & 4 ? half[CGH_X] : -half[CGH_X], y = i & 8 ? half[CGH_Y] : -half[CGH_Y];
+        worst = fmax(worst, fabs(cgh_curved_turns(scene, wavelength, place, x, y) -
+                                 cgh_curved_turns(scene, wavelength, centre, x, y)));
+    }
+    return worst;
+}
+
 double cgh_far_reach(const cgh_scene *scene, int axis) {
     const double sine = fmin(cgh_shortest_wavelength(scene) / (2 * scene->pitch[axis]), 1);
     return cgh_far_length(scene) * (scene->far.distance > 0 ? sine / sqrt(1 - sine * sine) : sine);
@@ -70,6 +101,7 @@ cgh_geometry cgh_far_geometry(const cgh_scene *scene, int colour, const int64_t 
         geometry.reach[axis] = HUGE_VAL;
         geometry.optics.bins_a_sine[axis] = span / geometry.wavelength;
         geometry.optics.lit_width[axis] = (float)(scene->far.fill * pitch / geometry.wavelength);
+        geometry.optics.steering[axis] = (float)cgh_steering(scene, axis);
         cgh_bins bins = {INT64_MAX, INT64_MIN};
         for (int any = 0; any < 2 * scene->colours; any++)
             widen_to(&bins, scene, bounds, dz[any % 2], axis, span / scene->wavelength[any / 2]);

@@ -14,6 +14,14 @@ double cgh_sine_to(const cgh_scene *scene, const double place[3], int axis);
 /* The phase of a spot's wave at a place on the hologram, less that at its centre. */
 double cgh_spot_turns(const cgh_scene *scene, double wavelength, const double spot[3], double x,
                       double y);
+/* The same without its tilt. */
+double cgh_curved_turns(const cgh_scene *scene, double wavelength, const double spot[3], double x,
+                        double y);
+/* What the scene's gratings add to the sine of every direction. */
+double cgh_steering(const cgh_scene *scene, int axis);
+/* One transform serves a whole screen only if each place's wave is that of the target's centre, but
+ * for a tilt. This is how far from true that is within the bounds, in turns. */
+double cgh_screen_error(const cgh_scene *scene, const cgh_bounds *bounds);
 /* How far from the axis the pitch can send light of every wavelength. It may be infinite. */
 double cgh_far_reach(const cgh_scene *scene, int axis);
 /* The spacing at which the whole hologram just resolves spots. */

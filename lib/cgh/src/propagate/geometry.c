@@ -186,7 +186,9 @@ cgh_transfer_args cgh_transfer_on_rows(cgh_transfer_args args, int64_t first_bin
 }
 
 cgh_carrier cgh_carrier_of(const cgh_scene *scene, int colour) {
-    const double wavelength = scene->wavelength[colour], screen[3] = {0, 0, scene->far.distance},
+    const double wavelength = scene->wavelength[colour],
+                 screen[3] = {scene->far.center[CGH_X], scene->far.center[CGH_Y],
+                              scene->far.distance},
                  *place = scene->far.image.name ? screen : scene->reference;
     cgh_carrier carrier = {.turns_per_metre =
                                place[2] == 0 ? 0 : -copysign(1 / wavelength, place[2]),
@@ -195,6 +197,9 @@ cgh_carrier cgh_carrier_of(const cgh_scene *scene, int colour) {
     for (int axis = 0; axis < 2; axis++) {
         const int64_t centre = scene->size[axis] / 2;
         cycles[axis] = cgh_tilt_cycles(scene->angle[axis], scene->pitch[axis], wavelength);
+        if (place == screen && screen[2] > 0)
+            cycles[axis] = -scene->pitch[axis] / wavelength * screen[axis] /
+                           hypot(hypot(screen[0], screen[1]), screen[2]);
         carrier.tilt.at_origin -= remainder(cycles[axis] * (double)centre, 1);
         carrier.pitch[axis] = scene->pitch[axis];
         carrier.source[axis] = place[axis] + (double)centre * scene->pitch[axis];

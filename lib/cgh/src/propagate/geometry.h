@@ -53,7 +53,7 @@ cgh_transfer_args cgh_transfer_over(const cgh_geometry *geometry, double distanc
 cgh_transfer_args cgh_transfer_on_rows(cgh_transfer_args args, int64_t first_bin);
 
 /* The off-axis carrier, whose phase is zero on the axis, or the spherical reference. For a
- * picture on a screen, it is the wave that converges on the screen. */
+ * picture on a screen, it is the wave that converges on the picture's centre, without its tilt. */
 cgh_carrier cgh_carrier_of(const cgh_scene *scene, int colour);
 
 #endif

@@ -10,6 +10,8 @@ static const double MARGIN = 0.08, MARGIN_SPOTS = 6;
 enum { FINEST = 4, ENOUGH_SAMPLES = 2048 };
 /* A screen ends at this slope, which is 72 degrees. */
 static const double STEEPEST = 3;
+/* In turns. It dims a spot by about 1%. */
+static const double MOST_SCREEN_ERROR = 0.05;
 
 static cgh_status check_request(const cgh_refocusing *state) {
     const cgh_view *view = &state->view;
@@ -32,32 +34,35 @@ static cgh_status check_request(const cgh_refocusing *state) {
                             CGH_NAME(caller, options[i].name));
     for (size_t i = 0; i < state->count; i++)
         if (scene->far.distance > 0 && !(state->distances[i] > -scene->far.distance))
-            return cgh_fail(
-                caller->error, CGH_INVALID,
-                "distance: found %g; expected a screen in front of the hologram, beyond %g",
-                state->distances[i], -scene->far.distance);
+            return cgh_fail(caller->error, CGH_INVALID,
+                            "distance: found %g m; expected more than %g m, so that the screen "
+                            "stays in front of the hologram",
+                            state->distances[i], -scene->far.distance);
     return CGH_OK;
 }
 
-/* The recipe's target, where its gratings take it; or else all that the pitch reaches. */
-static void find_frame(const cgh_refocusing *state, int axis, double ends[2]) {
+/* The recipe's target, where its gratings take it. False if there is none. */
+static bool find_target(const cgh_refocusing *state, cgh_bounds *bounds) {
     const cgh_scene *scene = state->hologram.scene;
     const json_t *target = json_object_get(state->hologram.recipe, "target");
+    for (size_t i = 0; i < 4; i++)
+        (i < 2 ? bounds->low : bounds->high)[i % 2] =
+            state->hologram.target_scale * json_number_value(json_array_get(target, i)) +
+            cgh_far_length(scene) * cgh_steering(scene, (int)i % 2);
+    return json_array_size(target) == 4;
+}
+
+/* Round the target, or else all that the pitch reaches. */
+static void find_frame(const cgh_refocusing *state, int axis, double ends[2]) {
+    const cgh_scene *scene = state->hologram.scene;
     const double length = cgh_far_length(scene),
                  limit = fmin(cgh_far_reach(scene, axis), STEEPEST * length);
+    cgh_bounds target;
     ends[0] = -limit;
     ends[1] = limit;
-    if (json_array_size(target) != 4 || state->view.as_lit)
+    if (!find_target(state, &target) || state->view.as_lit)
         return;
-    double shift = 0;
-    for (int i = 0; i < scene->pattern_count; i++)
-        shift += length * cgh_tilt_cycles(scene->patterns[i].grating[axis], 1, 1);
-    const double low = state->hologram.target_scale *
-                           json_number_value(json_array_get(target, (size_t)axis)) +
-                       shift,
-                 high = state->hologram.target_scale *
-                            json_number_value(json_array_get(target, 2 + (size_t)axis)) +
-                        shift;
+    const double low = target.low[axis], high = target.high[axis];
     const double width = cgh_lit_spot_width(scene, scene->wavelength[0], axis),
                  opening = cgh_far_length(scene) * scene->wavelength[0] / width;
     double margin = MARGIN * (high - low) + MARGIN_SPOTS * width, deepest = 0;
@@ -75,9 +80,25 @@ static void find_frame(const cgh_refocusing *state, int axis, double ends[2]) {
     }
 }
 
+static void choose_focus(cgh_refocusing *state) {
+    const cgh_scene *scene = state->hologram.scene;
+    cgh_bounds target;
+    if (!find_target(state, &target) || scene->far.distance == 0)
+        return;
+    for (int axis = 0; axis < 2; axis++)
+        state->focus[axis] = (target.low[axis] + target.high[axis]) / 2;
+    if (cgh_has_spots(scene) && cgh_screen_error(scene, &target) > MOST_SCREEN_ERROR)
+        cgh_say(&state->job.caller, CGH_WARNING,
+                "%s: the screen is so near that this view dims and blurs the outer spots, whose "
+                "waves it "
+                "takes up to %.2g turns wrong. The hologram and its report are exact",
+                state->hologram.path, cgh_screen_error(scene, &target));
+}
+
 cgh_status cgh_frame_far_field(cgh_refocusing *state) {
     const cgh_scene *scene = state->hologram.scene;
     CGH_TRY(check_request(state));
+    choose_focus(state);
     double ends[2][2], step = HUGE_VAL, longest = 0;
     for (int axis = 0; axis < 2; axis++) {
         find_frame(state, axis, ends[axis]);
@@ -129,20 +150,23 @@ cgh_geometry cgh_far_view_geometry(const cgh_refocusing *state, int colour, doub
         .step = step / length,
         .gain = (float)(thinning / (state->beam.total > 0 ? state->beam.total : pixels)),
         .is_irradiance = is_irradiance};
-    for (int axis = 0; axis < 2; axis++)
+    for (int axis = 0; axis < 2; axis++) {
         geometry.view_size[axis] = state->region[axis] + state->region[2 + axis];
+        geometry.optics.steering[axis] = 0; /* the gratings are in the pixels by now */
+    }
     return geometry;
 }
 
-/* The conjugate of the wave of a spot on the axis. */
+/* The conjugate of the wave of a spot at the focus. */
 static void add_focusing(const void *context, int64_t row, double *turns) {
     const cgh_refocusing *state = context;
     const cgh_scene *scene = state->hologram.scene;
-    const double spot[3] = {0, 0, state->distances[state->index]},
+    const double spot[3] = {state->focus[CGH_X], state->focus[CGH_Y],
+                            state->distances[state->index]},
                  y = cgh_pixel_place(scene, CGH_Y, row);
     for (int64_t x = 0; x < scene->size[CGH_X]; x++)
-        turns[x] = -cgh_spot_turns(scene, scene->wavelength[state->colour], spot,
-                                   cgh_pixel_place(scene, CGH_X, x), y);
+        turns[x] = -cgh_curved_turns(scene, scene->wavelength[state->colour], spot,
+                                     cgh_pixel_place(scene, CGH_X, x), y);
 }
 
 static int fetch_focusing(void *context, int64_t first_row, int64_t count, void *rows,

@@ -26,6 +26,7 @@ typedef struct cgh_refocusing {
     int64_t plane_size[2];
     double plane_pitch[2];
     double corner[2]; /* in the far field, the place of the first sample */
+    double focus[2];  /* and that on a screen where the view is exact */
 
     cgh_extent extent;
     double nearest;

@@ -23,21 +23,13 @@ static double shortest_focus(const cgh_scene *scene) {
 
 void cgh_advise_on_patterns(const cgh_adviser *adviser) {
     const cgh_scene *scene = adviser->scene;
-    double power = 0;
-    for (int i = 0; i < scene->pattern_count; i++)
-        power += scene->patterns[i].lens != 0 ? 1 / scene->patterns[i].lens : 0;
-    if (fabs(power) * shortest_focus(scene) > 1.001)
-        cgh_warn(
-            adviser, "patterns",
-            "a lens of %.4g mm aliases towards the edges; this pitch carries %.4g mm or longer",
-            1e3 / power, shortest_focus(scene) * 1e3);
-    if (scene->pattern_count && scene->optimize.method != CGH_DIRECT &&
-        scene->bits < BITS_FOR_PATTERNS)
-        cgh_warn(
-            adviser, "patterns",
-            "they are added after the optimiser and rounded again, which with %d levels undoes "
-            "some of its work",
-            1 << scene->bits);
+    bool lacks_phases = scene->bits < BITS_FOR_PATTERNS;
+    for (int colour = 0; colour < scene->colours; colour++)
+        lacks_phases |= scene->slm.phase_range[colour] < 2;
+    if (scene->pattern_count && scene->optimize.method != CGH_DIRECT && lacks_phases)
+        cgh_warn(adviser, "patterns",
+                 "they are added after the optimiser and rounded again, which undoes some of its "
+                 "work with few levels or a short `phase_range`");
     if (!cgh_has_objects(scene) && scene->subframes > 1)
         cgh_warn(adviser, "subframes", "with only `patterns`, they are all the same");
 }
@@ -61,7 +53,15 @@ static cgh_status check_reach(const cgh_scene *scene, const double place[3], cgh
         const double limit = fmin(cgh_shortest_wavelength(scene) / (2 * scene->pitch[axis]), 1);
         const double farther =
             scene->far.distance > 0 ? hypot(place[!axis], length + place[2]) / length : 1;
-        if (!(fabs(cgh_sine_to(scene, place, axis)) <= limit * (1 + 1e-9)))
+        const double sine = cgh_sine_to(scene, place, axis),
+                     turned = sine + cgh_steering(scene, axis);
+        if (fabs(sine) <= limit && fabs(turned) > limit * (1 + 1e-9))
+            return cgh_fail(error, CGH_INVALID,
+                            "the gratings in `patterns` take it to a sine of %.4g in %c; expected "
+                            "at most %.4g either way, the "
+                            "farthest that this pitch can send this wavelength",
+                            turned, "xy"[axis], limit);
+        if (!(fabs(sine) <= limit * (1 + 1e-9)))
             return cgh_fail(
                 error, CGH_INVALID,
                 "found %c = %.5g mm; expected at most %.5g mm either way (%.4g\u00B0), the "
@@ -72,13 +72,20 @@ static cgh_status check_reach(const cgh_scene *scene, const double place[3], cgh
     return CGH_OK;
 }
 
-/* A grating or a lens takes the whole target away from the zero order. */
-static bool is_moved_by_patterns(const cgh_scene *scene) {
-    bool is_moved = false;
-    for (const cgh_pattern *own = scene->patterns; own < scene->patterns + scene->pattern_count;
-         own++)
-        is_moved |= own->grating[CGH_X] != 0 || own->grating[CGH_Y] != 0 || own->lens != 0;
-    return is_moved;
+/* A lens takes the whole target out of the plane of the zero order and of the twin. */
+static bool has_lens(const cgh_scene *scene) {
+    bool any = false;
+    for (int i = 0; i < scene->pattern_count; i++)
+        any |= scene->patterns[i].lens != 0;
+    return any;
+}
+
+static bool has_twin(const cgh_scene *scene) {
+    return cgh_is_real(scene->encoding) || (scene->bits == 1 && scene->encoding != CGH_COMPLEX);
+}
+
+static double steered(const cgh_scene *scene, int axis, double place) {
+    return place + cgh_far_length(scene) * cgh_steering(scene, axis);
 }
 
 /* On a screen the zero order is the hologram's own shadow, and no lens focuses it. */
@@ -113,7 +120,8 @@ static blur blur_of(const cgh_scene *scene, const cgh_point *spot, int64_t index
     double widest = 0;
     for (int axis = 0; axis < 2; axis++) {
         const double width = cgh_lit_spot_width(scene, wavelength, axis);
-        own.at[axis] = cgh_sine_to(scene, spot->position, axis) * length / width;
+        own.at[axis] =
+            steered(scene, axis, cgh_sine_to(scene, spot->position, axis) * length) / width;
         widest = fmax(widest, width);
     }
     own.at[2] = (scene->far.distance > 0 ? dz * length / (length + dz) : dz) * wavelength /
@@ -142,20 +150,20 @@ static void advise_on_overlaps(const cgh_adviser *adviser, blur *blurs, int64_t 
     if (find_overlap(blurs, count, false, pair))
         cgh_warn(adviser, "far_field.spots",
                  "spots %" PRId64 " and %" PRId64
-                 " are too close to resolve; this hologram needs about %.3g \u00B5m between them",
+                 " are too close to resolve; this hologram needs about %.1f \u00B5m between them",
                  pair[1], pair[0],
                  1e6 * fmax(cgh_lit_spot_width(scene, scene->wavelength[0], CGH_X),
                             cgh_lit_spot_width(scene, scene->wavelength[0], CGH_Y)));
-    if (!cgh_is_real(scene->encoding) || is_moved_by_patterns(scene))
+    if (!has_twin(scene) || has_lens(scene))
         return;
     for (int64_t i = 0; i < count; i++)
         blurs[count + i] =
             (blur){{-blurs[i].at[0], -blurs[i].at[1], -blurs[i].at[2]}, -1 - blurs[i].index};
     if (find_overlap(blurs, 2 * count, true, pair))
         cgh_warn(adviser, "far_field.spots",
-                 "spot %" PRId64 " lies on the twin of spot %" PRId64 ", which the encoding \"%s\" "
-                 "puts opposite it; keep the spots to one side of the axis",
-                 pair[0], pair[1], cgh_encoding_names[scene->encoding]);
+                 "spot %" PRId64 " lies on the twin of spot %" PRId64
+                 ", which such a hologram puts opposite it; keep the spots to one side of the axis",
+                 pair[0], pair[1]);
 }
 
 cgh_status cgh_advise_on_spots(const cgh_adviser *adviser, const cgh_points *spots) {
@@ -179,13 +187,13 @@ cgh_status cgh_advise_on_spots(const cgh_adviser *adviser, const cgh_points *spo
         if (spot->amplitude[0] + spot->amplitude[1] + spot->amplitude[2] == 0)
             continue;
         blurs[lit] = blur_of(scene, spot, i);
-        if (fabs(spot->position[CGH_X]) < zero_order_radius(scene, CGH_X) &&
-            fabs(spot->position[CGH_Y]) < zero_order_radius(scene, CGH_Y) &&
+        if (fabs(steered(scene, CGH_X, spot->position[CGH_X])) < zero_order_radius(scene, CGH_X) &&
+            fabs(steered(scene, CGH_Y, spot->position[CGH_Y])) < zero_order_radius(scene, CGH_Y) &&
             (scene->far.distance > 0 || fabs(blurs[lit].at[2]) < 1))
             on_axis = i;
         lit++;
     }
-    if (on_axis >= 0 && !is_moved_by_patterns(scene))
+    if (on_axis >= 0 && !has_lens(scene))
         cgh_warn(adviser, "far_field.spots", "spot %" PRId64 " lies on the zero order, %s", on_axis,
                  ON_ZERO_ORDER);
     advise_on_overlaps(adviser, blurs, lit);
@@ -198,47 +206,50 @@ cgh_status cgh_advise_on_spots(const cgh_adviser *adviser, const cgh_points *spo
 
 /* ---- Pictures ---- */
 
-/* Light from the hologram's edges converges on the axis, and misses by this much at the corners. */
-static double blur_on_screen(const cgh_scene *scene, const cgh_bounds *bounds) {
-    double secant_squared = 1;
-    for (int axis = 0; axis < 2; axis++)
-        secant_squared +=
-            pow(fmax(-bounds->low[axis], bounds->high[axis]) / scene->far.distance, 2);
-    return fmax(half_side(scene, CGH_X), half_side(scene, CGH_Y)) * (pow(secant_squared, 1.5) - 1);
+/* A fit relies on every ray's phase. A direct picture only blurs, by four spots for each turn. */
+static void advise_on_screen(const cgh_adviser *adviser, const cgh_bounds *bounds,
+                             double spots_across) {
+    const double error = cgh_screen_error(adviser->scene, bounds),
+                 most = adviser->scene->optimize.method != CGH_DIRECT
+                            ? 0.1
+                            : fmax(2, spots_across / 100) / 4;
+    if (error > most)
+        cgh_warn(adviser, "far_field.distance",
+                 "the screen is so near that the picture's corners will be worse than the report "
+                 "and the views show; "
+                 "move it to %.3g m at the same angles, or use a layer at a negative distance, "
+                 "which is exact",
+                 adviser->scene->far.distance * error / most);
 }
 
 cgh_status cgh_advise_on_far_picture(const cgh_adviser *adviser, const cgh_bounds *bounds) {
     const cgh_scene *scene = adviser->scene;
     cgh_error *error = adviser->caller->error;
-    bool is_on_axis = !is_moved_by_patterns(scene);
+    bool is_on_axis = !has_lens(scene);
     double widest_spot = 0;
-    for (int axis = 0; axis < 2; axis++) {
+    for (int side = 0; side < 4; side++) {
+        const int axis = side % 2;
         double edge[3] = {0};
-        edge[axis] =
-            -bounds->low[axis] > bounds->high[axis] ? bounds->low[axis] : bounds->high[axis];
+        edge[axis] = side < 2 ? bounds->high[axis] : bounds->low[axis];
         edge[!axis] = cgh_clamp(0, bounds->low[!axis], bounds->high[!axis]);
         if (check_reach(scene, edge, error) != CGH_OK) {
             cgh_add_context(error, "%s: far_field.image: its edge", scene->file);
             return CGH_INVALID;
         }
         const double radius = zero_order_radius(scene, axis);
-        is_on_axis &= bounds->low[axis] < radius && bounds->high[axis] > -radius;
+        is_on_axis &= steered(scene, axis, bounds->low[axis]) < radius &&
+                      steered(scene, axis, bounds->high[axis]) > -radius;
         widest_spot =
             fmax(widest_spot, cgh_lit_spot_width(scene, cgh_shortest_wavelength(scene), axis));
     }
     const double width = bounds->high[CGH_X] - bounds->low[CGH_X];
     if (width < 2 * widest_spot)
         cgh_warn(adviser, "far_field.width",
-                 "the picture is too small to resolve; one spot is about %.3g \u00B5m wide",
+                 "the picture is too small to resolve; one spot is about %.1f \u00B5m wide",
                  widest_spot * 1e6);
     if (is_on_axis)
-        cgh_warn(adviser, "far_field.center", "the picture covers the zero order%s, %s",
-                 cgh_is_real(scene->encoding) ? " and some of its own twin" : "", ON_ZERO_ORDER);
-    if (scene->far.distance > 0 &&
-        blur_on_screen(scene, bounds) > fmax(2 * widest_spot, width / 100))
-        cgh_warn(adviser, "far_field.distance",
-                 "the screen is so near that the picture's corners blur by %.3g mm; a layer at a "
-                 "negative distance is exact",
-                 blur_on_screen(scene, bounds) * 1e3);
+        cgh_warn(adviser, "far_field.center", "the picture's rectangle covers the zero order%s, %s",
+                 has_twin(scene) ? " and some of its own twin" : "", ON_ZERO_ORDER);
+    advise_on_screen(adviser, bounds, width / widest_spot);
     return CGH_OK;
 }

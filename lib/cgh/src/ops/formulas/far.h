@@ -15,7 +15,8 @@ CGH_INLINE real sinc(real x) {
 
 /* What is left of the amplitude in the direction with these sines. */
 CGH_INLINE real envelope(const cgh_far_optics *optics, real sine_x, real sine_y) {
-    return sinc((real)optics->lit_width[0] * sine_x) * sinc((real)optics->lit_width[1] * sine_y);
+    return sinc((real)optics->lit_width[0] * (sine_x + (real)optics->steering[0])) *
+           sinc((real)optics->lit_width[1] * (sine_y + (real)optics->steering[1]));
 }
 
 CGH_INLINE complex_value conjugate(complex_value value) {
