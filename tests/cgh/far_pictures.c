@@ -135,7 +135,7 @@ static void a_near_screen_is_right_round_the_picture_and_warns_beyond_that(void 
                     "'size': 256, 'optimize': {'method': 'gradient', 'iterations': 1}");
     render_to("h.npy");
     assert_contains(warnings, "the screen is so near");
-    write_far_scene(near, "'spots': [[1e-4, 1e-4], [7e-4, -7e-4]]", "'size': 256");
+    write_far_scene(near, "'spots': [[2e-4, 2e-4], [7e-4, -7e-4]]", "'size': 256");
     render_to("h.npy");
     assert_no_warnings();
     refocus_to("h.npy", (cgh_view){0}, "v.npy");

@@ -389,7 +389,7 @@ static void set_up_rotate(trial *own) {
 
 static cgh_beam_args some_beam(trial *own, int32_t width, int64_t height) {
     const bool has_image = choose(own, 2) && width * height < 1 << 18;
-    const mirrored table = some_reals(own, width + height + has_image * width * height, 0);
+    const mirrored table = some_reals(own, width + height + (has_image ? width * height : 0), 0);
     return (cgh_beam_args){table.on[0], table.on[1], width, (int32_t)height,
                            .has_image = has_image};
 }

@@ -59,45 +59,45 @@ print(seconds)
 
 @dataclass
 class Run:
-    light: Any
+    light: np.ndarray
     seconds: float
     fit_seconds: float
 
 
-def places(pitch: float) -> Any:
+def places(pitch: float) -> np.ndarray:
     return (np.arange(SIDE) - SIDE // 2) * pitch
 
 
-def beam() -> Any:
+def beam() -> np.ndarray:
     across = np.exp(-((places(PITCH) / WAIST) ** 2))
     return np.outer(across, across)
 
 
-def waves(positions: Any, depths: Any) -> Any:
+def waves(positions: np.ndarray, depths: np.ndarray) -> np.ndarray:
     """The conjugate waves of spots along one axis, a row for each."""
     x = places(PITCH)
     turns = np.outer(positions, x) + np.outer(depths, x**2) / (2 * FOCAL_LENGTH)
     return np.exp(-2j * np.pi * turns / (WAVELENGTH * FOCAL_LENGTH))
 
 
-def behind_lens(light: Any, spots: Any, fill: float) -> Any:
+def behind_lens(light: np.ndarray, spots: np.ndarray, fill: float) -> np.ndarray:
     x, y, dz = spots.T
     fields = ((waves(y, dz) @ (light * beam())) * waves(x, dz)).sum(1) / beam().sum()
     dimming = np.sinc(fill * PITCH * spots[:, :2] / (WAVELENGTH * FOCAL_LENGTH)).prod(1)
     return abs(fields * dimming) ** 2
 
 
-def evenness(intensities: Any) -> str:
+def evenness(intensities: np.ndarray) -> str:
     spread = np.ptp(intensities) / (intensities.max() + intensities.min())
     return f"{100 * spread:.2f}%, {100 * intensities.sum():.1f}%"
 
 
-def grid(count: int, spacing: float, centre: float) -> Any:
+def grid(count: int, spacing: float, centre: float) -> np.ndarray:
     line = (np.arange(count) - (count - 1) / 2) * spacing + centre
     return np.array([(x, y, 0) for y in line for x in line])
 
 
-def scattered(count: int) -> Any:
+def scattered(count: int) -> np.ndarray:
     return np.random.default_rng(0).uniform((-5e-3, -5e-3, -5e-3), (5e-3, 5e-3, 5e-3), (count, 3))
 
 
@@ -123,7 +123,7 @@ class Bench:
         light = np.exp(2j * np.pi * tifffile.imread(output) / 2 ** scene.get("bits", 8))
         return Run(light, *(statistics.median(column) for column in zip(*times, strict=True)))
 
-    def slmsuite(self, spots: Any) -> str:
+    def slmsuite(self, spots: np.ndarray) -> str:
         np.save(self.folder / "spots.npy", spots)
         files = [self.folder / "spots.npy", self.folder / "phase.npy"]
         runs = 2 if self.arguments.device == "gpu" else 1
@@ -135,7 +135,7 @@ class Bench:
         fit_seconds = float(output.split()[-1])
         return f"{evenness(max(turned, key=np.sum))} | {seconds:.2f} | {1e3 * fit_seconds:.0f}"
 
-    def spots(self, spots: Any, fill: float) -> str:
+    def spots(self, spots: np.ndarray, fill: float) -> str:
         np.save(self.folder / "spots.npy", spots)
         target = {"focal_length": FOCAL_LENGTH, "spots": "spots.npy", "fill": fill}
         run = self.ours(RIG | {"far_field": target, "optimize": {"method": "weighted-gs"}})

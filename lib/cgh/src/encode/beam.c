@@ -135,7 +135,7 @@ static cgh_status read_image(cgh_beam *beam, cgh_light_map *map, cgh_caller *cal
                                   : cgh_out_of_memory(caller->error);
     for (int64_t i = 0; status == CGH_OK && i < count; i++)
         greatest = fmax(greatest, pairs[2 * i]);
-    for (int64_t i = 0; greatest > 0 && i < count; i++)
+    for (int64_t i = 0; status == CGH_OK && greatest > 0 && i < count; i++)
         beam->image[i] = (uint16_t)lrint(UINT16_MAX * sqrt(pairs[2 * i] / greatest));
     free(pairs);
     return status;

@@ -69,8 +69,8 @@ static cgh_status fill_rows(void *context, cgh_span rows, cgh_error *error) {
     const filling *own = context;
     const cgh_light_map *map = own->map;
     const int64_t width = map->size[CGH_X];
-    double *sums = malloc((size_t)buffer_count(map) * sizeof *sums +
-                          (size_t)cgh_raster_row_bytes(&map->raster));
+    double *sums = calloc(1, (size_t)buffer_count(map) * sizeof *sums +
+                                 (size_t)cgh_raster_row_bytes(&map->raster));
     cgh_status status = sums ? CGH_OK : cgh_out_of_memory(error);
     for (int64_t row = rows.first; status == CGH_OK && row < cgh_end(rows); row++) {
         status = average_row(own, row, sums, error);

@@ -47,7 +47,7 @@ CGH_INLINE void multiply(const cgh_mix_args *args, tile at, int rows) {
                         *inputs = line_of(at.block, HIFFT_SECOND, at.row) + at.first_input;
     const int64_t stride = at.block->stride[HIFFT_SECOND];
     vector of_re[ROWS][VECTORS] = {0}, of_im[ROWS][VECTORS] = {0};
-    for (int32_t i = 0; i < at.depth; i++, entries += CGH_PANEL)
+    for (int32_t i = 0; i < at.depth; i++, entries += CGH_PANEL) {
 #pragma GCC unroll 4
         for (int row = 0; row < rows; row++)
 #pragma GCC unroll 2
@@ -55,6 +55,7 @@ CGH_INLINE void multiply(const cgh_mix_args *args, tile at, int rows) {
                 of_re[row][v] += inputs[row * stride + i].re * ((const vector *)entries)[v];
                 of_im[row][v] += inputs[row * stride + i].im * ((const vector *)entries)[v];
             }
+    }
 #pragma GCC unroll 4
     for (int row = 0; row < rows; row++)
         keep_sums(args, at, (vector[]){of_re[row][0], of_re[row][1]},
