@@ -11,7 +11,9 @@ typedef struct pixels {
     real light_re[CGH_WORD_BITS], light_im[CGH_WORD_BITS];
 } pixels;
 
+/* A run may reach past the last pixel, where the beam has no table. */
 static inline void place_pixel(const cgh_search_args *args, pixels *some, int i, int64_t pixel) {
+    pixel = cgh_min(pixel, args->pixels - 1);
     some->row[i] = (int32_t)(pixel / args->points.width);
     some->column[i] = (int32_t)(pixel % args->points.width);
 }

@@ -10,7 +10,7 @@ __device__ void threshold_pixels(const cgh_search_args &args, const restart &own
     unsigned long long clear_pixels = 0;
     for (int64_t pixel = args.first_visit + threadIdx.x; pixel - lane < args.end_visit;
          pixel += SEARCHERS) {
-        const lit_pixel here(args, pixel);
+        const lit_pixel here(args, min(pixel, args.pixels - 1));
         real field = 0;
         for (int32_t point = 0; point < args.points.count; point++)
             field += fringe_of(own.foci[point], here.wave(args, own.points[point]));
