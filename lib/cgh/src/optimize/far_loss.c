@@ -10,7 +10,7 @@
 enum { TARGETS = CGH_FIRST_LOSS_MATRIX, ROW_SUMS };
 
 /* Fainter parts of a picture do not widen the ray map's grid. */
-static const double FAINT_AMPLITUDE = 0.03;
+static const float FAINT_AMPLITUDE = 0.03F;
 
 typedef struct far_loss {
     const cgh_solver *solver;
@@ -137,13 +137,12 @@ static void add_targets(cgh_program *program, void *state, int colour) {
 static cgh_status make_first_field(void *state, void *field, cgh_error *error) {
     const far_loss *loss = state;
     const int64_t count = loss->aim->rows.count * loss->columns;
-    double greatest = 0;
+    float greatest = 0;
     for (int64_t i = 0; i < count; i++)
-        greatest = fmax(greatest, (double)loss->wanted[i]);
+        greatest = loss->wanted[i] > greatest ? loss->wanted[i] : greatest;
     cgh_bins lit[2] = {{greatest > 0 ? count : 0, 0}, {greatest > 0 ? count : 0, 0}};
     for (int64_t i = 0; i < count; i++)
-        for (int axis = 0; axis < 2 && (double)loss->wanted[i] > FAINT_AMPLITUDE * greatest;
-             axis++) {
+        for (int axis = 0; axis < 2 && loss->wanted[i] > FAINT_AMPLITUDE * greatest; axis++) {
             const int64_t index = axis == CGH_X ? i % loss->columns : i / loss->columns;
             lit[axis] = (cgh_bins){cgh_min(lit[axis].low, index), cgh_max(lit[axis].high, index)};
         }
