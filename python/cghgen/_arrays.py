@@ -1,0 +1,101 @@
+"""Passes arrays to the C library and back, without copies."""
+
+import ctypes
+import sys
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._errors import InvalidError
+from ._library import MOST_AXES, CArray, lib
+
+Array: TypeAlias = NDArray[Any]
+
+# DLPack's numbers for plain memory, and for memory that CUDA or ROCm has pinned.
+_HOST_MEMORY = (1, 3, 11)
+# As arrays, Pillow's images of these modes would be misread as grey or RGB(A).
+_PILLOW_MODES = {"P": "RGBA", "PA": "RGBA"} | dict.fromkeys(("CMYK", "YCbCr", "HSV", "LAB"), "RGB")
+
+
+def is_array(value: object) -> bool:
+    return any(
+        hasattr(type(value), way) for way in ("__array__", "__array_interface__", "__dlpack__")
+    )
+
+
+def is_tensor(value: object) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.Tensor)
+
+
+def check_on_host(name: str, value: Any) -> None:  # noqa: ANN401
+    if hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] not in _HOST_MEMORY:
+        raise InvalidError(
+            f"{name}: found an array on a GPU; expected one in host memory, such as tensor.cpu() "
+            "or array.get() gives. device='gpu' still does the work on the GPU"
+        )
+
+
+def _convert(name: str, value: Any) -> Array:  # noqa: ANN401
+    check_on_host(name, value)
+    if is_tensor(value):
+        lacks_numpy_type = value.dtype == sys.modules["torch"].bfloat16
+        return np.asarray((value.float() if lacks_numpy_type else value).numpy(force=True))
+    if isinstance(value, np.ndarray) and np.ma.is_masked(value):
+        raise InvalidError(f"{name}: found a masked array; expected a plain one, as filled() gives")
+    if hasattr(value, "getpalette") and value.mode in _PILLOW_MODES:
+        is_opaque = value.mode == "P" and "transparency" not in value.info
+        value = value.convert("RGB" if is_opaque else _PILLOW_MODES[value.mode])
+    if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+        return np.from_dlpack(value)
+    return np.asarray(value)
+
+
+def as_array(name: str, value: object) -> Array:
+    """NumPy's view of anything that holds numbers in host memory."""
+    array = value if type(value) is np.ndarray else _convert(name, value)
+    if array.dtype.kind not in "biufc":
+        raise InvalidError(f"{name}: found an array of {array.dtype}; expected numbers")
+    return array
+
+
+def describe(name: str, array: Array) -> CArray:
+    """The C library's view of the array, which keeps it alive."""
+    if array.ndim > MOST_AXES:
+        raise InvalidError(f"{name}: found {array.ndim} axes; expected at most {MOST_AXES}")
+    if not any(array.strides):
+        array = array.copy()  # C would read the zeros of a broadcast as "no gaps"
+    described = CArray(
+        ctypes.sizeof(CArray),
+        array.ctypes.data,
+        array.dtype.str.encode(),
+        array.ndim,
+        array.shape,
+        array.strides,
+    )
+    described.array = array
+    return described
+
+
+class Result:
+    """Room that a C call makes. It lives as long as any array that looks at it."""
+
+    def __init__(self) -> None:
+        self.c = CArray(ctypes.sizeof(CArray))
+        self._free = lib.cgh_array_free
+
+    def __del__(self) -> None:
+        self._free(self.c)
+
+    @property
+    def __array_interface__(self) -> dict[str, Any]:
+        return {
+            "version": 3,
+            "data": (self.c.data, False),
+            "typestr": self.c.dtype.decode(),
+            "shape": tuple(self.c.shape[: self.c.axes]),
+        }
+
+    def array(self) -> Array:
+        return np.asarray(self)

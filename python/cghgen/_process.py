@@ -1,0 +1,33 @@
+"""What all the jobs of a process share: a workspace and the programs' cache folder."""
+
+import contextlib
+import ctypes
+import functools
+import os
+
+from ._library import call, lib
+
+
+@functools.cache
+def workspace() -> int | None:
+    """Keeps the GPU, FFT plans and buffers from one job to the next, until the process ends."""
+    made = ctypes.c_void_p()
+    call(lib.cgh_workspace_create, made)
+    return made.value
+
+
+# The parent's is left alone: a thread that the child lacks may hold it, and CUDA does not survive.
+os.register_at_fork(after_in_child=workspace.cache_clear)
+
+
+@functools.cache
+def cache_folder() -> bytes | None:
+    """The folder that the programs choose, or None if it cannot be written."""
+    home = os.environ.get("HOME")
+    caches = os.environ.get("XDG_CACHE_HOME") or (home and os.path.join(home, ".cache"))
+    if not caches:
+        return None
+    folder = os.path.abspath(os.path.join(caches, "cgh"))
+    with contextlib.suppress(OSError):
+        os.makedirs(folder, 0o700)
+    return os.fsencode(folder) if os.access(folder, os.W_OK | os.X_OK) else None

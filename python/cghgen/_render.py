@@ -1,0 +1,39 @@
+"""From a scene to a hologram."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from . import _values
+from ._arrays import Result
+from ._hologram import Hologram
+from ._job import Job, Options
+from ._library import lib
+from ._scene import Scene, SceneSource
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def render(
+    scene: SceneSource, out: _values.FilePath | None = None, **options: Unpack[Options]
+) -> Hologram:
+    """Makes the hologram of a scene.
+
+    scene: A dict with the keys of a scene file, or the path of one. In a dict, an array may stand
+        for any file, `points` and `spots` may be arrays with a row for each, and paths start from
+        the working folder.
+    out: A .tif, .png, .bmp or .npy file to stream the hologram to, at any size. The result then
+        stands for that file, as from `load`. By default the hologram is made in memory.
+
+    The other keywords are those in `Options`: device, threads, memory, gpu_memory, scratch and
+    progress.
+    """
+    job, parsed = Job(options), Scene(scene)
+    if out is None:
+        levels = Result()
+        job.run(lib.cgh_render_array, parsed.c, levels.c, reports=True)
+        return Hologram._made(levels, job)
+    path = _values.path("out", out)
+    job.run(lib.cgh_render, parsed.c, path, reports=True)
+    return Hologram._in_file(path, job.report)
