@@ -45,4 +45,8 @@ if(BUILD_TESTING)
     add_subdirectory(tests)
 endif()
 
-add_subdirectory(packaging)
+if(SKBUILD) # pip is building the Python package
+    add_subdirectory(python)
+else()
+    add_subdirectory(packaging)
+endif()
