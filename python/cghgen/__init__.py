@@ -8,33 +8,25 @@
 A length is a number of metres, or text with a unit such as "8um". An angle is in degrees.
 """
 
-from ._errors import Error, HologramWarning, InvalidError, NoRoomError
-from ._fft import fft2
-from ._hologram import Hologram, load
-from ._job import Options
-from ._library import lib as _lib
-from ._optimizer import Optimizer
-from ._propagate import propagate
-from ._render import render
-from ._views import ViewOptions, Views
+from typing import TYPE_CHECKING
 
-__version__: str = _lib.cgh_version().decode()
-__all__ = [
-    "Error",
-    "Hologram",
-    "HologramWarning",
-    "InvalidError",
-    "NoRoomError",
-    "Optimizer",
-    "Options",
-    "ViewOptions",
-    "Views",
-    "fft2",
-    "load",
-    "propagate",
-    "render",
-]
+if TYPE_CHECKING:
+    from ._public import *  # noqa: F403
+    from ._public import __version__ as __version__
+else:
+    # The commands that pip installs pass through here, and must not wait for NumPy.
+    def _load() -> dict[str, object]:
+        from importlib import import_module
 
-# Tracebacks and pickles then give the public names, wherever the code moves.
-for _class in (Error, HologramWarning, InvalidError, NoRoomError, Hologram, Optimizer, Views):
-    _class.__module__ = __name__
+        public = import_module("._public", __name__)
+        for name in (*public.__all__, "__all__", "__version__"):
+            globals()[name] = getattr(public, name)
+        return globals()
+
+    def __getattr__(name: str) -> object:
+        if (name in ("__all__", "__version__") or not name.startswith("_")) and name in _load():
+            return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted(_load())

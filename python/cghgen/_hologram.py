@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 # A notebook shows a hologram unasked, so that must not take long.
 _MOST_PIXELS_TO_SHOW = 2**26
 _SHOWN_SIZE = 768
+_TARGETS = ("layers", "rgbd", "points", "far_field")  # patterns alone have no focus
 
 
 class Hologram:
@@ -40,18 +41,18 @@ class Hologram:
         self._recipe: bytes | dict[str, Any] | None = None if recipe is None else dict(recipe)
         self._report: bytes | dict[str, Any] | None = None
 
-    @classmethod
-    def _made(cls, levels: Result, job: Job) -> Hologram:
-        hologram = cls(levels.array())
+    @staticmethod
+    def _made(levels: Result, job: Job) -> Hologram:
+        hologram = Hologram(levels.array())
         hologram._recipe, hologram._report = job.answer, job.report
         return hologram
 
-    @classmethod
-    def _in_file(cls, path: bytes, report: bytes | None = None) -> Hologram:
+    @staticmethod
+    def _in_file(path: bytes, report: bytes | None = None) -> Hologram:
         job = Job({})
         job.run(lib.cgh_describe, path)
         facts = json.loads(job.answer or b"")
-        hologram = cls.__new__(cls)
+        hologram = Hologram.__new__(Hologram)
         hologram._levels, hologram._path = None, os.path.abspath(path)
         hologram._recipe, hologram._report = None if "recipe" in facts else facts, report
         return hologram
@@ -163,7 +164,7 @@ class Hologram:
     def _repr_png_(self) -> bytes | None:
         """For notebooks: the picture at the middle one of the recipe's distances."""
         recipe = self.recipe
-        if not recipe or not recipe["distances"]:
+        if not recipe or not any(recipe["scene"].get(key) for key in _TARGETS):
             return None
         if recipe["size"][0] * recipe["size"][1] > _MOST_PIXELS_TO_SHOW:
             return None

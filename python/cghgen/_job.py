@@ -146,7 +146,7 @@ class Job:
 
     def _on_progress(self, fraction: float) -> bool:
         try:
-            if self._raised is None and threading.get_ident() == self._thread:
+            if self._raised is None:
                 if self._bar:
                     self._bar.show(fraction, self._caption)
                 elif self._listener and fraction < 1:
@@ -162,4 +162,6 @@ _DEFAULTS = _library.COptions(
     message=_library.MessageFunction(Job._on_message),
     progress=_library.ProgressFunction(Job._on_progress),
     option_names=_OPTION_NAMES,
+    # Each call takes the interpreter lock. This also keeps them on the thread that sees Ctrl-C.
+    progress_interval=0.05,
 )

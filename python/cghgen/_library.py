@@ -44,6 +44,7 @@ class COptions(Structure):
         ("ranks", handle),
         ("option_names", POINTER(c_char_p)),
         ("sends_report", c_int),
+        ("progress_interval", c_double),
     ]
 
 

@@ -86,7 +86,7 @@ class Optimizer:
     def update(self, scene: SceneSource, *, iterations: int | None = None) -> Hologram:
         """Goes on to another scene, such as the same spots moved or the next frame of a video.
 
-        With another size or number of spots, it warns and starts afresh.
+        With other optics or another number of spots, it starts afresh.
         """
         following, count = Scene(_with_method(scene)), _count(iterations)
         with self._lock:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _values
-from ._arrays import Array, Result, as_array, check_on_host, describe, is_tensor
+from ._arrays import Array, Result, as_array, describe, is_tensor
 from ._job import Job, Options
 from ._library import CFreeSpace, lib
 from ._values import Length, Lengths
@@ -94,7 +94,6 @@ def propagate(
 
     if not is_tensor(field):
         return carry(field, 1)
-    check_on_host("field", field)
     from ._autograd import differentiably
 
     return differentiably(carry, field)

@@ -15,51 +15,53 @@ from ._library import CArray, Owned, call, lib
 
 SceneSource: TypeAlias = Mapping[str, Any] | _values.FilePath
 
-# An array at one of these keys stands for a file, and so does each in a list at the first kind.
-# A list at the second kind holds rows.
-_FILE_KEYS = frozenset({"image", "depth", "lut", "correction", "file"})
+# An array at a file's key stands for the file. So does each in a list, unless that is of rows.
 _TABLE_KEYS = frozenset({"points", "spots"})
+_FILE_KEYS = _TABLE_KEYS | {"image", "depth", "lut", "correction", "file"}
+_AS_THEY_ARE, _LISTS, _DICTS = (str, int), (list, tuple), (dict, Mapping)
 _MOST_PLAIN_VALUES = 64
 
 
-def _plain(value: object, where: str, is_file: bool, files: dict[str, CArray]) -> object:
-    """The value as JSON can hold it. Arrays that stand for files move to `files`."""
-    if value is None or isinstance(value, str | int):
+def _plain(value: object, where: str, key: str, files: dict[str, CArray]) -> object:
+    """The value of `key` as JSON can hold it. Arrays that stand for files move to `files`."""
+    if value is None or isinstance(value, _AS_THEY_ARE):
         return value
-    if isinstance(value, float | np.floating):
+    if isinstance(value, float):
         if not math.isfinite(value):
-            raise _values.refusal(f"scene: {where}", value, "a finite number")
-        return float(value)
-    if isinstance(value, list | tuple):
-        is_file = is_file and where.rpartition(".")[2].lower() in _FILE_KEYS
-        return [_plain(item, f"{where}.{i}", is_file, files) for i, item in enumerate(value)]
-    if isinstance(value, Mapping):
-        return {
-            str(key): _plain(item, f"{where}.{key}" if where else str(key), _names_file(key), files)
-            for key, item in value.items()
-        }
+            raise _values.refusal(_label(where), value, "a finite number")
+        return value
+    if isinstance(value, _LISTS):
+        key = "" if key.lower() in _TABLE_KEYS else key
+        return [_plain(item, f"{where}.{i}", key, files) for i, item in enumerate(value)]
+    if isinstance(value, _DICTS):
+        return {str(k): _plain(item, f"{where}.{k}", str(k), files) for k, item in value.items()}
+    if isinstance(value, np.ndarray) or is_array(value):
+        return _plain_array(value, where, key, files)
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
-    if not is_array(value):
-        raise _values.refusal(
-            f"scene: {where}", value, "a number, text, a path, a list, a dict or an array"
-        )
-    array = as_array(f"scene: {where}", value)
-    if is_file:
-        name = f"<{where} array>"
-        files[name] = describe(f"scene: {where}", array)
+    raise _values.refusal(
+        _label(where), value, "a number, text, a path, a list, a dict or an array"
+    )
+
+
+def _plain_array(value: object, where: str, key: str, files: dict[str, CArray]) -> object:
+    label = _label(where)
+    array = as_array(label, value)
+    if key.lower() in _FILE_KEYS:
+        name = f"<{where[1:]} array>"
+        files[name] = describe(label, array)
         return name
     if array.size > _MOST_PLAIN_VALUES or array.dtype.kind == "c":
         raise InvalidError(
-            f"scene: {where}: found a {array.dtype} array of the shape {array.shape}; expected "
-            "one only where a file may be, as in {'image': array}"
+            f"{label}: found a {array.dtype} array of the shape {array.shape}; expected one only "
+            "where a file may be, as in {'image': array}"
         )
-    return _plain(array.tolist(), where, False, files)
+    numbers = array.astype(float) if array.dtype.kind == "f" else array
+    return _plain(numbers.tolist(), where, "", files)
 
 
-def _names_file(key: object) -> bool:
-    name = str(key).lower()
-    return name in _FILE_KEYS or name in _TABLE_KEYS
+def _label(where: str) -> str:
+    return f"scene: {where[1:]}"
 
 
 class Scene:
@@ -68,8 +70,8 @@ class Scene:
     def __init__(self, source: SceneSource) -> None:
         self._files: dict[str, CArray] = {}
         self.c = Owned(lib.cgh_scene_destroy)
-        if isinstance(source, Mapping):
-            plain = _plain(source, "", False, self._files)
+        if isinstance(source, _DICTS):
+            plain = _plain(source, "", "", self._files)
             call(lib.cgh_scene_parse, json.dumps(plain).encode(), self.c)
         elif isinstance(source, str | os.PathLike):
             call(lib.cgh_scene_load, _values.path("scene", source), None, 0, self.c)

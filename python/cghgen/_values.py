@@ -19,6 +19,7 @@ Length: TypeAlias = float | str
 Lengths: TypeAlias = Length | Sequence[Length] | NDArray[Any]
 FilePath: TypeAlias = str | os.PathLike[str]
 
+_SEQUENCES = (list, tuple, range)
 _SIZE = re.compile(r"\s*(\d+\.?\d*|\.\d+)\s*(?:([KMGT])(?:i?B)?|B?)\s*", re.IGNORECASE)
 
 
@@ -74,7 +75,7 @@ def positive_length(name: str, value: Length) -> float:
 
 
 def is_several(value: object) -> bool:
-    return isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0
+    return isinstance(value, _SEQUENCES) or getattr(value, "ndim", 0) > 0
 
 
 def items(name: str, value: Any, count: int, expected: str) -> list[Any]:  # noqa: ANN401
