@@ -19,8 +19,8 @@ def _is_watched() -> bool:
 class Bar:
     """Shows itself only once a job has lasted, so that quick ones neither flicker nor pay."""
 
-    def __init__(self) -> None:
-        self._due = time.monotonic() + DELAY_SECONDS
+    def __init__(self, started: float) -> None:
+        self._due = started + DELAY_SECONDS
         self._tqdm: Any = None
 
     def show(self, fraction: float, caption: str) -> None:

@@ -74,8 +74,11 @@ def fft2(
     CPU together.
     """
     _check(array)
-    workers = _values.device(device), 0 if threads is None else _values.whole("threads", threads)
-    folder = _process.cache_folder() if array.size >= _VALUES_WORTH_TUNING else None
+    workers = (
+        _values.device("device", device),
+        0 if threads is None else _values.whole("threads", threads),
+    )
+    folder = _process.CACHE_FOLDER if array.size >= _VALUES_WORTH_TUNING else None
     precision, (height, width) = _PRECISIONS[array.dtype], array.shape
     matrix, plan = ctypes.c_void_p(), ctypes.c_void_p()
     with _engine.lock:

@@ -114,16 +114,13 @@ class Hologram:
 
         It also takes the keywords in `Options`.
         """
-        return self.views(distance, **options).values
+        return self._refocus(distance, options)[0]
 
     def views(
         self, distance: _values.Lengths | None = None, **options: Unpack[ViewOptions]
     ) -> Views:
         """As `refocus`, but it also tells the distances and where the samples lie."""
-        view, rest = request(distance, options)
-        job, result = Job(rest), Result()
-        job.run(lib.cgh_hologram_refocus, self._c(), view, None, result.c)
-        return read_views(result.array(), job.answer or b"", distance)
+        return read_views(*self._refocus(distance, options))
 
     def save_views(
         self,
@@ -142,6 +139,14 @@ class Hologram:
         if max_size is not None:
             view.max_size = _values.whole("max_size", max_size)
         Job(rest).run(lib.cgh_hologram_refocus, self._c(), view, _values.path("path", path), None)
+
+    def _refocus(self, distance: object, options: ViewOptions) -> tuple[Array, bytes]:
+        view, rest = request(distance, options)
+        job, result = Job(rest), Result()
+        job.run(lib.cgh_hologram_refocus, self._c(), view, None, result.c)
+        values = result.array()
+        is_stack = len(values) > 1 or _values.is_several(distance)
+        return values if is_stack else values[0], job.answer or b""
 
     def _c(self) -> CHologram:
         if self._levels is None or self._path:

@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 import threading
+import time
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypedDict
@@ -21,7 +22,8 @@ class Options(TypedDict, total=False):
 
     device: "auto" (the default), "cpu", "gpu" or "hybrid".
     threads: How many CPU threads. By default there is one for each processor.
-    memory, gpu_memory: Limits, as bytes or as text such as "800M". The default is what is free.
+    memory, gpu_memory: The job's limits, in bytes or as text such as "800M". By default it may
+        take what is free.
     scratch: A folder, or several, for what does not fit in memory.
     progress: True (the default) shows a bar for a long job in a terminal or a notebook, and False
         shows none. A function gets the fraction done, and cancels the job by raising an exception.
@@ -35,7 +37,6 @@ class Options(TypedDict, total=False):
     progress: bool | Callable[[float], object]
 
 
-_KEYWORDS = frozenset(Options.__annotations__)
 _PACKAGE = os.path.dirname(__file__) + os.sep
 _LOG = logging.getLogger("cghgen")
 
@@ -56,43 +57,51 @@ def _warn(text: str) -> None:
     warnings.warn(text, HologramWarning, stacklevel=level)
 
 
+def _folders(name: str, value: Any) -> object:  # noqa: ANN401
+    folders = value if _values.is_several(value) else [value]
+    return _c_list([_values.path(name, folder) for folder in folders])
+
+
+# By the keyword, which is also the name of the member.
+_READERS: dict[str, Callable[[str, Any], object]] = {
+    "device": _values.device,
+    "threads": _values.whole,
+    "memory": _values.size,
+    "gpu_memory": _values.size,
+    "scratch": _folders,
+}
+
+
 class Job:
-    """The options of one call, and what the library said during it."""
+    """Options for the library, and what it said during the last call that had them."""
+
+    answer: bytes | None = None
+    report: bytes | None = None
+    _progress: bool | Callable[[float], object] = True
+    _bar: Bar | None = None
+    _caption = b""
 
     def __init__(self, options: Mapping[str, Any]) -> None:
-        for keyword in options.keys() - _KEYWORDS:
-            raise TypeError(f"got an unexpected keyword argument {keyword!r}")
-        self.answer: bytes | None = None
-        self.report: bytes | None = None
-        self._caption = ""
-        self._warnings: list[str] = []
-        self._raised: BaseException | None = None
-        self._thread = threading.get_ident()
-
-        progress = options.get("progress", True)
-        self._listener = progress if callable(progress) else None
-        self._bar = Bar() if progress and not self._listener else None
-
-        self._c = c = _library.COptions.from_buffer_copy(_DEFAULTS)
-        c.context = id(self)  # with no reference, so that nothing waits for the collector
-        c.workspace = _process.workspace()
-        c.cache_folder = _process.cache_folder()
-        c.device = _values.device(options.get("device", "auto"))
-        if (threads := options.get("threads")) is not None:
-            c.threads = _values.whole("threads", threads, most=4096)
-        for limit in ("memory", "gpu_memory"):
-            if options.get(limit) is not None:
-                setattr(c, limit, _values.size(limit, options[limit]))
-        if (scratch := options.get("scratch")) is not None:
-            folders = scratch if _values.is_several(scratch) else [scratch]
-            c.scratch = _c_list([_values.path("scratch", folder) for folder in folders])
+        self._c = _library.COptions.from_buffer_copy(_DEFAULTS)
+        for name, value in options.items():
+            if name == "progress":
+                self._progress = value
+            elif name not in _READERS:
+                raise TypeError(f"got an unexpected keyword argument {name!r}")
+            elif value is not None:
+                setattr(self._c, name, _READERS[name](name, value))
 
     def run(self, function: Any, *arguments: object, reports: bool = False) -> None:  # noqa: ANN401
         """Calls a function whose last arguments are the options and the error."""
+        self._c.context = id(self)  # with no reference, so that nothing waits for the collector
+        self._c.workspace = _process.workspace()
         self._c.sends_report = reports
+        self._warnings: list[str] = []
+        self._raised: BaseException | None = None
+        self._thread, self._started = threading.get_ident(), time.monotonic()
         # Ctrl-C can strike as a callback begins, before any `try`. ctypes would print it and go on.
         self._outer_hook = sys.unraisablehook
-        takes_signals = threading.current_thread() is threading.main_thread()
+        takes_signals = self._thread == threading.main_thread().ident
         try:
             if takes_signals:
                 sys.unraisablehook = self._catch_stray
@@ -105,14 +114,15 @@ class Job:
                 sys.unraisablehook = self._outer_hook
             if self._bar:
                 self._bar.close()
+                self._bar = None
         if self._raised is not None:
             try:
                 raise self._raised
             finally:
                 self._raised = None  # its traceback holds this job
         self._give_warnings()
-        if self._listener:
-            self._listener(1.0)
+        if callable(self._progress):
+            self._progress(1.0)
 
     def _catch_stray(self, stray: "sys.UnraisableHookArgs") -> None:
         trace = stray.exc_traceback
@@ -133,24 +143,29 @@ class Job:
             elif kind == _library.REPORT:
                 self.report = text
             elif kind == _library.CAPTION:
-                self._caption = text.decode(errors="replace")
+                self._caption = text
             elif kind == _library.WARNING:
                 self._warnings.append(text.decode(errors="replace"))
                 # At once, since a long job may be worth stopping. Only this thread has the caller.
                 if threading.get_ident() == self._thread:
                     self._give_warnings()
-            else:
+            elif _LOG.isEnabledFor(logging.INFO):
                 _LOG.info("%s", text.decode(errors="replace"))
         except BaseException as raised:
             self._raised = self._raised or raised
 
+    def _tell(self, fraction: float) -> None:
+        if callable(self._progress):
+            if fraction < 1:  # that comes once, when all is done
+                self._progress(fraction)
+        elif self._progress:
+            self._bar = self._bar or Bar(self._started)
+            self._bar.show(fraction, self._caption.decode(errors="replace"))
+
     def _on_progress(self, fraction: float) -> bool:
         try:
             if self._raised is None:
-                if self._bar:
-                    self._bar.show(fraction, self._caption)
-                elif self._listener and fraction < 1:
-                    self._listener(fraction)
+                self._tell(fraction)
         except BaseException as raised:
             self._raised = raised
         return self._raised is not None
@@ -159,6 +174,7 @@ class Job:
 _CALLBACKS = (Job._on_message.__code__, Job._on_progress.__code__)
 _DEFAULTS = _library.COptions(
     struct_size=ctypes.sizeof(_library.COptions),
+    cache_folder=_process.CACHE_FOLDER,
     message=_library.MessageFunction(Job._on_message),
     progress=_library.ProgressFunction(Job._on_progress),
     option_names=_OPTION_NAMES,

@@ -13,27 +13,28 @@ from ._arrays import Result, as_array, describe
 from ._hologram import Hologram
 from ._job import Job, Options
 from ._library import Owned, call, lib
-from ._scene import Scene, SceneSource
+from ._scene import DICTS, Scene, SceneSource
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-def _lower_keys(value: object) -> dict[str, Any]:
-    return {str(k).lower(): v for k, v in value.items()} if isinstance(value, Mapping) else {}
+def _spelling(mapping: Mapping[str, Any], key: str) -> str:
+    """A scene's keys may be in any letter case."""
+    return key if key in mapping else next((k for k in mapping if str(k).lower() == key), key)
 
 
 def _with_method(scene: SceneSource) -> SceneSource:
     """Gives a dict that names no method the best one for its target."""
-    keys = _lower_keys(scene)
-    optimize = keys.get("optimize") or {}
-    if not isinstance(scene, Mapping) or not isinstance(optimize, Mapping):
+    if not isinstance(scene, DICTS):
         return scene
-    if "method" in _lower_keys(optimize):
+    key = _spelling(scene, "optimize")
+    optimize = scene.get(key) or {}
+    if not isinstance(optimize, DICTS) or _spelling(optimize, "method") in optimize:
         return scene
-    has_spots = _lower_keys(keys.get("far_field")).get("spots") is not None
-    rest = {key: value for key, value in scene.items() if str(key).lower() != "optimize"}
-    return rest | {"optimize": {"method": "weighted-gs" if has_spots else "gradient", **optimize}}
+    far = scene.get(_spelling(scene, "far_field"))
+    has_spots = isinstance(far, DICTS) and far.get(_spelling(far, "spots")) is not None
+    return {**scene, key: {"method": "weighted-gs" if has_spots else "gradient", **optimize}}
 
 
 def _count(iterations: int | None) -> int:
@@ -53,8 +54,7 @@ class Optimizer:
     """
 
     def __init__(self, scene: SceneSource, **options: Unpack[Options]) -> None:
-        Job(options)  # so that a bad option is refused at the line that gave it
-        self._options = options
+        self._job = Job(options)
         self._lock = threading.Lock()
         # In this order, the optimiser is destroyed before its scene.
         self._c = Owned(lib.cgh_optimizer_destroy)
@@ -101,6 +101,6 @@ class Optimizer:
                 raise
 
     def _run(self, iterations: int) -> Hologram:
-        job, levels = Job(self._options), Result()
-        job.run(lib.cgh_optimizer_run, self._c, iterations, levels.c, reports=True)
-        return Hologram._made(levels, job)
+        levels = Result()
+        self._job.run(lib.cgh_optimizer_run, self._c, iterations, levels.c, reports=True)
+        return Hologram._made(levels, self._job)

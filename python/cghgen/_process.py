@@ -20,8 +20,7 @@ def workspace() -> int | None:
 os.register_at_fork(after_in_child=workspace.cache_clear)
 
 
-@functools.cache
-def cache_folder() -> bytes | None:
+def _cache_folder() -> bytes | None:
     """The folder that the programs choose, or None if it cannot be written."""
     home = os.environ.get("HOME")
     caches = os.environ.get("XDG_CACHE_HOME") or (home and os.path.join(home, ".cache"))
@@ -31,3 +30,6 @@ def cache_folder() -> bytes | None:
     with contextlib.suppress(OSError):
         os.makedirs(folder, 0o700)
     return os.fsencode(folder) if os.access(folder, os.W_OK | os.X_OK) else None
+
+
+CACHE_FOLDER = _cache_folder()

@@ -87,7 +87,8 @@ def propagate(
 
     def carry(values: object, sign: int) -> Array:
         array = as_array("field", values)
-        array = array.astype(np.result_type(array.dtype, np.complex64), copy=False)
+        if array.dtype.kind != "c" or not array.dtype.isnative:
+            array = array.astype(np.result_type(array.dtype, np.complex64))
         space, result = CFreeSpace(ctypes.sizeof(CFreeSpace), sign * metres, *rest), Result()
         Job(options).run(lib.cgh_propagate, describe("field", array), space, result.c)
         return result.array()

@@ -1,9 +1,9 @@
 """Gives the C library a scene from a file, or from a dict that may hold arrays."""
 
-import json
 import math
 import os
 from collections.abc import Mapping
+from json.encoder import encode_basestring_ascii as _quote
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,46 +18,59 @@ SceneSource: TypeAlias = Mapping[str, Any] | _values.FilePath
 # An array at a file's key stands for the file. So does each in a list, unless that is of rows.
 _TABLE_KEYS = frozenset({"points", "spots"})
 _FILE_KEYS = _TABLE_KEYS | {"image", "depth", "lut", "correction", "file"}
-_AS_THEY_ARE, _LISTS, _DICTS = (str, int), (list, tuple), (dict, Mapping)
+_WORDS = {None: "null", True: "true", False: "false"}
+_LISTS = (list, tuple)
+DICTS = (dict, Mapping)  # the first is the quicker to test for
 _MOST_PLAIN_VALUES = 64
 
 
-def _plain(value: object, where: str, key: str, files: dict[str, CArray]) -> object:
-    """The value of `key` as JSON can hold it. Arrays that stand for files move to `files`."""
-    if value is None or isinstance(value, _AS_THEY_ARE):
-        return value
+def _json(value: object, where: str, key: str, files: dict[str, CArray]) -> str:
+    """The value of `key` as JSON. Arrays that stand for files move to `files`."""
+    if isinstance(value, str):
+        return _quote(value)
     if isinstance(value, float):
         if not math.isfinite(value):
             raise _values.refusal(_label(where), value, "a finite number")
-        return value
+        return float.__repr__(value)
+    if value is None or value is True or value is False:
+        return _WORDS[value]
+    if isinstance(value, int):
+        return int.__repr__(value)
     if isinstance(value, _LISTS):
         key = "" if key.lower() in _TABLE_KEYS else key
-        return [_plain(item, f"{where}.{i}", key, files) for i, item in enumerate(value)]
-    if isinstance(value, _DICTS):
-        return {str(k): _plain(item, f"{where}.{k}", str(k), files) for k, item in value.items()}
-    if isinstance(value, np.ndarray) or is_array(value):
-        return _plain_array(value, where, key, files)
+        items = [_json(item, f"{where}.{i}", key, files) for i, item in enumerate(value)]
+        return f"[{','.join(items)}]"
+    if isinstance(value, np.ndarray):
+        return _array_json(value, where, key, files)
+    if isinstance(value, DICTS):
+        pairs = [
+            f"{_quote(str(name))}:{_json(item, f'{where}.{name}', str(name), files)}"
+            for name, item in value.items()
+        ]
+        return f"{{{','.join(pairs)}}}"
     if isinstance(value, os.PathLike):
-        return os.fsdecode(value)
+        return _quote(os.fsdecode(value))
+    if is_array(value):
+        return _array_json(value, where, key, files)
     raise _values.refusal(
         _label(where), value, "a number, text, a path, a list, a dict or an array"
     )
 
 
-def _plain_array(value: object, where: str, key: str, files: dict[str, CArray]) -> object:
+def _array_json(value: object, where: str, key: str, files: dict[str, CArray]) -> str:
     label = _label(where)
     array = as_array(label, value)
     if key.lower() in _FILE_KEYS:
         name = f"<{where[1:]} array>"
         files[name] = describe(label, array)
-        return name
+        return _quote(name)
     if array.size > _MOST_PLAIN_VALUES or array.dtype.kind == "c":
         raise InvalidError(
             f"{label}: found a {array.dtype} array of the shape {array.shape}; expected one only "
             "where a file may be, as in {'image': array}"
         )
     numbers = array.astype(float) if array.dtype.kind == "f" else array
-    return _plain(numbers.tolist(), where, "", files)
+    return _json(numbers.tolist(), where, "", files)
 
 
 def _label(where: str) -> str:
@@ -70,9 +83,8 @@ class Scene:
     def __init__(self, source: SceneSource) -> None:
         self._files: dict[str, CArray] = {}
         self.c = Owned(lib.cgh_scene_destroy)
-        if isinstance(source, _DICTS):
-            plain = _plain(source, "", "", self._files)
-            call(lib.cgh_scene_parse, json.dumps(plain).encode(), self.c)
+        if isinstance(source, DICTS):
+            call(lib.cgh_scene_parse, _json(source, "", "", self._files).encode(), self.c)
         elif isinstance(source, str | os.PathLike):
             call(lib.cgh_scene_load, _values.path("scene", source), None, 0, self.c)
         else:

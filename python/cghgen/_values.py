@@ -103,9 +103,9 @@ def size(name: str, value: int | str) -> int:
     return int(count)
 
 
-def device(value: str) -> int:
+def device(name: str, value: str) -> int:
     if value not in DEVICES:
-        raise refusal("device", value, "'auto', 'cpu', 'gpu' or 'hybrid'")
+        raise refusal(name, value, "'auto', 'cpu', 'gpu' or 'hybrid'")
     return DEVICES[value]
 
 

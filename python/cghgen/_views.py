@@ -51,13 +51,10 @@ class Views:
         return left, left + width * self.pitch[0], top + height * self.pitch[1], top
 
 
-def read_views(values: Array, answer: bytes, distance: Lengths | None) -> Views:
+def read_views(values: Array, answer: bytes) -> Views:
     facts = json.loads(answer)
     x, y = (step / facts.get("oversample", 1) for step in facts["pitch"])
-    is_stack = len(values) > 1 or _values.is_several(distance)
-    return Views(
-        values if is_stack else values[0], tuple(facts["distances"]), (x, y), tuple(facts["origin"])
-    )
+    return Views(values, tuple(facts["distances"]), (x, y), tuple(facts["origin"]))
 
 
 def _doubles(numbers: Sequence[float]) -> "ctypes.Array[ctypes.c_double]":

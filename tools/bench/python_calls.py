@@ -39,6 +39,7 @@ static cgh_optimizer *optimizer;
 static hifft_engine *engine;
 
 static void hear(void *context, cgh_message_kind kind, const char *text) {}
+static int go_on(void *context, double fraction) { return 0; }
 static void check(int status) { if (status) puts(error.message), exit(1); }
 static double now(void) {
     struct timespec t;
@@ -56,7 +57,8 @@ static cgh_scene *parse(const char *json, const cgh_array *array) {
 
 double begin(cgh_workspace *workspace, const char *cache, int threads) {
     options = (cgh_options){.struct_size = sizeof options, .device = CGH_CPU, .threads = threads,
-                            .workspace = workspace, .cache_folder = cache, .message = hear};
+                            .workspace = workspace, .cache_folder = cache, .message = hear,
+                            .progress = go_on, .progress_interval = 0.05};
     const hifft_options own = {.struct_size = sizeof own, .device = HIFFT_CPU, .threads = threads};
     check(hifft_engine_create(&own, &engine, NULL));
     return 0;
@@ -176,7 +178,7 @@ def main() -> None:
     warnings.simplefilter("ignore", cghgen.HologramWarning)  # the first updates leave spots uneven
     with tempfile.TemporaryDirectory() as folder:
         twins = build_twins(folder)
-    twins.begin(ctypes.c_void_p(_process.workspace()), _process.cache_folder(), flags.threads)
+    twins.begin(ctypes.c_void_p(_process.workspace()), _process.CACHE_FOLDER, flags.threads)
     print(
         "| Call | From C, ms | Python adds, median | Between the least times |\n|---|---|---|---|"
     )
