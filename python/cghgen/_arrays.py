@@ -42,7 +42,7 @@ def _convert(name: str, value: Any) -> Array:  # noqa: ANN401
     if is_tensor(value):
         lacks_numpy_type = value.dtype == sys.modules["torch"].bfloat16
         return np.asarray((value.float() if lacks_numpy_type else value).numpy(force=True))
-    if isinstance(value, np.ndarray) and np.ma.is_masked(value):
+    if isinstance(value, np.ma.MaskedArray) and np.any(value.mask):
         raise InvalidError(f"{name}: found a masked array; expected a plain one, as filled() gives")
     if hasattr(value, "getpalette") and value.mode in _PILLOW_MODES:
         is_opaque = value.mode == "P" and "transparency" not in value.info
