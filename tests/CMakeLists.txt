@@ -10,7 +10,7 @@ endif()
 
 add_library(test_support STATIC support/camera.c support/far.c support/fits.c support/check.c
                                 support/files.c support/model.c support/program.c
-                                support/reading.c support/scenes.c)
+                                support/lent.c support/reading.c support/scenes.c)
 target_include_directories(test_support PUBLIC support ${RANDOM123_INCLUDE})
 target_link_libraries(test_support PUBLIC cgh_internals hifft_internals PkgConfig::CMOCKA
                                           PkgConfig::JPEG PkgConfig::PNG PkgConfig::TIFF)
@@ -101,6 +101,8 @@ add_suite(cgh/pictures.c cpu gpu)
 add_suite(programs/subframes.c cpu gpu)
 add_suite(cgh/spots.c portable avx2 avx512 gpu hybrid)
 add_suite(cgh/far_pictures.c ${devices})
+add_suite(cgh/lent_arrays.c cpu gpu)
+add_suite(cgh/feedback.c cpu gpu)
 add_suite(cgh/patterns.c cpu gpu)
 add_suite(cgh/search.c ${devices})
 add_suite(cgh/diffraction.c ${devices})

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
+#include "lent.h"
 #include "program.h"
 
 static atomic_long countdown = -1;
@@ -146,6 +147,48 @@ static void the_far_field_survives_any_failed_allocation(void **state) {
     fail_each_allocation(view_far_field, "view.npy");
 }
 
+static void keep_answer(void *context, cgh_message_kind kind, const char *text) {
+    if (kind == CGH_ANSWER)
+        snprintf(context, 1 << 12, "%s", text);
+}
+
+static cgh_status close_the_loop(const cgh_options *given, cgh_error *error) {
+    static char recipe[1 << 12];
+    static uint8_t seen[4 * 6] = {9, 200, 30};
+    const cgh_array measured = LENT(seen, "|i1", 4, 6);
+    const cgh_options options = {sizeof options, given->device, .threads = 1,
+                                 .message = keep_answer, .context = recipe};
+    cgh_scene *scene;
+    cgh_optimizer *optimizer = NULL;
+    cgh_array levels = NO_ARRAY, views = NO_ARRAY;
+    const cgh_hologram hologram = {sizeof hologram, NULL, &levels, recipe};
+    cgh_status status = cgh_scene_load("scene.json", NULL, 0, &scene, error);
+    if (status == CGH_OK)
+        status = cgh_optimizer_create(scene, &optimizer, error);
+    for (int round = 0; status == CGH_OK && round < 2; round++) {
+        status = cgh_optimizer_run(optimizer, 0, &levels, &options, error);
+        if (status == CGH_OK)
+            status = cgh_optimizer_feed_back(optimizer, &measured, 1, error);
+    }
+    if (status == CGH_OK)
+        status = cgh_hologram_refocus(&hologram, NULL, NULL, &views, NULL, error);
+    if (status == CGH_OK)
+        status = cgh_hologram_save(&hologram, "h.tif", NULL, error);
+    cgh_array_free(&views);
+    cgh_array_free(&levels);
+    cgh_optimizer_destroy(optimizer);
+    cgh_scene_destroy(scene);
+    return status;
+}
+
+static void work_in_memory_survives_any_failed_allocation(void **state) {
+    write_noise("image.npy", 6, 4, 0, 1);
+    write_scene(
+        "'size': 8, 'encoding': 'phase', 'optimize': {'method': 'gradient', 'iterations': 1}",
+        "'distance': '1mm'");
+    fail_each_allocation(close_the_loop, "h.tif");
+}
+
 static cgh_status render_batch(const cgh_options *options, cgh_error *error) {
     const cgh_batch batch = {.struct_size = sizeof batch,
                              .inputs = (const char *[]){"scene.json", NULL},
@@ -163,4 +206,5 @@ RUN_SUITE(TEST(the_far_field_survives_any_failed_allocation),
           TEST(optimising_survives_any_failed_allocation),
           TEST(rendering_survives_any_failed_allocation),
           TEST(refocusing_survives_any_failed_allocation),
+          TEST(work_in_memory_survives_any_failed_allocation),
           TEST(a_batch_survives_any_failed_allocation))

@@ -333,6 +333,12 @@ static void set_up_expose(trial *own) {
     own->args.expose = (cgh_expose_args){(float)uniform(0.1, 1), choose(own, 2)};
 }
 
+static void set_up_blend(trial *own) {
+    own->args.blend =
+        (cgh_blend_args){(int32_t)(1 + random_below(own->length)),
+                         (float)(uniform(0, 0.3) + 0.7 * choose(own, 2)), choose(own, 2)};
+}
+
 static void set_up_miss(trial *own) {
     make_positive(own, HIFFT_SECOND);
     for (int64_t i = 0; i < own->line_count; i++)
@@ -615,6 +621,7 @@ const op_case *case_of(const hifft_op *op) {
         {&cgh_pull_op, set_up_miss, ROUNDING, 0, NULL},
         {&cgh_tally_op, set_up_miss, ROUNDING, 0, accept_totals},
         {&cgh_guess_op, set_up_guess, ROUNDING, LEVEL_JUMPS / 10, NULL},
+        {&cgh_blend_op, set_up_blend, LONG_PHASES, 0, NULL},
         {&cgh_bit_op, set_up_phase, LONG_PHASES, LEVEL_JUMPS / 10, NULL},
         {&cgh_phase_op, set_up_phase, LONG_PHASES, LEVEL_JUMPS / 10, NULL},
         {&cgh_rotate_op, set_up_rotate, ROUNDING, 0, NULL},

@@ -28,6 +28,7 @@ typedef struct trial {
         cgh_blur_args blur;
         cgh_box box;
         cgh_expose_args expose;
+        cgh_blend_args blend;
         cgh_guess_args guess;
         cgh_miss_args miss;
         cgh_phase_args phase;

@@ -41,10 +41,11 @@ typedef enum cgh_schedule { CGH_FUSED, CGH_STEPWISE } cgh_schedule;
 
 typedef enum cgh_message_kind {
     CGH_WARNING,
-    CGH_NOTE,   /* what the job chose or wrote */
-    CGH_ANSWER, /* what was asked for: a dry run's plan, a hologram's recipe */
-    CGH_ERROR,  /* why one scene of a batch failed */
-    CGH_CAPTION /* a few words to show beside the progress, in place of the last */
+    CGH_NOTE,    /* what the job chose or wrote */
+    CGH_ANSWER,  /* what was asked for: a dry run's plan, a hologram's recipe */
+    CGH_ERROR,   /* why one scene of a batch failed */
+    CGH_CAPTION, /* a few words to show beside the progress, in place of the last */
+    CGH_REPORT   /* the report as JSON, if the options ask for it */
 } cgh_message_kind;
 
 /* Keeps the GPU, FFT plans and buffers from one job to the next. Jobs that share one take turns. */
@@ -91,6 +92,10 @@ typedef struct cgh_options {
      * program calls it, ending in NULL, as in {"threads", "--threads", NULL}. By default a message
      * gives the member's own name in backticks. */
     const char *const *option_names;
+    int sends_report; /* nonzero: the report is also a message, once the work is done */
+    /* Above 0: `progress` is called only on the caller's own thread, and only after this many
+     * seconds have passed since the start or its last call. Batches take none. */
+    double progress_interval;
 } cgh_options;
 
 /* ---- Generating ---- */
@@ -198,6 +203,97 @@ cgh_status cgh_reconstruct(const char *hologram_path, const cgh_view *view, cons
                            const cgh_options *options, cgh_error *error);
 /* Answers with the hologram's recipe as JSON, or with its size if it has none. */
 cgh_status cgh_describe(const char *hologram_path, const cgh_options *options, cgh_error *error);
+
+/* ---- Arrays ---- */
+
+enum { CGH_MOST_AXES = 8 };
+
+/* Numbers in host memory. An array means what a .npy file of it would mean.
+ *
+ * A call fills in an array that takes its result. If `data` is NULL, the call makes room and sets
+ * every member, and the caller gives the array to cgh_array_free. Otherwise the array must have the
+ * result's dtype and shape, in C order with no gaps, and must not overlap the call's inputs. After
+ * a dry run, its numbers are undefined. */
+typedef struct cgh_array {
+    size_t struct_size;
+    void *data;
+    char dtype[8]; /* as NumPy's dtype.str writes it: "|u1", "<f4", "<c8" and so on */
+    int axes;
+    int64_t shape[CGH_MOST_AXES];
+    int64_t strides[CGH_MOST_AXES]; /* bytes, of any sign; all zeros: C order with no gaps */
+} cgh_array;
+
+/* For an array whose room a call has made. Accepts NULL, and sets `data` to NULL. */
+void cgh_array_free(cgh_array *array);
+
+/* Uses the array wherever the scene names the file `name`: as an image, as points or spots, or as a
+ * lookup table. Its numbers are read by each rendering, and not before. */
+cgh_status cgh_scene_bind_array(cgh_scene *scene, const char *name, const cgh_array *array,
+                                cgh_error *error);
+/* The shape is (subframes, wavelengths, height, width), less either of the first two that is 1.
+ * Answers with the recipe, whose `inputs` are empty. */
+cgh_status cgh_render_array(const cgh_scene *scene, cgh_array *levels, const cgh_options *options,
+                            cgh_error *error);
+
+/* A hologram in a file or, with no path, in memory. */
+typedef struct cgh_hologram {
+    size_t struct_size;
+    const char *path;
+    const cgh_array *levels;
+    const char *recipe; /* for the levels, as JSON; NULL for another program's hologram */
+} cgh_hologram;
+
+/* Gives the levels in the shape of cgh_render_array, and answers with any recipe, whole. */
+cgh_status cgh_hologram_read(const cgh_hologram *hologram, cgh_array *levels,
+                             const cgh_options *options, cgh_error *error);
+/* Writes a hologram that has a recipe, as cgh_render would have. It passes through memory. */
+cgh_status cgh_hologram_save(const cgh_hologram *hologram, const char *output_path,
+                             const cgh_options *options, cgh_error *error);
+/* As cgh_reconstruct, to a file or else to `views`; the other is NULL. Their shape is (distances,
+ * wavelengths, height, width), less the second if it is 1. With `views` it answers with JSON that
+ * gives their distances, region and pitch. */
+cgh_status cgh_hologram_refocus(const cgh_hologram *hologram, const cgh_view *view,
+                                const char *output_path, cgh_array *views,
+                                const cgh_options *options, cgh_error *error);
+
+typedef struct cgh_free_space {
+    size_t struct_size;
+    double distance; /* along the light's way, as from a layer to the hologram */
+    double pitch[2]; /* default in y: that in x */
+    double wavelength;
+    const char *padding; /* as in a scene: "auto", the default, "none" or "full" */
+    int no_band_limit;   /* nonzero: as a scene's "band_limit": false */
+} cgh_free_space;
+
+/* Carries complex fields of the shape (..., height, width) by the angular spectrum, in their own
+ * precision. The same call with the opposite distance is its adjoint. */
+cgh_status cgh_propagate(const cgh_array *fields, const cgh_free_space *space, cgh_array *result,
+                         const cgh_options *options, cgh_error *error);
+
+/* ---- An optimiser that lives between calls ---- */
+
+/* One thread at a time may use it. A call that fails or is cancelled leaves it as it was. */
+typedef struct cgh_optimizer cgh_optimizer;
+
+/* The scene has an `optimize` of any method but the binary search. It must stay until it is
+ * replaced, or the optimiser is destroyed. */
+cgh_status cgh_optimizer_create(const cgh_scene *scene, cgh_optimizer **optimizer,
+                                cgh_error *error);
+/* As cgh_render_array, but it goes on from the last run's solution if there is one. With
+ * `iterations` of 0 it takes the scene's. */
+cgh_status cgh_optimizer_run(cgh_optimizer *optimizer, int iterations, cgh_array *levels,
+                             const cgh_options *options, cgh_error *error);
+/* Replaces the scene. If it has other optics or another number of spots, the next run starts afresh
+ * and says so. */
+cgh_status cgh_optimizer_update(cgh_optimizer *optimizer, const cgh_scene *scene, cgh_error *error);
+/* Takes the intensities, in any unit, that the last run's hologram gave on the bench. They have the
+ * shape (spots) or that of the scene's one image, (height, width), with a last axis of 3 for three
+ * wavelengths. NaN is a value that was not measured. Later runs make up for `strength`, above 0
+ * and up to 1, of the misses. A second measurement of one hologram replaces the first. */
+cgh_status cgh_optimizer_feed_back(cgh_optimizer *optimizer, const cgh_array *measured,
+                                   double strength, cgh_error *error);
+/* Accepts NULL. */
+void cgh_optimizer_destroy(cgh_optimizer *optimizer);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

@@ -1,7 +1,13 @@
 #include "caller.h"
 
+#include <omp.h>
 #include <stdarg.h>
 #include <stdio.h>
+
+static const void *this_thread(void) {
+    static _Thread_local char mark;
+    return &mark;
+}
 
 /* Messages and the report are left to the first rank. */
 static cgh_status adopt_ranks(cgh_caller *caller) {
@@ -21,12 +27,16 @@ static cgh_status adopt_ranks(cgh_caller *caller) {
 
 cgh_status cgh_caller_begin(cgh_caller *caller, const cgh_options *options, cgh_error *error) {
     static const hifft_ranks_info alone = {.count = 1, .local_count = 1};
-    *caller = (cgh_caller){.error = error, .ranks = &alone, .warnings = json_array()};
+    *caller = (cgh_caller){.error = error,
+                           .ranks = &alone,
+                           .warnings = json_array(),
+                           .thread = this_thread(),
+                           .told_at = omp_get_wtime()};
     CGH_TRY(cgh_read_sized(&caller->options, sizeof caller->options, options, error));
     const cgh_options *own = &caller->options;
     if ((unsigned)own->device > CGH_HYBRID || (unsigned)own->schedule > CGH_STEPWISE ||
         (unsigned)own->resume > CGH_RESUME || own->threads < 0 || own->memory < 0 ||
-        own->gpu_memory < 0)
+        own->gpu_memory < 0 || !(own->progress_interval >= 0))
         return cgh_fail(
             error, CGH_INVALID,
             "expected a known device, schedule and way to resume, and no negative limit");
@@ -59,8 +69,19 @@ void cgh_say(cgh_caller *caller, cgh_message_kind kind, const char *format, ...)
         caller->options.message(caller->options.context, kind, line.message);
 }
 
+static bool is_due(cgh_caller *caller) {
+    const double interval = caller->options.progress_interval;
+    if (interval == 0)
+        return true;
+    if (this_thread() != caller->thread || omp_get_wtime() - caller->told_at < interval)
+        return false;
+    caller->told_at = omp_get_wtime();
+    return true;
+}
+
 bool cgh_is_cancelled(cgh_caller *caller, double fraction) {
-    if (caller->options.progress && caller->options.progress(caller->options.context, fraction))
+    if (caller->options.progress && is_due(caller) &&
+        caller->options.progress(caller->options.context, fraction))
         caller->has_cancelled = true;
     return caller->has_cancelled;
 }

@@ -15,6 +15,8 @@ typedef struct cgh_caller {
     hifft_ranks_info ranks_before; /* so that their traffic counts from this call */
     json_t *warnings;              /* all that were given, for the report */
     bool has_cancelled;
+    const void *thread; /* that made the call */
+    double told_at;     /* when it began, or was last told of the progress */
 } cgh_caller;
 
 /* Checks and copies the options. End the caller whatever the status. */
@@ -27,6 +29,10 @@ __attribute__((format(printf, 3, 4))) void cgh_say(cgh_caller *caller, cgh_messa
                                                    const char *format, ...);
 /* What this caller calls a member of the public structs, for use in a message. */
 #define CGH_NAME(caller, member) cgh_option_name(&(caller)->options, member).text
+
+static inline bool cgh_wants_report(const cgh_caller *caller) {
+    return caller->options.report_path || caller->options.sends_report;
+}
 
 /* Each tells the caller's progress function, which may cancel the job. */
 bool cgh_is_cancelled(cgh_caller *caller, double fraction);

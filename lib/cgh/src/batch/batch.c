@@ -30,7 +30,7 @@ static bool render_entry(void *context, int track, int64_t index) {
     attempt.rendering.job.is_folder_clean = runner->job.is_folder_clean;
     if (status == CGH_OK)
         status = cgh_rendering_run(&attempt.rendering);
-    if (status == CGH_OK && runner->job.caller.options.report_path)
+    if (status == CGH_OK && cgh_wants_report(&runner->job.caller))
         attempt.entry->optimization =
             json_incref(json_object_get(attempt.rendering.job.more_to_report, "optimization"));
     cgh_attempt_end(&attempt);
@@ -149,6 +149,9 @@ static cgh_status find_folder(cgh_runner *runner) {
 static cgh_status prepare(cgh_runner *runner, const cgh_batch *batch) {
     cgh_job *job = &runner->job;
     CGH_TRY(cgh_check_alone(&job->caller, true));
+    if (job->caller.options.progress_interval > 0)
+        return cgh_fail(job->caller.error, CGH_INVALID, "a batch takes no %s",
+                        CGH_NAME(&job->caller, "progress_interval"));
     CGH_TRY(cgh_entries_list(batch, &job->caller, &runner->entries));
     CGH_TRY(find_folder(runner));
     const os_path inside = os_path_in(runner->folder.text, "hologram");
@@ -161,6 +164,7 @@ static cgh_status prepare(cgh_runner *runner, const cgh_batch *batch) {
     runner->options = job->caller.options;
     runner->options.workspace = job->resources.workspace;
     runner->options.dry_run = 0;
+    runner->options.sends_report = 0;
     runner->options.report_path = NULL;
     runner->warned = json_object();
     if (!runner->warned)
@@ -187,7 +191,7 @@ static cgh_status run(cgh_runner *runner, const cgh_batch *batch) {
     else if (runner->counts[CGH_PENDING] > 0 && !job->caller.has_cancelled)
         render_entries(runner);
     job->meter.charged_until = omp_get_wtime();
-    if (job->caller.options.report_path)
+    if (cgh_wants_report(&job->caller))
         CGH_TRY(write_report(runner));
     return summarise(runner);
 }

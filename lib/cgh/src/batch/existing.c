@@ -50,7 +50,8 @@ static bool matches(const json_t *recipe, cgh_rendering *rendering) {
         (cgh_read_depth_extent(depth, cgh_job_spill_folder(job), 0, &extent, NULL) != CGH_OK ||
          cgh_set_depth_range(depth, &extent, NULL) != CGH_OK))
         return false;
-    if (!has_member(recipe, "scene", cgh_scene_json(&rendering->scene)))
+    if (json_object_get(recipe, "continued") ||
+        !has_member(recipe, "scene", cgh_scene_json(&rendering->scene)))
         return false;
     for (int i = 0; i < rendering->file_count; i++)
         if (cgh_file_digest(rendering->files[i], &rendering->digests[i], NULL) != CGH_OK)

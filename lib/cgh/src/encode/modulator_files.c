@@ -1,6 +1,7 @@
 /* Reads a modulator's lookup table and its correction. */
 #include <stdlib.h>
 
+#include "formats/array.h"
 #include "formats/table.h"
 #include "modulator.h"
 #include "os/text.h"
@@ -41,6 +42,30 @@ static cgh_status find_columns(cgh_table *table, lut_columns *columns, cgh_error
     return CGH_OK;
 }
 
+static cgh_error expected_level(const cgh_modulator *modulator) {
+    cgh_error expected;
+    cgh_set_message(&expected,
+                    "a whole level from 0 to %d, as `bits` allows, on at most %d lines; %s",
+                    modulator->levels - 1, CGH_LONGEST_LUT, VOLTAGES);
+    return expected;
+}
+
+static cgh_status read_lut_array(const cgh_array *array, cgh_modulator *modulator,
+                                 cgh_error *error) {
+    const cgh_number_type type = cgh_array_type(array);
+    if (array->axes != 1 || type.kind == 'c')
+        return cgh_fail(error, CGH_INVALID,
+                        "found '%s' in the shape %s; expected one axis of levels", array->dtype,
+                        cgh_shape_text(array).message);
+    for (int64_t i = 0; i < *array->shape; i++) {
+        const double level = cgh_number_at(type, cgh_array_item(array, 1, i));
+        if (!cgh_add_lut_step(modulator, level))
+            return cgh_fail(error, CGH_INVALID, "found %g at index %lld; expected %s", level,
+                            (long long)i, expected_level(modulator).message);
+    }
+    return CGH_OK;
+}
+
 static cgh_status read_lut_rows(cgh_table *table, cgh_modulator *modulator, cgh_error *error) {
     lut_columns columns;
     CGH_TRY(find_columns(table, &columns, error));
@@ -57,13 +82,8 @@ static cgh_status read_lut_rows(cgh_table *table, cgh_modulator *modulator, cgh_
         if (columns.index >= 0 && index != first_index + modulator->lut_count)
             return cgh_table_refuse(table, columns.index,
                                     "indices that count up by one, from 0 or 1", error);
-        if (!cgh_add_lut_step(modulator, level)) {
-            cgh_error expected;
-            cgh_set_message(&expected,
-                            "a whole level from 0 to %d, as `bits` allows, on at most %d lines; %s",
-                            modulator->levels - 1, CGH_LONGEST_LUT, VOLTAGES);
-            return cgh_table_refuse(table, columns.level, expected.message, error);
-        }
+        if (!cgh_add_lut_step(modulator, level))
+            return cgh_table_refuse(table, columns.level, expected_level(modulator).message, error);
         CGH_TRY(cgh_table_next(table, error));
     }
     return CGH_OK;
@@ -87,6 +107,10 @@ static cgh_status check_lut(const cgh_modulator *modulator, cgh_error *doubt, cg
 
 static cgh_status read_lut(const cgh_file *file, cgh_modulator *modulator, cgh_error *doubt,
                            cgh_error *error) {
+    if (file->array.data) {
+        CGH_TRY(read_lut_array(&file->array, modulator, error));
+        return check_lut(modulator, doubt, error);
+    }
     FILE *stream;
     os_facts facts;
     CGH_TRY(cgh_input_open(file->path, &stream, &facts, error));

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "raster.h"
+#include "array.h"
 
 static cgh_digest finish(struct sha256_ctx *hash) {
     uint8_t bytes[SHA256_DIGEST_SIZE];
@@ -61,7 +61,26 @@ static cgh_status bound_digest(const cgh_file *file, cgh_digest *digest, cgh_err
     return CGH_OK;
 }
 
+/* Of its numbers in C order, however they lie. */
+static cgh_digest array_digest(const cgh_array *array) {
+    const int64_t count = cgh_array_count(array), bytes = cgh_array_type(array).bytes,
+                  length = array->shape[array->axes - 1], spacing = array->strides[array->axes - 1],
+                  run = cgh_is_gapless(array) ? count
+                        : spacing == bytes    ? length
+                                              : 1;
+    struct sha256_ctx hash;
+    sha256_init(&hash);
+    for (int64_t i = 0; i < count; i += run)
+        sha256_update(&hash, (size_t)(run * bytes),
+                      (const uint8_t *)cgh_array_item(array, array->axes, i));
+    return finish(&hash);
+}
+
 cgh_status cgh_file_digest(const cgh_file *file, cgh_digest *digest, cgh_error *error) {
+    if (file->array.data) {
+        *digest = array_digest(&file->array);
+        return CGH_OK;
+    }
     if (file->bound.pixels)
         return bound_digest(file, digest, error);
     FILE *stream;

@@ -39,10 +39,15 @@ typedef struct cgh_file {
     char *path;       /* from the working folder */
     bool is_numbered; /* by the frame */
     cgh_image bound;  /* stands in for the file, if it has pixels */
+    cgh_array array;  /* and so does this, if it has data */
     cgh_use use;
     cgh_frame frame;
     cgh_digest *digest; /* if not NULL, reading the file leaves the hash of those very bytes here */
 } cgh_file;
+
+static inline bool cgh_is_in_memory(const cgh_file *file) {
+    return file->bound.pixels || file->array.data;
+}
 
 /* Opens a regular file, and never waits for a pipe. Messages leave out the file's name. */
 cgh_status cgh_input_open(const char *path, FILE **stream, os_facts *facts, cgh_error *error);

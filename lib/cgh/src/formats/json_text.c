@@ -87,3 +87,14 @@ json_t *cgh_json_parse(const char *text, size_t length, size_t flags, json_error
     }
     return value;
 }
+
+cgh_status cgh_send_json(const cgh_options *options, cgh_message_kind kind, const json_t *value,
+                         size_t flags, cgh_error *error) {
+    char *text = cgh_json_dump(value, flags);
+    if (!text)
+        return cgh_out_of_memory(error);
+    if (options->message)
+        options->message(options->context, kind, text);
+    free(text);
+    return CGH_OK;
+}

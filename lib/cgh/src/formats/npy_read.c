@@ -1,22 +1,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "numbers.h"
+#include "axes.h"
 #include "readers.h"
 
-enum { LONGEST_HEADER = 4096, TRANSPOSED = 5, MOST_AXES = 8, MOST_PAGES = 1 << 20 };
+enum { LONGEST_HEADER = 4096, TRANSPOSED = 5 };
 
 typedef struct npy_layout {
     cgh_number_type type;
     int64_t start;  /* of the page */
     int64_t planes; /* channels that each lie whole, or 1 where they are interleaved */
 } npy_layout;
-
-typedef struct npy_shape {
-    int64_t sides[MOST_AXES];
-    int axes;
-    bool by_columns;
-} npy_shape;
 
 /* The header is a Python dictionary. This returns the text after one of its keys. */
 static const char *value_of(const char *header, const char *key) {
@@ -28,70 +22,46 @@ static const char *value_of(const char *header, const char *key) {
 }
 
 static cgh_status parse_type(const char *text, npy_layout *layout, const cgh_reading *reading) {
-    const char *kind = text + strspn(text, "<>|=");
-    layout->type = (cgh_number_type){
-        *kind, *kind ? (int)cgh_clamp(strtod(kind + 1, NULL), 0, 99) : 0, *text == '>'};
+    layout->type = cgh_parse_dtype(text);
     if (cgh_choose_sample(layout->type, reading->raster))
         return CGH_OK;
     if (*text == '[')
         return cgh_fail(
             reading->error, CGH_INVALID,
             "found a structured dtype; expected plain numbers, as numpy.stack makes of its fields");
-    return cgh_fail(reading->error, CGH_INVALID,
-                    "found the dtype '%.*s'; expected booleans, or integers, floats or complex "
-                    "numbers of up to 64 bits a part",
-                    (int)cgh_min((int64_t)strcspn(text, "'\""), 20), text);
+    return cgh_refuse_dtype(text, reading->error);
 }
 
-static bool parse_shape(const char *text, npy_shape *shape) {
+/* Returns the number of axes, or 0 if the text is no shape. */
+static int parse_shape(const char *text, int64_t sides[CGH_MOST_AXES]) {
     char *next = (char *)text + (*text == '(');
-    for (; shape->axes < MOST_AXES && *next >= '0' && *next <= '9'; next += strspn(next, "L, "))
-        shape->sides[shape->axes++] = strtoll(next, &next, 10);
-    return *text == '(' && *next == ')' && shape->axes >= 2;
-}
-
-/* Takes (..., H, W), (..., H, W, channels) or (..., channels, H, W). Other axes count as pages. */
-static bool choose_axes(npy_shape shape, npy_layout *layout, const cgh_reading *reading) {
-    cgh_raster *raster = reading->raster;
-    const int64_t *sides = shape.sides;
-    int axes = shape.axes;
-    for (; axes > 3 && *sides == 1; axes--)
-        sides++;
-    const bool is_hologram = reading->use == CGH_FOR_HOLOGRAM;
-    const int64_t before = axes >= 3 ? sides[axes - 3] : 1, last = sides[axes - 1];
-    if (reading->use == CGH_FOR_PICTURE && axes == 3 && before == 3 && (last == 3 || last == 4))
-        return false;
-    const bool channels_last =
-        axes >= 3 && last >= 1 && last <= 4 && (before != 3 || reading->use == CGH_FOR_POINTS);
-    /* A hologram's colours and subframes are pages, unless Fortran order has interleaved them. */
-    const bool is_two_reals = before == 2 && layout->type.kind == 'f';
-    const bool channels_first = axes >= 3 && !channels_last &&
-                                (is_hologram ? is_two_reals || (shape.by_columns && before == 3)
-                                             : before == 3 || before == 4);
-    const int64_t channels = channels_last ? last : channels_first ? before : 1;
-    const int first_side = axes - 2 - channels_last;
-    double pages = 1;
-    for (int axis = 0; axis < first_side - channels_first; axis++)
-        pages *= (double)sides[axis];
-    cgh_set_channels(raster, channels);
-    layout->planes = channels_first != shape.by_columns ? channels : 1;
-    raster->pages = (int)cgh_clamp(pages, 0, MOST_PAGES);
-    raster->height = sides[first_side + shape.by_columns];
-    raster->width = sides[first_side + !shape.by_columns];
-    raster->orientation = shape.by_columns ? TRANSPOSED : 1;
-    return pages >= 1 && pages <= (shape.by_columns ? 1 : MOST_PAGES);
+    int axes = 0;
+    for (; axes < CGH_MOST_AXES && *next >= '0' && *next <= '9'; next += strspn(next, "L, "))
+        sides[axes++] = strtoll(next, &next, 10);
+    return *text == '(' && *next == ')' ? axes : 0;
 }
 
 static cgh_status parse_header(const char *header, npy_layout *layout, const cgh_reading *reading) {
+    cgh_raster *raster = reading->raster;
     CGH_TRY(parse_type(value_of(header, "descr"), layout, reading));
     const char *text = value_of(header, "shape");
-    npy_shape shape = {.by_columns = *value_of(header, "fortran_order") == 'T'};
-    if (parse_shape(text, &shape) && choose_axes(shape, layout, reading))
-        return CGH_OK;
-    return cgh_fail(reading->error, CGH_INVALID,
-                    "found the shape %.*s); expected (height, width), with any channels plainly "
-                    "first or last, and any stack of such images in C order",
-                    (int)strcspn(text, ")"), text);
+    int64_t sides[CGH_MOST_AXES];
+    const cgh_shape shape = {sides, parse_shape(text, sides), layout->type,
+                             .by_columns = *value_of(header, "fortran_order") == 'T'};
+    cgh_image_axes axes;
+    if (!cgh_choose_axes(shape, reading->use, raster, &axes)) {
+        cgh_error shown;
+        cgh_set_message(&shown, "%.*s)", (int)strcspn(text, ")"), text);
+        return cgh_refuse_shape(shown.message, reading->error);
+    }
+    const bool channels_first = axes.page_axes < axes.of_rows;
+    layout->planes = channels_first != shape.by_columns ? cgh_raster_channels(raster) : 1;
+    if (shape.by_columns) {
+        raster->height = sides[axes.of_rows + 1];
+        raster->width = sides[axes.of_rows];
+        raster->orientation = TRANSPOSED;
+    }
+    return CGH_OK;
 }
 
 static double page_bytes(const cgh_raster *raster, const npy_layout *layout) {

@@ -1,6 +1,7 @@
 #include "numbers.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The last of each row says whether the sample is another kind of number. */
@@ -21,6 +22,19 @@ static int find_type(cgh_number_type type) {
     while (row >= 0 && (types[row].type.kind != type.kind || types[row].type.bytes != type.bytes))
         row--;
     return row;
+}
+
+cgh_number_type cgh_parse_dtype(const char *text) {
+    const char *kind = text + strspn(text, "<>|=");
+    return (cgh_number_type){
+        *kind, *kind ? (int)cgh_clamp((double)strtol(kind + 1, NULL, 10), 0, 99) : 0, *text == '>'};
+}
+
+cgh_status cgh_refuse_dtype(const char *text, cgh_error *error) {
+    return cgh_fail(error, CGH_INVALID,
+                    "found the dtype '%.*s'; expected booleans, or integers, floats or complex "
+                    "numbers of up to 64 bits a part",
+                    (int)cgh_min((int64_t)strcspn(text, "'\""), 20), text);
 }
 
 bool cgh_choose_sample(cgh_number_type type, cgh_raster *raster) {
@@ -65,17 +79,27 @@ double cgh_number_at(cgh_number_type type, const void *place) {
                        : (double)value.bits;
 }
 
-void cgh_convert_numbers(cgh_number_type type, const void *numbers, int64_t count,
-                         cgh_sample sample, void *samples, int64_t stride) {
+void cgh_convert_spaced_numbers(cgh_number_type type, const void *numbers, int64_t spacing,
+                                int64_t count, cgh_sample sample, void *samples, int64_t stride) {
     const bool is_converted = types[find_type(type)].is_converted;
     /* The two halves of a complex number are each turned round on their own. */
-    const int swap = type.is_big_endian ? type.bytes / (type.kind == 'c' ? 2 : 1) - 1 : 0;
-    const char *from = numbers;
-    char *to = samples;
-    for (int64_t i = 0; i < count; i++, from += type.bytes, to += stride) {
+    const int swap = type.is_big_endian ? cgh_part_bytes(type) - 1 : 0;
+    if (!is_converted && !swap && type.kind != 'b' && spacing == type.bytes &&
+        stride == type.bytes) {
+        memmove(samples, numbers, (size_t)(count * type.bytes));
+        return;
+    }
+    for (int64_t i = 0; i < count; i++) {
+        const char *from = (const char *)numbers + i * spacing;
+        char *to = (char *)samples + i * stride;
         if (is_converted)
             cgh_set_real(sample, to, 0, cgh_number_at(type, from));
-        for (int byte = 0; !is_converted && byte < type.bytes; byte++)
-            to[byte] = from[byte ^ swap];
+        else if (type.bytes == 1)
+            *to = type.kind == 'b' ? (char)(*from != 0) : *from;
+        else if (type.bytes == 4 && !swap)
+            memcpy(to, from, 4);
+        else
+            for (int byte = 0; byte < type.bytes; byte++)
+                to[byte] = from[byte ^ swap];
     }
 }

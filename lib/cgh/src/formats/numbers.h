@@ -10,6 +10,15 @@ typedef struct cgh_number_type {
     bool is_big_endian;
 } cgh_number_type;
 
+/* From NumPy's text for it, such as "<f4", which more may follow. */
+cgh_number_type cgh_parse_dtype(const char *text);
+cgh_status cgh_refuse_dtype(const char *text, cgh_error *error);
+
+/* Of the number, or of each half of a complex one. */
+static inline int cgh_part_bytes(cgh_number_type type) {
+    return type.kind == 'c' ? type.bytes / 2 : type.bytes;
+}
+
 /* Gives the raster a sample that holds such numbers, or returns false if there is none. Integers
  * that are signed or have 64 bits become floats with no `white`. */
 bool cgh_choose_sample(cgh_number_type type, cgh_raster *raster);
@@ -18,8 +27,14 @@ bool cgh_is_own_sample(cgh_number_type type);
 
 /* A real number, at any alignment. */
 double cgh_number_at(cgh_number_type type, const void *place);
-/* Converts `count` adjacent numbers to their `sample`, and puts those `stride` bytes apart. */
-void cgh_convert_numbers(cgh_number_type type, const void *numbers, int64_t count,
-                         cgh_sample sample, void *samples, int64_t stride);
+/* Converts `count` numbers that lie `spacing` bytes apart to their `sample`, and puts those
+ * `stride` bytes apart. */
+void cgh_convert_spaced_numbers(cgh_number_type type, const void *numbers, int64_t spacing,
+                                int64_t count, cgh_sample sample, void *samples, int64_t stride);
+
+static inline void cgh_convert_numbers(cgh_number_type type, const void *numbers, int64_t count,
+                                       cgh_sample sample, void *samples, int64_t stride) {
+    cgh_convert_spaced_numbers(type, numbers, type.bytes, count, sample, samples, stride);
+}
 
 #endif

@@ -264,6 +264,8 @@ static cgh_status check_format(const char *start, int64_t bytes, cgh_error *erro
 cgh_status cgh_read_points(const cgh_point_request *request, cgh_points *points, cgh_error *error) {
     cgh_point_reading reading = {request, points, .white = 1, .error = error};
     *points = (cgh_points){0};
+    if (request->file->array.data)
+        return read_npy(&reading);
     cgh_table table = {0};
     os_facts facts;
     char start[16] = "";

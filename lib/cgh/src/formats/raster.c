@@ -170,6 +170,10 @@ static cgh_status finish_raster(const cgh_file *file, const cgh_reading *reading
 
 static cgh_status read_file(const cgh_file *file, bool wants_pixels, cgh_reading *reading) {
     cgh_raster *raster = reading->raster;
+    if (file->array.data) {
+        CGH_TRY(cgh_read_array(&file->array, wants_pixels, reading));
+        return finish_raster(file, reading);
+    }
     if (file->bound.pixels) {
         CGH_TRY(take_bound(&file->bound, reading));
         /* A survey makes no framed copy. */

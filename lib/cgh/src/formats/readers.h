@@ -50,6 +50,9 @@ static inline void cgh_reading_keep_row(const cgh_reading *reading, int64_t row)
                     cgh_reading_row(reading, row));
 }
 
+/* Describes an array that cgh_take_array has checked, and takes the raster's page of it. */
+cgh_status cgh_read_array(const cgh_array *array, bool wants_pixels, cgh_reading *reading);
+
 /* Decodes a PNG of 8-bit samples that has no palette, transparent colour or interlacing. If it
  * returns false, the raster has no pixels and libpng must read the file. */
 bool cgh_read_png_quickly(cgh_reading *reading);

@@ -95,13 +95,21 @@ typedef struct cgh_phase_args {
     bool rounds; /* some phases lock, or are out of the modulator's reach */
 } cgh_phase_args;
 
+/* The main buffer has earlier states, and the second fresh ones. Those become a mixture at rest, in
+ * which they have this share. */
+typedef struct cgh_blend_args {
+    int32_t width;
+    float share;
+    bool is_real;
+} cgh_blend_args;
+
 /* Rotates the main buffer by `sign` times the phases in the second. */
 typedef struct cgh_rotate_args {
     int32_t width, sign;
 } cgh_rotate_args;
 
 extern const hifft_op cgh_paint_op, cgh_blur_op, cgh_normalise_op, cgh_overlay_op, cgh_expose_op,
-    cgh_pull_op, cgh_tally_op, cgh_guess_op, cgh_phase_op, cgh_bit_op, cgh_rotate_op;
+    cgh_pull_op, cgh_tally_op, cgh_guess_op, cgh_blend_op, cgh_phase_op, cgh_bit_op, cgh_rotate_op;
 
 #ifdef __cplusplus
 }

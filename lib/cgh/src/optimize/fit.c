@@ -135,14 +135,24 @@ static cgh_likeness note_group(cgh_fit *fit, int group, const cgh_runtime *runti
     return sum;
 }
 
+void cgh_fit_note_losses(cgh_fit *fit, const cgh_runtime *runtime) {
+    for (int group = 0; group < fit->groups; group++)
+        note_group(fit, group, runtime);
+}
+
+void cgh_fit_rescale(cgh_fit *fit, int colour, double scale) {
+    const cgh_scene *scene = fit->solver->scene;
+    guess_at(fit, colour, fit->balance.scale = scale,
+             scene->subframes > 1 || cgh_is_real(scene->encoding));
+}
+
 cgh_status cgh_fit_guess(void *state, int64_t colour, const cgh_runtime *runtime) {
     cgh_fit *fit = state;
     const cgh_scene *scene = fit->solver->scene;
-    for (int group = 0; group < fit->groups; group++)
-        note_group(fit, group, runtime);
+    cgh_fit_note_losses(fit, runtime);
     cgh_weigh_focuses(&fit->balance);
-    guess_at(fit, (int)colour, fit->balance.scale,
-             scene->subframes > 1 || cgh_is_real(scene->encoding));
+    cgh_fit_rescale(fit, (int)colour, fit->first_scale = fit->balance.scale);
+    fit->blend = (cgh_blend_args){(int32_t)scene->size[CGH_X], 0, cgh_is_real(scene->encoding)};
     fit->started = omp_get_wtime();
     fit->seconds = 0;
     return CGH_OK;

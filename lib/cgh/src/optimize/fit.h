@@ -1,5 +1,6 @@
 /* Gerchberg-Saxton and gradient descent: pixels whose refocused light fits the scene. fit_passes.c
- * writes the program, fit.c decides between its passes, and fit_report.c says how it went. */
+ * writes the program, fit.c decides between its passes, fit_solution.c links it to other runs, and
+ * fit_report.c says how it went. */
 #ifndef CGH_FIT_H
 #define CGH_FIT_H
 
@@ -15,6 +16,14 @@ typedef struct cgh_iteration {
     double pupil; /* over the iris */
 } cgh_iteration;
 
+/* What a run leaves for the next. */
+typedef struct cgh_fit_solution {
+    double brightening[CGH_RGB]; /* the last scale over the first */
+    double loss[CGH_RGB];
+    double drift[CGH_RGB]; /* the shares of fresh guesses, summed since the last large one */
+    char states[];         /* for each page */
+} cgh_fit_solution;
+
 typedef struct cgh_fit {
     cgh_solver *solver;
     const cgh_loss_kind *loss_kind;
@@ -28,6 +37,9 @@ typedef struct cgh_fit {
 
     /* Of the wavelength that is being fitted. */
     cgh_balance balance;
+    double first_scale;
+    cgh_blend_args blend;
+    int64_t page; /* whose states are being moved to or from a solution */
     cgh_guess_args guesses[CGH_MOST_SUBFRAMES];
     cgh_phase_args move;
     double started, seconds; /* of the iterations */
@@ -36,6 +48,10 @@ typedef struct cgh_fit {
     double latest_loss;
     json_t *history;
 } cgh_fit;
+
+static inline int64_t cgh_field_row_bytes(const cgh_scene *scene) {
+    return scene->size[CGH_X] * cgh_value_bytes(scene->precision);
+}
 
 /* The first iterations, which do not make a whole round, are the last ones of a round. */
 static inline int cgh_place_in_round(const cgh_fit *fit, int done) {
@@ -62,5 +78,16 @@ cgh_phase_args cgh_phase_args_of(const cgh_fit *fit, int colour, cgh_phase_rule 
 cgh_call_fn cgh_fit_prepare, cgh_fit_guess_plainly, cgh_fit_guess, cgh_fit_choose_move,
     cgh_fit_finish;
 cgh_lap_fn cgh_fit_goes_on;
+
+/* Once every group has been compared. */
+void cgh_fit_note_losses(cgh_fit *fit, const cgh_runtime *runtime);
+/* Aims at another scale, and has the guesses start there. */
+void cgh_fit_rescale(cgh_fit *fit, int colour, double scale);
+
+/* For the solver's solutions. The first call follows a comparison of the earlier one. The second
+ * has a page for its index, and comes before a pass that moves that page's states. */
+cgh_call_fn cgh_fit_weigh_change, cgh_fit_choose_page;
+hifft_io_fn cgh_fit_fetch_states, cgh_fit_keep_states;
+void cgh_fit_leave_figures(const cgh_fit *fit, int colour);
 
 #endif

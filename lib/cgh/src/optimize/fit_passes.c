@@ -10,10 +10,6 @@
 enum { STATES = CGH_LEVELS_MATRIX + 1, LIGHT };
 enum { LARGEST_GROUP = 8 };
 
-static int64_t field_row_bytes(const cgh_scene *scene) {
-    return scene->size[CGH_X] * cgh_value_bytes(scene->precision);
-}
-
 static void find_lit_columns(cgh_fit *fit) {
     const cgh_scene *scene = fit->solver->scene;
     double nearest = HUGE_VAL;
@@ -41,9 +37,13 @@ static cgh_status describe(cgh_solver *solver, cgh_problem *problem) {
     fit->extent = cgh_extent_of(solver, problem);
     fit->groups = (int)cgh_divide_up(fit->aim.focus_count, LARGEST_GROUP);
     find_lit_columns(fit);
-    needs->held_bytes += (double)field_row_bytes(scene) * (double)scene->size[CGH_Y] +
+    needs->held_bytes += (double)cgh_field_row_bytes(scene) * (double)scene->size[CGH_Y] +
                          (scene->optimize.iterations + 8.0 * (fit->aim.focus_count + 1)) *
                              scene->colours * CGH_REPORTED_NUMBER_BYTES;
+    solver->solution_bytes = (int64_t)fmin(
+        (double)sizeof(cgh_fit_solution) +
+            (double)cgh_field_row_bytes(scene) * (double)scene->size[CGH_Y] * cgh_page_count(scene),
+        0x1p62);
     needs->uploaded_bytes += 4 * CGH_GPU_PAGE_BYTES;
     cgh_levels_count(scene, needs);
     return CGH_OK;
@@ -71,7 +71,7 @@ static bool declare(const cgh_solver *solver, cgh_setting *setting) {
 static cgh_status start(cgh_solver *solver, const cgh_runtime *runtime) {
     cgh_fit *fit = solver->state;
     fit->direct_field =
-        malloc((size_t)(field_row_bytes(solver->scene) * solver->scene->size[CGH_Y]));
+        malloc((size_t)(cgh_field_row_bytes(solver->scene) * solver->scene->size[CGH_Y]));
     return fit->direct_field ? fit->loss_kind->start(fit->loss, runtime)
                              : cgh_out_of_memory(runtime->caller->error);
 }
@@ -134,7 +134,7 @@ static void keep_subframe(cgh_program *program, const cgh_fit *fit,
 static int keep_direct_rows(void *state, int64_t first_row, int64_t count, void *rows,
                             int64_t stride) {
     const cgh_fit *fit = state;
-    const int64_t bytes = field_row_bytes(fit->solver->scene);
+    const int64_t bytes = cgh_field_row_bytes(fit->solver->scene);
     for (int64_t row = 0; row < count; row++)
         memcpy(fit->direct_field + (first_row + row) * bytes, (char *)rows + row * stride,
                (size_t)bytes);
@@ -144,7 +144,7 @@ static int keep_direct_rows(void *state, int64_t first_row, int64_t count, void 
 static int fetch_direct_rows(void *state, int64_t first_row, int64_t count, void *rows,
                              int64_t stride) {
     const cgh_fit *fit = state;
-    const int64_t bytes = field_row_bytes(fit->solver->scene);
+    const int64_t bytes = cgh_field_row_bytes(fit->solver->scene);
     for (int64_t row = 0; row < count; row++)
         memcpy((char *)rows + row * stride, fit->direct_field + (first_row + row) * bytes,
                (size_t)bytes);
@@ -164,7 +164,7 @@ static void add_direct_field(cgh_program *program, cgh_fit *fit, int colour) {
                            .coding = {.quantity = CGH_AS_FIELD,
                                       .sample = cgh_complex_sample(scene),
                                       .width = (int32_t)scene->size[CGH_X]},
-                           .row_bytes = field_row_bytes(scene),
+                           .row_bytes = cgh_field_row_bytes(scene),
                            .write = keep_direct_rows,
                            .context = fit};
     const cgh_propagation propagation =
@@ -180,7 +180,8 @@ static void add_guesses(cgh_program *program, cgh_fit *fit, int colour) {
          subframe = cgh_next_item(program, subframe, scene->subframes)) {
         cgh_begin_rows(program, all_rows(fit), length);
         cgh_charge_to(program, CGH_STEP_SOURCE);
-        cgh_add_io(program, CGH_FETCH, HIFFT_MAIN, field_row_bytes(scene), fetch_direct_rows, fit);
+        cgh_add_io(program, CGH_FETCH, HIFFT_MAIN, cgh_field_row_bytes(scene), fetch_direct_rows,
+                   fit);
         if (!fit->loss_kind->make_first_field)
             add_beam(program, fit, true);
         cgh_add_shared_apply(program, &cgh_guess_op, (double)width, &fit->guesses[subframe]);
@@ -190,6 +191,40 @@ static void add_guesses(cgh_program *program, cgh_fit *fit, int colour) {
         keep_subframe(program, fit, &propagator, subframe);
     }
 }
+
+/* ---- Going on from an earlier run ---- */
+
+/* Blends them with the guesses that the states hold. */
+static void add_earlier_states(cgh_program *program, cgh_fit *fit, int colour) {
+    const cgh_scene *scene = fit->solver->scene;
+    const cgh_propagator propagator = propagator_of(fit, colour, 1, false);
+    for (int subframe = 0; subframe < scene->subframes;
+         subframe = cgh_next_item(program, subframe, scene->subframes)) {
+        cgh_add_call(program, CGH_STEP_SOURCE, cgh_fit_choose_page, fit,
+                     cgh_page_of(scene, subframe, colour));
+        cgh_begin_rows(program, all_rows(fit), propagator.geometry.grid[CGH_X]);
+        cgh_charge_to(program, CGH_STEP_SOURCE);
+        cgh_add_io(program, CGH_FETCH, HIFFT_MAIN, cgh_field_row_bytes(scene), cgh_fit_fetch_states,
+                   fit);
+        cgh_add_load(program, HIFFT_SECOND, state_rows(fit, subframe));
+        cgh_add_shared_apply(program, &cgh_blend_op, (double)scene->size[CGH_X], &fit->blend);
+        apply_rule(program, fit, cgh_phase_args_of(fit, colour, CGH_KEEP_PHASE, true));
+        keep_subframe(program, fit, &propagator, subframe);
+    }
+}
+
+static void add_keeping(cgh_program *program, cgh_fit *fit, int64_t subframe, int colour) {
+    const cgh_scene *scene = fit->solver->scene;
+    cgh_add_call(program, CGH_STEP_SAVE, cgh_fit_choose_page, fit,
+                 cgh_page_of(scene, subframe, colour));
+    cgh_begin_rows(program, all_rows(fit), scene->size[CGH_X]);
+    cgh_charge_to(program, CGH_STEP_SAVE);
+    cgh_add_load(program, HIFFT_SECOND, state_rows(fit, subframe));
+    cgh_add_io(program, CGH_EMIT, HIFFT_SECOND, cgh_field_row_bytes(scene), cgh_fit_keep_states,
+               fit);
+}
+
+/* ---- Iterating ---- */
 
 /* Moves the pixels by what is in the hologram's slabs, with the numbers that cgh_fit_choose_move
  * leaves. */
@@ -206,8 +241,6 @@ static void add_moves(cgh_program *program, const cgh_fit *fit, const cgh_propag
         keep_subframe(program, fit, propagator, subframe);
     }
 }
-
-/* ---- Comparing ---- */
 
 static void cross_subframes(cgh_program *program, const cgh_fit *fit,
                             const cgh_propagator *propagator, const cgh_plane *planes, int count,
@@ -294,7 +327,15 @@ static void add_computation(cgh_program *program, cgh_solver *solver, int colour
     for (int group = 0; group < fit->groups; group++)
         add_comparisons(program, fit, &propagator, group, false);
     cgh_add_call(program, CGH_STEP_SOURCE, cgh_fit_guess, fit, colour);
+    if (solver->earlier) {
+        add_earlier_states(program, fit, colour);
+        for (int group = 0; group < fit->groups; group++)
+            add_comparisons(program, fit, &propagator, group, false);
+        cgh_add_call(program, CGH_STEP_SOURCE, cgh_fit_weigh_change, fit, colour);
+    }
     add_guesses(program, fit, colour);
+    if (solver->earlier)
+        add_earlier_states(program, fit, colour);
 
     add_iterations(program, fit, colour, CGH_ROUND - scene->optimize.iterations % CGH_ROUND);
     if (scene->optimize.iterations >= CGH_ROUND)
@@ -308,6 +349,8 @@ static void add_computation(cgh_program *program, cgh_solver *solver, int colour
 static void write_subframe(cgh_program *program, const void *context, int64_t subframe) {
     const wavelength *at = context;
     const cgh_window states = state_rows(at->fit, subframe);
+    if (at->fit->solver->found)
+        add_keeping(program, at->fit, subframe, at->colour);
     cgh_begin_page(program, at->fit->solver, subframe, at->colour);
     cgh_begin_rows(program, all_rows(at->fit), states.count);
     cgh_charge_to(program, CGH_STEP_ENCODE);

@@ -48,6 +48,8 @@ static void announce(const cgh_fit *fit, cgh_verdict whole, cgh_caller *caller) 
 cgh_status cgh_fit_finish(void *state, int64_t colour, const cgh_runtime *runtime) {
     cgh_fit *fit = state;
     const cgh_scene *scene = fit->solver->scene;
+    if (fit->solver->found)
+        cgh_fit_leave_figures(fit, (int)colour);
     cgh_verdict whole = {0};
     json_t *focuses = json_array();
     for (int focus = fit->aim.focus_count - 1; focus >= 0; focus--) {

@@ -86,8 +86,10 @@ cgh_status cgh_solver_begin(cgh_solver *solver, cgh_problem *problem) {
         CGH_TRY(begin_optimizer(solver, problem));
     solver->method = &methods[scene->optimize.method];
     solver->state = calloc(1, solver->method->kind->size);
-    return solver->state ? solver->method->kind->describe(solver, problem)
-                         : cgh_out_of_memory(solver->caller->error);
+    CGH_TRY(solver->state ? solver->method->kind->describe(solver, problem)
+                          : cgh_out_of_memory(solver->caller->error));
+    problem->needs.held_bytes += scene->gains ? 2 * (double)solver->solution_bytes : 0;
+    return CGH_OK;
 }
 
 void cgh_solver_free(cgh_solver *solver) {

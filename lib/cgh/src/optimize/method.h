@@ -4,6 +4,7 @@
 
 #include "encode/encoder.h"
 #include "propagate/schedule.h"
+#include "solution.h"
 #include "sources/sources.h"
 
 typedef struct cgh_solver cgh_solver;
@@ -47,6 +48,13 @@ struct cgh_solver {
     cgh_geometry geometries[CGH_RGB]; /* with the off-axis filter */
     json_t *report;                   /* an optimiser's settings and results; otherwise NULL */
     double (*row_sums)[2];            /* for the zero order */
+
+    /* A method that can go on from an earlier run says what it would leave for the next. It then
+     * reads `earlier` and fills in `found`, which may be NULL, but not `found` alone. */
+    int64_t solution_bytes;
+    const void *earlier;
+    void *found;
+    bool corrects_earlier; /* only the gains have changed since */
 };
 
 /* Takes the scene's method, and describes it in the problem. The other members are set. */

@@ -16,7 +16,7 @@ typedef struct sample_scan {
 
 /* One NaN would spread to every pixel, and a level that wraps shows that `bits` is wrong. */
 static cgh_status scan_row(const sample_scan *scan, int64_t row, void *buffer, cgh_error *error) {
-    cgh_hologram *hologram = scan->decoding->hologram;
+    cgh_opened *hologram = scan->decoding->hologram;
     cgh_raster *raster = &hologram->raster;
     const int64_t parts = cgh_sample_is_complex(raster->sample) ? 2 : cgh_raster_channels(raster);
     const double limit = cgh_sample_is_integer(raster->sample)
@@ -77,7 +77,7 @@ static cgh_status check_samples(const cgh_decoding *decoding, int threads, doubl
     return status;
 }
 
-static double recorded(const cgh_hologram *hologram, const char *key, int colour) {
+static double recorded(const cgh_opened *hologram, const char *key, int colour) {
     const json_t *value = json_object_get(hologram->recipe, key);
     value = json_is_array(value) ? json_array_get(value, (size_t)colour) : value;
     return value ? fabs(json_number_value(value)) : 1;
@@ -89,7 +89,7 @@ static bool is_filtered(const cgh_scene *scene, bool as_lit) {
 }
 
 /* Our encoder keeps one. Another program's hologram has one only if it has a carrier. */
-static bool keeps_one_sideband(const cgh_hologram *hologram, bool as_lit) {
+static bool keeps_one_sideband(const cgh_opened *hologram, bool as_lit) {
     const double *cycles = hologram->cycles[0];
     return is_filtered(hologram->scene, as_lit) &&
            (hologram->recipe || cycles[CGH_X] != 0 || cycles[CGH_Y] != 0);
@@ -127,7 +127,7 @@ static cgh_carrier removed(cgh_carrier carrier, bool as_lit) {
     return carrier;
 }
 
-cgh_decoding cgh_decoding_of(cgh_hologram *hologram, int colour, bool as_lit, bool is_fine) {
+cgh_decoding cgh_decoding_of(cgh_opened *hologram, int colour, bool as_lit, bool is_fine) {
     const cgh_scene *scene = hologram->scene;
     const cgh_raster *raster = &hologram->raster;
     const bool interleaved = raster->colours > 1, is_real = cgh_is_real(scene->encoding);
@@ -158,14 +158,14 @@ cgh_decoding cgh_decoding_of(cgh_hologram *hologram, int colour, bool as_lit, bo
 cgh_status cgh_decoding_load(cgh_decoding *decoding, int subframe, const char *scratch, int threads,
                              cgh_caller *caller) {
     cgh_error *error = caller->error;
-    cgh_hologram *hologram = decoding->hologram;
+    cgh_opened *hologram = decoding->hologram;
     const cgh_scene *scene = hologram->scene;
     cgh_raster *raster = &hologram->raster;
     const int colour = decoding->colour;
     const bool interleaved = raster->colours > 1;
     if (colour == 0 || !interleaved || scene->subframes > 1)
         CGH_TRY(
-            cgh_hologram_load(hologram, (int)cgh_page_of(scene, subframe, colour), scratch, error));
+            cgh_opened_load(hologram, (int)cgh_page_of(scene, subframe, colour), scratch, error));
     if (!hologram->recipe)
         CGH_TRY(cgh_find_level_step(hologram, &decoding->step, caller));
     double mean = 0;
@@ -183,7 +183,7 @@ void cgh_decoding_free(cgh_decoding *decoding) {
     decoding->modulator = (cgh_modulator){0};
 }
 
-cgh_geometry cgh_decoding_geometry(const cgh_hologram *hologram, const cgh_view *view, int colour,
+cgh_geometry cgh_decoding_geometry(const cgh_opened *hologram, const cgh_view *view, int colour,
                                    double path) {
     const cgh_scene *scene = hologram->scene;
     cgh_geometry geometry = cgh_geometry_of(scene, colour, path);

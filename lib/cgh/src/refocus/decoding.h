@@ -8,7 +8,7 @@
 #include "propagate/plane.h"
 
 typedef struct cgh_decoding {
-    cgh_hologram *hologram;
+    cgh_opened *hologram;
     int colour, channel;
     bool as_lit;
     bool on_host; /* samples become reals before the engine gets them */
@@ -21,7 +21,7 @@ typedef struct cgh_decoding {
 } cgh_decoding;
 
 /* A fine decoding lies on a refined grid, with zeros between the pixels. */
-cgh_decoding cgh_decoding_of(cgh_hologram *hologram, int colour, bool as_lit, bool is_fine);
+cgh_decoding cgh_decoding_of(cgh_opened *hologram, int colour, bool as_lit, bool is_fine);
 cgh_plane cgh_decoded_plane(const cgh_decoding *decoding);
 
 /* Reads a subframe's pixels into the hologram, spilling to `scratch` unless that is NULL. Free the
@@ -31,7 +31,7 @@ cgh_status cgh_decoding_load(cgh_decoding *decoding, int subframe, const char *s
 void cgh_decoding_free(cgh_decoding *decoding);
 
 /* The grid for `path`, and the frequencies that the view keeps. */
-cgh_geometry cgh_decoding_geometry(const cgh_hologram *hologram, const cgh_view *view, int colour,
+cgh_geometry cgh_decoding_geometry(const cgh_opened *hologram, const cgh_view *view, int colour,
                                    double path);
 
 #endif

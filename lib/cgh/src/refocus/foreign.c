@@ -4,7 +4,7 @@
 
 #include "sources/scales.h"
 
-bool cgh_needs_converting(const cgh_hologram *hologram) {
+bool cgh_needs_converting(const cgh_opened *hologram) {
     const cgh_raster *raster = &hologram->raster;
     if (raster->has_alpha || hologram->recipe)
         return raster->has_alpha;
@@ -31,7 +31,7 @@ static cgh_status are_multiples(cgh_raster *raster, double step, bool *are_all, 
 }
 
 /* Four levels in a byte are 0, 85, 170, 255, or else 0, 64, 128, 192. */
-static cgh_status find_stretch(cgh_hologram *hologram, double white, double greatest, double *step,
+static cgh_status find_stretch(cgh_opened *hologram, double white, double greatest, double *step,
                                cgh_error *error) {
     const double levels = ldexp(1, hologram->scene->bits),
                  steps[] = {white / (levels - 1), (white + 1) / levels};
@@ -46,7 +46,7 @@ static cgh_status find_stretch(cgh_hologram *hologram, double white, double grea
         hologram->path, greatest, hologram->scene->bits, white);
 }
 
-cgh_status cgh_find_level_step(cgh_hologram *hologram, double *step, cgh_caller *caller) {
+cgh_status cgh_find_level_step(cgh_opened *hologram, double *step, cgh_caller *caller) {
     cgh_raster *raster = &hologram->raster;
     const cgh_scene *scene = hologram->scene;
     if (raster->is_two_reals)

@@ -24,16 +24,8 @@ static cgh_status read_header(const char *path, int64_t memory, cgh_raster *rast
     return cgh_recipe_find(path, raster->text, memory, recipe, error);
 }
 
-static cgh_status assume_scene(cgh_hologram *hologram, const cgh_view *view,
-                               const cgh_caller *caller) {
-    cgh_error *error = caller->error;
+static cgh_status assume_scene(cgh_opened *hologram, cgh_error *error) {
     const cgh_raster *raster = &hologram->raster;
-    if (view->pitch[CGH_X] == 0 || view->wavelength == 0 ||
-        (view->distance_count == 0 && !view->far_field && view->focal_length == 0))
-        return cgh_fail(error, CGH_INVALID,
-                        "%s: it has no recipe, so give its %s, its %s and the distance %s",
-                        hologram->path, CGH_NAME(caller, "pitch"), CGH_NAME(caller, "wavelength"),
-                        CGH_NAME(caller, "distances"));
     cgh_scene *scene = hologram->scene = cgh_scene_create(hologram->path);
     if (!scene)
         return cgh_out_of_memory(error);
@@ -50,7 +42,7 @@ static cgh_status blame(const char *name, double value, cgh_status status, cgh_e
     return status;
 }
 
-static void keep_carriers(cgh_hologram *hologram) {
+static void keep_carriers(cgh_opened *hologram) {
     for (int colour = 0; colour < hologram->scene->colours; colour++) {
         hologram->carriers[colour] = cgh_carrier_of(hologram->scene, colour);
         for (int axis = 0; axis < 2; axis++)
@@ -58,7 +50,7 @@ static void keep_carriers(cgh_hologram *hologram) {
     }
 }
 
-static cgh_status replace_optics(cgh_hologram *hologram, const cgh_view *view,
+static cgh_status replace_optics(cgh_opened *hologram, const cgh_view *view,
                                  const cgh_caller *caller) {
     cgh_error *error = caller->error;
     cgh_scene *scene = hologram->scene;
@@ -105,7 +97,7 @@ static double size_of_far_field(const cgh_scene *scene) {
     return scene->wavelength[0] * cgh_far_length(scene) / scene->pitch[CGH_X];
 }
 
-static cgh_status replace_lens(cgh_hologram *hologram, const cgh_view *view,
+static cgh_status replace_lens(cgh_opened *hologram, const cgh_view *view,
                                const cgh_caller *caller) {
     cgh_far_target *far = &hologram->scene->far;
     hologram->lacks_far_field = !far->present;
@@ -124,7 +116,7 @@ static cgh_status replace_lens(cgh_hologram *hologram, const cgh_view *view,
     return CGH_OK;
 }
 
-static cgh_status replace_encoding(cgh_hologram *hologram, const cgh_view *view, cgh_error *error) {
+static cgh_status replace_encoding(cgh_opened *hologram, const cgh_view *view, cgh_error *error) {
     cgh_scene *scene = hologram->scene;
     const cgh_raster *raster = &hologram->raster;
     if (view->encoding) {
@@ -162,13 +154,13 @@ static cgh_status replace_encoding(cgh_hologram *hologram, const cgh_view *view,
     return CGH_OK;
 }
 
-os_path cgh_subframe_path(const cgh_hologram *hologram, int subframe) {
+os_path cgh_subframe_path(const cgh_opened *hologram, int subframe) {
     return *hologram->unnumbered.text ? cgh_numbered_path(hologram->unnumbered.text, subframe)
                                       : os_path_with(hologram->path, "");
 }
 
 /* Finds the other files of a numbered set, and checks that one run made them all. */
-static cgh_status find_subframes(cgh_hologram *hologram, const cgh_caller *caller) {
+static cgh_status find_subframes(cgh_opened *hologram, const cgh_caller *caller) {
     const size_t number_length = strlen("-0001");
     hologram->unnumbered = os_path_with(hologram->path, "");
     char *name = hologram->unnumbered.text, *dot = strrchr(name, '.');
@@ -192,13 +184,13 @@ static cgh_status find_subframes(cgh_hologram *hologram, const cgh_caller *calle
     return status;
 }
 
-cgh_status cgh_hologram_load(cgh_hologram *hologram, int page, const char *scratch,
-                             cgh_error *error) {
+cgh_status cgh_opened_load(cgh_opened *hologram, int page, const char *scratch, cgh_error *error) {
     cgh_raster *raster = &hologram->raster;
     const int subframe = page / hologram->scene->colours;
     const bool is_numbered = *hologram->unnumbered.text;
     hologram->loaded = cgh_subframe_path(hologram, subframe);
-    const cgh_file file = {.path = hologram->loaded.text, .use = CGH_FOR_HOLOGRAM};
+    const cgh_file file = {
+        .path = hologram->loaded.text, .array = hologram->levels, .use = CGH_FOR_HOLOGRAM};
     if (is_numbered) {
         cgh_raster_free(raster);
         CGH_TRY(cgh_raster_survey(&file, raster, error));
@@ -210,17 +202,16 @@ cgh_status cgh_hologram_load(cgh_hologram *hologram, int page, const char *scrat
                            scratch, raster, error);
 }
 
-cgh_status cgh_hologram_open(const char *path, const cgh_view *view, const cgh_caller *caller,
-                             cgh_hologram *hologram) {
+/* Once there is a header, and any recipe. */
+static cgh_status find_scene(cgh_opened *hologram, const cgh_caller *caller) {
     cgh_error *error = caller->error;
-    *hologram = (cgh_hologram){.path = path};
+    const char *path = hologram->path;
     const cgh_raster *raster = &hologram->raster;
-    CGH_TRY(read_header(path, caller->options.memory, &hologram->raster, &hologram->recipe, error));
     CGH_TRY(hologram->recipe ? cgh_recipe_scene(hologram->recipe, path, &hologram->scene, error)
-                             : assume_scene(hologram, view, caller));
+                             : assume_scene(hologram, error));
     const int colours = hologram->scene->colours;
     const int pages = hologram->scene->subframes * (raster->colours > 1 ? 1 : colours);
-    if (hologram->scene->subframes > 1 && raster->pages == 1)
+    if (hologram->scene->subframes > 1 && raster->pages == 1 && !hologram->levels.data)
         CGH_TRY(find_subframes(hologram, caller));
     else if (hologram->scene->subframes > 1 && raster->pages != pages)
         return cgh_fail(error, CGH_INVALID, "%s: found %d pages; its recipe expected %d", path,
@@ -237,7 +228,56 @@ cgh_status cgh_hologram_open(const char *path, const cgh_view *view, const cgh_c
                         "%s: found %" PRId64 " x %" PRId64 " pixels; its recipe expected %" PRId64
                         " x %" PRId64,
                         path, raster->width, raster->height, size[CGH_X], size[CGH_Y]);
+    return CGH_OK;
+}
 
+static cgh_status open_levels(cgh_opened *hologram, const char *recipe, const cgh_caller *caller) {
+    CGH_TRY(cgh_raster_survey(&(cgh_file){.path = (char *)hologram->path,
+                                          .array = hologram->levels,
+                                          .use = CGH_FOR_HOLOGRAM},
+                              &hologram->raster, caller->error));
+    if (recipe)
+        CGH_TRY(cgh_recipe_parse(hologram->path, recipe, caller->options.memory, &hologram->recipe,
+                                 caller->error));
+    if (recipe && !hologram->recipe)
+        return cgh_fail(caller->error, CGH_INVALID,
+                        "%s: expected a recipe as a rendering gives it, or none", hologram->path);
+    return find_scene(hologram, caller);
+}
+
+cgh_status cgh_open_field(const cgh_array *field, const cgh_caller *caller, cgh_opened *hologram) {
+    *hologram = (cgh_opened){.path = "the field", .levels = *field};
+    return open_levels(hologram, NULL, caller);
+}
+
+cgh_status cgh_open_hologram(const cgh_hologram *given, const cgh_caller *caller,
+                             cgh_opened *hologram) {
+    cgh_error *error = caller->error;
+    cgh_hologram own;
+    *hologram = (cgh_opened){0};
+    CGH_TRY(cgh_read_sized(&own, sizeof own, given, error));
+    if (!own.path == !own.levels || (own.path && own.recipe))
+        return cgh_fail(error, CGH_INVALID,
+                        "expected a hologram with a path, or else with levels and any recipe");
+    hologram->path = own.path ? own.path : "the hologram";
+    if (own.levels) {
+        CGH_TRY(cgh_take_array(own.levels, hologram->path, &hologram->levels, error));
+        return open_levels(hologram, own.recipe, caller);
+    }
+    CGH_TRY(
+        read_header(own.path, caller->options.memory, &hologram->raster, &hologram->recipe, error));
+    return find_scene(hologram, caller);
+}
+
+cgh_status cgh_apply_view(cgh_opened *hologram, const cgh_view *view, const cgh_caller *caller) {
+    cgh_error *error = caller->error;
+    if (!hologram->recipe &&
+        (view->pitch[CGH_X] == 0 || view->wavelength == 0 ||
+         (view->distance_count == 0 && !view->far_field && view->focal_length == 0)))
+        return cgh_fail(error, CGH_INVALID,
+                        "%s: it has no recipe, so give its %s, its %s and the distance %s",
+                        hologram->path, CGH_NAME(caller, "pitch"), CGH_NAME(caller, "wavelength"),
+                        CGH_NAME(caller, "distances"));
     CGH_TRY(replace_encoding(hologram, view, error));
     const double own_size = size_of_far_field(hologram->scene);
     CGH_TRY(replace_lens(hologram, view, caller));
@@ -246,21 +286,10 @@ cgh_status cgh_hologram_open(const char *path, const cgh_view *view, const cgh_c
     return CGH_OK;
 }
 
-void cgh_hologram_free(cgh_hologram *hologram) {
+void cgh_opened_free(cgh_opened *hologram) {
     cgh_raster_free(&hologram->raster);
     cgh_scene_destroy(hologram->scene);
     json_decref(hologram->recipe);
-}
-
-static cgh_status answer(const json_t *facts, const cgh_options *options, cgh_error *error) {
-    /* Fifteen digits show 5.32e-07 as it was typed. */
-    char *text = cgh_json_dump(facts, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-    if (!text)
-        return cgh_out_of_memory(error);
-    if (options->message)
-        options->message(options->context, CGH_ANSWER, text);
-    free(text);
-    return CGH_OK;
 }
 
 cgh_status cgh_describe(const char *hologram_path, const cgh_options *options, cgh_error *error) {
@@ -275,8 +304,10 @@ cgh_status cgh_describe(const char *hologram_path, const cgh_options *options, c
                           raster.bits);
     json_object_del(facts, "slm_tables"); /* pages of digits */
     json_object_del(facts, "beam_table");
+    /* Fifteen digits show 5.32e-07 as it was typed. */
     if (status == CGH_OK)
-        status = answer(facts, &own, error);
+        status =
+            cgh_send_json(&own, CGH_ANSWER, facts, JSON_INDENT(2) | JSON_REAL_PRECISION(15), error);
     json_decref(facts);
     cgh_raster_free(&raster);
     return status;

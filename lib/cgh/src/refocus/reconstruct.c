@@ -191,7 +191,7 @@ static cgh_status refocus(cgh_refocusing *state) {
     return CGH_OK;
 }
 
-static cgh_status protect_inputs(cgh_refocusing *state) {
+static cgh_status add_hologram_files(cgh_refocusing *state) {
     cgh_job *job = &state->job;
     char *recipe = cgh_sidecar_path(state->hologram.path);
     const cgh_status status =
@@ -200,20 +200,38 @@ static cgh_status protect_inputs(cgh_refocusing *state) {
     CGH_TRY(status);
     for (int subframe = 0; subframe < state->hologram.scene->subframes; subframe++)
         CGH_TRY(cgh_job_add_input(job, cgh_subframe_path(&state->hologram, subframe).text));
+    return CGH_OK;
+}
+
+static cgh_status protect_inputs(cgh_refocusing *state) {
+    cgh_job *job = &state->job;
+    if (!state->hologram.levels.data)
+        CGH_TRY(add_hologram_files(state));
     if (state->view.compare)
         CGH_TRY(cgh_job_add_input(job, state->view.compare));
     return cgh_job_protect(job, state->path);
 }
 
-static cgh_status run(cgh_refocusing *state, const char *hologram_path, const cgh_view *view) {
+static cgh_status open_light(cgh_refocusing *state, const cgh_refocus_request *request) {
+    if (!request->field)
+        return cgh_open_hologram(request->hologram, &state->job.caller, &state->hologram);
+    CGH_TRY(cgh_open_field(request->field, &state->job.caller, &state->hologram));
+    state->hologram.scene->padding = request->rule.padding;
+    state->hologram.scene->band_limit = request->rule.band_limit;
+    return CGH_OK;
+}
+
+static cgh_status run(cgh_refocusing *state, const cgh_refocus_request *request) {
     cgh_job *job = &state->job;
     CGH_TRY(cgh_check_alone(&job->caller, false));
-    CGH_TRY(cgh_read_sized(&state->view, sizeof state->view, view, job->caller.error));
+    CGH_TRY(cgh_read_sized(&state->view, sizeof state->view, request->view, job->caller.error));
     if (state->view.distance_count && !state->view.distances)
         return cgh_refuse_null(job->caller.error, "`distances`");
-    CGH_TRY(cgh_hologram_open(hologram_path, &state->view, &job->caller, &state->hologram));
+    CGH_TRY(open_light(state, request));
+    CGH_TRY(cgh_apply_view(&state->hologram, &state->view, &job->caller));
     CGH_TRY(protect_inputs(state));
     CGH_TRY(cgh_settle_request(state));
+    CGH_TRY(cgh_views_provide(state));
     CGH_TRY(plan(state));
     if (job->caller.options.dry_run)
         return cgh_job_publish(job, NULL, 0, NULL);
@@ -223,12 +241,12 @@ static cgh_status run(cgh_refocusing *state, const char *hologram_path, const cg
     return cgh_views_publish(state);
 }
 
-cgh_status cgh_reconstruct(const char *hologram_path, const cgh_view *view, const char *output_path,
-                           const cgh_options *options, cgh_error *error) {
-    cgh_refocusing state = {.path = output_path};
+cgh_status cgh_refocus(const cgh_refocus_request *request, const cgh_options *options,
+                       cgh_error *error) {
+    cgh_refocusing state = {.path = request->path, .result.array = request->views};
     cgh_status status = cgh_job_begin(&state.job, options, error);
     if (status == CGH_OK)
-        status = run(&state, hologram_path, view);
+        status = run(&state, request);
     for (size_t i = 0; i < state.count; i++)
         cgh_output_close(state.outputs[i]);
     free(state.outputs);
@@ -239,7 +257,25 @@ cgh_status cgh_reconstruct(const char *hologram_path, const cgh_view *view, cons
     for (int colour = 0; colour < CGH_RGB; colour++)
         cgh_decoding_free(&state.decodings[colour]);
     cgh_beam_free(&state.beam);
-    cgh_hologram_free(&state.hologram);
+    cgh_opened_free(&state.hologram);
     cgh_job_end(&state.job);
-    return status;
+    return cgh_result_end(&state.result, status);
+}
+
+cgh_status cgh_hologram_refocus(const cgh_hologram *hologram, const cgh_view *view,
+                                const char *output_path, cgh_array *views,
+                                const cgh_options *options, cgh_error *error) {
+    if (output_path && views)
+        return cgh_fail(error, CGH_INVALID, "expected an output file or `views`, and not both");
+    return cgh_refocus(
+        &(cgh_refocus_request){hologram, .view = view, .path = output_path, .views = views},
+        options, error);
+}
+
+cgh_status cgh_reconstruct(const char *hologram_path, const cgh_view *view, const char *output_path,
+                           const cgh_options *options, cgh_error *error) {
+    if (!hologram_path)
+        return cgh_refuse_null(error, "`hologram_path`");
+    return cgh_hologram_refocus(&(cgh_hologram){sizeof(cgh_hologram), .path = hologram_path}, view,
+                                output_path, NULL, options, error);
 }

@@ -1,4 +1,4 @@
-/* What the files of cgh_reconstruct share. */
+/* What the files of refocusing share. */
 #ifndef CGH_REFOCUSING_H
 #define CGH_REFOCUSING_H
 
@@ -9,11 +9,30 @@
 #include "propagate/schedule.h"
 #include "run/job.h"
 
+/* What a recipe would say of a field's working grid. */
+typedef struct cgh_grid_rule {
+    cgh_padding padding;
+    bool band_limit;
+} cgh_grid_rule;
+
+typedef struct cgh_refocus_request {
+    const cgh_hologram *hologram;
+    const cgh_array *field; /* in place of that, with the rule */
+    cgh_grid_rule rule;
+    const cgh_view *view;
+    const char *path;
+    cgh_array *views; /* in place of that */
+} cgh_refocus_request;
+
+cgh_status cgh_refocus(const cgh_refocus_request *request, const cgh_options *options,
+                       cgh_error *error);
+
 typedef struct cgh_refocusing {
     cgh_job job;
     cgh_view view;
-    cgh_hologram hologram;
+    cgh_opened hologram;
     const char *path;
+    cgh_result result; /* with no array where the views go to files */
 
     /* From the request. */
     double *distances;
@@ -25,8 +44,8 @@ typedef struct cgh_refocusing {
     /* What the region is part of: the hologram's pixels, or the far field's samples. */
     int64_t plane_size[2];
     double plane_pitch[2];
-    double corner[2]; /* in the far field, the place of the first sample */
-    double focus[2];  /* and that on a screen where the view is exact */
+    double corner[2]; /* the place of its first sample */
+    double focus[2];  /* the place on a screen where the view is exact */
 
     cgh_extent extent;
     double nearest;
@@ -73,6 +92,8 @@ cgh_geometry cgh_far_view_geometry(const cgh_refocusing *state, int colour, doub
 /* The hologram's light, with the phase that focuses it at the present distance. */
 cgh_plane cgh_far_view_plane(const cgh_refocusing *state, bool is_defocused);
 
+/* Before planning: makes or checks the room for views in memory. */
+cgh_status cgh_views_provide(cgh_refocusing *state);
 /* Before the first view: opens the file of pages, and makes room for pictures. */
 cgh_status cgh_views_open(cgh_refocusing *state);
 /* For each distance in turn: a call that chooses it, a sink's function that takes its rows, and a

@@ -65,7 +65,8 @@ static cgh_status check_view(cgh_refocusing *state, bool takes_pictures) {
     cgh_view *view = &state->view;
     const cgh_caller *caller = &state->job.caller;
     cgh_error *error = caller->error;
-    if (!state->path && !view->compare && !state->job.caller.options.dry_run)
+    if (!state->path && !state->result.array && !view->compare &&
+        !state->job.caller.options.dry_run)
         return cgh_fail(error, CGH_INVALID, "expected the name of an output file");
     if (view->field && takes_pictures)
         return cgh_fail(error, CGH_INVALID,
@@ -148,6 +149,8 @@ cgh_status cgh_settle_request(cgh_refocusing *state) {
     const cgh_scene *scene = state->hologram.scene;
     memcpy(state->plane_size, scene->size, sizeof scene->size);
     memcpy(state->plane_pitch, scene->pitch, sizeof scene->pitch);
+    for (int axis = 0; axis < 2; axis++)
+        state->corner[axis] = cgh_pixel_place(scene, axis, 0);
     if (scene->far.present)
         CGH_TRY(cgh_frame_far_field(state));
     CGH_TRY(choose_region(state));

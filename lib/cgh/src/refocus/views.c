@@ -1,12 +1,12 @@
-/* Where the views go: pages of one file, or a picture for each distance. */
+/* Where the views go: pages of one file or array, or a picture for each distance. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "refocusing.h"
 #include "scene/recipe.h"
 
-/* Says which page is which. It also replaces any recipe left beside an earlier file of that name.
- */
-static cgh_status open_pages(cgh_refocusing *state) {
+/* Says which page is which. NULL without memory. */
+static json_t *facts_of(const cgh_refocusing *state) {
     const int64_t *region = state->view.region;
     const cgh_scene *scene = state->hologram.scene;
     json_t *distances = json_array();
@@ -21,12 +21,20 @@ static cgh_status open_pages(cgh_refocusing *state) {
         cgh_by_colour_json(scene->wavelength, scene->colours));
     if (state->view.oversample == 2)
         failures |= json_object_set_new(facts, "oversample", json_integer(2));
-    if (scene->far.present)
-        failures |= json_object_set_new(
-            facts, "origin",
-            json_pack("[ff]", state->corner[CGH_X] + (double)region[0] * state->plane_pitch[CGH_X],
-                      state->corner[CGH_Y] + (double)region[1] * state->plane_pitch[CGH_Y]));
-    char *text = failures ? NULL : cgh_json_dump(facts, 0);
+    failures |= json_object_set_new(
+        facts, "origin",
+        json_pack("[ff]", state->corner[CGH_X] + (double)region[0] * state->plane_pitch[CGH_X],
+                  state->corner[CGH_Y] + (double)region[1] * state->plane_pitch[CGH_Y]));
+    if (!failures)
+        return facts;
+    json_decref(facts);
+    return NULL;
+}
+
+/* The facts also replace any recipe left beside an earlier file of that name. */
+static cgh_status open_pages(cgh_refocusing *state) {
+    json_t *facts = facts_of(state);
+    char *text = cgh_json_dump(facts, 0);
     json_decref(facts);
     cgh_layout layout = state->layout;
     layout.text = text;
@@ -35,6 +43,18 @@ static cgh_status open_pages(cgh_refocusing *state) {
              : cgh_out_of_memory(state->job.caller.error);
     free(text);
     return status;
+}
+
+cgh_status cgh_views_provide(cgh_refocusing *state) {
+    const cgh_layout *layout = &state->layout;
+    if (!state->result.array)
+        return CGH_OK;
+    cgh_array wanted = cgh_array_of(layout->sample);
+    cgh_add_axis(&wanted, layout->pages);
+    cgh_add_page_axes(&wanted, layout->colours, layout->height, layout->width);
+    CGH_TRY(cgh_result_provide(&state->result, wanted, state->job.caller.error));
+    state->job.problem.needs.held_bytes += cgh_result_bytes(&state->result);
+    return CGH_OK;
 }
 
 cgh_status cgh_views_open(cgh_refocusing *state) {
@@ -104,6 +124,18 @@ static bool sum_subframes(cgh_refocusing *state, cgh_span span, char *rows, int6
     return !state->sums.problem;
 }
 
+static bool write_rows(const cgh_refocusing *state, cgh_span span, char *rows, int64_t stride) {
+    const cgh_layout *layout = &state->layout;
+    const int64_t page = (int64_t)current_page(state),
+                  bytes = layout->width * cgh_sample_bytes(layout->sample);
+    if (state->path)
+        return cgh_output_write(state->outputs[0], page, span, rows, stride);
+    char *first = (char *)state->result.array->data + (page * layout->height + span.first) * bytes;
+    for (int64_t row = 0; row < span.count; row++)
+        memcpy(first + row * bytes, rows + row * stride, (size_t)bytes);
+    return true;
+}
+
 /* A comparison needs the fine samples, even where the pages are to have only the pixels'. */
 static bool write_even_samples(const cgh_refocusing *state, cgh_span span, char *rows,
                                int64_t stride) {
@@ -113,8 +145,7 @@ static bool write_even_samples(const cgh_refocusing *state, cgh_span span, char 
         char *line = rows + (row - span.first) * stride;
         for (int64_t x = 0; x < state->layout.width; x++)
             cgh_set_real(real, line, x, cgh_sample_at(real, line, 2 * x));
-        written = cgh_output_write(state->outputs[0], (int64_t)current_page(state),
-                                   (cgh_span){row / 2, 1}, line, stride);
+        written = write_rows(state, (cgh_span){row / 2, 1}, line, stride);
     }
     return written;
 }
@@ -131,12 +162,10 @@ int cgh_views_take_rows(void *context, int64_t first_row, int64_t count, void *r
         (state->comparison &&
          !cgh_comparison_add(state->comparison, state->colour, span, rows, stride)))
         return 1;
-    if (!state->path || state->layout.is_picture)
+    if ((!state->path && !state->result.array) || state->layout.is_picture)
         return 0;
-    return state->layout.width < state->region[2]
-               ? !write_even_samples(state, span, rows, stride)
-               : !cgh_output_write(state->outputs[0], (int64_t)current_page(state), span, rows,
-                                   stride);
+    return state->layout.width < state->region[2] ? !write_even_samples(state, span, rows, stride)
+                                                  : !write_rows(state, span, rows, stride);
 }
 
 /* ---- Publishing ---- */
@@ -177,7 +206,17 @@ static cgh_status publish_pictures(cgh_refocusing *state) {
     return CGH_OK;
 }
 
+static cgh_status answer_with_facts(const cgh_refocusing *state) {
+    const cgh_caller *caller = &state->job.caller;
+    json_t *facts = facts_of(state);
+    const cgh_status status = cgh_send_json(&caller->options, CGH_ANSWER, facts, 0, caller->error);
+    json_decref(facts);
+    return status;
+}
+
 cgh_status cgh_views_publish(cgh_refocusing *state) {
+    if (state->result.array)
+        CGH_TRY(answer_with_facts(state));
     if (!state->path)
         return cgh_job_publish(&state->job, NULL, 0, NULL);
     return (state->layout.is_picture ? publish_pictures : publish_pages)(state);

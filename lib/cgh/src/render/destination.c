@@ -56,6 +56,14 @@ static void count_needs(const cgh_destination *destination, int64_t files) {
     }
 }
 
+cgh_array cgh_levels_array(const cgh_scene *scene, cgh_sample sample) {
+    cgh_array array = cgh_array_of(sample);
+    if (scene->subframes > 1)
+        cgh_add_axis(&array, scene->subframes);
+    cgh_add_page_axes(&array, scene->colours, scene->size[CGH_Y], scene->size[CGH_X]);
+    return array;
+}
+
 cgh_status cgh_destination_choose(cgh_destination *destination, cgh_job *job,
                                   const cgh_scene *scene, cgh_target target) {
     const char *path = target.path;
@@ -73,6 +81,7 @@ cgh_status cgh_destination_choose(cgh_destination *destination, cgh_job *job,
     if (target.buffer) {
         destination->is_assembled = true;
         destination->pixels.memory = target.buffer;
+        job->problem.needs.held_bytes += target.own_bytes;
         return job->caller.options.tile
                    ? cgh_fail(job->caller.error, CGH_INVALID, "expected no tiles in memory")
                    : CGH_OK;

@@ -6,6 +6,7 @@
 #define CGH_DESTINATION_H
 
 #include "encode/encoder.h"
+#include "formats/array.h"
 #include "run/job.h"
 
 typedef struct cgh_destination {
@@ -24,7 +25,11 @@ typedef struct cgh_destination {
 typedef struct cgh_target {
     const char *path;
     void *buffer;
+    double own_bytes; /* that the call itself has taken for the buffer */
 } cgh_target;
+
+/* A hologram's shape in memory, with no data. */
+cgh_array cgh_levels_array(const cgh_scene *scene, cgh_sample sample);
 
 /* Chooses the layout, and counts its memory in the job's problem. */
 cgh_status cgh_destination_choose(cgh_destination *destination, cgh_job *job,

@@ -27,6 +27,7 @@ static cgh_status open_destination(cgh_rendering *rendering) {
     const cgh_bounds *target = &rendering->sources.total.bounds;
     const bool recorded =
         cgh_encoder_record(&rendering->encoder, findings) &&
+        (!rendering->history || !json_object_set(findings, "continued", rendering->history)) &&
         (!rendering->scene.far.present ||
          !json_object_set_new(findings, "target",
                               json_pack("[ffff]", target->low[CGH_X], target->low[CGH_Y],
@@ -80,7 +81,7 @@ static cgh_status list_files(cgh_rendering *rendering) {
             file->digest = &rendering->digests[rendering->file_count];
         if (file->path)
             rendering->files[rendering->file_count++] = file;
-        if (file->path && !file->bound.pixels)
+        if (file->path && !cgh_is_in_memory(file))
             CGH_TRY(cgh_job_add_input(&rendering->job, file->path));
     }
     return cgh_job_add_input(&rendering->job, scene->file);
@@ -164,7 +165,8 @@ static cgh_status read_input(void *context, int64_t index, cgh_error *error) {
                                 error);
     /* A file is hashed by whatever reads it. */
     const cgh_file *file = rendering->files[index_of_file];
-    return file->digest && file->bound.pixels ? cgh_file_digest(file, file->digest, error) : CGH_OK;
+    return file->digest && cgh_is_in_memory(file) ? cgh_file_digest(file, file->digest, error)
+                                                  : CGH_OK;
 }
 
 static cgh_status read_inputs(cgh_rendering *rendering) {
@@ -264,6 +266,7 @@ void cgh_rendering_end(cgh_rendering *rendering) {
     cgh_spares spares = {0};
     cgh_sources_free(&rendering->sources, &spares);
     cgh_workspace_keep_spares(rendering->job.resources.workspace, &spares);
+    json_decref(rendering->history);
     free(rendering->digests);
     free(rendering->files);
     free(rendering->scene.layers);
@@ -316,4 +319,21 @@ cgh_status cgh_render_to_memory(const cgh_scene *scene, void *buffer, int64_t bu
         return cgh_fail(error, CGH_INVALID, "expected a buffer of %" PRId64 " bytes or more",
                         cgh_scene_bytes(scene));
     return render(scene, (cgh_target){.buffer = buffer}, options, error);
+}
+
+cgh_status cgh_target_in_array(const cgh_scene *scene, cgh_result *levels, cgh_target *target,
+                               cgh_error *error) {
+    CGH_TRY(cgh_result_provide(levels, cgh_levels_array(scene, cgh_hologram_sample(scene)), error));
+    *target = (cgh_target){.buffer = levels->array->data, .own_bytes = cgh_result_bytes(levels)};
+    return CGH_OK;
+}
+
+cgh_status cgh_render_array(const cgh_scene *scene, cgh_array *levels, const cgh_options *options,
+                            cgh_error *error) {
+    if (!scene)
+        return cgh_refuse_null(error, "`scene`");
+    cgh_result result = {.array = levels};
+    cgh_target target;
+    CGH_TRY(cgh_target_in_array(scene, &result, &target, error));
+    return cgh_result_end(&result, render(scene, target, options, error));
 }

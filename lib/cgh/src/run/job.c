@@ -98,7 +98,7 @@ cgh_status cgh_job_publish(cgh_job *job, cgh_output *const *outputs, size_t coun
     cgh_charge(&job->meter, CGH_STEP_SAVE);
     if (job->caller.ranks->rank > 0)
         return CGH_OK;
-    if (job->caller.options.report_path)
+    if (cgh_wants_report(&job->caller))
         CGH_TRY(cgh_write_report(job));
     if (list)
         CGH_TRY(cgh_staged_withdraw(list, job->caller.error));

@@ -72,19 +72,28 @@ static json_t *report_json(const cgh_job *job) {
                      plan_json(&job->plan), "warnings", warnings_json(&job->caller));
 }
 
-cgh_status cgh_write_report(cgh_job *job) {
+static cgh_status stage_report(cgh_job *job, const json_t *report, size_t flags) {
     CGH_TRY(cgh_staged_open(job->caller.options.report_path, &job->report, job->caller.error));
-    json_t *report = report_json(job);
-    if (json_object_update(report, job->more_to_report) != 0) {
-        json_decref(report);
-        return cgh_out_of_memory(job->caller.error);
-    }
-    char *text = cgh_json_dump(report, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
-    json_decref(report);
+    char *text = cgh_json_dump(report, flags);
     if (!text)
         return cgh_out_of_memory(job->caller.error);
     const cgh_status status = cgh_staged_finish_with(job->report, text, job->caller.error);
     free(text);
+    return status;
+}
+
+cgh_status cgh_write_report(cgh_job *job) {
+    const size_t flags = JSON_INDENT(2) | JSON_REAL_PRECISION(6);
+    const cgh_options *options = &job->caller.options;
+    json_t *report = report_json(job);
+    cgh_status status = json_object_update(report, job->more_to_report) == 0
+                            ? CGH_OK
+                            : cgh_out_of_memory(job->caller.error);
+    if (status == CGH_OK && options->report_path)
+        status = stage_report(job, report, flags);
+    if (status == CGH_OK && options->sends_report)
+        status = cgh_send_json(options, CGH_REPORT, report, flags, job->caller.error);
+    json_decref(report);
     return status;
 }
 

@@ -106,7 +106,7 @@ const cgh_table cgh_optimize_table = {.check = check_optimize, .keys = (const cg
      .names = CGH_NAMES("gerchberg-saxton", "gradient", "binary-search", "weighted-gs"),
      .required = "\"gerchberg-saxton\", \"gradient\", \"binary-search\" or \"weighted-gs\""},
     {"iterations", .type = &cgh_as_integer, OPTIMIZE(iterations), .optional = true, .least = 1,
-     .most = 100000, .read = read_iterations},
+     .most = CGH_MOST_ITERATIONS, .read = read_iterations},
     {"light", .type = &cgh_as_number, OPTIMIZE(light), .optional = true, .least = 1e-6, .most = 1,
      .expected = "a share of the light, from 1e-06 to 1", .read = read_light,
      .about = "The share of the hologram's light that should land in the picture"},

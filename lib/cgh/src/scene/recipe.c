@@ -62,16 +62,23 @@ static json_t *only_if_ours(json_t *document) {
     return NULL;
 }
 
+cgh_status cgh_recipe_parse(const char *path, const char *text, int64_t memory, json_t **recipe,
+                            cgh_error *error) {
+    *recipe = NULL;
+    CGH_TRY(cgh_check_json_size(path, text, CGH_LARGEST_RECIPE_MIB, memory, error));
+    *recipe = only_if_ours(cgh_json_parse(text, strlen(text), 0, NULL));
+    return !*recipe && strstr(text, FORMAT)
+               ? cgh_fail(error, CGH_INVALID, "%s: its recipe is damaged", path)
+               : CGH_OK;
+}
+
 cgh_status cgh_recipe_find(const char *path, const char *embedded, int64_t memory, json_t **recipe,
                            cgh_error *error) {
     *recipe = NULL;
     if (embedded)
-        CGH_TRY(cgh_check_json_size(path, embedded, CGH_LARGEST_RECIPE_MIB, memory, error));
-    *recipe = embedded ? only_if_ours(cgh_json_parse(embedded, strlen(embedded), 0, NULL)) : NULL;
+        CGH_TRY(cgh_recipe_parse(path, embedded, memory, recipe, error));
     if (*recipe)
         return CGH_OK;
-    if (embedded && strstr(embedded, FORMAT))
-        return cgh_fail(error, CGH_INVALID, "%s: its recipe is damaged", path);
     char *beside = cgh_sidecar_path(path);
     if (!beside)
         return cgh_out_of_memory(error);

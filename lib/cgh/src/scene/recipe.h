@@ -14,6 +14,9 @@ json_t *cgh_optimization_json(const cgh_optimization *optimize);
  * which it takes over. ASCII, to be freed by the caller. NULL when there is no memory. */
 char *cgh_recipe_text(const cgh_scene *scene, json_t *findings);
 
+/* NULL if the text is no recipe of ours. Messages name the `path`. */
+cgh_status cgh_recipe_parse(const char *path, const char *text, int64_t memory, json_t **recipe,
+                            cgh_error *error);
 /* Finds the recipe in `embedded`, which may be NULL, or beside the file. NULL if it has none. */
 cgh_status cgh_recipe_find(const char *path, const char *embedded, int64_t memory, json_t **recipe,
                            cgh_error *error);

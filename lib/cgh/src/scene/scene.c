@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formats/array.h"
 #include "keys.h"
 #include "os/text.h"
 
@@ -64,6 +65,23 @@ static bool is_image(const cgh_scene *scene, const cgh_file *file) {
     return file != &scene->point_file && file != &scene->far.spot_file;
 }
 
+static cgh_status bind(cgh_scene *scene, const char *name, const cgh_file *stand_in,
+                       cgh_error *error) {
+    const bool takes_any = stand_in->array.data;
+    bool is_named = false;
+    for (int i = 0; i < cgh_scene_file_count(scene); i++) {
+        cgh_file *file = cgh_scene_file(scene, i);
+        if (file->name && strcmp(file->name, name) == 0 && (takes_any || is_image(scene, file))) {
+            file->bound = stand_in->bound;
+            file->array = stand_in->array;
+            is_named = true;
+        }
+    }
+    return is_named ? CGH_OK
+                    : cgh_fail(error, CGH_INVALID, "%s: it names no %s \"%s\"", scene->file,
+                               takes_any ? "file" : "image", name);
+}
+
 cgh_status cgh_scene_bind(cgh_scene *scene, const char *name, const cgh_image *image,
                           cgh_error *error) {
     if (!scene || !name)
@@ -74,17 +92,16 @@ cgh_status cgh_scene_bind(cgh_scene *scene, const char *name, const cgh_image *i
         (unsigned)own.sample > CGH_COMPLEX128)
         return cgh_fail(error, CGH_INVALID,
                         "%s: expected pixels, in 1 to 4 channels of a known kind of sample", name);
-    bool is_named = false;
-    for (int i = 0; i < cgh_scene_file_count(scene); i++) {
-        cgh_file *file = cgh_scene_file(scene, i);
-        if (file->name && strcmp(file->name, name) == 0 && is_image(scene, file)) {
-            file->bound = own;
-            is_named = true;
-        }
-    }
-    return is_named
-               ? CGH_OK
-               : cgh_fail(error, CGH_INVALID, "%s: it names no image \"%s\"", scene->file, name);
+    return bind(scene, name, &(cgh_file){.bound = own}, error);
+}
+
+cgh_status cgh_scene_bind_array(cgh_scene *scene, const char *name, const cgh_array *array,
+                                cgh_error *error) {
+    if (!scene || !name)
+        return cgh_refuse_null(error, "`scene` or `name`");
+    cgh_file stand_in = {0};
+    CGH_TRY(cgh_take_array(array, name, &stand_in.array, error));
+    return bind(scene, name, &stand_in, error);
 }
 
 static void free_value(const cgh_key *key, void *object, void *context) {

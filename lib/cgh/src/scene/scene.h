@@ -15,6 +15,7 @@ enum {
     CGH_MOST_BITS = 16,
     CGH_MOST_SUBFRAMES = 256,
     CGH_MOST_PATTERNS = 64,
+    CGH_MOST_ITERATIONS = 100000,
     CGH_ZERNIKE_TERMS = 120 /* up to the 14th order */
 };
 
@@ -35,6 +36,7 @@ typedef enum cgh_depth_values { CGH_DEPTH, CGH_INVERTED, CGH_DISPARITY } cgh_dep
 
 /* As scenes spell them, in the order of the enum and ending in NULL. */
 extern const char *const cgh_precision_names[];
+extern const char *const cgh_padding_names[];
 extern const char *const cgh_encoding_names[];
 extern const char *const cgh_values_names[];
 extern const char *const cgh_unit_names[];
@@ -138,6 +140,14 @@ typedef struct cgh_optimization {
     double light; /* 0: the fit chooses */
 } cgh_optimization;
 
+/* Factors for the intensities of the scene's one image, or of its spots, which lie in one row. */
+typedef struct cgh_gains {
+    int64_t size[2];
+    int colours;
+    double grain[2]; /* the finest detail that the light can show, in the image's pixels */
+    float *values;   /* a sheet for each colour; NULL where all are 1 */
+} cgh_gains;
+
 struct cgh_scene {
     char *file;
     char *description; /* may be NULL */
@@ -150,6 +160,8 @@ struct cgh_scene {
     double iris;         /* 0 where there is none */
     int subframes;
     bool is_fine; /* its images are placed at half the pitch. No key sets this */
+    /* Only an optimiser that lives between calls sets these, and no key does. */
+    const cgh_gains *gains;
     hifft_precision precision;
     cgh_padding padding;
     cgh_encoding encoding;
@@ -247,6 +259,10 @@ static inline cgh_depth *cgh_scene_depth(const cgh_scene *scene) {
 
 static inline bool cgh_has_spots(const cgh_scene *scene) {
     return scene->far.present && !scene->far.image.name;
+}
+
+static inline const float *cgh_gain_values(const cgh_scene *scene) {
+    return scene->gains ? scene->gains->values : NULL;
 }
 
 /* A scene of patterns alone shows nothing but them. */

@@ -5,6 +5,7 @@
 #define SCENE(name) .member = CGH_SLOT(cgh_scene, name)
 
 const char *const cgh_precision_names[] = {"single", "double", NULL};
+const char *const cgh_padding_names[] = {"auto", "none", "full", NULL};
 const char *const cgh_encoding_names[] = {
     "phase", "complex", "double-phase", "amplitude", "binary", "binary-phase", NULL};
 
@@ -243,7 +244,7 @@ static const cgh_key scene_keys[] = {
      .about = "One, or three for red, green and blue"},
     {"precision", {6, 5}, &cgh_as_choice, SCENE(precision), .names = cgh_precision_names,
      .about = "Of the arithmetic"},
-    {"padding", {8, 7}, &cgh_as_choice, SCENE(padding), .names = CGH_NAMES("auto", "none", "full"),
+    {"padding", {8, 7}, &cgh_as_choice, SCENE(padding), .names = cgh_padding_names,
      .about = "Room for light to spread"},
     {"seed", {7, 6}, &cgh_as_integer, SCENE(seed), .most = 0x1p63,
      .about = "Picks the random phase"},

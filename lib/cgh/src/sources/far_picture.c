@@ -60,6 +60,7 @@ static cgh_status allocate(void *source, const char *scratch, cgh_spares *spares
 static cgh_status load(void *source, int index, int threads, cgh_error *error) {
     (void)index;
     cgh_far_picture *picture = source;
+    picture->map.gains = cgh_gain_values(picture->scene);
     return blame(picture->scene,
                  cgh_light_map_load(&picture->map, picture->sheets.on_host, threads, error), error);
 }

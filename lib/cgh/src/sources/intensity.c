@@ -93,5 +93,9 @@ cgh_status cgh_decode_row(const cgh_decoder *decoder, int64_t row, const void *s
                 : raster->has_alpha ? cgh_clamp(alpha, 0, 1)
                                     : decoder->black_is_opaque || luminance > 0;
     }
+    for (int colour = 0; decoder->gains && colour < decoder->colours; colour++)
+        for (int64_t column = 0; column < raster->width; column++)
+            intensity[colour * raster->width + column] *=
+                (double)decoder->gains[(colour * raster->height + row) * raster->width + column];
     return CGH_OK;
 }

@@ -11,7 +11,8 @@ typedef struct cgh_decoder {
     int colours; /* wanted: 1 for luminance, or 3 */
     bool wants_opacity, black_is_opaque;
     bool nan_is_clear;
-    double *table; /* the intensity of each integer sample, where there are few enough */
+    const float *gains; /* as a scene has them, or NULL */
+    double *table;      /* the intensity of each integer sample, where there are few enough */
     int32_t table_count;
 } cgh_decoder;
 

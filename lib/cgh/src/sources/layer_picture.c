@@ -151,7 +151,7 @@ static cgh_status fill_rows(void *context, cgh_span rows, cgh_error *error) {
 static cgh_status tabulate_amplitudes(sheet_filling *filling, cgh_error *error) {
     const cgh_decoder *decoder = &filling->decoder;
     const cgh_placement *placement = filling->image->placement;
-    if (!decoder->table || decoder->raster->has_alpha ||
+    if (!decoder->table || decoder->gains || decoder->raster->has_alpha ||
         decoder->raster->colours > decoder->colours || placement[CGH_X].shrinks ||
         placement[CGH_Y].shrinks)
         return CGH_OK;
@@ -212,7 +212,8 @@ cgh_status cgh_fill_sheets(cgh_layer_image *image, cgh_raster *raster, int threa
                                          .values = image->layer->values,
                                          .colours = image->scene->colours,
                                          .wants_opacity = image->scene->occludes,
-                                         .black_is_opaque = image->layer->depth.planes > 0},
+                                         .black_is_opaque = image->layer->depth.planes > 0,
+                                         .gains = cgh_gain_values(image->scene)},
                              .across = cgh_kept_shrink(&image->placement[CGH_X]),
                              .down = cgh_kept_shrink(&image->placement[CGH_Y]),
                              .emits_alpha = !cgh_mixes_power(image->layer) &&

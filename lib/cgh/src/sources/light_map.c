@@ -89,7 +89,7 @@ cgh_status cgh_light_map_load(cgh_light_map *map, void *pairs, int threads, cgh_
     CGH_TRY(cgh_raster_load(map->file, 0, NULL, &map->raster, error));
     filling own = {map,
                    {&map->raster, map->values, map->colours, .wants_opacity = true,
-                    .black_is_opaque = true, .nan_is_clear = map->has_gaps},
+                    .black_is_opaque = true, .nan_is_clear = map->has_gaps, .gains = map->gains},
                    pairs};
     cgh_status status = cgh_settle_white(&map->raster, map->white, &map->doubt, error);
     if (status == CGH_OK)

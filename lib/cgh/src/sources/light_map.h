@@ -14,6 +14,7 @@ typedef struct cgh_light_map {
     int colours;
     bool has_gaps; /* NaN and zero alpha leave pixels out */
     cgh_sample real;
+    const float *gains; /* as a scene has them, or NULL */
 
     cgh_raster raster;
     int64_t size[2];

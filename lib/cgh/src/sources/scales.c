@@ -62,7 +62,7 @@ static cgh_status find_recorded_turn(const cgh_file *file, const cgh_raster *ras
     *turn = 0;
     json_t *recipe = NULL;
     cgh_scene *scene = NULL;
-    cgh_status status = raster->is_bound || !cgh_sample_is_integer(raster->sample)
+    cgh_status status = cgh_is_in_memory(file) || !cgh_sample_is_integer(raster->sample)
                             ? CGH_OK
                             : cgh_recipe_find(file->path, raster->text, 0, &recipe, error);
     if (recipe)
