@@ -29,4 +29,4 @@ else:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return sorted(_load())
+        return sorted(_load().keys() - {"TYPE_CHECKING"})

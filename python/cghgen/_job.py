@@ -77,6 +77,7 @@ class Job:
 
     answer: bytes | None = None
     report: bytes | None = None
+    is_done = False  # the library has succeeded, whatever was raised afterwards
     _progress: bool | Callable[[float], object] = True
     _bar: Bar | None = None
     _caption = b""
@@ -106,6 +107,7 @@ class Job:
             if takes_signals:
                 sys.unraisablehook = self._catch_stray
             _library.call(function, *arguments, self._c)
+            self.is_done = True
         except Error:
             if self._raised is None:
                 raise

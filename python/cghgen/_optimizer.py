@@ -81,23 +81,27 @@ class Optimizer:
         share, count = _values.fraction("strength", strength), _count(iterations)
         with self._lock:
             call(lib.cgh_optimizer_feed_back, self._c, array, share)
-            return self._run(count)
+            try:
+                return self._run(count)
+            finally:  # a run that has succeeded has used it up
+                call(lib.cgh_optimizer_feed_back, self._c, None, share)
 
     def update(self, scene: SceneSource, *, iterations: int | None = None) -> Hologram:
         """Goes on to another scene, such as the same spots moved or the next frame of a video.
 
-        With other optics or another number of spots, it starts afresh.
+        With other optics or another number of spots, it starts afresh, with no measurements.
         """
         following, count = Scene(_with_method(scene)), _count(iterations)
         with self._lock:
-            last = self._scene
+            last, self._job.is_done = self._scene, False
             try:
                 call(lib.cgh_optimizer_update, self._c, following.c)
                 self._scene = following
                 return self._run(count)
             except BaseException:
-                call(lib.cgh_optimizer_update, self._c, last.c)
-                self._scene = last
+                if not self._job.is_done:
+                    call(lib.cgh_optimizer_update, self._c, last.c)
+                    self._scene = last
                 raise
 
     def _run(self, iterations: int) -> Hologram:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from typing import TYPE_CHECKING
 
 from . import _values
@@ -36,4 +37,7 @@ def render(
         return Hologram._made(levels, job)
     path = _values.path("out", out)
     job.run(lib.cgh_render, parsed.c, path, reports=True)
+    if "files" in json.loads(job.report or b""):  # the name itself may be an older file's
+        stem, _, extension = path.rpartition(b".")
+        path = stem + b"-0001." + extension
     return Hologram._in_file(path, job.report)

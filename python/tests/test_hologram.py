@@ -203,3 +203,10 @@ def test_bad_paths_are_refused(hologram):
     with pytest.raises(cghgen.InvalidError, match="null"):
         hologram.save("h.tif\0.png")
     assert not os.listdir()
+
+
+def test_numbered_subframes_are_not_taken_for_an_older_file(tmp_path):
+    scene = {"size": 16, **LIGHT, "layers": [{"image": np.eye(8), "distance": 1e-2}]}
+    cghgen.render(scene, out=tmp_path / "h.png")
+    hologram = cghgen.render(scene | {"subframes": 3}, out=tmp_path / "h.png")
+    assert hologram.levels.shape == (3, 16, 16)

@@ -79,7 +79,7 @@ def test_progress_rises_to_one_on_the_calling_thread(every_step):
     cghgen.render(scene, progress=lambda done: calls.append((done, threading.get_ident())))
     fractions, threads = zip(*calls, strict=True)
     assert list(fractions) == sorted(fractions)
-    assert 0 < fractions[len(fractions) // 2] < fractions[-1] == 1
+    assert 0.5 < fractions[-2] < fractions[-1] == 1
     assert set(threads) == {threading.get_ident()}
 
 

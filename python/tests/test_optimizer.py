@@ -147,3 +147,19 @@ def test_failed_calls_leave_it_as_it_was():
         with pytest.raises(cghgen.InvalidError, match=message):
             attempt()
     assert np.array_equal(disturbed.run().levels, calm.run().levels)
+
+
+def test_interrupted_feedback_is_forgotten():
+    stops = []
+
+    def progress(fraction):
+        if stops and fraction < 1:
+            raise KeyboardInterrupt
+
+    optimizer = cghgen.Optimizer(projector(picture(96, 96)), progress=progress)
+    optimizer.run(iterations=2)
+    stops.append(True)
+    with pytest.raises(KeyboardInterrupt):
+        optimizer.feedback(np.ones((96, 96)), iterations=100_000)
+    stops.clear()
+    assert optimizer.run(iterations=2).recipe["continued"] == {"runs": 2, "measurements": 0}

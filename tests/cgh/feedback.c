@@ -108,6 +108,32 @@ static void measurements_even_the_spots_and_outlast_a_move(void **state) {
     end(&own);
 }
 
+/* In a grid, the other spots' waves would keep it lit. */
+static void a_spot_fades_out_and_in_while_the_others_stay_even(void **state) {
+    static const double levels[] = {1, 0.5, 0.1, 0, 0.1, 1};
+    bench_loop own = {0};
+    for (int step = 0; step < COUNT(levels); step++) {
+        const char *list = "";
+        for (int i = 0; i < SPOTS; i++)
+            list = format("%s%s{'position': [%g, %g], 'intensity': %g}", list, i ? ", " : "",
+                          place_of(i, 0)[0], place_of(i, 0)[1], i == 5 ? levels[step] : 1);
+        write_far_scene(LENS, format("'spots': [%s]", list),
+                        "'optimize': {'method': 'weighted-gs'}");
+        take_scene(&own);
+        const array light = run(&own, 0);
+        for (int i = 1; i < SPOTS; i++)
+            assert_near(spot_intensity(LENS, light, place_of(i, 0)) /
+                            spot_intensity(LENS, light, place_of(0, 0)),
+                        i == 5 ? levels[step] : 1, 0.012);
+    }
+    double seen[SPOTS] = {1, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1};
+    const cgh_array measured = LENT(seen, "<f8", SPOTS);
+    assert_ok(cgh_optimizer_feed_back(own.optimizer, &measured, 1, why));
+    run(&own, 0);
+    assert_contains(heard[CGH_WARNING], "spot 3, counted from 0, is far too dim");
+    end(&own);
+}
+
 static int cancel(void *context, double fraction) {
     return fraction > 0.05;
 }
@@ -119,9 +145,17 @@ static void bad_measurements_and_cancelled_runs_change_nothing(void **state) {
     write_grid(4, 0);
     take_scene(&own);
     assert_refused(cgh_optimizer_feed_back(own.optimizer, &measured, 1, why), "no hologram");
-    const array first = run(&own, 0);
+    run(&own, 0);
+    bench_loop twin = {0};
+    take_scene(&twin);
+    run(&twin, 0);
+    const array undisturbed = run(&twin, 0);
+    end(&twin);
     assert_refused(cgh_optimizer_feed_back(own.optimizer, &measured, 1, why), "no light");
     assert_refused(cgh_optimizer_feed_back(own.optimizer, &measured, 0, why), "strength");
+    seen[3] = 1;
+    assert_ok(cgh_optimizer_feed_back(own.optimizer, &measured, 1, why));
+    assert_ok(cgh_optimizer_feed_back(own.optimizer, NULL, 1, why));
     seen[3] = HUGE_VAL;
     assert_refused(cgh_optimizer_feed_back(own.optimizer, &measured, 1, why), "finite");
     measured = LENT(seen, "<f8", 3, 4);
@@ -131,7 +165,7 @@ static void bad_measurements_and_cancelled_runs_change_nothing(void **state) {
     options.progress = cancel;
     assert_int_equal(cgh_optimizer_run(own.optimizer, 0, &levels, &options, why), CGH_CANCELLED);
     assert_null(levels.data);
-    assert_between(relative_error(run(&own, 0).values, first.values, 96L * 80), 0, 1e-3);
+    assert_between(relative_error(run(&own, 0).values, undisturbed.values, 96L * 80), 0, 1e-3);
     assert_true(json_number_in(heard[CGH_ANSWER], "continued.runs") == 2);
 
     write_scene("", "");
@@ -175,6 +209,16 @@ static void a_camera_corrects_a_picture(void **state) {
         after = photograph_dimly(run(&own, 24), wanted, seen);
     }
     assert_between(after, 0, before / 3);
+
+    /* A fault of one hologram's own does not stay in the next picture. */
+    seen[10 * WIDTH + 14] = 0;
+    assert_ok(cgh_optimizer_feed_back(own.optimizer, &measured, 1, why));
+    const array other = draw_waves("image.npy", WIDTH, HEIGHT, -1);
+    take_scene(&own);
+    assert_between(photograph_dimly(run(&own, 60), other, seen), 0, before / 2);
+    assert_near((double)seen[10 * WIDTH + 14] / power(*at(other, 10, 14)) /
+                    ((double)seen[4 * WIDTH + 14] / power(*at(other, 4, 14))),
+                1, 0.3);
     end(&own);
 }
 
@@ -208,6 +252,7 @@ static void a_fit_goes_on_with_a_like_picture_and_starts_again_after_a_cut(void 
 }
 
 RUN_SUITE(TEST(measurements_even_the_spots_and_outlast_a_move),
+          TEST(a_spot_fades_out_and_in_while_the_others_stay_even),
           TEST(bad_measurements_and_cancelled_runs_change_nothing),
           TEST(a_camera_corrects_a_picture),
           TEST(a_fit_goes_on_with_a_like_picture_and_starts_again_after_a_cut))

@@ -185,6 +185,9 @@ static void wrong_arrays_are_refused_and_leave_no_result(void **state) {
     cgh_hologram hologram = {sizeof hologram, NULL, &levels, heard[CGH_ANSWER]};
     assert_refused(cgh_hologram_save(&hologram, "h.tif", NULL, why),
                    "found 4; expected levels of 2");
+    const cgh_array wider = LENT(scratch(PIXELS, 8), "<i8", HEIGHT, WIDTH);
+    hologram.levels = &wider;
+    assert_refused(cgh_hologram_refocus(&hologram, NULL, NULL, &result, NULL, why), "dtype '|u1'");
     hologram.recipe = "{}";
     assert_refused(cgh_hologram_save(&hologram, "h.tif", NULL, why), "expected a recipe");
     hologram.recipe = NULL;

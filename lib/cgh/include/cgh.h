@@ -289,7 +289,8 @@ cgh_status cgh_optimizer_update(cgh_optimizer *optimizer, const cgh_scene *scene
 /* Takes the intensities, in any unit, that the last run's hologram gave on the bench. They have the
  * shape (spots) or that of the scene's one image, (height, width), with a last axis of 3 for three
  * wavelengths. NaN is a value that was not measured. Later runs make up for `strength`, above 0
- * and up to 1, of the misses. A second measurement of one hologram replaces the first. */
+ * and up to 1, of the misses. A second measurement of one hologram replaces the first, and NULL
+ * withdraws it. */
 cgh_status cgh_optimizer_feed_back(cgh_optimizer *optimizer, const cgh_array *measured,
                                    double strength, cgh_error *error);
 /* Accepts NULL. */

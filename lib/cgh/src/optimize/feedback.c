@@ -16,7 +16,12 @@ static const double MOST_IN_A_ROUND = 2, MOST_IN_ALL = 4;
 static const double DARKNESS = 0.1;
 /* Gains for detail that the light cannot show would grow in every round, and ring. So they are
  * blurred, with this standard deviation in grains. */
-static const double BLUR = 0.3, LEAST_BLUR_PIXELS = 0.5, MOST_BLUR_PIXELS = 32;
+static const double BLUR = 0.3, LEAST_BLUR_PIXELS = 0.5;
+/* Fine gains correct one hologram's own faults. Only what is smooth over this share of the image's
+ * side is the bench's alone, and lasts for other pictures. */
+static const double LASTING_BLUR = 0.04;
+/* Where a picture has less than these shares of its mean intensity, gains fade to 1. */
+static const double FAINT = 0.01, LASTING_FAINT = 0.1;
 
 cgh_gains cgh_gains_for(const cgh_sources *sources) {
     const cgh_scene *scene = sources->scene;
@@ -143,27 +148,45 @@ static cgh_status correct(const double *pairs, int64_t count, double darkness, d
     return CGH_OK;
 }
 
-/* Of a sheet's logarithms. `line` has room for twice its longer side. */
-static void blur_along(const cgh_gains *gains, int axis, float *sheet, double *line) {
-    const double width = cgh_clamp(BLUR * gains->grain[axis], LEAST_BLUR_PIXELS, MOST_BLUR_PIXELS);
-    const int64_t length = gains->size[axis], step = axis ? gains->size[CGH_X] : 1,
-                  reach = (int64_t)fmin(ceil(3 * width), (double)length - 1);
-    double *weights = line + length;
-    for (int64_t i = 0; i <= reach; i++)
-        weights[i] = exp(-(double)(i * i) / (2 * width * width));
-    for (int64_t other = 0; other < gains->size[!axis]; other++) {
-        float *first = sheet + other * (axis ? 1 : length);
-        for (int64_t i = 0; i < length; i++)
-            line[i] = log((double)first[i * step]);
-        for (int64_t i = 0; i < length; i++) {
-            double sum = 0, total = 0;
-            for (int64_t j = cgh_max(i - reach, 0); j <= cgh_min(i + reach, length - 1); j++) {
-                sum += weights[llabs(j - i)] * line[j];
-                total += weights[llabs(j - i)];
-            }
-            first[i * step] = (float)exp(sum / total);
-        }
+/* Of pairs, by an exponential decay each way with this standard deviation. */
+static void blur_along(const int64_t size[2], int axis, double width, double *pairs) {
+    const double variance = width * width,
+                 keep = (variance + 1 - sqrt(2 * variance + 1)) / variance;
+    const int64_t step = 2 * (axis ? size[CGH_X] : 1), end = (size[axis] - 1) * step;
+    for (int64_t line = 0; line < 2 * size[!axis]; line++) {
+        double *values = pairs + line % 2 + line / 2 * (axis ? 2 : 2 * size[CGH_X]);
+        for (int64_t i = step; i <= end; i += step)
+            values[i] += keep * (values[i - step] - values[i]);
+        for (int64_t i = end - step; i >= 0; i -= step)
+            values[i] += keep * (values[i + step] - values[i]);
     }
+}
+
+/* Averages the gains' logarithms. Each counts by the light that it acts on, which is the first of
+ * its `amplitudes`. `work` has room for as many pairs. */
+static void smooth(const int64_t size[2], const double widths[2], double faint,
+                   const double *amplitudes, const float *gains, float *smoothed, double *work) {
+    const int64_t count = size[CGH_X] * size[CGH_Y];
+    double mean = 0;
+    for (int64_t i = 0; i < count; i++) {
+        mean += work[2 * i] = pow(amplitudes[2 * i], 2);
+        work[2 * i + 1] = work[2 * i] * log((double)gains[i]);
+    }
+    mean /= (double)count;
+    for (int axis = 0; axis < 2; axis++)
+        blur_along(size, axis, fmax(widths[axis], LEAST_BLUR_PIXELS), work);
+    for (int64_t i = 0; i < count; i++)
+        smoothed[i] = mean > 0 ? (float)exp(work[2 * i + 1] / (work[2 * i] + faint * mean)) : 1;
+}
+
+static void smooth_picture(cgh_gains *gains, int64_t first, const double *amplitudes,
+                           double *work) {
+    const int64_t *size = gains->size;
+    float *values = gains->values + first;
+    smooth(size, (double[]){LASTING_BLUR * (double)size[CGH_X], LASTING_BLUR * (double)size[CGH_Y]},
+           LASTING_FAINT, amplitudes, values, gains->lasting + first, work);
+    smooth(size, (double[]){BLUR * gains->grain[CGH_X], BLUR * gains->grain[CGH_Y]}, FAINT,
+           amplitudes, values, values, work);
 }
 
 cgh_status cgh_next_gains(const cgh_scene *scene, const cgh_gains *used, const cgh_array *measured,
@@ -177,8 +200,10 @@ cgh_status cgh_next_gains(const cgh_scene *scene, const cgh_gains *used, const c
                         "the far field or of one layer",
                         scene->file);
     CGH_TRY(check_shape(scene, used->size, measured, error));
-    double *pairs = calloc((size_t)(count * scene->colours), 2 * sizeof *pairs);
-    next->values = calloc((size_t)(count * scene->colours), sizeof *next->values);
+    const int64_t total = count * scene->colours;
+    double *pairs = calloc((size_t)(total + count), 2 * sizeof *pairs);
+    next->values = calloc((size_t)total, 2 * sizeof *next->values);
+    next->lasting = next->values && !cgh_has_spots(scene) ? next->values + total : next->values;
     cgh_status status = !pairs || !next->values ? cgh_out_of_memory(error)
                         : cgh_has_spots(scene)  ? read_spots(scene, count, pairs, error)
                                                 : read_image(scene, used->size, pairs, error);
@@ -189,9 +214,26 @@ cgh_status cgh_next_gains(const cgh_scene *scene, const cgh_gains *used, const c
             status =
                 correct(pairs + 2 * first, count, cgh_has_spots(scene) ? 0 : DARKNESS, strength,
                         used->values ? used->values + first : NULL, next->values + first, error);
+        if (status == CGH_OK && !cgh_has_spots(scene))
+            smooth_picture(next, first, pairs + 2 * first, pairs + 2 * total);
     }
-    for (int i = 0; status == CGH_OK && !cgh_has_spots(scene) && i < 2 * scene->colours; i++)
-        blur_along(next, i % 2, next->values + i / 2 * count, pairs);
     free(pairs);
     return status;
+}
+
+void cgh_advise_on_gains(const cgh_gains *used, const cgh_gains *next, const cgh_scene *scene,
+                         cgh_caller *caller) {
+    const int64_t spots = cgh_has_spots(scene) ? next->size[CGH_X] : 0;
+    for (int64_t i = 0; i < spots * next->colours; i++) {
+        const double gain = sqrt((double)next->values[i]),
+                     before = used->values ? sqrt((double)used->values[i]) : 1;
+        if (gain > 0.999 * fmin(before * MOST_IN_A_ROUND, MOST_IN_ALL)) {
+            cgh_say(
+                caller, CGH_WARNING,
+                "the measurement: spot %lld, counted from 0, is far too dim, and its gain takes "
+                "light from the others. Give NaN for a spot that the camera cannot see",
+                (long long)(i % spots));
+            return;
+        }
+    }
 }

@@ -12,5 +12,8 @@ cgh_gains cgh_gains_for(const cgh_sources *sources);
  * the values of `next`, whatever the status. */
 cgh_status cgh_next_gains(const cgh_scene *scene, const cgh_gains *used, const cgh_array *measured,
                           double strength, cgh_gains *next, cgh_error *error);
+/* Warns of a spot whose gain has met its bound. */
+void cgh_advise_on_gains(const cgh_gains *used, const cgh_gains *next, const cgh_scene *scene,
+                         cgh_caller *caller);
 
 #endif

@@ -28,7 +28,7 @@ cgh_status cgh_fit_weigh_change(void *state, int64_t colour, const cgh_runtime *
     cgh_fit_note_losses(fit, runtime);
     /* A correction is for the very hologram that was measured. */
     double share =
-        fit->solver->corrects_earlier
+        fit->solver->sequel == CGH_MEASURED
             ? 0
             : sqrt(cgh_clamp((mean_loss(fit) - earlier->loss[colour]) / USELESS_LOSS, 0, 1));
     const double drift = earlier->drift[colour] + share;

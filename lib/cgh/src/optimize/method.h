@@ -54,7 +54,7 @@ struct cgh_solver {
     int64_t solution_bytes;
     const void *earlier;
     void *found;
-    bool corrects_earlier; /* only the gains have changed since */
+    cgh_sequel sequel;
 };
 
 /* Takes the scene's method, and describes it in the problem. The other members are set. */

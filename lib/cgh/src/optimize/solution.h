@@ -11,6 +11,9 @@ typedef struct cgh_solution_form {
     int32_t subframes, precision, has_spots, is_far, is_real, has_iris;
 } cgh_solution_form;
 
+/* What the caller has done since the earlier run. */
+typedef enum cgh_sequel { CGH_SAME_AGAIN, CGH_MEASURED, CGH_UPDATED } cgh_sequel;
+
 typedef struct cgh_solution {
     cgh_solution_form form;
     void *values; /* the method's own */

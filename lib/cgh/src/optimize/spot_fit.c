@@ -5,7 +5,7 @@
 #include "levels.h"
 #include "scene/recipe.h"
 #include "sources/spot_source.h"
-#include "spot_weights.h"
+#include "spot_solution.h"
 
 /* Each row's share of each group, and then each group's fields, on the host. */
 enum { SHARES = CGH_LEVELS_MATRIX + 1, FIELDS };
@@ -15,15 +15,6 @@ enum { USUAL_ITERATIONS = 35, FEWEST_FREE_ITERATIONS = 6 };
 static const double MOST_NOISE = 1.0 / 32;
 /* A spread this many times the tolerance is worth a warning, unless it is too small to measure. */
 static const double FAR_OFF = 5, HARDLY_SEEN = 0.02;
-/* A spot that has moved by fewer widths than this shares some light with its earlier self. */
-static const double OVERLAP = 2;
-
-/* What a run leaves of each spot, for each wavelength in turn and in the scene's order. */
-typedef struct solved_spot {
-    double place[2];
-    double log_excess; /* of its weight, over the one that a fit starts from */
-    double turns;
-} solved_spot;
 
 typedef struct spot_fit {
     cgh_solver *solver;
@@ -46,7 +37,7 @@ static cgh_status describe(cgh_solver *solver, cgh_problem *problem) {
     problem->needs.held_bytes += cgh_spot_weights_bytes(set->spots.count) +
                                  ((double)set->spots.count + scene->optimize.iterations) *
                                      scene->colours * CGH_REPORTED_NUMBER_BYTES;
-    solver->solution_bytes = set->spots.count * scene->colours * (int64_t)sizeof(solved_spot);
+    solver->solution_bytes = set->spots.count * scene->colours * (int64_t)sizeof(cgh_solved_spot);
     cgh_levels_count(scene, &problem->needs);
     return CGH_OK;
 }
@@ -87,7 +78,7 @@ static cgh_status use_weights(spot_fit *fit, int colour, const cgh_spot_state *s
         greatest = weights->wanted[i] > 0 ? fmax(greatest, state->log_sizes[i]) : greatest;
     for (int64_t i = 0; i < weights->count; i++)
         cgh_set_weight(fit->waves, colour, i,
-                       weights->wanted[i] > 0 ? exp(state->log_sizes[i] - greatest) : 0,
+                       isfinite(greatest) ? exp(state->log_sizes[i] - greatest) : 0,
                        state->turns[i]);
     return cgh_mirror_upload(&fit->waves->weights, runtime);
 }
@@ -100,41 +91,35 @@ static int free_iterations(const spot_fit *fit) {
     return (int)fmax(share * most, fmin(FEWEST_FREE_ITERATIONS, most / 2.0));
 }
 
-static double first_log_size(const spot_fit *fit, int colour, int64_t spot) {
-    const double wanted = fit->weights.wanted[spot];
-    return wanted > 0 ? log(wanted / fill_factor(fit, colour, spot)) / 2 : 0;
-}
-
-/* Returns whether any lit spot still overlaps its earlier self. The phases must then stay, or it
- * would flicker while the modulator goes from one hologram to the next. */
-static bool go_on_from(spot_fit *fit, int colour, const solved_spot *earlier) {
+static void start_plainly(spot_fit *fit, int colour) {
     const cgh_scene *scene = fit->solver->scene;
+    const float *gains = cgh_gain_values(scene);
     cgh_spot_weights *weights = &fit->weights;
-    bool any_stays = false;
+    double squares = 0;
     for (int64_t i = 0; i < weights->count; i++) {
         const int32_t own = fit->waves->order[i];
-        const solved_spot *before = &earlier[colour * weights->count + own];
-        bool stays = weights->wanted[i] > 0;
-        for (int axis = 0; axis < 2; axis++)
-            stays &= fabs(fit->waves->spots->items[own].position[axis] - before->place[axis]) <
-                     OVERLAP * cgh_spot_width(scene, scene->wavelength[colour], axis);
-        any_stays |= stays;
-        weights->now.log_sizes[i] += before->log_excess;
-        weights->now.turns[i] = before->turns;
+        weights->wanted[i] = pow(fit->waves->spots->items[own].amplitude[colour], 2) *
+                             (gains ? (double)gains[colour * weights->count + own] : 1);
+        weights->plain_sizes[i] =
+            weights->wanted[i] > 0 ? sqrt(weights->wanted[i] / fill_factor(fit, colour, i)) : 0;
+        weights->now.turns[i] = cgh_random_spot_phase(scene, own, colour);
+        squares += pow(weights->plain_sizes[i], 2);
     }
-    return any_stays;
+    for (int64_t i = 0; i < weights->count; i++) {
+        weights->plain_sizes[i] /= squares > 0 ? sqrt(squares / (double)weights->count) : 1;
+        weights->now.log_sizes[i] = log(weights->plain_sizes[i]);
+    }
 }
 
-static void leave_solution(const spot_fit *fit, int colour, solved_spot *found) {
-    const cgh_spot_weights *weights = &fit->weights;
-    for (int64_t i = 0; i < weights->count; i++) {
-        const int32_t own = fit->waves->order[i];
-        const double *place = fit->waves->spots->items[own].position;
-        found[colour * weights->count + own] =
-            (solved_spot){{place[CGH_X], place[CGH_Y]},
-                          weights->best.log_sizes[i] - first_log_size(fit, colour, i),
-                          weights->best.turns[i]};
-    }
+/* A spot whose phase changed would flicker while the modulator goes from one hologram to the next.
+ */
+static bool keeps_phases(spot_fit *fit, int colour) {
+    const cgh_solver *solver = fit->solver;
+    if (!solver->earlier)
+        return false;
+    const cgh_spot_change change =
+        cgh_go_on_from(solver->earlier, fit->waves, colour, &fit->weights);
+    return change == CGH_SOME_STAY || (change == CGH_UNCHANGED && solver->sequel != CGH_SAME_AGAIN);
 }
 
 static cgh_status prepare(void *context, int64_t index, const cgh_runtime *runtime) {
@@ -142,7 +127,6 @@ static cgh_status prepare(void *context, int64_t index, const cgh_runtime *runti
     const cgh_scene *scene = fit->solver->scene;
     const int colour = (int)index;
     cgh_spot_weights *weights = &fit->weights;
-    const float *gains = cgh_gain_values(scene);
     fit->started = omp_get_wtime();
     CGH_TRY(cgh_levels_prepare(&fit->levels, scene, &fit->solver->encoder->modulators[colour],
                                runtime));
@@ -152,16 +136,8 @@ static cgh_status prepare(void *context, int64_t index, const cgh_runtime *runti
                                 fit->levels.cells,
                                 (float)fmin(sqrt(12 * fit->levels.noise), MOST_NOISE),
                                 scene->encoding == CGH_BINARY};
-    for (int64_t i = 0; i < weights->count; i++) {
-        const int32_t own = fit->waves->order[i];
-        const double amplitude = fit->waves->spots->items[own].amplitude[colour];
-        weights->wanted[i] =
-            amplitude * amplitude * (gains ? (double)gains[colour * weights->count + own] : 1);
-        weights->now.log_sizes[i] = first_log_size(fit, colour, i);
-        weights->now.turns[i] = cgh_random_spot_phase(scene, own, colour);
-    }
-    const bool keeps_phases = fit->solver->earlier && go_on_from(fit, colour, fit->solver->earlier);
-    cgh_spot_weights_begin(weights, keeps_phases ? 0 : free_iterations(fit),
+    start_plainly(fit, colour);
+    cgh_spot_weights_begin(weights, keeps_phases(fit, colour) ? 0 : free_iterations(fit),
                            scene->optimize.tolerance);
     fit->goes_on = true;
     fit->history = json_array();
@@ -218,7 +194,7 @@ static cgh_status finish(void *context, int64_t colour, const cgh_runtime *runti
     const int iterations = fit->weights.iterations - 1;
     CGH_TRY(use_weights(fit, (int)colour, best, runtime));
     if (fit->solver->found)
-        leave_solution(fit, (int)colour, fit->solver->found);
+        cgh_leave_spots(&fit->weights, fit->waves, (int)colour, fit->solver->found);
     cgh_say(runtime->caller, CGH_NOTE,
             "optimised to a spread of %.2f%%, with %.1f%% of the light in the spots",
             100 * best->spread, 100 * best->efficiency);

@@ -12,13 +12,19 @@ typedef struct cgh_spot_state {
     double *log_sizes, *turns;         /* of the weights */
     double *intensities, *found_turns; /* that they gave */
     double efficiency, spread;
+    double leak; /* the most light in a spot that wants none, over the mean of the others */
 } cgh_spot_state;
 
 typedef struct cgh_spot_weights {
     int64_t count;
-    double *wanted; /* intensities; a spot that wants none has no wave */
+    double *wanted; /* intensities */
+    /* The sizes that would give those if the spots did not light each other. Their root mean square
+     * is 1. */
+    double *plain_sizes;
     cgh_spot_state now, best;
     bool moves_phases;
+    bool is_continued; /* from an earlier run, whose phases are to stay */
+    bool *is_steered;
     int free_iterations; /* the most that may move them */
     int iterations;      /* that have been judged */
     double tolerance;
@@ -35,7 +41,12 @@ double cgh_spot_weights_bytes(int64_t count);
 bool cgh_spot_weights_allocate(cgh_spot_weights *weights, int64_t count);
 void cgh_spot_weights_free(cgh_spot_weights *weights);
 
-/* Once `wanted` and the present weights are set. */
+/* The root mean square of the sizes. */
+double cgh_weight_unit(const cgh_spot_state *state, int64_t count);
+void cgh_add_to_weight(cgh_spot_state *state, int64_t spot, double size, double turns);
+
+/* Once `wanted`, the plain sizes and the present weights are set. With no free iterations, the
+ * fields keep their phases. */
 void cgh_spot_weights_begin(cgh_spot_weights *weights, int free_iterations, double tolerance);
 /* Once the present intensities and their phases are set: keeps the best state so far, and chooses
  * the next weights. False if there is no need for them. */

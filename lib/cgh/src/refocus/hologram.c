@@ -231,6 +231,14 @@ static cgh_status find_scene(cgh_opened *hologram, const cgh_caller *caller) {
     return CGH_OK;
 }
 
+cgh_status cgh_check_recipe_type(const cgh_opened *hologram, cgh_error *error) {
+    const cgh_sample sample = cgh_hologram_sample(hologram->scene);
+    return hologram->raster.sample == sample
+               ? CGH_OK
+               : cgh_fail(error, CGH_INVALID, "%s: its recipe expected the dtype '%s'",
+                          hologram->path, cgh_array_of(sample).dtype);
+}
+
 static cgh_status open_levels(cgh_opened *hologram, const char *recipe, const cgh_caller *caller) {
     CGH_TRY(cgh_raster_survey(&(cgh_file){.path = (char *)hologram->path,
                                           .array = hologram->levels,
@@ -242,7 +250,9 @@ static cgh_status open_levels(cgh_opened *hologram, const char *recipe, const cg
     if (recipe && !hologram->recipe)
         return cgh_fail(caller->error, CGH_INVALID,
                         "%s: expected a recipe as a rendering gives it, or none", hologram->path);
-    return find_scene(hologram, caller);
+    CGH_TRY(find_scene(hologram, caller));
+    /* Any other numbers would be taken for radians. */
+    return recipe ? cgh_check_recipe_type(hologram, caller->error) : CGH_OK;
 }
 
 cgh_status cgh_open_field(const cgh_array *field, const cgh_caller *caller, cgh_opened *hologram) {

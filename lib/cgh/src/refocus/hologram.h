@@ -28,6 +28,8 @@ cgh_status cgh_open_hologram(const cgh_hologram *given, const cgh_caller *caller
                              cgh_opened *hologram);
 /* The same for a bare field, which cgh_take_array has checked. */
 cgh_status cgh_open_field(const cgh_array *field, const cgh_caller *caller, cgh_opened *hologram);
+/* Refuses samples of another type than the recipe's. */
+cgh_status cgh_check_recipe_type(const cgh_opened *hologram, cgh_error *error);
 /* Puts the view's values in place of the recipe's. */
 cgh_status cgh_apply_view(cgh_opened *hologram, const cgh_view *view, const cgh_caller *caller);
 

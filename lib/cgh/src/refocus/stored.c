@@ -110,10 +110,7 @@ static cgh_status save(saving *state, const cgh_hologram *given, const char *pat
     CGH_TRY(begin(hologram, given, &job->caller));
     if (!hologram->recipe)
         return cgh_fail(error, CGH_INVALID, "%s: it has no recipe to save it with", hologram->path);
-    const cgh_sample sample = cgh_hologram_sample(hologram->scene);
-    if (hologram->raster.sample != sample)
-        return cgh_fail(error, CGH_INVALID, "%s: its recipe expected the dtype '%s'",
-                        hologram->path, cgh_array_of(sample).dtype);
+    CGH_TRY(cgh_check_recipe_type(hologram, error));
     CGH_TRY(cgh_destination_choose(destination, job, hologram->scene, (cgh_target){.path = path}));
     const cgh_array *levels = &hologram->levels;
     if (!hologram->raster.is_bound || cgh_raster_channels(&hologram->raster) > 1 ||

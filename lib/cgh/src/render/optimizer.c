@@ -12,6 +12,7 @@ struct cgh_optimizer {
     cgh_solution solution;
     cgh_gains used;         /* by the last run; they have no values before any measurement */
     cgh_gains pending;      /* from a measurement since, if they have values */
+    float *block;           /* that holds the values of those that were used */
     int runs, measurements; /* that the solution and those gains have come from */
 };
 
@@ -43,6 +44,8 @@ cgh_status cgh_optimizer_update(cgh_optimizer *optimizer, const cgh_scene *scene
     if (!optimizer)
         return cgh_refuse_null(error, "`optimizer`");
     CGH_TRY(check_scene(scene, error));
+    if (scene == optimizer->scene) /* its arrays may have changed */
+        optimizer->solved = NULL;
     optimizer->scene = scene;
     return CGH_OK;
 }
@@ -51,7 +54,7 @@ void cgh_optimizer_destroy(cgh_optimizer *optimizer) {
     if (!optimizer)
         return;
     free(optimizer->solution.values);
-    free(optimizer->used.values);
+    free(optimizer->block);
     free(optimizer->pending.values);
     free(optimizer);
 }
@@ -61,37 +64,45 @@ void cgh_optimizer_destroy(cgh_optimizer *optimizer) {
 /* What a run will leave in the optimiser if it succeeds. */
 typedef struct attempt {
     cgh_solution solution;
-    cgh_gains gains; /* the values are the optimiser's */
+    cgh_gains gains;
+    float *block; /* the optimiser's, that holds their values */
     int runs, measurements;
 } attempt;
 
-static void fit_gains(attempt *next, cgh_rendering *rendering) {
+/* The scene's gains are the attempt's, and nothing has read their values yet. */
+static void carry_gains(attempt *next, cgh_rendering *rendering) {
+    const cgh_solver *solver = &rendering->solver;
     const cgh_gains earlier = next->gains;
     next->gains = cgh_gains_for(&rendering->sources);
-    if (earlier.colours == next->gains.colours &&
-        memcmp(earlier.size, next->gains.size, sizeof earlier.size) == 0) {
-        next->gains.values = earlier.values;
+    if (solver->earlier && memcmp(earlier.size, next->gains.size, sizeof earlier.size) == 0) {
+        next->gains.values = solver->sequel == CGH_UPDATED ? earlier.lasting : earlier.values;
+        next->gains.lasting = earlier.lasting;
         return;
     }
     if (earlier.values)
-        cgh_say(&rendering->job.caller, CGH_WARNING,
-                "%s: the measurements were of other spots or another size of image, and no longer "
-                "count",
+        cgh_say(solver->caller, CGH_WARNING,
+                "%s: the measurements were of other optics, other spots or another size of image, "
+                "and no longer count",
                 rendering->scene.file);
+    next->block = NULL;
     next->measurements = 0;
 }
 
 static cgh_status go_on(const cgh_optimizer *optimizer, attempt *next, cgh_rendering *rendering) {
     cgh_solver *solver = &rendering->solver;
     cgh_caller *caller = solver->caller;
-    fit_gains(next, rendering);
     next->solution.form = cgh_form_of(solver->scene, solver->solution_bytes);
     if (cgh_solution_suits(&optimizer->solution, &next->solution.form))
         solver->earlier = optimizer->solution.values;
     else if (optimizer->solution.values)
         cgh_say(caller, CGH_NOTE,
                 "starting afresh, since the optics or the number of spots differ");
-    solver->corrects_earlier = optimizer->pending.values && optimizer->solved == optimizer->scene;
+    solver->sequel = optimizer->solved != optimizer->scene ? CGH_UPDATED
+                     : optimizer->pending.values           ? CGH_MEASURED
+                                                           : CGH_SAME_AGAIN;
+    carry_gains(next, rendering);
+    if (optimizer->pending.values && next->block)
+        cgh_advise_on_gains(&optimizer->used, &optimizer->pending, solver->scene, caller);
     next->runs = solver->earlier ? optimizer->runs + 1 : 1;
     if (!(solver->found = next->solution.values = calloc(1, (size_t)solver->solution_bytes)))
         return cgh_out_of_memory(caller->error);
@@ -105,13 +116,17 @@ static cgh_status go_on(const cgh_optimizer *optimizer, attempt *next, cgh_rende
 
 static void keep(cgh_optimizer *optimizer, const attempt *next) {
     free(optimizer->solution.values);
-    if (optimizer->used.values != next->gains.values)
-        free(optimizer->used.values);
-    if (optimizer->pending.values != next->gains.values)
+    if (optimizer->block != next->block)
+        free(optimizer->block);
+    if (optimizer->pending.values != next->block)
         free(optimizer->pending.values);
-    *optimizer =
-        (cgh_optimizer){optimizer->scene, optimizer->scene,   next->solution,
-                        next->gains,      .runs = next->runs, .measurements = next->measurements};
+    *optimizer = (cgh_optimizer){optimizer->scene,
+                                 optimizer->scene,
+                                 next->solution,
+                                 next->gains,
+                                 .block = next->block,
+                                 .runs = next->runs,
+                                 .measurements = next->measurements};
 }
 
 cgh_status cgh_optimizer_run(cgh_optimizer *optimizer, int iterations, cgh_array *levels,
@@ -123,6 +138,7 @@ cgh_status cgh_optimizer_run(cgh_optimizer *optimizer, int iterations, cgh_array
                         CGH_MOST_ITERATIONS);
     const bool is_measured = optimizer->pending.values;
     attempt next = {.gains = is_measured ? optimizer->pending : optimizer->used,
+                    .block = is_measured ? optimizer->pending.values : optimizer->block,
                     .measurements = optimizer->measurements + is_measured};
     cgh_scene scene = *optimizer->scene;
     scene.optimize.iterations = iterations ? iterations : scene.optimize.iterations;
@@ -147,6 +163,11 @@ cgh_status cgh_optimizer_feed_back(cgh_optimizer *optimizer, const cgh_array *me
                                    double strength, cgh_error *error) {
     if (!optimizer)
         return cgh_refuse_null(error, "`optimizer`");
+    if (!measured) {
+        free(optimizer->pending.values);
+        optimizer->pending = (cgh_gains){0};
+        return CGH_OK;
+    }
     if (optimizer->solved != optimizer->scene ||
         optimizer->used.colours != optimizer->scene->colours)
         return cgh_fail(error, CGH_INVALID, "there is no hologram of this scene to measure yet");

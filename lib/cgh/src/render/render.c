@@ -246,8 +246,11 @@ cgh_status cgh_rendering_run(cgh_rendering *rendering) {
     CGH_TRY(cgh_journal_drop_matrices(&job->journal));
     if (destination->is_assembled)
         CGH_TRY(open_destination(rendering));
-    CGH_TRY(cgh_destination_publish(destination));
     const bool is_numbered = cgh_is_numbered(&destination->layout);
+    if (is_numbered &&
+        json_object_set_new(job->more_to_report, "files", json_integer(destination->layout.pages)))
+        return cgh_out_of_memory(job->caller.error);
+    CGH_TRY(cgh_destination_publish(destination));
     if (destination->path)
         cgh_say(&job->caller, CGH_NOTE, "wrote %s%s, %" PRId64 " x %" PRId64 ", in %.2f s",
                 is_numbered ? cgh_numbered_path(destination->path, 0).text : destination->path,

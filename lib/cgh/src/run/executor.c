@@ -172,7 +172,11 @@ static cgh_status run_pass(executor *state, const cgh_program *program, cgh_pass
         }
     }
     state->meter->usage.transforms += pass->transforms;
-    return CGH_OK;
+    /* The caller's own thread may have got none of the blocks. */
+    const cgh_caller *caller = state->runtime->caller;
+    return caller->options.progress_interval > 0 && on_progress(state, 0)
+               ? cgh_fail(caller->error, CGH_CANCELLED, "cancelled")
+               : CGH_OK;
 }
 
 /* ---- Running a program ---- */
