@@ -41,12 +41,11 @@ static void an_image_is_read_through_any_strides(void **state) {
         }
         const array field = rendered_with("live", image);
         assert_true(field.pages == 3 && field.width == WIDTH && field.height == HEIGHT);
-        for (int i = 0; i < 3 * PIXELS; i++)
-            assert_near(creal(field.values[i]),
-                        shorts[*layout + i / WIDTH % HEIGHT * layout[1] + i % WIDTH * layout[2] +
-                               i / PIXELS * layout[3]] /
-                            100.0,
-                        1e-5);
+        for (int i = 0; i < 3 * PIXELS; i++) {
+            const int place = *layout + i / WIDTH % HEIGHT * layout[1] + i % WIDTH * layout[2] +
+                              i / PIXELS * layout[3];
+            assert_near(creal(field.values[i]), shorts[place] / 100.0, 1e-5);
+        }
     }
 }
 

@@ -114,7 +114,7 @@ static cgh_status check_room(const cgh_array *given, const cgh_array *wanted, cg
     const cgh_number_type type = cgh_array_type(&own), needed = cgh_array_type(wanted);
     if (type.kind != needed.kind || type.bytes != needed.bytes || !cgh_is_own_sample(type) ||
         !cgh_have_one_shape(&own, wanted) || !cgh_is_gapless(&own) ||
-        (uintptr_t)own.data % (size_t)cgh_part_bytes(type))
+        !cgh_is_aligned(type, (uintptr_t)own.data))
         return cgh_fail(error, CGH_INVALID,
                         "the result: expected the dtype '%s' and the shape %s, aligned and in C "
                         "order with no gaps",

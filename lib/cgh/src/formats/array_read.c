@@ -19,7 +19,7 @@ static bool is_usable_in_place(const cgh_reading *reading, cgh_number_type type,
     return cgh_is_own_sample(type) && type.kind != 'b' &&
            (channels == 1 || page.channel == type.bytes) && page.column == channels * type.bytes &&
            (reading->use == CGH_FOR_POINTS ? page.row == row_bytes : page.row >= row_bytes) &&
-           ((uintptr_t)page.start | (uintptr_t)page.row) % (size_t)cgh_part_bytes(type) == 0;
+           cgh_is_aligned(type, (uintptr_t)page.start | (uintptr_t)page.row);
 }
 
 static cgh_status convert(cgh_reading *reading, cgh_number_type type, page_layout page) {

@@ -95,7 +95,7 @@ void cgh_convert_spaced_numbers(cgh_number_type type, const void *numbers, int64
         if (is_converted)
             cgh_set_real(sample, to, 0, cgh_number_at(type, from));
         else if (type.bytes == 1)
-            *to = type.kind == 'b' ? (char)(*from != 0) : *from;
+            *to = (char)(type.kind == 'b' ? *from != 0 : *from);
         else if (type.bytes == 4 && !swap)
             memcpy(to, from, 4);
         else

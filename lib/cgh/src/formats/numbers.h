@@ -19,6 +19,10 @@ static inline int cgh_part_bytes(cgh_number_type type) {
     return type.kind == 'c' ? type.bytes / 2 : type.bytes;
 }
 
+static inline bool cgh_is_aligned(cgh_number_type type, uintptr_t address) {
+    return !(address & (uintptr_t)(cgh_part_bytes(type) - 1));
+}
+
 /* Gives the raster a sample that holds such numbers, or returns false if there is none. Integers
  * that are signed or have 64 bits become floats with no `white`. */
 bool cgh_choose_sample(cgh_number_type type, cgh_raster *raster);

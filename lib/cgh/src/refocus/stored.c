@@ -59,20 +59,20 @@ static cgh_status begin(cgh_opened *hologram, const cgh_hologram *given, const c
     return cgh_open_hologram(given, caller, hologram);
 }
 
-cgh_status cgh_hologram_read(const cgh_hologram *given, cgh_array *levels,
+cgh_status cgh_hologram_read(const cgh_hologram *hologram, cgh_array *levels,
                              const cgh_options *options, cgh_error *error) {
     cgh_caller caller;
-    cgh_opened hologram = {0};
+    cgh_opened opened = {0};
     cgh_result result = {.array = levels};
     cgh_status status = cgh_caller_begin(&caller, options, error);
     if (status == CGH_OK)
-        status = begin(&hologram, given, &caller);
+        status = begin(&opened, hologram, &caller);
     if (status == CGH_OK)
-        status = read_levels(&hologram, &result, &caller);
-    if (status == CGH_OK && hologram.recipe)
+        status = read_levels(&opened, &result, &caller);
+    if (status == CGH_OK && opened.recipe)
         status =
-            cgh_send_json(&caller.options, CGH_ANSWER, hologram.recipe, JSON_ENSURE_ASCII, error);
-    cgh_opened_free(&hologram);
+            cgh_send_json(&caller.options, CGH_ANSWER, opened.recipe, JSON_ENSURE_ASCII, error);
+    cgh_opened_free(&opened);
     cgh_caller_end(&caller);
     return cgh_result_end(&result, status);
 }
