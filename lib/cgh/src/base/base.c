@@ -109,3 +109,9 @@ cgh_text cgh_option_name(const cgh_options *options, const char *member) {
         snprintf(name.text, sizeof name.text, "`%s`", member);
     return name;
 }
+
+void cgh_copy_rows(void *to, int64_t to_stride, const void *from, int64_t from_stride,
+                   int64_t count, int64_t bytes) {
+    for (int64_t row = 0; row < count; row++)
+        memcpy((char *)to + row * to_stride, (const char *)from + row * from_stride, (size_t)bytes);
+}

@@ -53,6 +53,10 @@ cgh_text cgh_bytes_text(double bytes); /* "1.5 GiB (1610612736 bytes)" */
 /* What a message calls a member of cgh_options, cgh_view or cgh_batch. `options` may be NULL. */
 cgh_text cgh_option_name(const cgh_options *options, const char *member);
 
+/* Copies `count` rows of `bytes` each. The strides are in bytes. */
+void cgh_copy_rows(void *to, int64_t to_stride, const void *from, int64_t from_stride,
+                   int64_t count, int64_t bytes);
+
 enum { CGH_X, CGH_Y };
 
 typedef struct cgh_span {

@@ -48,19 +48,6 @@ cgh_status cgh_bytes_digest(os_file file, int64_t bytes, cgh_digest *digest, cgh
     return CGH_OK;
 }
 
-static cgh_status bound_digest(const cgh_file *file, cgh_digest *digest, cgh_error *error) {
-    cgh_raster raster;
-    CGH_TRY(
-        cgh_raster_survey(&(cgh_file){.path = file->path, .bound = file->bound}, &raster, error));
-    struct sha256_ctx hash;
-    sha256_init(&hash);
-    for (int64_t row = 0; row < raster.height; row++)
-        sha256_update(&hash, (size_t)cgh_raster_row_bytes(&raster),
-                      (const uint8_t *)raster.pixels.memory + row * raster.stride);
-    *digest = finish(&hash);
-    return CGH_OK;
-}
-
 /* Of its numbers in C order, however they lie. */
 static cgh_digest array_digest(const cgh_array *array) {
     const int64_t count = cgh_array_count(array), bytes = cgh_array_type(array).bytes,
@@ -74,6 +61,18 @@ static cgh_digest array_digest(const cgh_array *array) {
         sha256_update(&hash, (size_t)(run * bytes),
                       (const uint8_t *)cgh_array_item(array, array->axes, i));
     return finish(&hash);
+}
+
+static cgh_status bound_digest(const cgh_file *file, cgh_digest *digest, cgh_error *error) {
+    cgh_raster raster;
+    CGH_TRY(
+        cgh_raster_survey(&(cgh_file){.path = file->path, .bound = file->bound}, &raster, error));
+    *digest = array_digest(&(cgh_array){.data = raster.pixels.memory,
+                                        .dtype = "|u1",
+                                        .axes = 2,
+                                        .shape = {raster.height, cgh_raster_row_bytes(&raster)},
+                                        .strides = {raster.stride, 1}});
+    return CGH_OK;
 }
 
 cgh_status cgh_file_digest(const cgh_file *file, cgh_digest *digest, cgh_error *error) {

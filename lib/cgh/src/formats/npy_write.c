@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "npy.h"
+#include "array.h"
 #include "writers.h"
 
 enum { HEADER_BYTES = 128, PREFIX_BYTES = 10 };
@@ -16,11 +16,10 @@ static cgh_status begin(cgh_output *output, cgh_error *error) {
         snprintf(pages + strlen(pages), 4, "3, ");
     char header[2 * HEADER_BYTES] = {
         '\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, HEADER_BYTES - PREFIX_BYTES};
-    const int length = snprintf(
-        header + PREFIX_BYTES, sizeof header - PREFIX_BYTES,
-        "{'descr': '%c%s', 'fortran_order': False, 'shape': (%s%" PRId64 ", %" PRId64 "), }",
-        layout->sample == CGH_UINT8 ? '|' : '<', cgh_npy_types[layout->sample], pages,
-        layout->height, layout->width);
+    const int length =
+        snprintf(header + PREFIX_BYTES, sizeof header - PREFIX_BYTES,
+                 "{'descr': '%s', 'fortran_order': False, 'shape': (%s%" PRId64 ", %" PRId64 "), }",
+                 cgh_array_of(layout->sample).dtype, pages, layout->height, layout->width);
     memset(header + PREFIX_BYTES + length, ' ', (size_t)(HEADER_BYTES - PREFIX_BYTES - length));
     header[HEADER_BYTES - 1] = '\n';
     cgh_staged_write(output->file, 0, header, HEADER_BYTES, 1, 0);

@@ -106,8 +106,8 @@ bool cgh_staged_write(cgh_staged_file *file, int64_t offset, const void *data, i
     for (int64_t first = 0; written && first < count; first += most) {
         const int64_t rows = cgh_min(most, count - first);
         const char *row = (const char *)data + first * stride;
-        for (int64_t i = 0; gathered && i < rows; i++)
-            memcpy(gathered + i * bytes, row + i * stride, (size_t)bytes);
+        if (gathered)
+            cgh_copy_rows(gathered, bytes, row, stride, rows, bytes);
         written = write_all(file, offset + first * bytes, gathered ? gathered : row, rows * bytes);
     }
     free(gathered);

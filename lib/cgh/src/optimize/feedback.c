@@ -193,7 +193,7 @@ cgh_status cgh_next_gains(const cgh_scene *scene, const cgh_gains *used, const c
                           double strength, cgh_gains *next, cgh_error *error) {
     const int64_t count = used->size[CGH_X] * used->size[CGH_Y];
     *next = *used;
-    next->values = NULL;
+    next->lasting = next->values = NULL;
     if (count == 0)
         return cgh_fail(error, CGH_INVALID,
                         "%s: a camera shows one plane; expected a scene of spots, of a picture in "
@@ -202,8 +202,8 @@ cgh_status cgh_next_gains(const cgh_scene *scene, const cgh_gains *used, const c
     CGH_TRY(check_shape(scene, used->size, measured, error));
     const int64_t total = count * scene->colours;
     double *pairs = calloc((size_t)(total + count), 2 * sizeof *pairs);
-    next->values = calloc((size_t)total, 2 * sizeof *next->values);
-    next->lasting = next->values && !cgh_has_spots(scene) ? next->values + total : next->values;
+    next->lasting = calloc((size_t)total, 2 * sizeof *next->lasting);
+    next->values = next->lasting && !cgh_has_spots(scene) ? next->lasting + total : next->lasting;
     cgh_status status = !pairs || !next->values ? cgh_out_of_memory(error)
                         : cgh_has_spots(scene)  ? read_spots(scene, count, pairs, error)
                                                 : read_image(scene, used->size, pairs, error);

@@ -9,7 +9,7 @@
 cgh_gains cgh_gains_for(const cgh_sources *sources);
 
 /* `used` has that size, and any gains that the measured hologram was made with. The caller frees
- * the values of `next`, whatever the status. */
+ * the `lasting` of `next`, whatever the status. */
 cgh_status cgh_next_gains(const cgh_scene *scene, const cgh_gains *used, const cgh_array *measured,
                           double strength, cgh_gains *next, cgh_error *error);
 /* Warns of a spot whose gain has met its bound. */

@@ -1,7 +1,6 @@
 /* A fit's program. Each iteration carries every subframe's light to some focuses by the adjoint,
  * compares it there, carries what it lacks forward again, and moves the pixels. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "fit.h"
 
@@ -135,9 +134,7 @@ static int keep_direct_rows(void *state, int64_t first_row, int64_t count, void 
                             int64_t stride) {
     const cgh_fit *fit = state;
     const int64_t bytes = cgh_field_row_bytes(fit->solver->scene);
-    for (int64_t row = 0; row < count; row++)
-        memcpy(fit->direct_field + (first_row + row) * bytes, (char *)rows + row * stride,
-               (size_t)bytes);
+    cgh_copy_rows(fit->direct_field + first_row * bytes, bytes, rows, stride, count, bytes);
     return 0;
 }
 
@@ -145,9 +142,7 @@ static int fetch_direct_rows(void *state, int64_t first_row, int64_t count, void
                              int64_t stride) {
     const cgh_fit *fit = state;
     const int64_t bytes = cgh_field_row_bytes(fit->solver->scene);
-    for (int64_t row = 0; row < count; row++)
-        memcpy((char *)rows + row * stride, fit->direct_field + (first_row + row) * bytes,
-               (size_t)bytes);
+    cgh_copy_rows(rows, stride, fit->direct_field + first_row * bytes, bytes, count, bytes);
     return 0;
 }
 
@@ -279,6 +274,12 @@ static void add_comparisons(cgh_program *program, const cgh_fit *fit,
         cross_subframes(program, fit, propagator, planes, count, true);
 }
 
+static void add_all_comparisons(cgh_program *program, const cgh_fit *fit, int colour) {
+    const cgh_propagator propagator = propagator_of(fit, colour, 1, fit->aim.is_fine);
+    for (int group = 0; group < fit->groups; group++)
+        add_comparisons(program, fit, &propagator, group, false);
+}
+
 static void add_iterations(cgh_program *program, cgh_fit *fit, int colour, int first_place) {
     for (int place = first_place; place < CGH_ROUND; place++) {
         const cgh_iteration iteration = cgh_iteration_at(fit, place);
@@ -322,15 +323,12 @@ static void add_computation(cgh_program *program, cgh_solver *solver, int colour
         add_direct_field(program, fit, colour);
 
     cgh_add_call(program, CGH_STEP_SOURCE, cgh_fit_guess_plainly, fit, colour);
-    const cgh_propagator propagator = propagator_of(fit, colour, 1, fit->aim.is_fine);
     add_guesses(program, fit, colour);
-    for (int group = 0; group < fit->groups; group++)
-        add_comparisons(program, fit, &propagator, group, false);
+    add_all_comparisons(program, fit, colour);
     cgh_add_call(program, CGH_STEP_SOURCE, cgh_fit_guess, fit, colour);
     if (solver->earlier) {
         add_earlier_states(program, fit, colour);
-        for (int group = 0; group < fit->groups; group++)
-            add_comparisons(program, fit, &propagator, group, false);
+        add_all_comparisons(program, fit, colour);
         cgh_add_call(program, CGH_STEP_SOURCE, cgh_fit_weigh_change, fit, colour);
     }
     add_guesses(program, fit, colour);

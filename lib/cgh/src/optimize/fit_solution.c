@@ -1,8 +1,6 @@
 /* How a fit goes on from an earlier run. A solution that only ever followed a moving picture would
  * gather vortices, which no iteration removes, and end up worse than a fresh start. So the more the
  * picture has changed, the further the solution is taken towards a fresh guess. */
-#include <string.h>
-
 #include "fit.h"
 
 /* Once the earlier solution's loss has risen by this much, a fresh start does as well. */
@@ -62,17 +60,15 @@ int cgh_fit_fetch_states(void *state, int64_t first_row, int64_t count, void *ro
                          int64_t stride) {
     const cgh_fit *fit = state;
     const cgh_fit_solution *earlier = fit->solver->earlier;
-    for (int64_t row = 0; row < count; row++)
-        memcpy((char *)rows + row * stride, earlier->states + solved_row(fit, first_row + row),
-               (size_t)cgh_field_row_bytes(fit->solver->scene));
+    const int64_t bytes = cgh_field_row_bytes(fit->solver->scene);
+    cgh_copy_rows(rows, stride, earlier->states + solved_row(fit, first_row), bytes, count, bytes);
     return 0;
 }
 
 int cgh_fit_keep_states(void *state, int64_t first_row, int64_t count, void *rows, int64_t stride) {
     const cgh_fit *fit = state;
     cgh_fit_solution *found = fit->solver->found;
-    for (int64_t row = 0; row < count; row++)
-        memcpy(found->states + solved_row(fit, first_row + row), (char *)rows + row * stride,
-               (size_t)cgh_field_row_bytes(fit->solver->scene));
+    const int64_t bytes = cgh_field_row_bytes(fit->solver->scene);
+    cgh_copy_rows(found->states + solved_row(fit, first_row), bytes, rows, stride, count, bytes);
     return 0;
 }

@@ -49,8 +49,9 @@ struct cgh_solver {
     json_t *report;                   /* an optimiser's settings and results; otherwise NULL */
     double (*row_sums)[2];            /* for the zero order */
 
-    /* A method that can go on from an earlier run says what it would leave for the next. It then
-     * reads `earlier` and fills in `found`, which may be NULL, but not `found` alone. */
+    /* A method that can go on from an earlier run says what it would leave for the next. It reads
+     * `earlier` and fills in `found`, unless they are NULL. It never has `earlier` without `found`.
+     */
     int64_t solution_bytes;
     const void *earlier;
     void *found;

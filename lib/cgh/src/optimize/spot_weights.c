@@ -66,7 +66,6 @@ void cgh_add_to_weight(cgh_spot_state *state, int64_t spot, double size, double 
 
 void cgh_spot_weights_begin(cgh_spot_weights *weights, int free_iterations, double tolerance) {
     weights->moves_phases = true;
-    weights->is_continued = free_iterations == 0;
     for (int64_t i = 0; i < weights->count; i++)
         weights->is_steered[i] = weights->wanted[i] == 0;
     weights->free_iterations = free_iterations;
@@ -115,13 +114,15 @@ static double judge(cgh_spot_weights *weights) {
 /* Adds to those spots' weights what their fields lack, and takes them out of the misses. */
 static void steer(cgh_spot_weights *weights) {
     cgh_spot_state *now = &weights->now;
+    const bool keeps_phases = weights->free_iterations == 0;
+    if (now->efficiency == 0 || (!keeps_phases && now->leak == 0))
+        return;
     const double unit = cgh_weight_unit(now, weights->count),
                  size_a_field = unit / sqrt(now->efficiency / (double)weights->count);
-    for (int64_t i = 0; now->efficiency > 0 && i < weights->count; i++) {
+    for (int64_t i = 0; i < weights->count; i++) {
         const double own =
             exp(now->log_sizes[i]) / unit * cos(2 * M_PI * (now->turns[i] - now->found_turns[i]));
-        weights->is_steered[i] |=
-            weights->is_continued && own < LEAST_OWN_SHARE * weights->plain_sizes[i];
+        weights->is_steered[i] |= keeps_phases && own < LEAST_OWN_SHARE * weights->plain_sizes[i];
         if (!weights->is_steered[i])
             continue;
         const double lack = (weights->wanted[i] > 0 ? exp(weights->misses[i]) : 0) - 1;

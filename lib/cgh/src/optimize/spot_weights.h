@@ -23,7 +23,6 @@ typedef struct cgh_spot_weights {
     double *plain_sizes;
     cgh_spot_state now, best;
     bool moves_phases;
-    bool is_continued; /* from an earlier run, whose phases are to stay */
     bool *is_steered;
     int free_iterations; /* the most that may move them */
     int iterations;      /* that have been judged */

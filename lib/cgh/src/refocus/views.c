@@ -1,6 +1,5 @@
 /* Where the views go: pages of one file or array, or a picture for each distance. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "refocusing.h"
 #include "scene/recipe.h"
@@ -131,8 +130,7 @@ static bool write_rows(const cgh_refocusing *state, cgh_span span, char *rows, i
     if (state->path)
         return cgh_output_write(state->outputs[0], page, span, rows, stride);
     char *first = (char *)state->result.array->data + (page * layout->height + span.first) * bytes;
-    for (int64_t row = 0; row < span.count; row++)
-        memcpy(first + row * bytes, rows + row * stride, (size_t)bytes);
+    cgh_copy_rows(first, bytes, rows, stride, span.count, bytes);
     return true;
 }
 

@@ -12,7 +12,6 @@ struct cgh_optimizer {
     cgh_solution solution;
     cgh_gains used;         /* by the last run; they have no values before any measurement */
     cgh_gains pending;      /* from a measurement since, if they have values */
-    float *block;           /* that holds the values of those that were used */
     int runs, measurements; /* that the solution and those gains have come from */
 };
 
@@ -54,8 +53,8 @@ void cgh_optimizer_destroy(cgh_optimizer *optimizer) {
     if (!optimizer)
         return;
     free(optimizer->solution.values);
-    free(optimizer->block);
-    free(optimizer->pending.values);
+    free(optimizer->used.lasting);
+    free(optimizer->pending.lasting);
     free(optimizer);
 }
 
@@ -64,8 +63,7 @@ void cgh_optimizer_destroy(cgh_optimizer *optimizer) {
 /* What a run will leave in the optimiser if it succeeds. */
 typedef struct attempt {
     cgh_solution solution;
-    cgh_gains gains;
-    float *block; /* the optimiser's, that holds their values */
+    cgh_gains gains; /* whose block is the optimiser's */
     int runs, measurements;
 } attempt;
 
@@ -84,7 +82,6 @@ static void carry_gains(attempt *next, cgh_rendering *rendering) {
                 "%s: the measurements were of other optics, other spots or another size of image, "
                 "and no longer count",
                 rendering->scene.file);
-    next->block = NULL;
     next->measurements = 0;
 }
 
@@ -101,32 +98,27 @@ static cgh_status go_on(const cgh_optimizer *optimizer, attempt *next, cgh_rende
                      : optimizer->pending.values           ? CGH_MEASURED
                                                            : CGH_SAME_AGAIN;
     carry_gains(next, rendering);
-    if (optimizer->pending.values && next->block)
+    if (optimizer->pending.values && next->gains.values)
         cgh_advise_on_gains(&optimizer->used, &optimizer->pending, solver->scene, caller);
     next->runs = solver->earlier ? optimizer->runs + 1 : 1;
     if (!(solver->found = next->solution.values = calloc(1, (size_t)solver->solution_bytes)))
         return cgh_out_of_memory(caller->error);
     /* The scene alone would not give these levels again. */
-    if ((next->runs > 1 || next->measurements) &&
-        !(rendering->history =
-              json_pack("{si si}", "runs", next->runs, "measurements", next->measurements)))
+    if (solver->earlier && !(rendering->history = json_pack("{si si}", "runs", next->runs,
+                                                            "measurements", next->measurements)))
         return cgh_out_of_memory(caller->error);
     return cgh_rendering_run(rendering);
 }
 
 static void keep(cgh_optimizer *optimizer, const attempt *next) {
     free(optimizer->solution.values);
-    if (optimizer->block != next->block)
-        free(optimizer->block);
-    if (optimizer->pending.values != next->block)
-        free(optimizer->pending.values);
-    *optimizer = (cgh_optimizer){optimizer->scene,
-                                 optimizer->scene,
-                                 next->solution,
-                                 next->gains,
-                                 .block = next->block,
-                                 .runs = next->runs,
-                                 .measurements = next->measurements};
+    if (optimizer->used.lasting != next->gains.lasting)
+        free(optimizer->used.lasting);
+    if (optimizer->pending.lasting != next->gains.lasting)
+        free(optimizer->pending.lasting);
+    *optimizer =
+        (cgh_optimizer){optimizer->scene, optimizer->scene,   next->solution,
+                        next->gains,      .runs = next->runs, .measurements = next->measurements};
 }
 
 cgh_status cgh_optimizer_run(cgh_optimizer *optimizer, int iterations, cgh_array *levels,
@@ -138,7 +130,6 @@ cgh_status cgh_optimizer_run(cgh_optimizer *optimizer, int iterations, cgh_array
                         CGH_MOST_ITERATIONS);
     const bool is_measured = optimizer->pending.values;
     attempt next = {.gains = is_measured ? optimizer->pending : optimizer->used,
-                    .block = is_measured ? optimizer->pending.values : optimizer->block,
                     .measurements = optimizer->measurements + is_measured};
     cgh_scene scene = *optimizer->scene;
     scene.optimize.iterations = iterations ? iterations : scene.optimize.iterations;
@@ -164,7 +155,7 @@ cgh_status cgh_optimizer_feed_back(cgh_optimizer *optimizer, const cgh_array *me
     if (!optimizer)
         return cgh_refuse_null(error, "`optimizer`");
     if (!measured) {
-        free(optimizer->pending.values);
+        free(optimizer->pending.lasting);
         optimizer->pending = (cgh_gains){0};
         return CGH_OK;
     }
@@ -179,7 +170,7 @@ cgh_status cgh_optimizer_feed_back(cgh_optimizer *optimizer, const cgh_array *me
     cgh_gains next;
     const cgh_status status =
         cgh_next_gains(optimizer->scene, &optimizer->used, &own, strength, &next, error);
-    free(status == CGH_OK ? optimizer->pending.values : next.values);
+    free(status == CGH_OK ? optimizer->pending.lasting : next.lasting);
     if (status == CGH_OK)
         optimizer->pending = next;
     return status;

@@ -145,7 +145,7 @@ typedef struct cgh_gains {
     int64_t size[2];
     int colours;
     double grain[2]; /* the finest detail that the light can show, in the image's pixels */
-    float *lasting;  /* the part that holds for other pictures too, in the same block as `values` */
+    float *lasting;  /* the part that holds for other pictures too, and the block that holds both */
     float *values;   /* a sheet for each colour; NULL where all are 1 */
 } cgh_gains;
 
