@@ -1,14 +1,17 @@
 """Passes arrays to the C library and back, without copies."""
 
+import contextlib
 import ctypes
+import functools
 import sys
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _gpu
 from ._errors import InvalidError
-from ._library import MOST_AXES, CArray, lib
+from ._library import MOST_AXES, AllocateFunction, CArray, lib
 
 Array: TypeAlias = NDArray[Any]
 
@@ -29,19 +32,18 @@ def is_tensor(value: object) -> bool:
     return torch is not None and isinstance(value, torch.Tensor)
 
 
-def check_on_host(name: str, value: Any) -> None:  # noqa: ANN401
-    if hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] not in _HOST_MEMORY:
-        raise InvalidError(
-            f"{name}: found an array on a GPU; expected one in host memory, such as tensor.cpu() "
-            "or array.get() gives. device='gpu' still does the work on the GPU"
-        )
+def _plain_tensor(tensor: Any) -> Any:  # noqa: ANN401
+    """With no gradient, no lazy sign, and a dtype that NumPy has."""
+    if tensor.dtype == sys.modules["torch"].bfloat16:
+        tensor = tensor.float()
+    return tensor.detach().resolve_conj().resolve_neg()
 
 
 def _convert(name: str, value: Any) -> Array:  # noqa: ANN401
-    check_on_host(name, value)
     if is_tensor(value):
-        lacks_numpy_type = value.dtype == sys.modules["torch"].bfloat16
-        return np.asarray((value.float() if lacks_numpy_type else value).numpy(force=True))
+        return np.asarray(_plain_tensor(value).numpy(force=True))
+    if hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] not in _HOST_MEMORY:
+        raise InvalidError(f"{name}: found an array on a device; expected one in host memory")
     if isinstance(value, np.ma.MaskedArray) and np.any(value.mask):
         raise InvalidError(f"{name}: found a masked array; expected a plain one, as filled() gives")
     if hasattr(value, "getpalette") and value.mode in _PILLOW_MODES:
@@ -60,8 +62,17 @@ def as_array(name: str, value: object) -> Array:
     return array
 
 
+def as_lent(name: str, value: object) -> Array:
+    """The same, but an array on a GPU stays the kind that it is."""
+    if type(value) is np.ndarray or not _gpu.holds(value):
+        return as_array(name, value)
+    return cast(Array, _plain_tensor(value) if is_tensor(value) else value)
+
+
 def describe(name: str, array: Array) -> CArray:
     """The C library's view of the array, which keeps it alive."""
+    if not isinstance(array, np.ndarray):
+        return _gpu.describe(name, array)
     if array.ndim > MOST_AXES:
         raise InvalidError(f"{name}: found {array.ndim} axes; expected at most {MOST_AXES}")
     if not any(array.strides):
@@ -99,3 +110,38 @@ class Result:
 
     def array(self) -> Array:
         return np.asarray(self)
+
+
+@functools.cache
+def _dtype_name(code: bytes) -> str:
+    return np.dtype(code.decode()).name
+
+
+class GpuResult:
+    """Room on the GPU, which an array's own library makes once the C call knows the shape."""
+
+    def __init__(self, like: Array, module: object, library: _gpu.Library) -> None:
+        c = self.c = CArray(ctypes.sizeof(CArray), on_gpu=True)
+        c.stream = _gpu.current_stream(module, library, like)
+        made = self._made = list[Array]()
+
+        # It refers to neither `c` nor `self`, since a cycle would keep the GPU's memory too long.
+        def allocate(address: int) -> None:
+            wanted = CArray.from_address(address)
+            shape, dtype = tuple(wanted.shape[: wanted.axes]), _dtype_name(wanted.dtype)
+            with contextlib.suppress(MemoryError, RuntimeError):  # the call then finds no room
+                made.append(library.empty(module, like, shape, dtype))
+                wanted.data = library.address(module, made[0])
+
+        c.allocate = AllocateFunction(allocate)
+
+    def array(self) -> Array:
+        return self._made[0]
+
+
+def result_like(*arrays: Array) -> Result | GpuResult:
+    """On the GPU if one of the arrays is PyTorch's or CuPy's there."""
+    for array in arrays:
+        if not isinstance(array, np.ndarray) and (known := _gpu.library_of(array)):
+            return GpuResult(array, *known)
+    return Result()

@@ -20,7 +20,7 @@ class Propagation(torch.autograd.Function):
 
     @staticmethod
     def forward(field: torch.Tensor, carry: Carry, sign: int) -> torch.Tensor:
-        return torch.from_numpy(carry(field, sign))
+        return torch.as_tensor(carry(field, sign), device=field.device)
 
     @staticmethod
     def setup_context(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:

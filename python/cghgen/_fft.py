@@ -1,22 +1,23 @@
-"""The engine's 2D transform, for NumPy arrays."""
+"""The engine's 2D transform."""
 
 import ctypes
 import os
 import threading
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from . import _process, _values
-from ._arrays import Array, check_on_host
+from . import _gpu, _process, _values
+from ._arrays import describe, is_tensor
 from ._errors import InvalidError
 from ._job import Device
-from ._library import CEngineOptions, call, lib
+from ._library import CArray, CEngineOptions, call, lib
 
-_Matrix = TypeVar("_Matrix", bound=Array)
+_Matrix = TypeVar("_Matrix")
 
 _PRECISIONS = {np.dtype(np.complex64): 0, np.dtype(np.complex128): 1}
 _BEST_METHOD = 0
+_GAPS = "expected aligned values in C order with no gaps, as array.copy() has"
 # Timing plans or compiling kernels takes about a second, once for each length.
 _VALUES_WORTH_TUNING = 2**22
 
@@ -47,21 +48,35 @@ _engine = _Engine()
 os.register_at_fork(after_in_child=_engine.forget)
 
 
-def _check(array: object) -> None:
+def _describe(array: Any) -> CArray:  # noqa: ANN401
+    if _gpu.holds(array):
+        if is_tensor(array) and (array.requires_grad or array.is_conj() or array.is_neg()):
+            raise _refusal("found a tensor with a gradient or a lazy sign; expected a plain one")
+        return _gpu.describe("array", array)
     if not isinstance(array, np.ndarray):
-        check_on_host("array", array)
-        raise TypeError(f"array: found a {type(array).__name__}; expected a NumPy array")
-    if array.dtype not in _PRECISIONS:
-        problem = f"found {array.dtype}; expected complex64 or complex128"
-    elif array.ndim != 2 or array.size == 0:
-        problem = f"found the shape {array.shape}; expected two axes, neither of them empty"
-    elif not (array.flags.c_contiguous and array.flags.aligned):
-        problem = "expected aligned values in C order with no gaps, as array.copy() has"
-    elif not array.flags.writeable:
-        problem = "found a read-only array; expected one that can be changed"
-    else:
-        return
-    raise InvalidError(f"array: {problem}, since the transform is in place")
+        raise TypeError(
+            f"array: found a {type(array).__name__}; expected a NumPy array, or one on a GPU"
+        )
+    if not array.flags.writeable:
+        raise _refusal("found a read-only array; expected one that can be changed")
+    if not array.flags.aligned or (array.size > 1 and not any(array.strides)):
+        raise _refusal(_GAPS)
+    return describe("array", array)
+
+
+def _refusal(problem: str) -> InvalidError:
+    return InvalidError(f"array: {problem}, since the transform is in place")
+
+
+def _check(array: CArray) -> None:
+    dtype, shape = np.dtype(array.dtype.decode()), tuple(array.shape[: array.axes])
+    if dtype not in _PRECISIONS:
+        raise _refusal(f"found {dtype}; expected complex64 or complex128")
+    if len(shape) != 2 or 0 in shape:
+        raise _refusal(f"found the shape {shape}; expected two axes, neither of them empty")
+    packed = (shape[1] * dtype.itemsize, dtype.itemsize)
+    if any(array.strides) and any(shape[i] > 1 and array.strides[i] != packed[i] for i in (0, 1)):
+        raise _refusal(_GAPS)
 
 
 def fft2(
@@ -71,20 +86,23 @@ def fft2(
 
     The array is complex64 or complex128, in C order with no gaps. The signs and the order of the
     bins are NumPy's, but neither direction is scaled. Where there is a GPU, "auto" uses it and the
-    CPU together.
+    CPU together. An array on the GPU is transformed there, once all earlier work is done.
     """
-    _check(array)
+    own = _describe(array)
+    _check(own)
+    if own.on_gpu and device == "cpu":
+        raise InvalidError("device: found 'cpu'; expected the GPU, where the array lies")
     workers = (
-        _values.device("device", device),
+        _values.device("device", "gpu" if own.on_gpu and device == "auto" else device),
         0 if threads is None else _values.whole("threads", threads),
     )
-    folder = _process.CACHE_FOLDER if array.size >= _VALUES_WORTH_TUNING else None
-    precision, (height, width) = _PRECISIONS[array.dtype], array.shape
+    precision, (height, width) = _PRECISIONS[np.dtype(own.dtype.decode())], own.shape[:2]
+    folder = _process.CACHE_FOLDER if height * width >= _VALUES_WORTH_TUNING else None
     matrix, plan = ctypes.c_void_p(), ctypes.c_void_p()
     with _engine.lock:
         engine = _engine.get(*workers, folder)
         try:
-            call(lib.hifft_matrix_wrap, engine, precision, width, height, array.ctypes.data, matrix)
+            call(lib.hifft_matrix_wrap, engine, precision, width, height, own.data, matrix)
             call(lib.hifft_plan_create, matrix, bool(inverse), _BEST_METHOD, plan)
             call(lib.hifft_plan_execute, plan)
         finally:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import ArrayLike
 
 from . import _values
-from ._arrays import Array, Result, as_array, describe
+from ._arrays import Array, GpuResult, Result, as_lent, describe, result_like
 from ._job import Job
 from ._library import CHologram, lib
 from ._views import ViewOptions, Views, read_views, request
@@ -35,14 +35,14 @@ class Hologram:
     """
 
     def __init__(self, levels: ArrayLike, recipe: Mapping[str, Any] | None = None) -> None:
-        self._levels: Array | None = as_array("levels", levels)
+        self._levels: Array | None = as_lent("levels", levels)
         self._path: bytes | None = None
         # Both stay as the library's text until someone looks at them.
         self._recipe: bytes | dict[str, Any] | None = None if recipe is None else dict(recipe)
         self._report: bytes | dict[str, Any] | None = None
 
     @staticmethod
-    def _made(levels: Result, job: Job) -> Hologram:
+    def _made(levels: Result | GpuResult, job: Job) -> Hologram:
         hologram = Hologram(levels.array())
         hologram._recipe, hologram._report = job.answer, job.report
         return hologram
@@ -62,7 +62,8 @@ class Hologram:
         """Of the shape (subframes, wavelengths, height, width), less either of the first two that
         is 1. They are uint8, or uint16 above 8 bits, or complex for the encoding "complex".
 
-        A file's levels are read when you first ask for them.
+        A file's levels are read when you first ask for them. Those of a scene with PyTorch's or
+        CuPy's arrays on the GPU are such an array too.
         """
         if self._levels is None:
             job, result = Job({}), Result()
@@ -142,7 +143,7 @@ class Hologram:
 
     def _refocus(self, distance: object, options: ViewOptions) -> tuple[Array, bytes]:
         view, rest = request(distance, options)
-        job, result = Job(rest), Result()
+        job, result = Job(rest), Result() if self._levels is None else result_like(self._levels)
         job.run(lib.cgh_hologram_refocus, self._c(), view, None, result.c)
         values = result.array()
         is_stack = len(values) > 1 or _values.is_several(distance)

@@ -48,6 +48,9 @@ class COptions(Structure):
     ]
 
 
+AllocateFunction = ctypes.CFUNCTYPE(None, handle)
+
+
 class CArray(Structure):
     _fields_ = [
         ("struct_size", c_size_t),
@@ -56,6 +59,9 @@ class CArray(Structure):
         ("axes", c_int),
         ("shape", c_int64 * MOST_AXES),
         ("strides", c_int64 * MOST_AXES),
+        ("on_gpu", c_int),
+        ("stream", handle),
+        ("allocate", AllocateFunction),
     ]
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import ArrayLike
 
 from . import _values
-from ._arrays import Result, as_array, describe
+from ._arrays import as_lent, describe
 from ._hologram import Hologram
 from ._job import Job, Options
 from ._library import Owned, call, lib
@@ -77,7 +77,7 @@ class Optimizer:
         strength: How much of each miss to make up for, above 0 and up to 1. Less than 1 averages
             a camera's noise over several rounds.
         """
-        array = describe("measured", as_array("measured", measured))
+        array = describe("measured", as_lent("measured", measured))
         share, count = _values.fraction("strength", strength), _count(iterations)
         with self._lock:
             call(lib.cgh_optimizer_feed_back, self._c, array, share)
@@ -105,6 +105,7 @@ class Optimizer:
                 raise
 
     def _run(self, iterations: int) -> Hologram:
-        levels = Result()
+        self._scene.follow_streams()
+        levels = self._scene.result()
         self._job.run(lib.cgh_optimizer_run, self._c, iterations, levels.c, reports=True)
         return Hologram._made(levels, self._job)

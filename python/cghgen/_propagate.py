@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _values
-from ._arrays import Array, Result, as_array, describe, is_tensor
+from . import _gpu, _values
+from ._arrays import Array, as_lent, describe, is_tensor, result_like
 from ._job import Job, Options
 from ._library import CFreeSpace, lib
 from ._values import Length, Lengths
@@ -69,6 +69,7 @@ def propagate(
 
     field: Real or complex, of the shape (..., height, width). The result is complex, with the same
         shape and precision. A PyTorch tensor gives a tensor, through which gradients flow.
+        PyTorch's and CuPy's arrays on the GPU stay there.
     distance: Along the light's way. The opposite distance is the adjoint.
     pitch: The distance between samples, or one each for x and y.
     padding: Room for the light to spread. "full" doubles each axis. With "none", light that leaves
@@ -86,10 +87,11 @@ def propagate(
     )
 
     def carry(values: object, sign: int) -> Array:
-        array = as_array("field", values)
-        if array.dtype.kind != "c" or not array.dtype.isnative:
+        array = _gpu.packed(as_lent("field", values))
+        if not is_tensor(array) and (array.dtype.kind != "c" or not array.dtype.isnative):
             array = array.astype(np.result_type(array.dtype, np.complex64))
-        space, result = CFreeSpace(ctypes.sizeof(CFreeSpace), sign * metres, *rest), Result()
+        space = CFreeSpace(ctypes.sizeof(CFreeSpace), sign * metres, *rest)
+        result = result_like(array)
         Job(options).run(lib.cgh_propagate, describe("field", array), space, result.c)
         return result.array()
 

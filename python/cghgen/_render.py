@@ -6,7 +6,6 @@ import json
 from typing import TYPE_CHECKING
 
 from . import _values
-from ._arrays import Result
 from ._hologram import Hologram
 from ._job import Job, Options
 from ._library import lib
@@ -25,14 +24,15 @@ def render(
         for any file, `points` and `spots` may be arrays with a row for each, and paths start from
         the working folder.
     out: A .tif, .png, .bmp or .npy file to stream the hologram to, at any size. The result then
-        stands for that file, as from `load`. By default the hologram is made in memory.
+        stands for that file, as from `load`. By default the hologram is made in memory, which is
+        the GPU's if the scene has an array of PyTorch's or CuPy's there.
 
     The other keywords are those in `Options`: device, threads, memory, gpu_memory, scratch and
     progress.
     """
     job, parsed = Job(options), Scene(scene)
     if out is None:
-        levels = Result()
+        levels = parsed.result()
         job.run(lib.cgh_render_array, parsed.c, levels.c, reports=True)
         return Hologram._made(levels, job)
     path = _values.path("out", out)

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _values
-from ._arrays import as_array, describe, is_array
+from ._arrays import Array, GpuResult, Result, as_array, as_lent, describe, is_array, result_like
 from ._errors import InvalidError
 from ._library import CArray, Owned, call, lib
 
@@ -24,7 +24,7 @@ DICTS = (dict, Mapping)  # the first is the quicker to test for
 _MOST_PLAIN_VALUES = 64
 
 
-def _json(value: object, where: str, key: str, files: dict[str, CArray]) -> str:
+def _json(value: object, where: str, key: str, files: dict[str, Array]) -> str:
     """The value of `key` as JSON. Arrays that stand for files move to `files`."""
     if isinstance(value, str):
         return _quote(value)
@@ -57,13 +57,12 @@ def _json(value: object, where: str, key: str, files: dict[str, CArray]) -> str:
     )
 
 
-def _array_json(value: object, where: str, key: str, files: dict[str, CArray]) -> str:
+def _array_json(value: object, where: str, key: str, files: dict[str, Array]) -> str:
     label = _label(where)
-    array = as_array(label, value)
     if key.lower() in _FILE_KEYS:
-        name = f"<{where[1:]} array>"
-        files[name] = describe(label, array)
-        return _quote(name)
+        files[where] = as_lent(label, value)
+        return _quote(_name(where))
+    array = as_array(label, value)
     if array.size > _MOST_PLAIN_VALUES or array.dtype.kind == "c":
         raise InvalidError(
             f"{label}: found a {array.dtype} array of the shape {array.shape}; expected one only "
@@ -71,6 +70,10 @@ def _array_json(value: object, where: str, key: str, files: dict[str, CArray]) -
         )
     numbers = array.astype(float) if array.dtype.kind == "f" else array
     return _json(numbers.tolist(), where, "", files)
+
+
+def _name(where: str) -> str:
+    return f"<{where[1:]} array>"
 
 
 def _label(where: str) -> str:
@@ -81,7 +84,8 @@ class Scene:
     """A C scene, with the arrays that it reads."""
 
     def __init__(self, source: SceneSource) -> None:
-        self._files: dict[str, CArray] = {}
+        self._files: dict[str, Array] = {}
+        self._bound: dict[str, CArray] = {}
         self.c = Owned(lib.cgh_scene_destroy)
         if isinstance(source, DICTS):
             call(lib.cgh_scene_parse, _json(source, "", "", self._files).encode(), self.c)
@@ -89,5 +93,19 @@ class Scene:
             call(lib.cgh_scene_load, _values.path("scene", source), None, 0, self.c)
         else:
             raise TypeError(f"scene: found a {type(source).__name__}; expected a dict or a path")
-        for name, array in self._files.items():
-            call(lib.cgh_scene_bind_array, self.c, name.encode(), array)
+        for where in self._files:
+            self._bind(where)
+
+    def _bind(self, where: str) -> None:
+        array = describe(_label(where), self._files[where])
+        call(lib.cgh_scene_bind_array, self.c, _name(where).encode(), array)
+        self._bound[where] = array
+
+    def follow_streams(self) -> None:
+        """Has the next rendering read arrays on a GPU after what is queued for them by now."""
+        for where, array in self._bound.items():
+            if array.on_gpu:
+                self._bind(where)
+
+    def result(self) -> Result | GpuResult:
+        return result_like(*self._files.values())

@@ -164,18 +164,18 @@ def test_levels_outlive_their_hologram_and_no_longer():
         gc.enable()
 
 
-class OnGpu:
+class OnAnotherDevice:
     def __dlpack__(self):
         raise AssertionError("its memory must not be asked for")
 
     def __dlpack_device__(self):
-        return 2, 0
+        return 10, 0
 
 
 @pytest.mark.parametrize(
     ("scene", "message"),
     [
-        (layer_scene(OnGpu()), "layers.0.image: found an array on a GPU"),
+        (layer_scene(OnAnotherDevice()), "layers.0.image: found an array on a device"),
         (layer_scene(np.array([["a"]])), "layers.0.image: .*expected numbers"),
         (layer_scene(np.ma.masked_less(picture(), 0.5)), "masked"),
         (layer_scene(-picture()), "layers.0.image"),

@@ -18,6 +18,7 @@
 #define __forceinline__ inline
 #define __launch_bounds__(...)
 #define __cvta_global_to_generic(address) (address)
+#define __ffs __builtin_ffs
 #define __cosf cosf
 #define __sinf sinf
 #define __fmul_rn(a, b) ((a) * (b))

@@ -409,6 +409,12 @@ static void set_up_light(trial *own) {
     own->args.beam.copies = own->round / 2 % 2;
 }
 
+static void set_up_sum(trial *own) {
+    own->args.sum = (cgh_sum_args){
+        some_beam(own, some_width(own, own->length), own->first_line + own->line_count),
+        own->round % 2, 1, -(float)choose(own, 2)};
+}
+
 /* Groups of up to `largest` spots, some of them empty, with three keys among them. */
 static void set_up_spots(trial *own, int32_t groups, int32_t largest, int64_t stride) {
     enum { KEYS = 3 };
@@ -461,6 +467,26 @@ static void set_up_cast(trial *own) {
                                      WAVELENGTH,
                                      own->round % 2};
     own->work *= count;
+}
+
+/* The table ends within the lines, which are far from the first. */
+static void set_up_chirp(trial *own) {
+    const int32_t few = 1 + choose(own, 40);
+    const int32_t many = (int32_t)cgh_min(
+        (own->first_line + own->line_count / 2) * own->length / few + 1, INT32_MAX);
+    const bool inputs_are_waves = own->round % 2 || many > 1 << 16;
+    const int32_t waves = inputs_are_waves ? few : many;
+    cgh_chirp *chirps = scratch(waves, sizeof *chirps);
+    for (int32_t i = 0; i < waves; i++)
+        chirps[i] = (cgh_chirp){some_seed(), some_seed(), some_seed()};
+    own->args.chirp = (cgh_chirp_args){chirps,
+                                       on_gpu(own, chirps, waves * (int64_t)sizeof *chirps),
+                                       waves,
+                                       inputs_are_waves ? many : few,
+                                       few + choose(own, 3),
+                                       choose(own, 2) ? 1 : CGH_PANEL,
+                                       inputs_are_waves,
+                                       choose(own, 2)};
 }
 
 static void set_up_snap(trial *own) {
@@ -626,11 +652,13 @@ const op_case *case_of(const hifft_op *op) {
         {&cgh_phase_op, set_up_phase, LONG_PHASES, LEVEL_JUMPS / 10, NULL},
         {&cgh_rotate_op, set_up_rotate, ROUNDING, 0, NULL},
         {&cgh_light_op, set_up_light, ROUNDING, 0, NULL},
+        {&cgh_chirp_op, set_up_chirp, ROUNDING, 0, NULL},
         {&cgh_spread_op, set_up_spread, ROUNDING, 0, NULL},
         {&cgh_mix_op, set_up_mix, LONG_SUMS, 0, NULL},
         {&cgh_cast_op, set_up_cast, MANY_WAVES, 0, NULL},
         {&cgh_snap_op, set_up_snap, ROUNDING, LEVEL_JUMPS, NULL},
         {&cgh_collect_op, set_up_collect, LONG_SUMS, 0, NULL},
+        {&cgh_sum_op, set_up_sum, ROUNDING, 0, accept_totals},
         {&cgh_sketch_op, set_up_sketch, ROUNDING, LEVEL_JUMPS / 10, NULL},
         {&cgh_resample_op, set_up_resample, LONG_PHASES, 0, NULL},
         {&cgh_threshold_op, set_up_threshold, MANY_WAVES, 0, accept_restart},

@@ -36,9 +36,11 @@ typedef struct trial {
         cgh_search_args search;
         cgh_beam_args beam;
         cgh_spot_args spots;
+        cgh_chirp_args chirp;
         cgh_mix_args mix;
         cgh_cast_args cast;
         cgh_snap_args snap;
+        cgh_sum_args sum;
         cgh_sketch_args sketch;
         cgh_resample_args resample;
     } args;

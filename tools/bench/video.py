@@ -5,6 +5,7 @@ import shutil
 import statistics
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -17,13 +18,17 @@ EXAMPLES = Path(__file__).parents[2] / "scenes"
 PICTURES = 12
 
 
-def draw_pictures(folder: Path, mode: str) -> None:
+def draw_pictures(folder: Path, mode: str, count: int = PICTURES) -> None:
     """Noise of two levels makes them compress as photographs do, to about half."""
     base = numpy.asarray(Image.open(EXAMPLES / "balls.png").convert(mode).resize(SIZE))
-    for index in range(PICTURES):
+
+    def draw(index: int) -> None:
         noise = numpy.random.default_rng(index).normal(0, 2, base.shape)
         pixels = numpy.roll(base, 40 * index, 1) * 0.9 + 12 + noise
         Image.fromarray(pixels.clip(0, 255).astype("uint8")).save(folder / f"{mode}{index}.png")
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(draw, range(count)))
 
 
 def write_video(bench: Bench, mode: str, keys: dict[str, object], frames: int) -> Path:

@@ -208,7 +208,7 @@ cgh_status cgh_describe(const char *hologram_path, const cgh_options *options, c
 
 enum { CGH_MOST_AXES = 8 };
 
-/* Numbers in host memory. An array means what a .npy file of it would mean.
+/* Numbers in memory. An array means what a .npy file of it would mean.
  *
  * A call fills in an array that takes its result. If `data` is NULL, the call makes room and sets
  * every member, and the caller gives the array to cgh_array_free. Otherwise the array must have the
@@ -221,6 +221,13 @@ typedef struct cgh_array {
     int axes;
     int64_t shape[CGH_MOST_AXES];
     int64_t strides[CGH_MOST_AXES]; /* bytes, of any sign; all zeros: C order with no gaps */
+    /* Nonzero if `data` is a GPU's memory. A call then uses it after the work that is queued on
+     * `stream`, a cudaStream_t, and before any that is queued there once it has returned. */
+    int on_gpu;
+    void *stream;
+    /* For a result with no `data`: the call sets the dtype and the shape, and has this set `data`
+     * to room of the caller's own, or leave it NULL. A result on a GPU needs one or the other. */
+    void (*allocate)(struct cgh_array *array);
 } cgh_array;
 
 /* For an array whose room a call has made. Accepts NULL, and sets `data` to NULL. */

@@ -137,7 +137,8 @@ typedef enum hifft_place {
 hifft_status hifft_matrix_create(hifft_engine *engine, hifft_precision precision, int64_t width,
                                  int64_t height, hifft_place place, hifft_matrix **matrix,
                                  hifft_error *error);
-/* Uses the caller's host memory, which must outlive the matrix. With a GPU it is pinned. */
+/* Uses the caller's memory, which must outlive the matrix. With a GPU, host memory is pinned. It
+ * may also be that GPU's own, and then the call waits for all the work that is queued there. */
 hifft_status hifft_matrix_wrap(hifft_engine *engine, hifft_precision precision, int64_t width,
                                int64_t height, void *data, hifft_matrix **matrix,
                                hifft_error *error);

@@ -31,6 +31,20 @@ void hifft_release(hifft_engine *engine, void *copy, int64_t bytes);
 int hifft_pin(void *memory, int64_t bytes);
 void hifft_unpin(void *memory);
 
+/* ---- GPU memory that is not the engine's ---- */
+
+/* Line `first_line + i` begins `i * stride` bytes after `data`. The engine's reads and writes take
+ * their turn on `stream`, a cudaStream_t: after what is queued there, and before what follows. */
+typedef struct hifft_gpu_rows {
+    void *data;
+    int64_t first_line, stride;
+    void *stream;
+} hifft_gpu_rows;
+
+/* Copies to or from the GPU after the work on `stream`, and waits for that. It needs no engine. */
+hifft_status hifft_copy_across(void *to, const void *from, int64_t bytes, void *stream,
+                               hifft_error *error);
+
 /* ---- Passes ----
  *
  * A pass runs a list of actions on each block of lines, on whichever worker is free, and returns
@@ -110,6 +124,9 @@ typedef struct hifft_op_source {
     /* Unless `rows` is 0, a template for several rows of a column, and how many it would like. */
     const char *rows_header, *rows_function;
     int rows;
+    /* Unless NULL, a function like the first for an op on the main buffer alone. It does the work
+     * and returns true where that is trivial, and leaves other values to the first. */
+    const char *quick_function;
 } hifft_op_source;
 
 /* A computation on the values of a block. */
@@ -150,6 +167,12 @@ void hifft_pass_emit(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes, 
 void hifft_pass_emit_in_order(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes,
                               hifft_io_fn *sink, void *context);
 
+/* The same as fetch and emit, with no trip to the host. `rows` may change between runs. */
+void hifft_pass_fetch_on_gpu(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes,
+                             const hifft_gpu_rows *rows);
+void hifft_pass_emit_on_gpu(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes,
+                            const hifft_gpu_rows *rows);
+
 /* Actions appended after this skip the blocks that have none of these lines. */
 void hifft_pass_limit(hifft_pass *pass, int64_t first_line, int64_t line_count);
 /* Actions appended after this add their share of the pass's time to `seconds`, unless NULL. */
@@ -175,6 +198,8 @@ hifft_status hifft_pass_foresee(hifft_pass *pass, hifft_error *error);
 hifft_status hifft_build_foreseen(hifft_engine *engine, hifft_error *error);
 /* Waits for the passes that have returned early, and adds that time to their accounts. */
 hifft_status hifft_finish(hifft_engine *engine, hifft_error *error);
+/* In place of that: lets those passes run on, and forgets their accounts. */
+void hifft_leave_running(hifft_engine *engine);
 /* Whether fused kernels can transform lines of this length. */
 int hifft_length_fuses(int64_t length);
 

@@ -12,8 +12,8 @@ static double expected_time(const hifft_pass *pass, const hifft_action *action) 
     const hifft_matrix *matrix = action->window.matrix;
     if (matrix)
         return (double)action->window.count * (matrix->place == HIFFT_ON_GPU ? MOVING : CROSSING);
-    if (action->io)
-        return (double)action->line_bytes / 8 * CROSSING;
+    if (action->line_bytes)
+        return (double)action->line_bytes / 8 * (action->gpu_rows ? MOVING : CROSSING);
     return (double)pass->options.length * (action->op ? action->op->gpu_nanoseconds
                                            : action->kind == HIFFT_ACTION_FFT ? TRANSFORMING
                                                                               : 0);
@@ -76,4 +76,8 @@ hifft_status hifft_finish(hifft_engine *engine, hifft_error *error) {
     for (int i = 0; i < debts.count; i++)
         *debts.accounts[i] += seconds * debts.shares[i] / debts.total;
     return HIFFT_OK;
+}
+
+void hifft_leave_running(hifft_engine *engine) {
+    engine->debts = (hifft_debts){.passes = engine->debts.passes > 0};
 }

@@ -25,6 +25,10 @@ void hifft_gpu_set_aside(hifft_gpu *gpu, void *memory, int64_t bytes);
 void hifft_gpu_free(hifft_gpu *gpu, void *memory, int64_t bytes);
 int64_t hifft_gpu_unused(const hifft_gpu *gpu);
 
+/* Says whether the caller's memory is this GPU's, and then waits for all earlier work there. */
+hifft_status hifft_gpu_adopt(hifft_gpu *gpu, const void *memory, bool *is_on_gpu,
+                             hifft_error *error);
+
 /* Also decides how the pass runs there. */
 hifft_status hifft_gpu_prepare(hifft_gpu *gpu, hifft_pass *pass, hifft_error *error);
 /* `block` comes with its lines and length; the worker adds its own buffers. */

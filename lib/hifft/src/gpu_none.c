@@ -1,4 +1,4 @@
-/* The GPU of a build without CUDA. Creation fails, so nothing else here is reached. */
+/* The GPU of a build without CUDA. Creation fails, so little else here is reached. */
 #include "gpu.h"
 
 static hifft_status no_cuda(hifft_error *error) {
@@ -40,6 +40,16 @@ int hifft_pin(void *memory, int64_t bytes) {
 }
 
 void hifft_unpin(void *memory) {
+}
+
+hifft_status hifft_copy_across(void *to, const void *from, int64_t bytes, void *stream,
+                               hifft_error *error) {
+    return no_cuda(error);
+}
+
+hifft_status hifft_gpu_adopt(hifft_gpu *gpu, const void *memory, bool *is_on_gpu,
+                             hifft_error *error) {
+    return no_cuda(error);
 }
 
 hifft_status hifft_gpu_prepare(hifft_gpu *gpu, hifft_pass *pass, hifft_error *error) {

@@ -100,8 +100,15 @@ hifft_status hifft_matrix_wrap(hifft_engine *engine, hifft_precision precision, 
     HIFFT_NEEDS(engine, error);
     if (!data)
         return hifft_fail(error, HIFFT_INVALID, "no data to wrap");
-    const hifft_matrix shape = {
-        .engine = engine, .precision = precision, .width = width, .height = height, .data = data};
+    bool is_on_gpu = false;
+    if (engine->gpu)
+        HIFFT_TRY(hifft_gpu_adopt(engine->gpu, data, &is_on_gpu, error));
+    const hifft_matrix shape = {.engine = engine,
+                                .precision = precision,
+                                .place = is_on_gpu ? HIFFT_ON_GPU : HIFFT_ON_HOST,
+                                .width = width,
+                                .height = height,
+                                .data = data};
     return make_matrix(shape, matrix, error);
 }
 
@@ -114,7 +121,7 @@ void hifft_matrix_destroy(hifft_matrix *matrix) {
         return;
     if (matrix->pinned)
         hifft_unpin(matrix->data);
-    if (matrix->place == HIFFT_ON_GPU) {
+    if (matrix->owns_data && matrix->place == HIFFT_ON_GPU) {
         hifft_gpu_free(matrix->engine->gpu, matrix->data, matrix->bytes);
     } else if (matrix->owns_data) {
         drop_pages(matrix);

@@ -27,7 +27,8 @@ typedef struct hifft_action {
     const void *arguments;
     hifft_io_fn *io;
     void *context;
-    int64_t line_bytes;
+    const hifft_gpu_rows *gpu_rows; /* in place of those two */
+    int64_t line_bytes;             /* above 0 only in a fetch or an emit */
     bool in_order;
     double *account;
     double worker_seconds;
@@ -52,9 +53,10 @@ struct hifft_pass {
     bool has_fft[2];     /* by direction */
     bool needs_bounce;   /* a GPU worker would pass data through host buffers */
     bool has_order;
-    bool spares_a_thread; /* for a courier, which spins as it waits */
-    hifft_matrix *far;    /* the last matrix in files or on ranks that it reaches */
-    bool updates_rows;    /* once prepared */
+    int64_t crossing_bytes; /* of each line, to and from the host's memory */
+    bool spares_a_thread;   /* for a courier, which spins as it waits */
+    hifft_matrix *far;      /* the last matrix in files or on ranks that it reaches */
+    bool updates_rows;      /* once prepared */
     int buffer_count;
     /* Once prepared for the GPU. */
     int64_t gpu_lines; /* in a block */

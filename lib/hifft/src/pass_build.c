@@ -107,6 +107,8 @@ static void append_move(hifft_pass *pass, hifft_action_kind kind, hifft_buffer b
     if (!action)
         return;
     action->window = window;
+    if (window.matrix->place != HIFFT_ON_GPU)
+        pass->crossing_bytes += window.count * hifft_value_bytes(pass->options.precision);
     if (window.matrix->place == HIFFT_ON_GPU)
         pass->on_cpu = false;
     else if (hifft_is_far(window.matrix))
@@ -159,17 +161,26 @@ void hifft_pass_apply(hifft_pass *pass, const hifft_op *op, const void *argument
     pass->on_gpu &= action->on_gpu != NULL;
 }
 
+static hifft_action *append_exchange(hifft_pass *pass, hifft_action_kind kind, hifft_buffer buffer,
+                                     int64_t line_bytes, bool has_partner) {
+    if (!has_partner || line_bytes < 1 ||
+        line_bytes > pass->options.length * hifft_value_bytes(pass->options.precision))
+        refuse(pass, HIFFT_INVALID,
+               "expected a function or rows, and no more bytes than a line holds");
+    hifft_action *action = append(pass, kind, buffer);
+    if (action)
+        action->line_bytes = line_bytes;
+    return action;
+}
+
 static void append_io(hifft_pass *pass, hifft_action_kind kind, hifft_buffer buffer,
                       int64_t line_bytes, hifft_io_fn *io, void *context, bool in_order) {
-    if (!io || line_bytes < 1 ||
-        line_bytes > pass->options.length * hifft_value_bytes(pass->options.precision))
-        refuse(pass, HIFFT_INVALID, "expected a function, and no more bytes than a line holds");
     if (in_order && (pass->has_order || pass->next.first_line > pass->options.first_line))
         refuse(pass, HIFFT_INVALID, "only one action can keep order, from the pass's first line");
-    hifft_action *action = append(pass, kind, buffer);
+    hifft_action *action = append_exchange(pass, kind, buffer, line_bytes, io != NULL);
     if (!action)
         return;
-    action->line_bytes = line_bytes;
+    pass->crossing_bytes += line_bytes;
     action->io = io;
     action->context = context;
     action->in_order = in_order;
@@ -190,6 +201,24 @@ void hifft_pass_emit(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes, 
 void hifft_pass_emit_in_order(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes,
                               hifft_io_fn *sink, void *context) {
     append_io(pass, HIFFT_ACTION_EMIT, buffer, line_bytes, sink, context, true);
+}
+
+static void append_on_gpu(hifft_pass *pass, hifft_action_kind kind, hifft_buffer buffer,
+                          int64_t line_bytes, const hifft_gpu_rows *rows) {
+    hifft_action *action = append_exchange(pass, kind, buffer, line_bytes, rows != NULL);
+    if (action)
+        action->gpu_rows = rows;
+    pass->on_cpu = false;
+}
+
+void hifft_pass_fetch_on_gpu(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes,
+                             const hifft_gpu_rows *rows) {
+    append_on_gpu(pass, HIFFT_ACTION_FETCH, buffer, line_bytes, rows);
+}
+
+void hifft_pass_emit_on_gpu(hifft_pass *pass, hifft_buffer buffer, int64_t line_bytes,
+                            const hifft_gpu_rows *rows) {
+    append_on_gpu(pass, HIFFT_ACTION_EMIT, buffer, line_bytes, rows);
 }
 
 void hifft_pass_limit(hifft_pass *pass, int64_t first_line, int64_t line_count) {

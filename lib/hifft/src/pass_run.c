@@ -9,7 +9,9 @@
 #include "gpu.h"
 #include "matrix.h"
 
-enum { ASSISTANT_BYTES = 1 << 20, FEW_PASSES = 4 };
+enum { FEW_PASSES = 4 };
+/* An assistant's task is a share of what a GPU worker has in hand, within these bounds. */
+enum { ASSISTANT_SHARES = 16, FEWEST_ASSISTANT_BYTES = 128 << 10, MOST_ASSISTANT_BYTES = 1 << 20 };
 
 typedef struct line_queue {
     hifft_pass *pass;
@@ -91,7 +93,10 @@ hifft_status hifft_pass_run_lines(hifft_pass *pass, const hifft_worker *worker,
 /* One thread cannot keep up with a GPU, so its lines are shared with the team's assistants. */
 static int exchange_in_parallel(const hifft_action *action, int64_t first_line, int64_t line_count,
                                 char *bytes, int64_t stride_bytes) {
-    const int64_t share = hifft_divide_up(ASSISTANT_BYTES, stride_bytes);
+    const int64_t task_bytes =
+        hifft_max(hifft_min(line_count * stride_bytes / ASSISTANT_SHARES, MOST_ASSISTANT_BYTES),
+                  FEWEST_ASSISTANT_BYTES);
+    const int64_t share = hifft_divide_up(task_bytes, stride_bytes);
     int stop = 0;
     for (int64_t line = 0; line < line_count; line += share) {
 #pragma omp task shared(stop)
@@ -151,8 +156,9 @@ hifft_status hifft_pass_run_near(hifft_pass *pass, hifft_range lines, hifft_prog
                         .progress = progress,
                         .context = context};
     const int streams = !pass->on_gpu ? 0 : pass->runs_alone ? 1 : HIFFT_GPU_STREAMS;
-    const bool needs_assistants =
-        pass->needs_bounce && !pass->on_cpu && !pass->runs_alone && threads > streams;
+    const bool needs_assistants = pass->needs_bounce && !pass->on_cpu && threads > streams &&
+                                  (!pass->runs_alone || pass->crossing_bytes * lines.count >
+                                                            4 * (int64_t)FEWEST_ASSISTANT_BYTES);
     const hifft_job job = {.context = &queue,
                            .claim = claim_lines,
                            .execute = execute_lines,

@@ -48,4 +48,13 @@ cgh_status cgh_ranks_reduce(const cgh_caller *caller, hifft_reduction reduction,
 /* Waits for the other ranks, and fails if one of them has. */
 cgh_status cgh_ranks_meet(const cgh_caller *caller);
 
+/* Whether the GPU does all the work of a job that has an array there; and the choice itself. */
+static inline bool cgh_may_stay_on_gpu(const cgh_caller *caller) {
+    return caller->options.device == CGH_AUTO || caller->options.device == CGH_GPU;
+}
+
+static inline void cgh_stay_on_gpu_if(cgh_caller *caller, bool has_array_there) {
+    caller->options.device = has_array_there ? CGH_GPU : caller->options.device;
+}
+
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/sample.h"
+#include "formats/result.h"
 #include "patterns.h"
 #include "propagate/geometry.h"
 #include "scene/recipe.h"
@@ -20,10 +21,6 @@ static int64_t state_count(const cgh_scene *scene) {
 
 static int64_t state_bytes(const cgh_scene *scene) {
     return state_count(scene) * cgh_page_count(scene) * (int64_t)sizeof(double);
-}
-
-static bool rounds_on_host(const cgh_scene *scene) {
-    return scene->slm.present || scene->dithers;
 }
 
 static bool needs_beam(const cgh_scene *scene) {
@@ -49,7 +46,7 @@ cgh_status cgh_encoder_load(cgh_encoder *encoder, cgh_caller *caller) {
     const cgh_scene *scene = encoder->scene;
     if (!(encoder->state = calloc(1, (size_t)encoder->state_bytes)))
         return cgh_out_of_memory(caller->error);
-    for (int colour = 0; rounds_on_host(scene) && colour < scene->colours; colour++)
+    for (int colour = 0; cgh_rounds_on_host(scene) && colour < scene->colours; colour++)
         CGH_TRY(cgh_modulator_load(scene, colour, &encoder->modulators[colour], caller));
     CGH_TRY(cgh_check_pattern_slopes(scene, caller));
     return needs_beam(scene) ? cgh_beam_load(&encoder->beam, scene, caller) : CGH_OK;
@@ -69,6 +66,8 @@ cgh_status cgh_encoder_choose_page(void *context, int64_t page, const cgh_runtim
     encoder->colour = (int)(page % encoder->scene->colours);
     encoder->measures = encoder->state + page * state_count(encoder->scene);
     encoder->errors = encoder->measures + measure_count(encoder->scene);
+    if (encoder->levels_on_gpu)
+        encoder->gpu_rows = cgh_page_on_gpu(encoder->levels_on_gpu, page, 0);
     return CGH_OK;
 }
 
@@ -168,7 +167,7 @@ static int write_rows(void *context, int64_t first_row, int64_t count, void *row
     const cgh_encoder *encoder = context;
     const cgh_scene *scene = encoder->scene;
     const cgh_outlet *outlet = &encoder->outlet;
-    if (!rounds_on_host(scene))
+    if (!cgh_rounds_on_host(scene))
         return !outlet->write(outlet->context, encoder->page, (cgh_span){first_row, count}, rows,
                               stride);
     const int64_t level_stride = scene->size[CGH_X] * (int64_t)sizeof(uint16_t);
@@ -212,7 +211,7 @@ cgh_sink cgh_encoding_sink(cgh_encoder *encoder, int colour) {
     const cgh_scene *scene = encoder->scene;
     const double scale = encoder->scale[colour];
     const cgh_sample sample =
-        rounds_on_host(scene) ? cgh_real_sample(scene) : cgh_hologram_sample(scene);
+        cgh_rounds_on_host(scene) ? cgh_real_sample(scene) : cgh_hologram_sample(scene);
     return (cgh_sink){.rows = {0, scene->size[CGH_Y]},
                       .op = &cgh_encode_op,
                       .coding = {.carrier = encoder->carriers[colour],
@@ -226,7 +225,8 @@ cgh_sink cgh_encoding_sink(cgh_encoder *encoder, int colour) {
                       .write = write_rows,
                       .context = encoder,
                       .in_order = scene->dithers || encoder->outlet.needs_order,
-                      .fetch_turns = scene->pattern_count ? fetch_patterns : NULL};
+                      .fetch_turns = scene->pattern_count ? fetch_patterns : NULL,
+                      .gpu_rows = encoder->levels_on_gpu ? &encoder->gpu_rows : NULL};
 }
 
 bool cgh_encoder_record(const cgh_encoder *encoder, json_t *findings) {

@@ -18,6 +18,7 @@ typedef struct cgh_outlet {
 typedef struct cgh_encoder {
     const cgh_scene *scene;
     cgh_outlet outlet;
+    const cgh_array *levels_on_gpu; /* unless NULL, the GPU writes there in place of the outlet */
     cgh_carrier carriers[CGH_RGB];
     cgh_modulator modulators[CGH_RGB];
     cgh_beam beam; /* loaded only if there is one, or for a far field */
@@ -28,6 +29,7 @@ typedef struct cgh_encoder {
     /* The page that is being encoded, and its share of the state. */
     int64_t page;
     int colour;
+    hifft_gpu_rows gpu_rows;
     double *measures; /* each row's greatest and total intensity */
     double *errors;   /* those diffused into this row and the next */
 } cgh_encoder;
@@ -36,6 +38,10 @@ void cgh_encoder_describe(cgh_encoder *encoder, const cgh_scene *scene, cgh_need
 /* Reads the modulator's files and the beam's. Free the encoder whatever the status. */
 cgh_status cgh_encoder_load(cgh_encoder *encoder, cgh_caller *caller);
 void cgh_encoder_free(cgh_encoder *encoder);
+
+static inline bool cgh_rounds_on_host(const cgh_scene *scene) {
+    return scene->slm.present || scene->dithers;
+}
 
 /* Whether each field has to go through the measuring sink before it can be encoded. */
 bool cgh_encoder_measures(const cgh_scene *scene);

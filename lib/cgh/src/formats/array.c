@@ -1,5 +1,6 @@
 #include "array.h"
 
+#include <hifft_passes.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -8,20 +9,17 @@
 
 #include "npy.h"
 
-/* So that no sum of offsets can overflow. */
-static const double MOST_BYTES = 0x1p56;
-
 cgh_number_type cgh_array_type(const cgh_array *array) {
     return cgh_parse_dtype(array->dtype);
 }
 
-static void pack_strides(cgh_array *array) {
+void cgh_pack_strides(cgh_array *array) {
     int64_t bytes = cgh_array_type(array).bytes;
     for (int axis = array->axes - 1; axis >= 0; bytes *= array->shape[axis--])
         array->strides[axis] = bytes;
 }
 
-static double bytes_of(const cgh_array *array) {
+double cgh_array_bytes(const cgh_array *array) {
     double bytes = cgh_array_type(array).bytes;
     for (int axis = 0; axis < array->axes; axis++)
         bytes *= (double)array->shape[axis];
@@ -46,22 +44,22 @@ cgh_status cgh_take_array(const cgh_array *given, const char *name, cgh_array *o
         is_empty |= own->shape[axis] < 1;
         reach += fabs((double)own->strides[axis]) * (double)own->shape[axis];
     }
-    if (is_empty || fmax(reach, bytes_of(own)) > MOST_BYTES)
+    if (is_empty || fmax(reach, cgh_array_bytes(own)) > CGH_MOST_ARRAY_BYTES)
         return cgh_fail(error, CGH_INVALID,
                         "%s: found the shape %s; expected some data, within this machine's memory",
                         name, cgh_shape_text(own).message);
     if (reach == 0)
-        pack_strides(own);
+        cgh_pack_strides(own);
     return CGH_OK;
 }
 
 int64_t cgh_array_count(const cgh_array *array) {
-    return (int64_t)bytes_of(array) / cgh_array_type(array).bytes;
+    return (int64_t)cgh_array_bytes(array) / cgh_array_type(array).bytes;
 }
 
 bool cgh_is_gapless(const cgh_array *array) {
     cgh_array packed = *array;
-    pack_strides(&packed);
+    cgh_pack_strides(&packed);
     for (int axis = 0; axis < array->axes; axis++)
         if (array->shape[axis] > 1 && array->strides[axis] != packed.strides[axis])
             return false;
@@ -88,7 +86,7 @@ bool cgh_have_one_shape(const cgh_array *a, const cgh_array *b) {
            memcmp(a->shape, b->shape, (size_t)a->axes * sizeof *a->shape) == 0;
 }
 
-/* ---- Results ---- */
+/* ---- New arrays ---- */
 
 cgh_array cgh_array_of(cgh_sample sample) {
     cgh_array array = {.struct_size = sizeof array};
@@ -108,50 +106,36 @@ void cgh_add_page_axes(cgh_array *array, int colours, int64_t height, int64_t wi
     cgh_add_axis(array, width);
 }
 
-static cgh_status check_room(const cgh_array *given, const cgh_array *wanted, cgh_error *error) {
-    cgh_array own;
-    CGH_TRY(cgh_take_array(given, "the result", &own, error));
-    const cgh_number_type type = cgh_array_type(&own), needed = cgh_array_type(wanted);
-    if (type.kind != needed.kind || type.bytes != needed.bytes || !cgh_is_own_sample(type) ||
-        !cgh_have_one_shape(&own, wanted) || !cgh_is_gapless(&own) ||
-        !cgh_is_aligned(type, (uintptr_t)own.data))
-        return cgh_fail(error, CGH_INVALID,
-                        "the result: expected the dtype '%s' and the shape %s, aligned and in C "
-                        "order with no gaps",
-                        wanted->dtype, cgh_shape_text(wanted).message);
+/* ---- On a GPU ---- */
+
+/* How far the array reaches below its first number, if `sign` is -1, or else above it. */
+static int64_t reach_of(const cgh_array *array, int64_t sign) {
+    int64_t reach = 0;
+    for (int axis = 0; axis < array->axes; axis++)
+        reach += cgh_max(sign * array->strides[axis], 0) * (array->shape[axis] - 1);
+    return reach;
+}
+
+int64_t cgh_bytes_on_gpu(const cgh_array *array) {
+    return array->on_gpu ? reach_of(array, -1) + reach_of(array, 1) + cgh_array_type(array).bytes
+                         : 0;
+}
+
+cgh_status cgh_download_array(cgh_array *array, void *room, cgh_error *error) {
+    const int64_t below = reach_of(array, -1);
+    hifft_error cause;
+    if (hifft_copy_across(room, (char *)array->data - below, cgh_bytes_on_gpu(array), array->stream,
+                          &cause) != HIFFT_OK)
+        return cgh_fail(error, CGH_FAILED, "cannot read an array on the GPU: %s", cause.message);
+    array->data = (char *)room + below;
+    array->on_gpu = false;
     return CGH_OK;
 }
 
-cgh_status cgh_result_provide(cgh_result *result, cgh_array wanted, cgh_error *error) {
-    if (!result->array || result->array->struct_size != sizeof wanted)
-        return cgh_fail(error, CGH_INVALID,
-                        "expected an array for the result, with its struct_size");
-    if (result->array->data)
-        return check_room(result->array, &wanted, error);
-    const double bytes = bytes_of(&wanted);
-    if (bytes > MOST_BYTES || !(wanted.data = malloc((size_t)bytes)))
-        return cgh_fail(error, CGH_NO_ROOM,
-                        "out of memory for a result of %s; a file can take any size",
-                        cgh_bytes_text(bytes).text);
-    pack_strides(&wanted);
-    *result->array = wanted;
-    result->is_ours = true;
-    return CGH_OK;
-}
-
-double cgh_result_bytes(const cgh_result *result) {
-    return result->is_ours ? bytes_of(result->array) : 0;
-}
-
-cgh_status cgh_result_end(cgh_result *result, cgh_status status) {
-    if (status != CGH_OK && result->is_ours)
-        cgh_array_free(result->array);
-    return status;
-}
-
-void cgh_array_free(cgh_array *array) {
-    if (!array)
-        return;
-    free(array->data);
-    array->data = NULL;
+cgh_status cgh_bring_to_host(cgh_array *array, void **room, cgh_error *error) {
+    *room = NULL;
+    if (!array->on_gpu)
+        return CGH_OK;
+    *room = malloc((size_t)cgh_bytes_on_gpu(array));
+    return *room ? cgh_download_array(array, *room, error) : cgh_out_of_memory(error);
 }

@@ -37,7 +37,8 @@ static cgh_status convert(cgh_reading *reading, cgh_number_type type, page_layou
     return cgh_store_check(&raster->pixels, reading->error);
 }
 
-cgh_status cgh_read_array(const cgh_array *array, bool wants_pixels, cgh_reading *reading) {
+static cgh_status read_page(const cgh_array *array, bool wants_pixels, bool is_lasting,
+                            cgh_reading *reading) {
     cgh_raster *raster = reading->raster;
     const cgh_number_type type = cgh_array_type(array);
     cgh_image_axes axes;
@@ -49,7 +50,7 @@ cgh_status cgh_read_array(const cgh_array *array, bool wants_pixels, cgh_reading
     const page_layout page = {cgh_array_item(array, axes.page_axes, raster->page),
                               array->strides[axes.of_rows], array->strides[axes.of_rows + 1],
                               axes.of_channels < 0 ? 0 : array->strides[axes.of_channels]};
-    raster->is_bound = is_usable_in_place(reading, type, page);
+    raster->is_bound = is_lasting && is_usable_in_place(reading, type, page);
     if (!wants_pixels)
         return CGH_OK;
     if (raster->is_bound) {
@@ -59,5 +60,15 @@ cgh_status cgh_read_array(const cgh_array *array, bool wants_pixels, cgh_reading
     }
     const cgh_status status = convert(reading, type, page);
     free(reading->row);
+    return status;
+}
+
+cgh_status cgh_read_array(const cgh_array *array, bool wants_pixels, cgh_reading *reading) {
+    cgh_array own = *array;
+    void *copy = NULL;
+    cgh_status status = wants_pixels ? cgh_bring_to_host(&own, &copy, reading->error) : CGH_OK;
+    if (status == CGH_OK)
+        status = read_page(&own, wants_pixels, !copy, reading);
+    free(copy);
     return status;
 }

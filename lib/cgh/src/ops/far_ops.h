@@ -36,6 +36,20 @@ typedef struct cgh_mix_args {
     int32_t inputs, outputs;
 } cgh_mix_args;
 
+/* A phase that is quadratic in the pixel's index, in units of 2^-64 of a turn. */
+typedef struct cgh_chirp {
+    uint64_t at_origin, per_pixel, per_square;
+} cgh_chirp;
+
+/* Makes a matrix of waves at pixels, in panels as above. Its entries run on from line to line, and
+ * those beyond the waves or the pixels are zero. */
+typedef struct cgh_chirp_args {
+    const cgh_chirp *on_host, *on_gpu;
+    int32_t waves, pixels;
+    int32_t inputs, panel;
+    bool inputs_are_waves, conjugates;
+} cgh_chirp_args;
+
 /* Does the work of cgh_mix_op for spots on a screen whose waves do not separate. Each is a group,
  * and has three doubles: x and y from the first pixel, and z. */
 typedef struct cgh_cast_args {
@@ -52,6 +66,13 @@ typedef struct cgh_snap_args {
     float noise;  /* from least to greatest, in turns */
     bool is_mask; /* the level of half a turn is opaque */
 } cgh_snap_args;
+
+/* Sums a row of a hologram's light, times the beam. That is its share of the zero order. */
+typedef struct cgh_sum_args {
+    cgh_beam_args beam;
+    bool has_two_levels; /* then only the sign of the real part counts */
+    float positive, other;
+} cgh_sum_args;
 
 /* ---- Pictures ----
  *
@@ -97,8 +118,8 @@ typedef struct cgh_resample_args {
     bool is_irradiance; /* a slanted screen spreads the light out */
 } cgh_resample_args;
 
-extern const hifft_op cgh_spread_op, cgh_mix_op, cgh_cast_op, cgh_snap_op, cgh_collect_op,
-    cgh_sketch_op, cgh_resample_op;
+extern const hifft_op cgh_chirp_op, cgh_spread_op, cgh_mix_op, cgh_cast_op, cgh_snap_op,
+    cgh_collect_op, cgh_sum_op, cgh_sketch_op, cgh_resample_op;
 
 #ifdef __cplusplus
 }

@@ -103,7 +103,7 @@ typedef struct cgh_points_args {
 typedef struct cgh_narrow_transfer {
     float wave_number_squared[2], x_weight[2], distance[2];
     float x_bound[2][2], y_bound[2][2];
-    float iris_squared[2]; /* negative where there is no iris */
+    float iris_squared[2];
     float scale;
 } cgh_narrow_transfer;
 

@@ -27,6 +27,8 @@ extern const hifft_source_file cgh_device_headers[]; /* written by embed.cmake *
     .source.rows_header = "ops/" #op "/rows.h", .source.rows_function = #op "_rows", \
     .source.rows = (count)
 
+#define IS_QUICK(op) .source.quick_function = #op "_quick"
+
 #define CGH_OP(op, form, type, loop, kernel, cpu_time, ...)                                   \
     const hifft_op cgh_##op##_op = {                                                          \
         .name = #op,                                                                          \

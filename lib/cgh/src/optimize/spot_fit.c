@@ -100,8 +100,9 @@ static void start_plainly(spot_fit *fit, int colour) {
         const int32_t own = fit->waves->order[i];
         weights->wanted[i] = pow(fit->waves->spots->items[own].amplitude[colour], 2) *
                              (gains ? (double)gains[colour * weights->count + own] : 1);
+        weights->fill_factors[i] = fill_factor(fit, colour, i);
         weights->plain_sizes[i] =
-            weights->wanted[i] > 0 ? sqrt(weights->wanted[i] / fill_factor(fit, colour, i)) : 0;
+            weights->wanted[i] > 0 ? sqrt(weights->wanted[i] / weights->fill_factors[i]) : 0;
         weights->now.turns[i] = cgh_random_spot_phase(scene, own, colour);
         squares += pow(weights->plain_sizes[i], 2);
     }
@@ -145,7 +146,7 @@ static cgh_status prepare(void *context, int64_t index, const cgh_runtime *runti
                         : cgh_out_of_memory(runtime->caller->error);
 }
 
-static void read_fields(spot_fit *fit, int colour, const void *fields) {
+static void read_fields(spot_fit *fit, const void *fields) {
     const cgh_spot_waves *waves = fit->waves;
     const cgh_sample real = cgh_real_sample(fit->solver->scene);
     const int32_t *starts = waves->index.on_host;
@@ -156,7 +157,7 @@ static void read_fields(spot_fit *fit, int colour, const void *fields) {
             const double re = cgh_sample_at(real, fields, at) / total,
                          im = cgh_sample_at(real, fields, at + 1) / total;
             fit->weights.now.intensities[spot] =
-                (re * re + im * im) * fill_factor(fit, colour, spot);
+                (re * re + im * im) * fit->weights.fill_factors[spot];
             fit->weights.now.found_turns[spot] = atan2(im, re) / (2 * M_PI);
         }
 }
@@ -164,7 +165,7 @@ static void read_fields(spot_fit *fit, int colour, const void *fields) {
 static cgh_status choose_weights(void *context, int64_t colour, const cgh_runtime *runtime) {
     spot_fit *fit = context;
     const cgh_spot_state *now = &fit->weights.now;
-    read_fields(fit, (int)colour, hifft_matrix_data(runtime->matrices[FIELDS]));
+    read_fields(fit, hifft_matrix_data(runtime->matrices[FIELDS]));
     fit->goes_on = cgh_spot_weights_step(&fit->weights);
     cgh_say(runtime->caller, CGH_CAPTION, "spread %.2f%%", 100 * now->spread);
     if (json_array_append_new(fit->history, json_real(now->spread)))
@@ -255,6 +256,7 @@ static void write_iteration(cgh_program *program, const void *context, int64_t c
 
 static void add_computation(cgh_program *program, cgh_solver *solver, int colour) {
     spot_fit *fit = solver->state;
+    cgh_add_wave_tables(program, fit->waves, colour);
     cgh_add_call(program, CGH_STEP_START, prepare, fit, colour);
     cgh_add_offset_table(program, &solver->encoder->modulators[colour]);
     cgh_add_loop(program, cgh_min(solver->scene->optimize.iterations + 1, USUAL_ITERATIONS),

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STATE_ARRAYS = 4, ARRAYS = 2 * STATE_ARRAYS + 5 + 2 * (CGH_REMEMBERED_STEPS + 1) };
+enum { STATE_ARRAYS = 4, ARRAYS = 2 * STATE_ARRAYS + 6 + 2 * (CGH_REMEMBERED_STEPS + 1) };
 /* The phases are fixed early after so many steps in a row that gain this little. */
 enum { MOST_SLOW_STEPS = 3 };
 static const double LITTLE_GAIN = 1e-4;
@@ -32,6 +32,7 @@ bool cgh_spot_weights_allocate(cgh_spot_weights *weights, int64_t count) {
     if (!next)
         return false;
     weights->plain_sizes = next += count;
+    weights->fill_factors = next += count;
     weights->is_steered = (bool *)(next += count);
     weights->misses = next += count;
     weights->velocities = next += count;

@@ -21,6 +21,7 @@ typedef struct cgh_spot_weights {
     /* The sizes that would give those if the spots did not light each other. Their root mean square
      * is 1. */
     double *plain_sizes;
+    double *fill_factors; /* the share of each one's light that the pixels' width leaves */
     cgh_spot_state now, best;
     bool moves_phases;
     bool *is_steered;

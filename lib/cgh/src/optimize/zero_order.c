@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "ops/far_ops.h"
+
 cgh_status cgh_zero_order_begin(cgh_solver *solver, cgh_needs *needs) {
     const size_t rows = (size_t)solver->scene->size[CGH_Y];
     if (!solver->scene->far.present)
@@ -11,25 +13,12 @@ cgh_status cgh_zero_order_begin(cgh_solver *solver, cgh_needs *needs) {
     return solver->row_sums ? CGH_OK : cgh_out_of_memory(solver->caller->error);
 }
 
-static int sum_rows(void *context, int64_t first_row, int64_t count, void *rows, int64_t stride) {
+static int keep_sums(void *context, int64_t first_row, int64_t count, void *rows, int64_t stride) {
     const cgh_solver *solver = context;
-    const cgh_scene *scene = solver->scene;
-    const cgh_sample real = cgh_real_sample(scene);
-    const double dark = scene->encoding == CGH_BINARY ? 0 : -1;
-    for (int64_t row = first_row; row < first_row + count; row++) {
-        const char *light = (char *)rows + (row - first_row) * stride;
-        double re = 0, im = 0;
-        for (int64_t x = 0; x < scene->size[CGH_X]; x++) {
-            const double beam = cgh_beam_at(&solver->encoder->beam, row, x),
-                         part = cgh_sample_at(real, light, 2 * x);
-            re += beam * (!cgh_is_real(scene->encoding)  ? part
-                          : (part > 0) != scene->inverts ? 1
-                                                         : dark);
-            im += cgh_is_real(scene->encoding) ? 0 : beam * cgh_sample_at(real, light, 2 * x + 1);
-        }
-        solver->row_sums[row][0] = re;
-        solver->row_sums[row][1] = im;
-    }
+    for (int64_t row = 0; row < count; row++)
+        for (int part = 0; part < 2; part++)
+            solver->row_sums[first_row + row][part] =
+                cgh_sample_at(cgh_real_sample(solver->scene), (char *)rows + row * stride, part);
     return 0;
 }
 
@@ -51,7 +40,13 @@ void cgh_add_zero_order(cgh_program *program, cgh_solver *solver, int colour) {
     const cgh_scene *scene = solver->scene;
     if (!solver->row_sums)
         return;
-    cgh_add_io(program, CGH_EMIT, HIFFT_MAIN,
-               scene->size[CGH_X] * cgh_value_bytes(scene->precision), sum_rows, solver);
+    const float dark = scene->encoding == CGH_BINARY ? 0 : -1;
+    cgh_sum_args *args = cgh_add_apply(program, &cgh_sum_op, (double)scene->size[CGH_X]);
+    if (args)
+        *args =
+            (cgh_sum_args){cgh_beam_args_of(&solver->encoder->beam), cgh_is_real(scene->encoding),
+                           scene->inverts ? dark : 1, scene->inverts ? 1 : dark};
+    cgh_add_io(program, CGH_EMIT, HIFFT_SECOND, cgh_value_bytes(scene->precision), keep_sums,
+               solver);
     cgh_add_call(program, CGH_STEP_ENCODE, record, solver, colour);
 }

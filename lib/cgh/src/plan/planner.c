@@ -15,8 +15,12 @@ enum { MOST_CPU_LINES = 2 * CGH_DRAW_ROWS, FEWEST_GPU_LINES = 16 };
 #define MIB 0x1p20
 /* Matrices beside the field are held to half a field, unless they are smaller than this. */
 static const double SMALL_MATRICES = 64 * MIB;
+/* A job that lies wholly on the GPU may take more, if that saves it this much. */
+static const double BULK_FACTOR = 1.05, BULK_SECONDS = 0.05;
 static const double LARGEST_GPU_BLOCK = 256 * MIB, GPU_BLOCKS_IN_BUDGET = 48;
 static const double SMALLEST_FUSED_GRID = 640 * 480;
+/* Seconds, below which a better plan would not repay the search for it. */
+static const double QUICK_ENOUGH = 1e-3;
 /* A refusal does not name the memory of a plan that recomputes for this many times as long. */
 static const double SLOWEST_NAMED = 16;
 
@@ -52,6 +56,13 @@ static void complete(const search *state, const cgh_tally *tally, cgh_plan *plan
     plan->overlaps = tally->overlaps;
 }
 
+static bool is_bulky(const search *state, const cgh_setting *setting) {
+    const double beside = cgh_matrix_bytes(setting->matrices[CGH_SLABS]) +
+                          cgh_matrix_bytes(setting->matrices[CGH_SPECTRUM]);
+    return !state->is_beyond_memory && state->problem->freedom.is_lean &&
+           beside > fmax(0.51 * state->problem->field_bytes, SMALL_MATRICES) / setting->ranks;
+}
+
 static tier tier_of(const search *state, const cgh_plan *plan) {
     const cgh_setting *setting = &plan->setting;
     if (!plan->fits)
@@ -59,13 +70,7 @@ static tier tier_of(const search *state, const cgh_plan *plan) {
                        plan->seconds > SLOWEST_NAMED * state->least_seconds
                    ? TOO_LARGE_AND_SLOW
                    : TOO_LARGE;
-    const double beside = cgh_matrix_bytes(setting->matrices[CGH_SLABS]) +
-                          cgh_matrix_bytes(setting->matrices[CGH_SPECTRUM]);
-    return state->is_beyond_memory || !state->problem->freedom.is_lean ||
-                   beside <=
-                       fmax(0.51 * state->problem->field_bytes, SMALL_MATRICES) / setting->ranks
-               ? LEAN
-               : BULKY;
+    return is_bulky(state, setting) && setting->choice.field_place != HIFFT_ON_GPU ? BULKY : LEAN;
 }
 
 static double bytes_lacking(const cgh_machine *machine, const cgh_plan *plan) {
@@ -77,7 +82,10 @@ static double bytes_lacking(const cgh_machine *machine, const cgh_plan *plan) {
 static void keep_if_best(search *state, const cgh_plan *plan) {
     state->least_seconds = fmin(state->least_seconds, plan->seconds);
     const tier own = tier_of(state, plan);
-    const double measure = plan->fits ? plan->seconds : bytes_lacking(state->machine, plan);
+    const double measure = !plan->fits ? bytes_lacking(state->machine, plan)
+                           : is_bulky(state, &plan->setting)
+                               ? BULK_FACTOR * plan->seconds + BULK_SECONDS
+                               : plan->seconds;
     if (own < state->best_tier || (own == state->best_tier && measure < state->best_measure)) {
         state->best = *plan;
         state->best_tier = own;
@@ -106,6 +114,8 @@ static void consider(search *state, cgh_plan *plan) {
 /* Nothing with these parts and bands beats one group of all the planes and free memory. */
 static bool is_hopeless(search *state, cgh_plan *plan) {
     plan->setting.choice.group = state->problem->freedom.largest_group;
+    if (state->best_tier == LEAN && state->best_measure < QUICK_ENOUGH)
+        return true;
     if (state->best_tier != LEAN || !cgh_count_matrices(state->problem, state->machine, plan))
         return false;
     const cgh_tally tally = tally_outline(state, plan);

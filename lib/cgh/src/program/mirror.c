@@ -7,15 +7,22 @@ cgh_status cgh_mirror_allocate(cgh_mirror *mirror, int64_t bytes, cgh_error *err
     return mirror->on_host ? CGH_OK : cgh_out_of_memory(error);
 }
 
-cgh_status cgh_mirror_upload(cgh_mirror *mirror, const cgh_runtime *runtime) {
-    if (!runtime->has_gpu)
+cgh_status cgh_mirror_make_room(cgh_mirror *mirror, const cgh_runtime *runtime) {
+    if (!runtime->has_gpu || mirror->on_gpu)
         return CGH_OK;
     hifft_error cause;
     const hifft_status status =
-        mirror->on_gpu
-            ? hifft_update(runtime->engine, mirror->on_host, mirror->bytes, mirror->on_gpu, &cause)
-            : hifft_upload(runtime->engine, mirror->on_host, mirror->bytes, &mirror->on_gpu,
-                           &cause);
+        hifft_upload(runtime->engine, NULL, mirror->bytes, &mirror->on_gpu, &cause);
+    return cgh_engine_status(runtime->caller, status, &cause);
+}
+
+cgh_status cgh_mirror_upload(cgh_mirror *mirror, const cgh_runtime *runtime) {
+    if (!runtime->has_gpu)
+        return CGH_OK;
+    CGH_TRY(cgh_mirror_make_room(mirror, runtime));
+    hifft_error cause;
+    const hifft_status status =
+        hifft_update(runtime->engine, mirror->on_host, mirror->bytes, mirror->on_gpu, &cause);
     return cgh_engine_status(runtime->caller, status, &cause);
 }
 

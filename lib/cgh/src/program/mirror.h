@@ -12,6 +12,8 @@ typedef struct cgh_mirror {
 cgh_status cgh_mirror_allocate(cgh_mirror *mirror, int64_t bytes, cgh_error *error);
 /* Brings the copy up to date, if the job has a GPU. The copy stays where it is. */
 cgh_status cgh_mirror_upload(cgh_mirror *mirror, const cgh_runtime *runtime);
+/* Makes a copy whose contents are undefined, likewise. */
+cgh_status cgh_mirror_make_room(cgh_mirror *mirror, const cgh_runtime *runtime);
 /* Gives the copy back, which must happen before the job gives back its engine. */
 void cgh_mirror_release(cgh_mirror *mirror, const cgh_runtime *runtime);
 void cgh_mirror_free(cgh_mirror *mirror);

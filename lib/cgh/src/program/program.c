@@ -161,6 +161,11 @@ void cgh_add_io(cgh_program *program, cgh_action_kind kind, hifft_buffer buffer,
     add_action(program, (cgh_action){kind, buffer, .io = {function, context, line_bytes}});
 }
 
+void cgh_add_gpu_io(cgh_program *program, cgh_action_kind kind, hifft_buffer buffer,
+                    int64_t line_bytes, const hifft_gpu_rows *rows) {
+    cgh_add_io(program, kind, buffer, line_bytes, NULL, (void *)rows);
+}
+
 void cgh_add_shared_apply(cgh_program *program, const hifft_op *op, double values,
                           const void *args) {
     add_action(program, (cgh_action){CGH_APPLY, .apply = {op, args, values}});

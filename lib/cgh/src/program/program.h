@@ -220,6 +220,10 @@ void cgh_add_fft(cgh_program *program, hifft_buffer buffer, hifft_direction dire
 /* `kind` is a fetch or one of the emits. */
 void cgh_add_io(cgh_program *program, cgh_action_kind kind, hifft_buffer buffer, int64_t line_bytes,
                 hifft_io_fn *function, void *context);
+/* A fetch or an emit that stays on the GPU. Its action has no function, and `rows` as its context.
+ */
+void cgh_add_gpu_io(cgh_program *program, cgh_action_kind kind, hifft_buffer buffer,
+                    int64_t line_bytes, const hifft_gpu_rows *rows);
 
 /* Applies an op that computes `values` values for each line. It returns room for the arguments,
  * which the caller fills in; or NULL where none are wanted, as in an outline. */

@@ -57,6 +57,9 @@ void cgh_add_encoding(cgh_program *program, const cgh_sink *sink, double turns_p
 
 void cgh_add_saving(cgh_program *program, const cgh_sink *sink) {
     cgh_charge_to(program, CGH_STEP_SAVE);
-    cgh_add_io(program, sink->in_order ? CGH_EMIT_IN_ORDER : CGH_EMIT, HIFFT_SECOND,
-               sink->row_bytes, sink->write, sink->context);
+    if (sink->gpu_rows)
+        cgh_add_gpu_io(program, CGH_EMIT, HIFFT_SECOND, sink->row_bytes, sink->gpu_rows);
+    else
+        cgh_add_io(program, sink->in_order ? CGH_EMIT_IN_ORDER : CGH_EMIT, HIFFT_SECOND,
+                   sink->row_bytes, sink->write, sink->context);
 }

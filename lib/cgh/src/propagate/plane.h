@@ -74,7 +74,8 @@ typedef struct cgh_sink {
     hifft_io_fn *write;
     void *context;
     bool in_order;
-    hifft_io_fn *fetch_turns; /* unless NULL, phases to add first; it has the same context */
+    hifft_io_fn *fetch_turns;       /* unless NULL, phases to add first; it has the same context */
+    const hifft_gpu_rows *gpu_rows; /* unless NULL, they take the samples in place of `write` */
 } cgh_sink;
 
 /* These end a pass whose main buffer holds the field's rows. The first also takes off the tilt

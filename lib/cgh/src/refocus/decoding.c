@@ -163,6 +163,8 @@ cgh_status cgh_decoding_load(cgh_decoding *decoding, int subframe, const char *s
     cgh_raster *raster = &hologram->raster;
     const int colour = decoding->colour;
     const bool interleaved = raster->colours > 1;
+    if (hologram->gpu_rows.data)
+        return CGH_OK;
     if (colour == 0 || !interleaved || scene->subframes > 1)
         CGH_TRY(
             cgh_opened_load(hologram, (int)cgh_page_of(scene, subframe, colour), scratch, error));
@@ -173,6 +175,8 @@ cgh_status cgh_decoding_load(cgh_decoding *decoding, int subframe, const char *s
         CGH_TRY(check_samples(decoding, threads, &mean, error));
     if (cgh_is_real(scene->encoding))
         choose_amplitudes(decoding, mean, decoding->as_lit);
+    if (scene->encoding == CGH_COMPLEX && !decoding->on_host)
+        return CGH_OK;
     const json_t *tables =
         json_array_get(json_object_get(hologram->recipe, "slm_tables"), (size_t)colour);
     return cgh_modulator_from_json(scene, colour, tables, &decoding->modulator, error);
@@ -254,8 +258,11 @@ static int fetch_rows(void *context, int64_t first_row, int64_t count, void *row
 static void add_light(cgh_program *program, const cgh_plane *plane, cgh_row_request request) {
     const cgh_decoding *decoding = plane->context;
     const cgh_coding_args *coding = &decoding->coding;
-    cgh_add_io(program, CGH_FETCH, HIFFT_SECOND, coding->width * cgh_sample_bytes(coding->sample),
-               fetch_rows, (void *)plane->context);
+    const int64_t bytes = coding->width * cgh_sample_bytes(coding->sample);
+    if (decoding->hologram->gpu_rows.data)
+        cgh_add_gpu_io(program, CGH_FETCH, HIFFT_SECOND, bytes, &decoding->hologram->gpu_rows);
+    else
+        cgh_add_io(program, CGH_FETCH, HIFFT_SECOND, bytes, fetch_rows, (void *)plane->context);
     cgh_coding_args *args = cgh_add_apply(program, &cgh_decode_op, coding->width);
     if (decoding->beam)
         cgh_add_lighting(program, decoding->beam, (cgh_beam_args){.gaps = coding->gaps});

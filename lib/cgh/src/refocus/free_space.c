@@ -12,12 +12,11 @@ static int tell_progress(void *context, double fraction) {
     return cgh_is_cancelled(batch->caller, ((double)batch->done + fraction) / (double)batch->count);
 }
 
-/* The fields are alike, so the last one's messages stand for all. A view's facts are no answer. */
+/* The fields are alike, so the last one's messages stand for all. */
 static void pass_message(void *context, cgh_message_kind kind, const char *text) {
     const batch_progress *batch = context;
     const cgh_options *options = &batch->caller->options;
-    if (options->message && batch->done == batch->count - 1 &&
-        (kind != CGH_ANSWER || options->dry_run))
+    if (options->message && batch->done == batch->count - 1)
         options->message(options->context, kind, text);
 }
 
@@ -60,8 +59,8 @@ static cgh_status propagate(const cgh_array *fields, const cgh_free_space *space
     cgh_array room = cgh_array_of(type.bytes == 8 ? CGH_COMPLEX64 : CGH_COMPLEX128);
     for (int axis = 0; axis < fields->axes; axis++)
         cgh_add_axis(&room, fields->shape[axis]);
-    CGH_TRY(cgh_result_provide(result, room, error));
-    CGH_TRY(cgh_take_array(result->array, "the result", &room, error));
+    CGH_TRY(cgh_result_provide(result, room, true, error));
+    room = result->checked;
     if (room.data == fields->data)
         return cgh_fail(error, CGH_INVALID, "the result: expected other memory than the field's");
 
@@ -102,5 +101,5 @@ cgh_status cgh_propagate(const cgh_array *fields, const cgh_free_space *space, c
     if (status == CGH_OK)
         status = propagate(&own_fields, &own_space, &room, &caller);
     cgh_caller_end(&caller);
-    return cgh_result_end(&room, status);
+    return cgh_result_end(&room, status, error);
 }

@@ -135,9 +135,15 @@ static cgh_status open_levels(cgh_opened *hologram, const char *recipe, const cg
     return recipe ? cgh_check_recipe_type(hologram, caller->error) : CGH_OK;
 }
 
-cgh_status cgh_open_field(const cgh_array *field, const cgh_caller *caller, cgh_opened *hologram) {
+cgh_status cgh_open_field(const cgh_array *field, cgh_caller *caller, cgh_opened *hologram) {
     *hologram = (cgh_opened){.path = "the field", .levels = *field};
-    return open_levels(hologram, NULL, caller);
+    CGH_TRY(open_levels(hologram, NULL, caller));
+    const bool stays = field->on_gpu && hologram->raster.is_bound && cgh_may_stay_on_gpu(caller);
+    cgh_stay_on_gpu_if(caller, stays);
+    if (!stays)
+        return cgh_bring_to_host(&hologram->levels, &hologram->copy, caller->error);
+    hologram->gpu_rows = (hifft_gpu_rows){field->data, 0, field->strides[0], field->stream};
+    return CGH_OK;
 }
 
 cgh_status cgh_open_hologram(const cgh_hologram *given, const cgh_caller *caller,
@@ -152,6 +158,7 @@ cgh_status cgh_open_hologram(const cgh_hologram *given, const cgh_caller *caller
     hologram->path = own.path ? own.path : "the hologram";
     if (own.levels) {
         CGH_TRY(cgh_take_array(own.levels, hologram->path, &hologram->levels, error));
+        CGH_TRY(cgh_bring_to_host(&hologram->levels, &hologram->copy, error));
         return open_levels(hologram, own.recipe, caller);
     }
     CGH_TRY(
@@ -163,6 +170,7 @@ void cgh_opened_free(cgh_opened *hologram) {
     cgh_raster_free(&hologram->raster);
     cgh_scene_destroy(hologram->scene);
     json_decref(hologram->recipe);
+    free(hologram->copy);
 }
 
 cgh_status cgh_describe(const char *hologram_path, const cgh_options *options, cgh_error *error) {

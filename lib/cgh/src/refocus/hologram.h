@@ -8,8 +8,10 @@
 #include "propagate/geometry.h"
 
 typedef struct cgh_opened {
-    const char *path;   /* or what messages call it, if it is in memory */
-    cgh_array levels;   /* with no data if it is in a file */
+    const char *path;        /* or what messages call it, if it is in memory */
+    cgh_array levels;        /* with no data if it is in a file */
+    void *copy;              /* of levels that were on a GPU, which now point to it */
+    hifft_gpu_rows gpu_rows; /* with data where the GPU reads a field as it lies there */
     os_path unnumbered; /* what its subframes are named after, if each is a file; otherwise empty */
     os_path loaded;     /* the file that the raster's pixels are from */
     cgh_raster raster;
@@ -27,7 +29,7 @@ typedef struct cgh_opened {
 cgh_status cgh_open_hologram(const cgh_hologram *given, const cgh_caller *caller,
                              cgh_opened *hologram);
 /* The same for a bare field, which cgh_take_array has checked. */
-cgh_status cgh_open_field(const cgh_array *field, const cgh_caller *caller, cgh_opened *hologram);
+cgh_status cgh_open_field(const cgh_array *field, cgh_caller *caller, cgh_opened *hologram);
 /* Refuses samples of another type than the recipe's. */
 cgh_status cgh_check_recipe_type(const cgh_opened *hologram, cgh_error *error);
 /* Puts the view's values in place of the recipe's. */

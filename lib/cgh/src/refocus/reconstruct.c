@@ -32,7 +32,8 @@ static cgh_sink sink_of(cgh_refocusing *state) {
                                  .width = (int32_t)region[2]},
                       .row_bytes = cgh_computed_row_bytes(state),
                       .write = cgh_views_take_rows,
-                      .context = state};
+                      .context = state,
+                      .gpu_rows = cgh_gpu_writes(&state->result) ? &state->gpu_rows : NULL};
 }
 
 typedef struct far_page {
@@ -243,7 +244,8 @@ static cgh_status run(cgh_refocusing *state, const cgh_refocus_request *request)
 
 cgh_status cgh_refocus(const cgh_refocus_request *request, const cgh_options *options,
                        cgh_error *error) {
-    cgh_refocusing state = {.path = request->path, .result.array = request->views};
+    cgh_refocusing state = {
+        .path = request->path, .result.array = request->views, .is_bare_field = request->field};
     cgh_status status = cgh_job_begin(&state.job, options, error);
     if (status == CGH_OK)
         status = run(&state, request);
@@ -259,7 +261,7 @@ cgh_status cgh_refocus(const cgh_refocus_request *request, const cgh_options *op
     cgh_beam_free(&state.beam);
     cgh_opened_free(&state.hologram);
     cgh_job_end(&state.job);
-    return cgh_result_end(&state.result, status);
+    return cgh_result_end(&state.result, status, error);
 }
 
 cgh_status cgh_hologram_refocus(const cgh_hologram *hologram, const cgh_view *view,

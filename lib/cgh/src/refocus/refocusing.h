@@ -5,6 +5,7 @@
 #include "compare.h"
 #include "decoding.h"
 #include "encode/beam.h"
+#include "formats/result.h"
 #include "picture.h"
 #include "propagate/schedule.h"
 #include "run/job.h"
@@ -32,7 +33,8 @@ typedef struct cgh_refocusing {
     cgh_view view;
     cgh_opened hologram;
     const char *path;
-    cgh_result result; /* with no array where the views go to files */
+    cgh_result result;  /* with no array where the views go to files */
+    bool is_bare_field; /* so the caller knows all about the view */
 
     /* From the request. */
     double *distances;
@@ -62,7 +64,8 @@ typedef struct cgh_refocusing {
 
     /* What is being computed. */
     int colour, subframe;
-    size_t index; /* of the distance */
+    size_t index;            /* of the distance */
+    hifft_gpu_rows gpu_rows; /* its page of the result, if the GPU writes that */
 } cgh_refocusing;
 
 static inline cgh_sample cgh_computed_sample(const cgh_refocusing *state) {

@@ -39,9 +39,9 @@ static cgh_status copy_page(cgh_opened *hologram, int page, char *levels, cgh_er
 
 static cgh_status read_levels(cgh_opened *hologram, cgh_result *levels, cgh_caller *caller) {
     const int pages = cgh_page_count(hologram->scene);
-    CGH_TRY(cgh_result_provide(levels, shape_of(hologram), caller->error));
+    CGH_TRY(cgh_result_provide(levels, shape_of(hologram), false, caller->error));
     for (int page = 0; page < pages; page++) {
-        CGH_TRY(copy_page(hologram, page, levels->array->data, caller->error));
+        CGH_TRY(copy_page(hologram, page, levels->on_host, caller->error));
         CGH_TRY(cgh_tell_progress(caller, (page + 1.0) / pages));
     }
     return CGH_OK;
@@ -74,7 +74,7 @@ cgh_status cgh_hologram_read(const cgh_hologram *hologram, cgh_array *levels,
             cgh_send_json(&caller.options, CGH_ANSWER, opened.recipe, JSON_ENSURE_ASCII, error);
     cgh_opened_free(&opened);
     cgh_caller_end(&caller);
-    return cgh_result_end(&result, status);
+    return cgh_result_end(&result, status, error);
 }
 
 /* ---- Saving ---- */

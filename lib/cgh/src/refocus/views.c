@@ -51,7 +51,11 @@ cgh_status cgh_views_provide(cgh_refocusing *state) {
     cgh_array wanted = cgh_array_of(layout->sample);
     cgh_add_axis(&wanted, layout->pages);
     cgh_add_page_axes(&wanted, layout->colours, layout->height, layout->width);
-    CGH_TRY(cgh_result_provide(&state->result, wanted, state->job.caller.error));
+    cgh_caller *caller = &state->job.caller;
+    const bool needs_host = state->hologram.scene->subframes > 1 || cgh_takes_pictures(state);
+    CGH_TRY(cgh_result_provide(&state->result, wanted, cgh_may_stay_on_gpu(caller) && !needs_host,
+                               caller->error));
+    cgh_stay_on_gpu_if(caller, cgh_gpu_writes(&state->result));
     state->job.problem.needs.held_bytes += cgh_result_bytes(&state->result);
     return CGH_OK;
 }
@@ -86,6 +90,9 @@ static size_t current_page(const cgh_refocusing *state) {
 
 cgh_status cgh_views_begin(cgh_refocusing *state, size_t index) {
     state->index = index;
+    if (cgh_gpu_writes(&state->result) && index < state->count)
+        state->gpu_rows =
+            cgh_page_on_gpu(&state->result.checked, (int64_t)current_page(state), state->region[1]);
     return state->comparison && index < state->count && is_last_subframe(state)
                ? cgh_comparison_place(state->comparison, state->distances[index],
                                       state->job.caller.error)
@@ -129,7 +136,7 @@ static bool write_rows(const cgh_refocusing *state, cgh_span span, char *rows, i
                   bytes = layout->width * cgh_sample_bytes(layout->sample);
     if (state->path)
         return cgh_output_write(state->outputs[0], page, span, rows, stride);
-    char *first = (char *)state->result.array->data + (page * layout->height + span.first) * bytes;
+    char *first = state->result.on_host + (page * layout->height + span.first) * bytes;
     cgh_copy_rows(first, bytes, rows, stride, span.count, bytes);
     return true;
 }
@@ -213,7 +220,7 @@ static cgh_status answer_with_facts(const cgh_refocusing *state) {
 }
 
 cgh_status cgh_views_publish(cgh_refocusing *state) {
-    if (state->result.array)
+    if (state->result.array && !state->is_bare_field)
         CGH_TRY(answer_with_facts(state));
     if (!state->path)
         return cgh_job_publish(&state->job, NULL, 0, NULL);

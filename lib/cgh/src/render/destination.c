@@ -81,7 +81,6 @@ cgh_status cgh_destination_choose(cgh_destination *destination, cgh_job *job,
     if (target.buffer) {
         destination->is_assembled = true;
         destination->pixels.memory = target.buffer;
-        job->problem.needs.held_bytes += target.own_bytes;
         return job->caller.options.tile
                    ? cgh_fail(job->caller.error, CGH_INVALID, "expected no tiles in memory")
                    : CGH_OK;

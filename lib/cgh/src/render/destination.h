@@ -6,7 +6,7 @@
 #define CGH_DESTINATION_H
 
 #include "encode/encoder.h"
-#include "formats/array.h"
+#include "formats/result.h"
 #include "run/job.h"
 
 typedef struct cgh_destination {
@@ -25,7 +25,7 @@ typedef struct cgh_destination {
 typedef struct cgh_target {
     const char *path;
     void *buffer;
-    double own_bytes; /* that the call itself has taken for the buffer */
+    cgh_result *levels; /* in place of those; the rendering finds the buffer there */
 } cgh_target;
 
 /* A hologram's shape in memory, with no data. */

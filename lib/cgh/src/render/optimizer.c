@@ -136,18 +136,18 @@ cgh_status cgh_optimizer_run(cgh_optimizer *optimizer, int iterations, cgh_array
     scene.gains = &next.gains;
 
     cgh_result result = {.array = levels};
-    cgh_target target;
-    CGH_TRY(cgh_target_in_array(&scene, &result, &target, error));
     cgh_rendering rendering;
-    cgh_status status = cgh_rendering_begin(&rendering, &scene, target, options, error);
+    cgh_status status =
+        cgh_rendering_begin(&rendering, &scene, (cgh_target){.levels = &result}, options, error);
     if (status == CGH_OK)
         status = go_on(optimizer, &next, &rendering);
+    status = cgh_result_end(&result, status, error);
     if (status == CGH_OK && !rendering.job.caller.options.dry_run)
         keep(optimizer, &next);
     else
         free(next.solution.values);
     cgh_rendering_end(&rendering);
-    return cgh_result_end(&result, status);
+    return status;
 }
 
 cgh_status cgh_optimizer_feed_back(cgh_optimizer *optimizer, const cgh_array *measured,
@@ -167,9 +167,12 @@ cgh_status cgh_optimizer_feed_back(cgh_optimizer *optimizer, const cgh_array *me
                         strength);
     cgh_array own;
     CGH_TRY(cgh_take_array(measured, "the measurement", &own, error));
-    cgh_gains next;
-    const cgh_status status =
-        cgh_next_gains(optimizer->scene, &optimizer->used, &own, strength, &next, error);
+    cgh_gains next = {0};
+    void *copy;
+    cgh_status status = cgh_bring_to_host(&own, &copy, error);
+    if (status == CGH_OK)
+        status = cgh_next_gains(optimizer->scene, &optimizer->used, &own, strength, &next, error);
+    free(copy);
     free(status == CGH_OK ? optimizer->pending.lasting : next.lasting);
     if (status == CGH_OK)
         optimizer->pending = next;

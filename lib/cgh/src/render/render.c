@@ -8,6 +8,8 @@
 #include "run/ranks.h"
 #include "scene/recipe.h"
 
+enum { DOWNLOAD_ALIGNMENT = 64 };
+
 /* ---- The program ---- */
 
 json_t *cgh_rendering_inputs(const cgh_rendering *rendering) {
@@ -87,6 +89,45 @@ static cgh_status list_files(cgh_rendering *rendering) {
     return cgh_job_add_input(&rendering->job, scene->file);
 }
 
+static cgh_status provide_levels(cgh_rendering *rendering, cgh_target *target) {
+    const cgh_scene *scene = &rendering->scene;
+    cgh_caller *caller = &rendering->job.caller;
+    cgh_result *levels = target->levels;
+    CGH_TRY(cgh_result_provide(levels, cgh_levels_array(scene, cgh_hologram_sample(scene)),
+                               cgh_may_stay_on_gpu(caller) && !cgh_rounds_on_host(scene),
+                               caller->error));
+    cgh_stay_on_gpu_if(caller, cgh_gpu_writes(levels));
+    rendering->job.problem.needs.held_bytes += cgh_result_bytes(levels);
+    target->buffer = levels->on_host ? levels->on_host : levels->checked.data;
+    return CGH_OK;
+}
+
+static int64_t room_to_download(const cgh_file *file) {
+    return cgh_divide_up(cgh_bytes_on_gpu(&file->array), DOWNLOAD_ALIGNMENT) * DOWNLOAD_ALIGNMENT;
+}
+
+/* The host checks a scene's numbers and makes the ops' tables from them, wherever they lie. */
+static cgh_status download_arrays(cgh_rendering *rendering) {
+    cgh_job *job = &rendering->job;
+    int64_t bytes = 0;
+    for (int i = 0; i < rendering->file_count; i++)
+        bytes += room_to_download(rendering->files[i]);
+    if (bytes == 0)
+        return CGH_OK;
+    CGH_TRY(cgh_workspace_take_landing(job->resources.workspace, bytes, &rendering->landing,
+                                       job->caller.error));
+    job->problem.needs.held_bytes += cgh_store_memory((double)bytes);
+    char *room = rendering->landing.memory;
+    for (cgh_file **file = rendering->files; file < rendering->files + rendering->file_count;
+         file++) {
+        char *next = room + room_to_download(*file);
+        if ((*file)->array.on_gpu)
+            CGH_TRY(cgh_download_array(&(*file)->array, room, job->caller.error));
+        room = next;
+    }
+    return CGH_OK;
+}
+
 /* All that decides the result, but for the inputs' contents. NULL when there is no memory. */
 static json_t *request_json(const cgh_rendering *rendering) {
     const cgh_options *options = &rendering->job.caller.options;
@@ -123,12 +164,15 @@ cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene,
     CGH_TRY(cgh_job_begin(job, options, error));
     if (!layers)
         return cgh_out_of_memory(error);
+    if (target.levels)
+        CGH_TRY(provide_levels(rendering, &target));
     if (target.buffer)
         CGH_TRY(cgh_check_alone(&job->caller, false));
     for (int i = 0; i < scene->layer_count; i++)
         layers[i] = scene->layers[i];
     CGH_TRY(cgh_destination_choose(&rendering->destination, job, scene, target));
     CGH_TRY(list_files(rendering));
+    CGH_TRY(download_arrays(rendering));
     CGH_TRY(cgh_job_protect(job, target.path));
     cgh_problem *problem = &job->problem;
     CGH_TRY(
@@ -140,6 +184,8 @@ cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene,
     problem->write = write_program;
     problem->context = rendering;
     cgh_encoder_describe(&rendering->encoder, &rendering->scene, &problem->needs);
+    rendering->encoder.levels_on_gpu =
+        cgh_gpu_writes(target.levels) ? &target.levels->checked : NULL;
     rendering->solver = (cgh_solver){.caller = &job->caller,
                                      .scene = &rendering->scene,
                                      .sources = &rendering->sources,
@@ -196,7 +242,7 @@ static cgh_status join_other_runs(cgh_rendering *rendering) {
         &job->journal,
         &(cgh_journal_subject){.plan = &job->plan,
                                .scratch = &job->resources.scratch,
-                               .inputs = rendering->files,
+                               .inputs = (const cgh_file **)rendering->files,
                                .digests = rendering->digests,
                                .input_count = rendering->file_count,
                                .state = rendering->encoder.state,
@@ -269,6 +315,7 @@ void cgh_rendering_end(cgh_rendering *rendering) {
     cgh_spares spares = {0};
     cgh_sources_free(&rendering->sources, &spares);
     cgh_workspace_keep_spares(rendering->job.resources.workspace, &spares);
+    cgh_workspace_keep_landing(rendering->job.resources.workspace, &rendering->landing);
     json_decref(rendering->history);
     free(rendering->digests);
     free(rendering->files);
@@ -324,19 +371,11 @@ cgh_status cgh_render_to_memory(const cgh_scene *scene, void *buffer, int64_t bu
     return render(scene, (cgh_target){.buffer = buffer}, options, error);
 }
 
-cgh_status cgh_target_in_array(const cgh_scene *scene, cgh_result *levels, cgh_target *target,
-                               cgh_error *error) {
-    CGH_TRY(cgh_result_provide(levels, cgh_levels_array(scene, cgh_hologram_sample(scene)), error));
-    *target = (cgh_target){.buffer = levels->array->data, .own_bytes = cgh_result_bytes(levels)};
-    return CGH_OK;
-}
-
 cgh_status cgh_render_array(const cgh_scene *scene, cgh_array *levels, const cgh_options *options,
                             cgh_error *error) {
     if (!scene)
         return cgh_refuse_null(error, "`scene`");
     cgh_result result = {.array = levels};
-    cgh_target target;
-    CGH_TRY(cgh_target_in_array(scene, &result, &target, error));
-    return cgh_result_end(&result, render(scene, target, options, error));
+    return cgh_result_end(&result, render(scene, (cgh_target){.levels = &result}, options, error),
+                          error);
 }

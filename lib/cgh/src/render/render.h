@@ -15,7 +15,8 @@ typedef struct cgh_rendering {
     cgh_encoder encoder;
     cgh_solver solver;
     cgh_destination destination;
-    const cgh_file **files; /* that the scene names */
+    cgh_file **files;  /* that the scene names */
+    cgh_store landing; /* holds those that are arrays on a GPU */
     cgh_digest *digests;
     int file_count;
     json_t *history; /* for the recipe, if an optimiser has gone on from earlier runs */
@@ -27,10 +28,6 @@ cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene,
                                const cgh_options *options, cgh_error *error);
 cgh_status cgh_rendering_run(cgh_rendering *rendering);
 void cgh_rendering_end(cgh_rendering *rendering);
-
-/* Makes or checks the room for the scene's levels. */
-cgh_status cgh_target_in_array(const cgh_scene *scene, cgh_result *levels, cgh_target *target,
-                               cgh_error *error);
 
 /* The files' names and digests, as a recipe lists them. NULL when there is no memory. */
 json_t *cgh_rendering_inputs(const cgh_rendering *rendering);

@@ -22,6 +22,17 @@ typedef struct executor {
 
 /* ---- From the program's passes to the engine's ---- */
 
+static void add_io(const cgh_action *action, hifft_pass *pass) {
+    if (action->io.function)
+        (action->kind == CGH_FETCH  ? hifft_pass_fetch
+         : action->kind == CGH_EMIT ? hifft_pass_emit
+                                    : hifft_pass_emit_in_order)(
+            pass, action->buffer, action->io.line_bytes, action->io.function, action->io.context);
+    else
+        (action->kind == CGH_FETCH ? hifft_pass_fetch_on_gpu : hifft_pass_emit_on_gpu)(
+            pass, action->buffer, action->io.line_bytes, action->io.context);
+}
+
 static void add_action(const executor *state, const cgh_action *action, hifft_pass *pass) {
     const cgh_window *own = &action->window;
     hifft_pass_account(pass, &state->meter->usage.seconds[action->step]);
@@ -45,10 +56,7 @@ static void add_action(const executor *state, const cgh_action *action, hifft_pa
                          state->plan->setting.precision);
         break;
     default:
-        (action->kind == CGH_FETCH  ? hifft_pass_fetch
-         : action->kind == CGH_EMIT ? hifft_pass_emit
-                                    : hifft_pass_emit_in_order)(
-            pass, action->buffer, action->io.line_bytes, action->io.function, action->io.context);
+        add_io(action, pass);
     }
 }
 
@@ -277,6 +285,11 @@ cgh_status cgh_execute(cgh_program *program, const cgh_runtime *runtime, const c
     CGH_TRY(build_kernels(&state, program));
     cgh_charge(meter, CGH_STEP_START);
     const cgh_status status = run_program(&state, program, 1);
+    /* Only a result on the GPU can still be on its way, and the caller's stream waits for that. */
+    if (status == CGH_OK && !cgh_wants_report(runtime->caller)) {
+        hifft_leave_running(runtime->engine);
+        return cgh_tell_progress(runtime->caller, 1);
+    }
     hifft_error cause;
     const double before = accounted_seconds(meter);
     const hifft_status finished = hifft_finish(runtime->engine, &cause);

@@ -13,6 +13,8 @@ static const double USABLE_MEMORY = 0.95;
 
 /* Ranks must arrive at one plan, so each plans for the least that any of them has. */
 static cgh_status survey_room(cgh_job *job, const char *output_path, const cgh_layout *layout) {
+    cgh_host host;
+    CGH_TRY(cgh_survey_host(&job->resources, &job->caller, &host));
     const int folders = job->resources.scratch.count;
     os_disk disks[CGH_MOST_SCRATCH_FOLDERS + 1] = {0};
     for (int i = 0; i < folders + (output_path != NULL); i++) {
@@ -22,7 +24,7 @@ static cgh_status survey_room(cgh_job *job, const char *output_path, const cgh_l
     }
     /* A file on tmpfs takes the machine's memory whether or not we map it. */
     const double file_bytes = disks[folders].is_in_memory ? cgh_layout_bytes(layout) : 0;
-    const double available = floor(USABLE_MEMORY * fmax(os_available_memory("") - file_bytes, 0) /
+    const double available = floor(USABLE_MEMORY * fmax(host.available_memory - file_bytes, 0) /
                                    job->caller.ranks->local_count);
     job->problem.needs.mappable_bytes =
         !layout->writer->size_is_known || job->caller.ranks->count > 1 ? 0 : file_bytes;

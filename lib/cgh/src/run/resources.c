@@ -32,6 +32,14 @@ cgh_status cgh_find_gpu(cgh_resources *resources, const cgh_caller *caller) {
         caller, cgh_workspace_gpu(resources->workspace, &options, &resources->gpu, &cause), &cause);
 }
 
+cgh_status cgh_survey_host(const cgh_resources *resources, const cgh_caller *caller,
+                           cgh_host *host) {
+    const hifft_options options = cgh_engine_options(caller, CGH_CPU);
+    hifft_error cause;
+    return cgh_engine_status(
+        caller, cgh_workspace_host(resources->workspace, &options, host, &cause), &cause);
+}
+
 cgh_status cgh_survey_machine(cgh_resources *resources, const cgh_caller *caller,
                               const char *output_path) {
     if (cgh_scratch_choose(&resources->scratch, caller->options.scratch, output_path,
@@ -39,13 +47,10 @@ cgh_status cgh_survey_machine(cgh_resources *resources, const cgh_caller *caller
         cgh_add_context(caller->error, "%s", CGH_NAME(caller, "scratch"));
         return CGH_INVALID;
     }
-    const hifft_options options = cgh_engine_options(caller, CGH_CPU);
-    hifft_engine *engine;
-    hifft_error cause;
-    CGH_TRY(cgh_engine_status(caller, hifft_engine_create(&options, &engine, &cause), &cause));
-    resources->machine.threads = hifft_engine_info(engine)->threads;
-    resources->simd = hifft_engine_info(engine)->simd;
-    hifft_engine_destroy(engine);
+    cgh_host host;
+    CGH_TRY(cgh_survey_host(resources, caller, &host));
+    resources->machine.threads = host.threads;
+    resources->simd = host.simd;
     const bool needs_gpu =
         caller->options.device == CGH_GPU || caller->options.device == CGH_HYBRID;
     const cgh_status status = needs_gpu ? cgh_find_gpu(resources, caller) : CGH_OK;

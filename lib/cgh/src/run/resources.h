@@ -26,4 +26,7 @@ cgh_status cgh_find_gpu(cgh_resources *resources, const cgh_caller *caller);
 
 hifft_options cgh_engine_options(const cgh_caller *caller, cgh_device device);
 
+cgh_status cgh_survey_host(const cgh_resources *resources, const cgh_caller *caller,
+                           cgh_host *host);
+
 #endif

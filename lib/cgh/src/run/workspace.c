@@ -1,10 +1,14 @@
 #include "workspace.h"
 
 #include <math.h>
+#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "os/memory.h"
 #include "os/thread.h"
+
+static const double HOST_LASTS = 0.03; /* seconds */
 
 struct cgh_workspace {
     os_mutex lock;
@@ -17,7 +21,10 @@ struct cgh_workspace {
         cgh_spares spares;
         struct kept_spares *next;
     } * kept;
+    cgh_store landing;
 
+    cgh_host host;
+    double host_expires;
     bool has_probed;
     int64_t probed_limit;
     hifft_status gpu_status;
@@ -65,6 +72,7 @@ static cgh_spares pop_spares(cgh_workspace *workspace) {
 }
 
 static void drop_spares(cgh_workspace *workspace) {
+    cgh_store_free(&workspace->landing);
     while (workspace->kept) {
         cgh_spares spares = pop_spares(workspace);
         cgh_spares_free(&spares);
@@ -90,6 +98,32 @@ void cgh_workspace_keep_spares(cgh_workspace *workspace, cgh_spares *spares) {
     os_unlock(&workspace->lock);
 }
 
+static void swap_landing(cgh_workspace *workspace, cgh_store *landing) {
+    os_lock(&workspace->lock);
+    const cgh_store kept = workspace->landing;
+    workspace->landing = *landing;
+    *landing = kept;
+    os_unlock(&workspace->lock);
+}
+
+cgh_status cgh_workspace_take_landing(cgh_workspace *workspace, int64_t bytes, cgh_store *landing,
+                                      cgh_error *error) {
+    *landing = (cgh_store){0};
+    swap_landing(workspace, landing);
+    if (landing->mapped_bytes >= bytes) {
+        cgh_store_pin(landing);
+        return CGH_OK;
+    }
+    cgh_store_free(landing);
+    return cgh_store_create(landing, bytes, NULL, error);
+}
+
+void cgh_workspace_keep_landing(cgh_workspace *workspace, cgh_store *landing) {
+    if (landing->mapped_bytes > 0 && landing->mapped_bytes <= CGH_LARGEST_SPARE)
+        swap_landing(workspace, landing);
+    cgh_store_free(landing);
+}
+
 void cgh_workspace_destroy(cgh_workspace *workspace) {
     if (!workspace)
         return;
@@ -108,6 +142,31 @@ void cgh_workspace_expect(cgh_workspace *workspace, double jobs, int at_once) {
 
 double cgh_workspace_jobs(const cgh_workspace *workspace) {
     return workspace->jobs;
+}
+
+static hifft_status probe_host(cgh_workspace *workspace, const hifft_options *options,
+                               hifft_error *cause) {
+    hifft_engine *engine;
+    const hifft_status status = hifft_engine_create(options, &engine, cause);
+    if (status != HIFFT_OK)
+        return status;
+    const hifft_info *info = hifft_engine_info(engine);
+    workspace->host =
+        (cgh_host){options->threads, info->threads, info->simd, os_available_memory("")};
+    workspace->host_expires = omp_get_wtime() + HOST_LASTS;
+    hifft_engine_destroy(engine);
+    return HIFFT_OK;
+}
+
+hifft_status cgh_workspace_host(cgh_workspace *workspace, const hifft_options *options,
+                                cgh_host *host, hifft_error *cause) {
+    os_lock(&workspace->lock);
+    const bool is_fresh = omp_get_wtime() < workspace->host_expires &&
+                          workspace->host.wanted_threads == options->threads;
+    const hifft_status status = is_fresh ? HIFFT_OK : probe_host(workspace, options, cause);
+    *host = workspace->host;
+    os_unlock(&workspace->lock);
+    return status;
 }
 
 static void probe_gpu(cgh_workspace *workspace, const hifft_options *options) {
@@ -208,15 +267,17 @@ void cgh_workspace_give_back(cgh_workspace *workspace, cgh_slot *slot, bool empt
 
 bool cgh_workspace_shrink(cgh_workspace *workspace, double room) {
     cgh_slot *const end = workspace->slots + workspace->slot_count;
-    double held = 0;
     os_lock(&workspace->lock);
+    double held = (double)workspace->landing.mapped_bytes;
     for (const cgh_slot *slot = workspace->slots; slot < end; slot++)
         held += !slot->is_lent && slot->engine ? slot->host_bytes : 0;
     for (const struct kept_spares *kept = workspace->kept; kept; kept = kept->next)
         held += spare_bytes(&kept->spares);
     const bool shrinks = held > fmax(room, 0);
-    if (shrinks)
+    if (shrinks) {
         drop_spares(workspace);
+        workspace->host_expires = 0;
+    }
     for (cgh_slot *slot = workspace->slots; shrinks && slot < end; slot++)
         if (!slot->is_lent)
             empty_slot(slot);

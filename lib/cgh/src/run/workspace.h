@@ -29,6 +29,17 @@ typedef struct cgh_gpu {
     cgh_gpu_speed speed;
 } cgh_gpu;
 
+/* What the system offers a job that asks for so many threads. */
+typedef struct cgh_host {
+    int wanted_threads, threads;
+    hifft_simd simd;
+    double available_memory;
+} cgh_host;
+
+/* Asking takes longer than a small job, so an answer serves for a few hundredths of a second. */
+hifft_status cgh_workspace_host(cgh_workspace *workspace, const hifft_options *options,
+                                cgh_host *host, hifft_error *cause);
+
 /* How many jobs are expected, which decides whether a GPU is worth starting; and how many of them
  * may compute at once. Not while any is running. */
 void cgh_workspace_expect(cgh_workspace *workspace, double jobs, int at_once);
@@ -49,6 +60,11 @@ void cgh_workspace_give_back(cgh_workspace *workspace, cgh_slot *slot, bool empt
 /* An earlier frame's tables. They are empty if it has none. The caller frees their stores. */
 cgh_spares cgh_workspace_take_spares(cgh_workspace *workspace);
 void cgh_workspace_keep_spares(cgh_workspace *workspace, cgh_spares *spares);
+
+/* Host memory for downloads, with undefined contents. One that is used again is pinned. */
+cgh_status cgh_workspace_take_landing(cgh_workspace *workspace, int64_t bytes, cgh_store *landing,
+                                      cgh_error *error);
+void cgh_workspace_keep_landing(cgh_workspace *workspace, cgh_store *landing);
 
 /* Empties the idle slots and the spares if they hold more than `room`, and says whether it did. */
 bool cgh_workspace_shrink(cgh_workspace *workspace, double room);

@@ -38,7 +38,7 @@ static void count_file(const cgh_key *key, void *object, void *context) {
 /* Goes through the file keys outside lists, a colour at a time. */
 static file_search search_files(const cgh_scene *scene, int wanted) {
     file_search search = {.wanted = wanted};
-    for (; search.colour < CGH_RGB; search.colour++)
+    for (; search.colour < CGH_RGB && !search.found; search.colour++)
         cgh_visit_keys(&cgh_scene_table, (void *)scene, count_file, &search);
     return search;
 }
@@ -69,7 +69,7 @@ static cgh_status bind(cgh_scene *scene, const char *name, const cgh_file *stand
                        cgh_error *error) {
     const bool takes_any = stand_in->array.data;
     bool is_named = false;
-    for (int i = 0; i < cgh_scene_file_count(scene); i++) {
+    for (int i = 0, count = cgh_scene_file_count(scene); i < count; i++) {
         cgh_file *file = cgh_scene_file(scene, i);
         if (file->name && strcmp(file->name, name) == 0 && (takes_any || is_image(scene, file))) {
             file->bound = stand_in->bound;

@@ -9,7 +9,7 @@
 #include "os/text.h"
 #include "scales.h"
 
-enum { DECODER_BYTES = 2 << 20, LARGEST_SPARE = 64 << 20, MAPS = CGH_PICTURE };
+enum { DECODER_BYTES = 2 << 20, MAPS = CGH_PICTURE };
 
 static int64_t real_bytes(const cgh_layer_image *image) {
     return cgh_sample_bytes(cgh_real_sample(image->scene));
@@ -232,7 +232,7 @@ static cgh_spare_tables shape_of(const cgh_layer_image *image) {
 }
 
 void cgh_layer_spare(cgh_layer_image *image, cgh_spare_tables *spare) {
-    if (!image->store.memory || image->table_bytes > LARGEST_SPARE)
+    if (!image->store.memory || image->table_bytes > CGH_LARGEST_SPARE)
         return;
     *spare = shape_of(image);
     spare->store = image->store;

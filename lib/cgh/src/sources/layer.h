@@ -44,6 +44,8 @@ typedef struct cgh_layer_image {
     cgh_span *plane_rows; /* with a depth map, for each plane; empty where it has no pixels */
 } cgh_layer_image;
 
+enum { CGH_LARGEST_SPARE = 64 << 20 };
+
 /* The memory of tables that are done with. New pages cost a video frame more than filling them. */
 typedef struct cgh_spare_tables {
     cgh_table_layout layout;

@@ -18,6 +18,7 @@ typedef struct map_filling {
     int map;
     kept_pixels kept[2];
     cgh_holes holes; /* all zeros unless they are to be filled */
+    int16_t *planes; /* of each code, or NULL */
     os_mutex lock;
 } map_filling;
 
@@ -62,29 +63,63 @@ static void extend_planes(map_filling *filling, int64_t row, const bool *seen) {
     os_unlock(&filling->lock);
 }
 
-static cgh_status fill_row(map_filling *filling, int64_t row, double *values, void *buffer,
-                           cgh_error *error) {
-    cgh_layer_image *image = filling->image;
+/* This and the next fill a row of the map. */
+static cgh_status look_up_row(const map_filling *filling, int64_t row, void *buffer, void *reals,
+                              bool *seen, cgh_error *error) {
+    const cgh_sample real = cgh_real_sample(filling->image->scene);
+    const kept_pixels across = filling->kept[CGH_X];
+    const bool is_wide = filling->raster->sample == CGH_UINT16;
+    const int16_t *planes = filling->planes;
+    const void *codes = cgh_raster_row(filling->raster, row, buffer);
+    for (int32_t i = 0; i < across.count; i++) {
+        const int plane = planes[cgh_code_at(is_wide, codes, across.pixel[i])];
+        cgh_set_real(real, reals, i, (float)plane);
+        seen[plane] = true;
+    }
+    return cgh_store_check(&filling->raster->pixels, error);
+}
+
+static cgh_status compute_row(map_filling *filling, int64_t row, double *values, void *reals,
+                              bool *seen, cgh_error *error) {
+    const cgh_layer_image *image = filling->image;
     const bool has_planes = filling->map == CGH_PLANE_MAP;
-    const int64_t own_row = filling->kept[CGH_Y].pixel[row];
-    CGH_TRY(filling->holes.planes ? cgh_filled_planes(&filling->holes, own_row, values, error)
-            : has_planes
-                ? cgh_planes_of(filling->raster, own_row, &image->layer->depth, values, error)
-                : cgh_turns_of(filling->raster, own_row, image->turn, values, error));
+    CGH_TRY(filling->holes.planes ? cgh_filled_planes(&filling->holes, row, values, error)
+            : has_planes ? cgh_planes_of(filling->raster, row, &image->layer->depth, values, error)
+                         : cgh_turns_of(filling->raster, row, image->turn, values, error));
     const cgh_sample real = cgh_real_sample(image->scene);
     const kept_pixels across = filling->kept[CGH_X];
-    const int64_t offset = image->layout.map[filling->map] +
-                           row * image->layout.map_stride[filling->map] * cgh_sample_bytes(real);
-    void *reals = cgh_store_place(&image->store, offset, buffer);
-    bool seen[CGH_MOST_LAYERS] = {0};
     for (int32_t i = 0; i < across.count; i++) {
         cgh_set_real(real, reals, i, values[across.pixel[i]]);
         seen[has_planes ? (int)values[across.pixel[i]] : 0] = true;
     }
-    cgh_store_write(&image->store, offset, across.count * cgh_sample_bytes(real), reals);
-    if (has_planes)
+    return CGH_OK;
+}
+
+static cgh_status fill_row(map_filling *filling, int64_t row, double *values, void *buffer,
+                           cgh_error *error) {
+    cgh_layer_image *image = filling->image;
+    const int64_t own_row = filling->kept[CGH_Y].pixel[row],
+                  bytes = cgh_sample_bytes(cgh_real_sample(image->scene));
+    const int64_t offset =
+        image->layout.map[filling->map] + row * image->layout.map_stride[filling->map] * bytes;
+    void *reals = cgh_store_place(&image->store, offset, buffer);
+    bool seen[CGH_MOST_LAYERS] = {0};
+    CGH_TRY(filling->planes ? look_up_row(filling, own_row, values, reals, seen, error)
+                            : compute_row(filling, own_row, values, reals, seen, error));
+    cgh_store_write(&image->store, offset, filling->kept[CGH_X].count * bytes, reals);
+    if (filling->map == CGH_PLANE_MAP)
         extend_planes(filling, row, seen);
     return CGH_OK;
+}
+
+static cgh_status prepare_planes(map_filling *filling, int threads, cgh_error *error) {
+    const cgh_depth *depth = &filling->image->layer->depth;
+    if (depth->fills_holes)
+        return cgh_find_holes(&filling->holes, filling->raster, depth, threads, error);
+    const int32_t codes = cgh_codes_to_tabulate(filling->raster);
+    if (codes && !(filling->planes = malloc((size_t)codes * sizeof *filling->planes)))
+        return cgh_out_of_memory(error);
+    return cgh_tabulate_planes(depth, codes, filling->planes, error);
 }
 
 static cgh_status fill_rows(void *context, cgh_span rows, cgh_error *error) {
@@ -101,16 +136,14 @@ static cgh_status fill_rows(void *context, cgh_span rows, cgh_error *error) {
 
 cgh_status cgh_fill_map(cgh_layer_image *image, cgh_raster *raster, int map, int threads,
                         cgh_error *error) {
-    const cgh_depth *depth = &image->layer->depth;
     map_filling filling = {.image = image, .raster = raster, .map = map};
-    cgh_status status = map == CGH_PLANE_MAP && depth->fills_holes
-                            ? cgh_find_holes(&filling.holes, raster, depth, threads, error)
-                            : CGH_OK;
+    cgh_status status = map == CGH_PLANE_MAP ? prepare_planes(&filling, threads, error) : CGH_OK;
     if (status == CGH_OK)
         status = choose_pixels(&filling, CGH_X) && choose_pixels(&filling, CGH_Y)
                      ? cgh_for_rows(threads, filling.kept[CGH_Y].count, fill_rows, &filling, error)
                      : cgh_out_of_memory(error);
     cgh_holes_free(&filling.holes);
+    free(filling.planes);
     free(filling.kept[CGH_X].pixel);
     free(filling.kept[CGH_Y].pixel);
     return status;

@@ -97,15 +97,22 @@ fill_from_samples(const sheet_filling *filling, int sheet, cgh_sample sample, co
 /* The same for video's usual types. */
 static bool fill_from_bytes(const sheet_filling *filling, int sheet,
                             const uint8_t *restrict samples, float *restrict reals) {
-    const int64_t width = filling->image->layout.stride;
+    const int64_t width = filling->image->layout.stride,
+                  channels = filling->decoder.raster->colours;
     const float *restrict amplitudes = filling->amplitudes;
-    if (sheet > 0 || filling->decoder.raster->colours > 1)
+    if (sheet >= filling->decoder.colours && !filling->decoder.black_is_opaque)
         return fill_from_samples(filling, sheet, CGH_UINT8, samples, CGH_FLOAT32, reals);
+    if (sheet >= filling->decoder.colours) {
+        for (int64_t x = 0; x < width; x++)
+            reals[x] = 1;
+        return width > 0;
+    }
+    samples += sheet % channels;
 #pragma GCC unroll 8
     for (int64_t x = 0; x < width; x++)
-        reals[x] = amplitudes[samples[x]];
+        reals[x] = amplitudes[samples[x * channels]];
     int64_t dark = 0;
-    while (dark < width && !samples[dark])
+    while (dark < width && !samples[dark * channels])
         dark++;
     return dark < width && filling->image->layer->gain > 0;
 }

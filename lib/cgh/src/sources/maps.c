@@ -56,6 +56,7 @@ typedef struct depth_scan {
     const cgh_depth *depth;
     os_mutex lock;
     cgh_extremes *extremes;
+    atomic_bool *has_code;
 } depth_scan;
 
 static cgh_status scan_depths(void *context, cgh_span rows, cgh_error *error) {
@@ -75,11 +76,72 @@ static cgh_status scan_depths(void *context, cgh_span rows, cgh_error *error) {
     return status;
 }
 
+int32_t cgh_codes_to_tabulate(const cgh_raster *raster) {
+    const int32_t codes = raster->sample == CGH_UINT8    ? UINT8_MAX + 1
+                          : raster->sample == CGH_UINT16 ? UINT16_MAX + 1
+                                                         : 0;
+    return cgh_raster_channels(raster) == 1 && raster->width * raster->height > 4 * (int64_t)codes
+               ? codes
+               : 0;
+}
+
+/* A map of one row, so that tables come from the same code as any other map. */
+static cgh_raster row_of_codes(uint16_t *codes, int64_t count) {
+    return (cgh_raster){count,
+                        1,
+                        1,
+                        .sample = CGH_UINT16,
+                        .pixels.memory = (char *)codes,
+                        .stride = count * (int64_t)sizeof *codes};
+}
+
+static cgh_status note_codes(void *context, cgh_span rows, cgh_error *error) {
+    const depth_scan *scan = context;
+    cgh_raster *raster = scan->raster;
+    atomic_bool *has_code = scan->has_code;
+    const int64_t width = raster->width;
+    const bool is_wide = raster->sample == CGH_UINT16;
+    void *buffer = malloc((size_t)cgh_raster_row_bytes(raster));
+    if (!buffer)
+        return cgh_out_of_memory(error);
+    for (int64_t row = rows.first; row < cgh_end(rows); row++) {
+        const void *codes = cgh_raster_row(raster, row, buffer);
+        for (int64_t x = 0; x < width; x++) {
+            /* Writing only what is new leaves the table in every core's cache. */
+            atomic_bool *seen = &has_code[cgh_code_at(is_wide, codes, x)];
+            if (!atomic_load_explicit(seen, memory_order_relaxed))
+                atomic_store_explicit(seen, true, memory_order_relaxed);
+        }
+    }
+    free(buffer);
+    return cgh_store_check(&raster->pixels, error);
+}
+
+static cgh_status scan_codes(depth_scan *scan, int32_t count, int threads, cgh_error *error) {
+    uint16_t *codes = calloc((size_t)count, sizeof *codes + sizeof *scan->has_code);
+    if (!codes)
+        return cgh_out_of_memory(error);
+    scan->has_code = (atomic_bool *)(codes + count);
+    cgh_status status = cgh_for_rows(threads, scan->raster->height, note_codes, scan, error);
+    int64_t found = 0;
+    for (int32_t code = 0; code < count; code++)
+        if (scan->has_code[code])
+            codes[found++] = (uint16_t)code;
+    cgh_raster present = row_of_codes(codes, found);
+    depth_scan of_codes = {&present, scan->depth, .extremes = scan->extremes};
+    if (status == CGH_OK)
+        status = scan_depths(&of_codes, (cgh_span){0, 1}, error);
+    free(codes);
+    return status;
+}
+
 cgh_status cgh_depth_extent(cgh_raster *raster, const cgh_depth *depth, int threads,
                             cgh_extremes *extent, cgh_error *error) {
     *extent = (cgh_extremes){0};
     depth_scan scan = {.raster = raster, .depth = depth, .extremes = extent};
-    return cgh_for_rows(threads, raster->height, scan_depths, &scan, error);
+    const int32_t codes = cgh_codes_to_tabulate(raster);
+    return codes ? scan_codes(&scan, codes, threads, error)
+                 : cgh_for_rows(threads, raster->height, scan_depths, &scan, error);
 }
 
 cgh_status cgh_read_depth_extent(const cgh_depth *depth, const char *scratch, double spills_above,
@@ -125,6 +187,22 @@ cgh_status cgh_planes_of(cgh_raster *raster, int64_t row, const cgh_depth *depth
         const double place = isnan(along) ? 1 : farness(depth, cgh_clamp(along, 0, 1));
         values[i] =
             isnan(along) && depth->fills_holes ? -1 : (int)(place * (depth->planes - 1) + 0.5);
+    }
+    return CGH_OK;
+}
+
+cgh_status cgh_tabulate_planes(const cgh_depth *depth, int32_t count, int16_t *planes,
+                               cgh_error *error) {
+    enum { AT_ONCE = 256 };
+    uint16_t codes[AT_ONCE];
+    double values[AT_ONCE];
+    cgh_raster some = row_of_codes(codes, AT_ONCE);
+    for (int32_t first = 0; first < count; first += AT_ONCE) {
+        for (int32_t i = 0; i < AT_ONCE; i++)
+            codes[i] = (uint16_t)(first + i);
+        CGH_TRY(cgh_planes_of(&some, 0, depth, values, error));
+        for (int32_t i = 0; i < AT_ONCE; i++)
+            planes[first + i] = (int16_t)values[i];
     }
     return CGH_OK;
 }

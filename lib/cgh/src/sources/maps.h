@@ -29,4 +29,13 @@ cgh_status cgh_read_depth_extent(const cgh_depth *depth, const char *scratch, do
 /* Makes that the depth's range, if it can be one. */
 cgh_status cgh_set_depth_range(cgh_depth *depth, const cgh_extremes *extent, cgh_error *error);
 
+/* A large map of 8 or 16 bits goes through tables. This is their length, or else 0. */
+int32_t cgh_codes_to_tabulate(const cgh_raster *raster);
+cgh_status cgh_tabulate_planes(const cgh_depth *depth, int32_t count, int16_t *planes,
+                               cgh_error *error);
+
+static inline int32_t cgh_code_at(bool is_wide, const void *codes, int64_t index) {
+    return is_wide ? ((const uint16_t *)codes)[index] : ((const uint8_t *)codes)[index];
+}
+
 #endif

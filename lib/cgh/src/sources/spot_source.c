@@ -63,7 +63,8 @@ static cgh_status fill_tables(void *source, int index, int threads, cgh_error *e
                            cgh_random_spot_phase(scene, own, draw));
         }
     }
-    return cgh_waves_fill(&set->waves, threads, error);
+    return cgh_program_fills_waves(&set->waves) ? CGH_OK
+                                                : cgh_waves_fill(&set->waves, threads, error);
 }
 
 static cgh_status start(void *source, const cgh_runtime *runtime) {

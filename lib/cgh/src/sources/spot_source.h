@@ -3,7 +3,7 @@
 #define CGH_SPOT_SOURCE_H
 
 #include "source.h"
-#include "spot_waves.h"
+#include "spot_tables.h"
 
 typedef struct cgh_spot_set {
     cgh_points spots;

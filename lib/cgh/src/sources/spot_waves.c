@@ -1,11 +1,8 @@
-#define CGH_DOUBLE
 #include "spot_waves.h"
 
 #include <stdlib.h>
 
-#include "base/parallel.h"
-#include "base/sample.h"
-#include "ops/mix/plain.h"
+#include "spot_tables.h"
 
 /* What may be left of a wave's phase after its two factors, in turns. It costs a spot a part in
  * 10,000. */
@@ -40,13 +37,9 @@ static int compare_kin(const void *left, const void *right) {
                                   : a->index - b->index;
 }
 
-static const double *place_of(const cgh_spot_waves *waves, int64_t spot) {
-    return waves->spots->items[waves->order[spot]].position;
-}
-
 static void sort_kin(const cgh_spot_waves *waves, int axis, kinship *kin) {
     for (int32_t i = 0; i < waves->spots->count; i++)
-        kin[i] = (kinship){place_of(waves, i)[axis], place_of(waves, i)[2], i};
+        kin[i] = (kinship){cgh_place_of_spot(waves, i)[axis], cgh_place_of_spot(waves, i)[2], i};
     qsort(kin, (size_t)waves->spots->count, sizeof *kin, compare_kin);
 }
 
@@ -81,35 +74,20 @@ static void find_kin(cgh_spot_waves *waves, kinship *kin) {
     }
 }
 
-/* ---- Tables ---- */
-
-/* Byte offsets in one wavelength's tables. Waves that do not separate have their places instead of
- * the two matrices. */
-typedef struct layout {
-    int64_t across, gathering, bytes;
-    int32_t stride; /* of the factors down, which come first */
-} layout;
-
-static int64_t in_panels(int64_t count) {
-    return cgh_divide_up(count, CGH_PANEL) * CGH_PANEL;
-}
-
-/* An odd number of cache lines keeps the keys from competing for the same few of them. */
-static layout layout_of(const cgh_spot_waves *waves) {
-    const int64_t *size = waves->scene->size, value = cgh_value_bytes(waves->scene->precision),
-                  groups = waves->groups;
-    layout own = {.stride = (int32_t)(in_panels(size[CGH_Y]) + CGH_PANEL / 2)};
-    own.across = (int64_t)waves->keys * own.stride * value;
-    own.gathering =
-        own.across + (waves->separates ? groups * in_panels(size[CGH_X]) * value
-                                       : in_panels(3 * groups) * (int64_t)sizeof(double));
-    own.bytes = own.gathering +
-                (waves->separates && waves->gathers ? in_panels(groups) * size[CGH_X] * value : 0);
-    return own;
-}
+/* ---- Memory ---- */
 
 static int64_t page_bytes(const cgh_spot_waves *waves) {
     return waves->spots->count * cgh_value_bytes(waves->scene->precision);
+}
+
+/* The GPU makes them in whole lines, of which the last may run over. */
+static int64_t table_bytes(const cgh_spot_waves *waves) {
+    return waves->scene->colours * cgh_wave_layout_of(waves).bytes +
+           CGH_TABLE_LINE * cgh_value_bytes(waves->scene->precision);
+}
+
+static int64_t chirp_bytes(const cgh_spot_waves *waves) {
+    return ((int64_t)waves->groups + waves->keys) * (int64_t)sizeof(cgh_chirp);
 }
 
 cgh_status cgh_waves_survey(cgh_spot_waves *waves, const cgh_scene *scene, const cgh_points *spots,
@@ -126,97 +104,33 @@ cgh_status cgh_waves_survey(cgh_spot_waves *waves, const cgh_scene *scene, const
     waves->key_spots = waves->order + count;
     find_kin(waves, kin);
     free(kin);
-    const double bytes = (double)scene->colours * (double)layout_of(waves).bytes +
+    const double bytes = (double)table_bytes(waves) + (double)chirp_bytes(waves) +
                          (double)cgh_page_count(scene) * (double)page_bytes(waves) +
                          2 * (double)waves->index.bytes;
     needs->held_bytes += bytes;
-    needs->uploaded_bytes += bytes + 3 * CGH_GPU_PAGE_BYTES;
+    needs->uploaded_bytes += bytes + 4 * CGH_GPU_PAGE_BYTES;
     return CGH_OK;
 }
 
 cgh_status cgh_waves_allocate(cgh_spot_waves *waves, cgh_error *error) {
-    CGH_TRY(
-        cgh_mirror_allocate(&waves->tables, waves->scene->colours * layout_of(waves).bytes, error));
+    CGH_TRY(cgh_mirror_allocate(&waves->tables, table_bytes(waves), error));
+    CGH_TRY(cgh_mirror_allocate(&waves->chirps, chirp_bytes(waves), error));
     return cgh_mirror_allocate(&waves->weights, cgh_page_count(waves->scene) * page_bytes(waves),
                                error);
 }
 
-static void set_value(const cgh_scene *scene, void *values, int64_t index, complex_value value) {
-    cgh_set_real(cgh_real_sample(scene), values, 2 * index, value.re);
-    cgh_set_real(cgh_real_sample(scene), values, 2 * index + 1, value.im);
-}
-
-static void fill_key(const cgh_spot_waves *waves, double wavelength, int32_t key, char *down) {
-    const cgh_scene *scene = waves->scene;
-    const double *spot = place_of(waves, waves->key_spots[key]);
-    const int64_t first = (int64_t)key * layout_of(waves).stride;
-    for (int64_t row = 0; row < scene->size[CGH_Y]; row++)
-        set_value(scene, down, first + row,
-                  phasor(waves->separates ? cgh_spot_turns(scene, wavelength, spot, 0,
-                                                           cgh_pixel_place(scene, CGH_Y, row))
-                                          : 0));
-}
-
-/* The matrices' last panels are filled up with zeros. */
-static void fill_group(const cgh_spot_waves *waves, double wavelength, int32_t group,
-                       char *tables) {
-    const cgh_scene *scene = waves->scene;
-    const layout at = layout_of(waves);
-    const int32_t width = (int32_t)scene->size[CGH_X];
-    const bool exists = group < waves->groups;
-    const double *spot =
-        place_of(waves, exists ? ((const int32_t *)waves->index.on_host)[group] : 0);
-    for (int axis = 0; axis < 3 && exists && !waves->separates; axis++)
-        ((double *)(tables + at.across))[3 * group + axis] =
-            spot[axis] + (axis < 2 ? -cgh_pixel_place(scene, axis, 0) : scene->far.distance);
-    for (int32_t x = 0; x < in_panels(width) && waves->separates; x++) {
-        const complex_value wave = exists && x < width
-                                       ? phasor(cgh_spot_turns(scene, wavelength, spot,
-                                                               cgh_pixel_place(scene, CGH_X, x), 0))
-                                       : complex_of(0, 0);
-        if (exists)
-            set_value(scene, tables + at.across, entry_index(waves->groups, group, x), wave);
-        if (x < width && waves->gathers)
-            set_value(scene, tables + at.gathering, entry_index(width, x, group), conjugate(wave));
-    }
-}
-
-/* An item is a panel of groups, and as many keys. */
-static cgh_status fill_panel(void *context, int64_t item, cgh_error *error) {
-    (void)error;
-    const cgh_spot_waves *waves = context;
-    for (int colour = 0; colour < waves->scene->colours; colour++) {
-        char *tables = (char *)waves->tables.on_host + colour * layout_of(waves).bytes;
-        for (int32_t i = (int32_t)item * CGH_PANEL; i < (item + 1) * CGH_PANEL; i++) {
-            if (i < waves->keys)
-                fill_key(waves, waves->scene->wavelength[colour], i, tables);
-            if (i < in_panels(waves->groups))
-                fill_group(waves, waves->scene->wavelength[colour], i, tables);
-        }
-    }
-    return CGH_OK;
-}
-
-cgh_status cgh_waves_fill(cgh_spot_waves *waves, int threads, cgh_error *error) {
-    return cgh_for_each(threads, threads,
-                        cgh_divide_up(cgh_max(waves->groups, waves->keys), CGH_PANEL), fill_panel,
-                        waves, error);
-}
-
-void cgh_set_weight(cgh_spot_waves *waves, int64_t page, int64_t spot, double size, double turns) {
-    set_value(waves->scene, waves->weights.on_host, page * waves->spots->count + spot,
-              scaled(phasor(turns), size));
-}
-
 cgh_status cgh_waves_upload(cgh_spot_waves *waves, const cgh_runtime *runtime) {
     CGH_TRY(cgh_mirror_upload(&waves->index, runtime));
-    CGH_TRY(cgh_mirror_upload(&waves->tables, runtime));
+    CGH_TRY((cgh_program_fills_waves(waves) ? cgh_mirror_make_room
+                                            : cgh_mirror_upload)(&waves->tables, runtime));
+    CGH_TRY(cgh_mirror_make_room(&waves->chirps, runtime));
     return cgh_mirror_upload(&waves->weights, runtime);
 }
 
 void cgh_waves_release(cgh_spot_waves *waves, const cgh_runtime *runtime) {
     cgh_mirror_release(&waves->index, runtime);
     cgh_mirror_release(&waves->tables, runtime);
+    cgh_mirror_release(&waves->chirps, runtime);
     cgh_mirror_release(&waves->weights, runtime);
 }
 
@@ -224,6 +138,7 @@ void cgh_waves_free(cgh_spot_waves *waves) {
     free(waves->order);
     cgh_mirror_free(&waves->index);
     cgh_mirror_free(&waves->tables);
+    cgh_mirror_free(&waves->chirps);
     cgh_mirror_free(&waves->weights);
 }
 
@@ -238,7 +153,7 @@ static void apply_to_spots(cgh_program *program, const cgh_spot_waves *waves, co
     cgh_spot_args *args = cgh_add_apply(program, op, terms);
     if (!args)
         return;
-    const layout at = layout_of(waves);
+    const cgh_wave_layout at = cgh_wave_layout_of(waves);
     *args = (cgh_spot_args){.groups = waves->groups, .stride = at.stride};
     for (int is_gpu = 0; is_gpu < 2; is_gpu++)
         *(is_gpu ? &args->on_gpu : &args->on_host) = (cgh_spot_tables){
@@ -250,7 +165,7 @@ static void apply_to_spots(cgh_program *program, const cgh_spot_waves *waves, co
 
 static void cross_row(cgh_program *program, const cgh_spot_waves *waves, int colour, bool gathers) {
     const cgh_scene *scene = waves->scene;
-    const layout at = layout_of(waves);
+    const cgh_wave_layout at = cgh_wave_layout_of(waves);
     const int32_t width = (int32_t)scene->size[CGH_X];
     void *args = cgh_add_apply(program, waves->separates ? &cgh_mix_op : &cgh_cast_op,
                                (double)width * waves->groups);

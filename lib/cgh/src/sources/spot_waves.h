@@ -17,20 +17,18 @@ typedef struct cgh_spot_waves {
     int32_t *key_spots; /* a spot that has each key */
     cgh_mirror index;   /* the groups' starts, and then the spots' keys */
     cgh_mirror tables;  /* each wavelength's in turn */
+    cgh_mirror chirps;  /* from which a GPU makes those: each group's, and then each key's */
     cgh_mirror weights; /* each page's in turn */
+    hifft_gpu_rows table_rows[CGH_RGB][3]; /* where a GPU puts each table */
 } cgh_spot_waves;
 
 /* Groups the spots, and counts the tables. Free the waves whatever the status. */
 cgh_status cgh_waves_survey(cgh_spot_waves *waves, const cgh_scene *scene, const cgh_points *spots,
                             cgh_needs *needs, cgh_error *error);
 cgh_status cgh_waves_allocate(cgh_spot_waves *waves, cgh_error *error);
-cgh_status cgh_waves_fill(cgh_spot_waves *waves, int threads, cgh_error *error);
 cgh_status cgh_waves_upload(cgh_spot_waves *waves, const cgh_runtime *runtime);
 void cgh_waves_release(cgh_spot_waves *waves, const cgh_runtime *runtime);
 void cgh_waves_free(cgh_spot_waves *waves);
-
-/* Upload the weights after changing them. */
-void cgh_set_weight(cgh_spot_waves *waves, int64_t page, int64_t spot, double size, double turns);
 
 /* A pass over rows needs lines this long. */
 static inline int64_t cgh_waves_line_length(const cgh_spot_waves *waves) {

@@ -141,12 +141,8 @@ int64_t hifft_gpu_unused(const hifft_gpu *gpu) {
 
 hifft_status hifft_gpu_fill(hifft_gpu *gpu, void *memory, const void *contents, int64_t bytes,
                             hifft_error *error) {
-    cudaStream_t stream = gpu->streams[0].handle;
     HIFFT_TRY(hifft_cuda_check(cudaSetDevice(gpu->ordinal), "being selected", error));
-    const cudaError_t result =
-        cudaMemcpyAsync(memory, contents, (size_t)bytes, cudaMemcpyHostToDevice, stream);
-    return hifft_cuda_check(result == cudaSuccess ? cudaStreamSynchronize(stream) : result,
-                            "uploading", error);
+    return hifft_copy_across(memory, contents, bytes, gpu->streams[0].handle, error);
 }
 
 hifft_status hifft_gpu_wait(hifft_gpu *gpu, hifft_error *error) {
@@ -206,4 +202,31 @@ int hifft_pin(void *memory, int64_t bytes) {
 
 void hifft_unpin(void *memory) {
     cudaHostUnregister(memory);
+}
+
+int hifft_gpu_holding(const void *memory) {
+    struct cudaPointerAttributes facts;
+    if (hifft_cuda_check(cudaPointerGetAttributes(&facts, memory), "asking", NULL) != HIFFT_OK)
+        return -1;
+    return facts.type == cudaMemoryTypeDevice || facts.type == cudaMemoryTypeManaged ? facts.device
+                                                                                     : -1;
+}
+
+hifft_status hifft_copy_across(void *to, const void *from, int64_t bytes, void *stream,
+                               hifft_error *error) {
+    const cudaError_t result = cudaMemcpyAsync(to, from, (size_t)bytes, cudaMemcpyDefault, stream);
+    return hifft_cuda_check(result == cudaSuccess ? cudaStreamSynchronize(stream) : result,
+                            "copying to or from the host", error);
+}
+
+hifft_status hifft_gpu_adopt(hifft_gpu *gpu, const void *memory, bool *is_on_gpu,
+                             hifft_error *error) {
+    const int holder = hifft_gpu_holding(memory);
+    if (!(*is_on_gpu = holder >= 0))
+        return HIFFT_OK;
+    if (holder != gpu->ordinal)
+        return hifft_fail(error, HIFFT_INVALID, "found data on GPU %d; the engine has GPU %d",
+                          holder, gpu->ordinal);
+    HIFFT_TRY(hifft_cuda_check(cudaSetDevice(gpu->ordinal), "being selected", error));
+    return hifft_cuda_check(cudaDeviceSynchronize(), "finishing earlier work", error);
 }

@@ -72,6 +72,9 @@ struct hifft_gpu {
 hifft_status hifft_cuda_check(cudaError_t result, const char *doing, hifft_error *error);
 hifft_status hifft_cufft_check(cufftResult result, const char *doing, hifft_error *error);
 
+/* The ordinal of the GPU whose memory that is, or -1. */
+int hifft_gpu_holding(const void *memory);
+
 /* Frees what hifft_gpu_prepare made. */
 void hifft_gpu_drop_workspace(hifft_gpu *gpu);
 

@@ -61,6 +61,35 @@ static hifft_status exchange(const held_block *held, const hifft_action *action,
     return HIFFT_OK;
 }
 
+static hifft_status follow(const held_block *held, cudaStream_t later, cudaStream_t earlier,
+                           hifft_error *error) {
+    cudaError_t result = cudaEventRecord(held->stream->sleeper, earlier);
+    if (result == cudaSuccess)
+        result = cudaStreamWaitEvent(later, held->stream->sleeper, 0);
+    return hifft_cuda_check(result, "taking its turn on the caller's stream", error);
+}
+
+static hifft_status exchange_on_gpu(const held_block *held, const hifft_action *action,
+                                    hifft_error *error) {
+    const hifft_gpu_rows *rows = action->gpu_rows;
+    const hifft_block *block = &held->block;
+    if (hifft_gpu_holding(rows->data) != held->gpu->ordinal)
+        return hifft_fail(error, HIFFT_INVALID,
+                          "found an array elsewhere than on GPU %d, which does the work; "
+                          "CUDA_VISIBLE_DEVICES picks the GPU",
+                          held->gpu->ordinal);
+    char *theirs = (char *)rows->data + (block->first_line - rows->first_line) * rows->stride,
+         *own = block->buffer[action->buffer];
+    const int64_t stride = block->length * held->value_bytes, count = block->line_count;
+    HIFFT_TRY(follow(held, held->stream->handle, rows->stream, error));
+    HIFFT_TRY(hifft_cuda_check(
+        action->kind == HIFFT_ACTION_FETCH
+            ? copy_bytes(held, own, stride, theirs, rows->stride, count, action->line_bytes)
+            : copy_bytes(held, theirs, rows->stride, own, stride, count, action->line_bytes),
+        "copying lines", error));
+    return follow(held, rows->stream, held->stream->handle, error);
+}
+
 typedef struct unpinned_rows {
     char *data;
     int64_t stride;
@@ -169,6 +198,8 @@ static hifft_status run_action(const held_block *held, const hifft_action *actio
     }
     case HIFFT_ACTION_FETCH:
     case HIFFT_ACTION_EMIT:
+        if (action->gpu_rows)
+            return exchange_on_gpu(held, action, error);
         return exchange(held, action, held->block.buffer[action->buffer],
                         held->block.length * held->value_bytes, held->block.first_line,
                         held->block.line_count, error);

@@ -202,15 +202,12 @@ static hifft_status ensure_fft(hifft_gpu *gpu, hifft_pass *pass, hifft_error *er
 
 /* Streams take turns so that copies overlap kernels. With little to copy, one stream is quicker. */
 static bool is_better_alone(const hifft_pass *pass) {
-    int64_t exchanged = 0;
     for (const hifft_action *action = pass->actions; action < pass->actions + pass->action_count;
-         action++) {
-        if ((action->window.matrix && action->window.matrix->place != HIFFT_ON_GPU) ||
-            (action->op && action->op->is_slow))
+         action++)
+        if (action->op && action->op->is_slow)
             return false;
-        exchanged += action->line_bytes;
-    }
-    return !pass->on_cpu && exchanged <= MOST_BYTES_ALONE / pass->options.line_count;
+    return !pass->on_cpu && !pass->far &&
+           pass->crossing_bytes <= MOST_BYTES_ALONE / pass->options.line_count;
 }
 
 static void choose_kernels(hifft_gpu *gpu, hifft_pass *pass) {
@@ -222,7 +219,7 @@ static void choose_kernels(hifft_gpu *gpu, hifft_pass *pass) {
     if (fuses)
         hifft_fuser_consider(&gpu->fuser, pass);
     pass->runs_alone = fuses && (pass->fusion.teeth || !has_fft(pass)) && is_better_alone(pass);
-    pass->is_queued = pass->runs_alone && pass->options.returns_early && !pass->needs_bounce &&
+    pass->is_queued = pass->runs_alone && pass->options.returns_early && !pass->crossing_bytes &&
                       pass->options.line_count <= MOST_VALUES_QUEUED / pass->options.length;
 }
 

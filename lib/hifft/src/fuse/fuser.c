@@ -41,8 +41,9 @@ static bool goes_by_columns(const hifft_pass *pass) {
     bool has_columns = false;
     for (const hifft_action *action = pass->actions; action < pass->actions + pass->action_count;
          action++) {
-        if (action->io || (action->op && (!can_fuse(action) || action->op->shape == HIFFT_PACK ||
-                                          action->op->shape == HIFFT_REDUCE)))
+        if (action->line_bytes ||
+            (action->op && (!can_fuse(action) || action->op->shape == HIFFT_PACK ||
+                            action->op->shape == HIFFT_REDUCE)))
             return false;
         has_columns |= action->window.axis == HIFFT_COLUMNS;
     }
@@ -221,7 +222,7 @@ static bool is_fused(const hifft_fuser *fuser, const hifft_route *route, int ind
         return action->window.matrix->place == fuser->place &&
                action->window.matrix->width <= UINT32_MAX &&
                (fusion->by_columns || !is_one_of_many_loads(route, index));
-    return !action->io;
+    return !action->line_bytes;
 }
 
 /* An emit would split a kernel, so it waits until the end if nothing else uses its buffer. */
@@ -231,9 +232,9 @@ static void list_actions(hifft_pass *pass, hifft_route *route) {
             route->actions[route->count++] = &pass->actions[i];
     for (int i = route->count - 2; i >= 0; i--) {
         hifft_action *emit = route->actions[i];
-        for (int j = i + 1;
-             j < route->count && emit->kind == HIFFT_ACTION_EMIT && !route->actions[j]->io &&
-             !(hifft_buffers_of(route->actions[j]) >> emit->buffer & 1);
+        for (int j = i + 1; j < route->count && emit->kind == HIFFT_ACTION_EMIT &&
+                            !route->actions[j]->line_bytes &&
+                            !(hifft_buffers_of(route->actions[j]) >> emit->buffer & 1);
              j++) {
             route->actions[j - 1] = route->actions[j];
             route->actions[j] = emit;

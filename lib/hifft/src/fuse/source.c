@@ -91,10 +91,19 @@ static const char *owner_of(const writer *out, int index) {
     return is_in_loop(out, index) ? "p.laps[lap]" : "p";
 }
 
+static bool is_quick(const writer *out, const hifft_op *op) {
+    return op->source.quick_function && out->tiling->group == 1 && !out->recipe->demand.keeps;
+}
+
 static void say_op(writer *out, int i, bool on_rungs) {
     const hifft_op *op = out->recipe->steps[i].op;
     const char *function = op->source.function, *owner = owner_of(out, i);
-    if (op->source.rows && on_rungs)
+    if (is_quick(out, op) && !on_rungs)
+        say(out,
+            "quickly(at, main, [&](site s) { return %s(&args%d, s); }, "
+            "[&](site s) { %s(&args%d, s); });\n",
+            op->source.quick_function, i, function, i);
+    else if (op->source.rows && on_rungs)
         say(out, "all_rows(at, main, [&](site s) { %s<GROUP>(&args%d, s); });\n",
             op->source.rows_function, i);
     else if (op->shape == HIFFT_PAIR)
@@ -158,11 +167,12 @@ static void say_butterfly(writer *out, const hifft_step *transform) {
         BUFFERS[transform->buffer]);
 }
 
-/* A pair's factor is a short formula, which is worth a copy for each leg. */
+/* A pair's factor and a quick form are short, and so are worth a copy for each leg. */
 static bool goes_on_rungs(const writer *out, sweep own) {
     for (const hifft_step *step = out->recipe->steps + own.first;
          step < out->recipe->steps + own.end; step++)
-        if (step->kind == HIFFT_STEP_APPLY && step->op->shape != HIFFT_PAIR)
+        if (step->kind == HIFFT_STEP_APPLY && step->op->shape != HIFFT_PAIR &&
+            !is_quick(out, step->op))
             return !out->recipe->demand.keeps;
     return false;
 }

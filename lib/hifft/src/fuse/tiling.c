@@ -53,7 +53,7 @@ static int registers_needed(const hifft_demand *demand, const hifft_tiling *tili
     int largest = 0;
     for (int i = 0; i < tiling->stages; i++)
         largest = (int)hifft_max(largest, tiling->radices[i]);
-    const int kept = demand->keeps ? 2 * tiling->radices[tiling->stages - 1] + 8 : 0;
+    const int kept = demand->keeps ? 3 * tiling->radices[tiling->stages - 1] / 2 : 0;
     return (int)hifft_max(2 * largest + 26 + kept, demand->group > 1 ? 64 + 4 * tiling->group : 48);
 }
 
@@ -87,7 +87,11 @@ static void weigh_threads(search *state, int threads) {
             return;
         const double idle = (double)(hifft_divide_up(items, threads) * threads) / items - 1;
         const double in_warps = (double)(hifft_divide_up(items, WARP) * WARP) / items;
-        trial->cost += (STAGE + 40.0 / radix) * in_warps + 10 * idle + (radix > 20 ? 4 : 0);
+        /* A short row has its ops in its first stage, which makes idle threads there dearer. */
+        const bool has_ops = i == 0 && !state->demand->by_columns && state->demand->group == 1 &&
+                             state->demand->teeth == state->demand->length;
+        trial->cost +=
+            (STAGE + 40.0 / radix) * in_warps + (has_ops ? 30 : 10) * idle + (radix > 20 ? 4 : 0);
     }
     /* Other blocks and warps hide the waits at barriers and for memory. */
     trial->cost += 40.0 / (trial->blocks * trial->blocks) + 12000.0 / (trial->blocks * threads);

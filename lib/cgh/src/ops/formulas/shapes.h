@@ -20,7 +20,11 @@
  *
  * For GPUs, an op on the main buffer alone may also have a template NAME_rows<ROWS> in NAME/rows.h.
  * It takes (args, site at), where `at.main` points at that column's values in ROWS rows. ROWS is a
- * power of two up to 8 that divides `at.row`, and some of the rows may lie outside the pass. */
+ * power of two up to 8 that divides `at.row`, and some of the rows may lie outside the pass.
+ *
+ * Such an op that has little to do at most sites may also have bool NAME_quick(args, site at). It
+ * either does all that the plain form would and returns true, or leaves the rest to that form. It
+ * should have no branch, so that a thread waits for the loads of all its values at once. */
 #ifndef CGH_FORMULAS_SHAPES_H
 #define CGH_FORMULAS_SHAPES_H
 

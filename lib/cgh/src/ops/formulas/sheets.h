@@ -39,6 +39,21 @@ CGH_INLINE bool covers(const cgh_layer_args *args, const cgh_placed_image *image
            (!image->planes.values || look_up(&image->planes, x, y) == (real)args->plane);
 }
 
+/* The opposite, with no branch. Where there is nothing to look up, it reads what is always there.
+ */
+CGH_INLINE bool misses_plane(const cgh_layer_args *args, site at) {
+    const cgh_placed_image *image = &args->HERE(on);
+    const uint32_t x = (uint32_t)(at.column - image->x.first), columns = (uint32_t)image->x.count,
+                   y = (uint32_t)(at.row - image->y.first), rows = (uint32_t)image->y.count;
+    const bool has_map = (image->planes.values != 0) & (columns > 0) & (rows > 0);
+    const cgh_map map = {has_map ? image->planes.values : image->amplitude,
+                         has_map ? image->planes.stride : 0, image->planes.top,
+                         has_map ? image->planes.x : image->x.low,
+                         has_map ? image->planes.y : image->y.low};
+    const real plane = look_up(&map, (int32_t)(x < columns ? x : 0), (int32_t)(y < rows ? y : 0));
+    return (x >= columns) | (y >= rows) | (has_map & (plane != (real)args->plane));
+}
+
 /* A backdrop lies behind every pixel that hides it completely. */
 CGH_INLINE bool has_backdrop(const cgh_layer_args *args, const cgh_placed_image *image, int32_t x,
                              int32_t y) {

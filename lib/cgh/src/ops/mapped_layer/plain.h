@@ -27,4 +27,10 @@ CGH_INLINE void mapped_layer_plain(const cgh_layer_args *args, site at) {
         store(at.main, plus(load(at.main), sum));
 }
 
+CGH_INLINE bool mapped_layer_quick(const cgh_layer_args *args, site at) {
+    if (!args->add)
+        store(at.main, complex_of(0, 0));
+    return misses_plane(args, at) & (args->fold == 1);
+}
+
 #endif

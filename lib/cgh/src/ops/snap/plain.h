@@ -25,7 +25,7 @@ CGH_INLINE real level_turns(const cgh_snap_args *args, int32_t cell) {
 
 CGH_INLINE complex_value level_light(const cgh_snap_args *args, real turns) {
     const complex_value light = phasor(turns);
-    return args->is_mask ? complex_of(light.re > 0 ? (real)1 : 0, 0) : light;
+    return args->is_mask ? complex_of(light.re > (real)0.5 ? (real)1 : 0, 0) : light;
 }
 
 CGH_INLINE void snap_plain(const cgh_snap_args *args, site at) {

@@ -24,7 +24,7 @@ void cgh_derive_transfer(void *arguments) {
     split(travelling / (1 + y_slope), own->y_bound[0]);
     split(weight / (1 + y_slope), own->y_bound[1]);
     const double iris_squared = whole - args->least_fz_squared / (unit * unit);
-    split(iris_squared < travelling ? iris_squared : -1, own->iris_squared);
+    split(fmin(iris_squared, travelling), own->iris_squared);
     split(args->distance * unit, own->distance);
     own->scale = (float)args->scale;
 }

@@ -12,6 +12,11 @@ CGH_INLINE wide joined(const float parts[2]) {
     return wide(parts[0], parts[1]);
 }
 
+CGH_INLINE wide lesser(wide a, wide b) {
+    const bool is_first = a <= b;
+    return wide(is_first ? a.high : b.high, is_first ? a.low : b.low);
+}
+
 /* The greatest bin whose square is at most `square`, or a negative number. A choice here would
  * become a branch, which the compiler repeats for every bin. */
 CGH_INLINE float last_bin_within(wide square) {
@@ -23,12 +28,10 @@ CGH_INLINE complex_value transfer(const cgh_transfer_args *args, int32_t bin_x, 
     const cgh_narrow_transfer *own = &args->narrow;
     const wide x_squared = wide((float)bin_x) * (float)bin_x;
     const wide left = joined(own->wave_number_squared) - x_squared * joined(own->x_weight);
-    float last_bin =
-        fminf(last_bin_within(joined(own->x_bound[0]) - x_squared * joined(own->x_bound[1])),
-              last_bin_within(joined(own->y_bound[0]) - x_squared * joined(own->y_bound[1])));
-    if (own->iris_squared[0] >= 0)
-        last_bin = fminf(last_bin, last_bin_within(joined(own->iris_squared) -
-                                                   x_squared * joined(own->x_weight)));
+    const float last_bin = last_bin_within(
+        lesser(lesser(joined(own->x_bound[0]) - x_squared * joined(own->x_bound[1]),
+                      joined(own->y_bound[0]) - x_squared * joined(own->y_bound[1])),
+               joined(own->iris_squared) - x_squared * joined(own->x_weight)));
 
     const float y = (float)bin_y, y_squared = __fmul_rn(y, y), high = left.high - y_squared;
     const float low = ((left.high - high) - y_squared) + (left.low - fmaf(y, y, -y_squared));

@@ -21,6 +21,27 @@ HIFFT_INLINE void each_site(const At &at, value (&main)[At::COUNT], value (&seco
             on_site(at.launch.origin + at.line_of(i), at.position_of(i), main[i], second[i], work);
 }
 
+// Tries the quick form on all the legs at once. The rest wait in their places in the tile, where
+// one copy of the plain form can reach them by number.
+template <class At, class Quick, class Plain>
+HIFFT_INLINE void quickly(const At &at, value (&main)[At::COUNT], Quick quick, Plain plain) {
+    const int row = at.launch.origin + at.line;
+    unsigned waiting = 0;
+    value spare = {};
+    HIFFT_UNROLL
+    for (int i = 0; i < At::COUNT; i++)
+        on_site(row, at.position_of(i), main[i], spare,
+                [&](site own) { waiting |= unsigned(!quick(own)) << i; });
+    if (!waiting)
+        return;
+    at.put(main);
+    _Pragma("unroll 1") for (; waiting; waiting &= waiting - 1) {
+        const int i = __ffs(waiting) - 1;
+        on_site(row, at.position_of(i), at.shared[i * At::STRIDE], spare, plain);
+    }
+    at.get(main);
+}
+
 // Another thread holds the opposite bin, so each bin goes with a spare one.
 template <class At, class Work>
 HIFFT_INLINE void each_bin(const At &at, value (&main)[At::COUNT], value (&second)[At::COUNT],
