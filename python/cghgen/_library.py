@@ -45,6 +45,7 @@ class COptions(Structure):
         ("option_names", POINTER(c_char_p)),
         ("sends_report", c_int),
         ("progress_interval", c_double),
+        ("mirror", c_int),
     ]
 
 

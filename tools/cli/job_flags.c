@@ -41,7 +41,7 @@ static const char *const option_names[] = {
     "threads", "--threads", "scratch", "--scratch",
     /* cgh-gen */
     "resume", "--resume", "schedule", "--schedule", "tile", "--tile", "settings", "--set",
-    "format", "--format", "frame_count", "--frames", "shard", "--shard",
+    "format", "--format", "frame_count", "--frames", "shard", "--shard", "mirror", "--mirror",
     /* cgh-reconstruct */
     "pitch", "--pitch", "wavelength", "--wavelength", "distances", "-z", "field", "--field",
     "max_size", "--max-size", "aperture", "--aperture", "viewpoint", "--view", "bits", "--bits",

@@ -96,6 +96,7 @@ typedef struct cgh_options {
     /* Above 0: `progress` is called only on the caller's own thread, and only after this many
      * seconds have passed since the start or its last call. Batches take none. */
     double progress_interval;
+    int mirror; /* nonzero: flip x in a mask file, .oas or .gds. Other outputs refuse it */
 } cgh_options;
 
 /* ---- Generating ---- */
@@ -160,7 +161,7 @@ typedef struct cgh_batch {
     const char *const *inputs;        /* scene files and folders of them, ending in NULL */
     const char *const *settings;      /* for every scene, ending in NULL */
     const char *folder;               /* for the holograms; it is made if it is missing */
-    const char *format;               /* "tif", the default, "png", "bmp" or "npy" */
+    const char *format;               /* "tif", the default, "png", "bmp", "npy", "oas" or "gds" */
     int64_t first_frame, frame_count; /* numbers for the %04d in file names; default: none */
     int shard, shard_count;           /* render only that share, counted from 0 */
     int skip_existing;                /* nonzero: keep an output whose recipe matches */
