@@ -159,6 +159,7 @@ struct cgh_scene {
     double reference[3]; /* z is 0 where there is none */
     double scale;        /* 0: the field's greatest amplitude */
     double iris;         /* 0 where there is none */
+    double relief_index; /* of the glass that is etched; 0 where there is no `relief` */
     int subframes;
     bool is_fine; /* its images are placed at half the pitch. No key sets this */
     /* Only an optimiser that lives between calls sets these, and no key does. */
@@ -289,6 +290,12 @@ static inline double cgh_pixel_place(const cgh_scene *scene, int axis, int64_t i
 /* Encodings that keep the field's real part, and so have a twin image. */
 static inline bool cgh_is_real(cgh_encoding encoding) {
     return encoding >= CGH_AMPLITUDE_ONLY;
+}
+
+/* Whether each level delays the light by one more equal share of a turn, as a step of glass does.
+ */
+static inline bool cgh_levels_are_even_delays(const cgh_scene *scene) {
+    return !scene->slm.conjugate && !scene->slm.lut->name && *scene->slm.phase_range == 2;
 }
 
 static inline bool cgh_uses_scale(const cgh_scene *scene) {

@@ -46,6 +46,20 @@ static void check_slm(const cgh_node *node) {
         cgh_refuse(&range, "expected either this or `lut`, which replaces it");
 }
 
+static void check_relief(const cgh_node *node) {
+    const cgh_scene *scene = node->reader->scene;
+    if (scene->encoding == CGH_BINARY)
+        cgh_refuse(node, "expected none with the encoding \"binary\", which is clear and opaque; "
+                         "\"binary-phase\" is the same pattern in relief");
+    else if (scene->encoding == CGH_COMPLEX || scene->encoding == CGH_AMPLITUDE_ONLY)
+        refuse_for_encoding(node);
+    else if (scene->colours > 1)
+        cgh_refuse(node, "expected none with three wavelengths: an etch depth suits only one");
+    else if (!cgh_levels_are_even_delays(scene))
+        cgh_refuse(node, "expected none with the `conjugate`, `lut` or `phase_range` of an `slm`, "
+                         "which change what a level means");
+}
+
 static bool uses_phase_range(const void *object) {
     const cgh_scene *scene = object;
     const cgh_file *lut = scene->slm.lut;
@@ -64,6 +78,13 @@ static const cgh_table off_axis_table = {.keys = (const cgh_key[]){
 static const cgh_table reference_table = {.keys = (const cgh_key[]){
     {"position", .type = &cgh_as_length, .member = {0, sizeof(double[3])}, CGH_TRIPLE,
      .required = "three lengths, [x, y, z]", .read = read_reference},
+    {0}}};
+
+static const cgh_table relief_table = {.check = check_relief, .keys = (const cgh_key[]){
+    {"index", .type = &cgh_as_number, .member = {0, sizeof(double)}, .least = 1,
+     .excludes_least = true, .most = 10, .expected = "a refractive index above 1 and up to 10",
+     .required = "the plate's refractive index, such as 1.46",
+     .about = "The plate's refractive index. It is used in air"},
     {0}}};
 
 static const cgh_table slm_table = {.check = check_slm, .keys = (const cgh_key[]){
@@ -268,6 +289,8 @@ static const cgh_key scene_keys[] = {
      .about = "The amplitude that is encoded as full. Default: the field's greatest"},
     {"slm", {20, 19}, &cgh_as_object, .table = &slm_table,
      .given = CGH_SLOT(cgh_scene, slm.present), .about = "A modulator's profile"},
+    {"relief", .type = &cgh_as_object, SCENE(relief_index), .table = &relief_table,
+     .optional = true, .about = "Puts heights and etch depths in the recipe"},
     {"iris", .type = &cgh_as_number, SCENE(iris), .optional = true, .excludes_least = true,
      .most = 1, .expected = "a fraction of the band, above 0 and at most 1",
      .about = "The diameter of the bench's Fourier filter, as a fraction of the band in x"},
