@@ -11,6 +11,7 @@ enum {
     KEY_SET = 0x200,
     KEY_SCHEDULE,
     KEY_TILE,
+    KEY_MIRROR,
     KEY_RESUME,
     KEY_FRAMES,
     KEY_FORMAT,
@@ -27,11 +28,15 @@ typedef struct generate_flags {
 } generate_flags;
 
 static const struct argp_option options[] = {
-    {"output", 'o', "FILE", 0, "The hologram: .tif, .png, .bmp or .npy. For a batch, a folder", 0},
+    {"output", 'o', "FILE", 0,
+     "The hologram: .tif, .png, .bmp or .npy, or a mask file: .oas (OASIS) or .gds (GDSII). For a "
+     "batch, a folder",
+     0},
     {"set", KEY_SET, "KEY=VALUE", 0,
      "Replace a scene value, as in layers.0.distance=12mm. VALUE is JSON or else text", 0},
     {"tile", KEY_TILE, "N", 0,
      "Write N x N files for a mask writer, and their positions in FILE.tiles.json", 0},
+    {"mirror", KEY_MIRROR, NULL, 0, "Flip x in a mask file, as the plate looks from its back", 0},
     {"schedule", KEY_SCHEDULE, SCHEDULES, 0,
      "fused, the default, sums layers as spectra; stepwise runs the seven steps in turn", 0},
     {"resume", KEY_RESUME, NULL, 0,
@@ -40,7 +45,7 @@ static const struct argp_option options[] = {
     {.doc = "Batches, of several scenes, folders of them or frames:"},
     {"frames", KEY_FRAMES, "FIRST:LAST", 0,
      "Render a frame for each number, which replaces %04d in the scene's file names", 0},
-    {"format", KEY_FORMAT, "tif|png|bmp|npy", 0, "Of the holograms (default: tif)", 0},
+    {"format", KEY_FORMAT, "tif|png|bmp|npy|oas|gds", 0, "Of the holograms (default: tif)", 0},
     {"skip-existing", KEY_SKIP_EXISTING, NULL, 0,
      "Keep a hologram whose scene and input files have not changed", 0},
     {"shard", KEY_SHARD, "I/N", 0, "Render every Nth hologram, from number I; the first is 0", 0},
@@ -83,7 +88,8 @@ static bool is_folder(const char *path) {
 }
 
 static bool names_an_image(const char *path) {
-    static const char *const extensions[] = {".tif", ".tiff", ".png", ".bmp", ".npy", NULL};
+    static const char *const extensions[] = {".tif", ".tiff", ".png", ".bmp",
+                                             ".npy", ".oas",  ".gds", NULL};
     const char *dot = strrchr(path, '.');
     for (const char *const *extension = extensions; dot && *extension; extension++)
         if (os_strcasecmp(dot, *extension) == 0)
@@ -123,6 +129,9 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
         break;
     case KEY_TILE:
         flags->job.options.tile = flag_integer(state, "--tile", text, 1, 1 << 28);
+        break;
+    case KEY_MIRROR:
+        flags->job.options.mirror = 1;
         break;
     case KEY_RESUME:
         flags->job.options.resume = CGH_RESUME;

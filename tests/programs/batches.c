@@ -71,7 +71,7 @@ static void a_dry_run_checks_and_writes_nothing(void **state) {
     add_scene("b", "'encoding': 'complex'");
     const outcome result = expect_exit(2, "%s in -o out/new --format png --dry-run", generate());
     assert_string_equal(result.output, "out/new/a.png\n");
-    assert_contains(result.errors, "a PNG or BMP cannot hold");
+    assert_contains(result.errors, "a PNG cannot hold");
     assert_false(exists("out"));
 }
 

@@ -23,7 +23,7 @@ static void bad_usage_is_status_2_with_the_cause(void **state) {
         {"cgh-gen scene.json", "-o holo.tif"},
         {"cgh-gen scene.json scene.json -o x.tif", "expected a folder"},
         {"cgh-gen absent.json -o x.tif", "absent.json: cannot open"},
-        {"cgh-gen scene.json -o x.jpg", ".tif, .png, .bmp or .npy"},
+        {"cgh-gen scene.json -o x.jpg", ".tif, .png, .bmp, .npy, .oas or .gds"},
         {"cgh-gen scene.json -o x.tif --frobnicate", "--frobnicate"},
         {"cgh-gen scene.json -o x.tif --device tpu", "auto|cpu|gpu|hybrid"},
         {"cgh-gen scene.json -o x.tif --threads 0", "--threads: found \"0\""},

@@ -1,5 +1,7 @@
 #include "existing.h"
 
+#include "formats/mask_file.h"
+#include "render/mask_order.h"
 #include "scene/recipe.h"
 #include "sources/maps.h"
 
@@ -29,6 +31,13 @@ static json_t *recipe_of_file(const char *path, cgh_raster *header) {
     return recipe;
 }
 
+static json_t *recipe_of_mask(const char *path, const cgh_mask_format *format) {
+    json_t *recipe = NULL;
+    if (cgh_mask_file_is_whole(path, format))
+        cgh_recipe_find(path, NULL, 0, &recipe, NULL);
+    return recipe;
+}
+
 bool cgh_is_foreign_image(const char *path) {
     cgh_raster header;
     json_t *recipe = recipe_of_file(path, &header);
@@ -52,6 +61,9 @@ static bool matches(const json_t *recipe, cgh_rendering *rendering) {
         return false;
     if (json_object_get(recipe, "continued") ||
         !has_member(recipe, "scene", cgh_scene_json(&rendering->scene)))
+        return false;
+    if (rendering->destination.layout.writer->mask &&
+        !has_member(recipe, "mask", cgh_mask_json(&rendering->destination)))
         return false;
     for (int i = 0; i < rendering->file_count; i++)
         if (cgh_file_digest(rendering->files[i], &rendering->digests[i], NULL) != CGH_OK)
@@ -77,7 +89,9 @@ bool cgh_output_is_current(cgh_rendering *rendering) {
     const int64_t tile = rendering->job.caller.options.tile;
     const int64_t *size = rendering->scene.size;
     cgh_raster header = {.width = size[CGH_X], .height = size[CGH_Y]};
-    json_t *recipe = tile ? recipe_of_tiles(path, tile)
+    const cgh_mask_format *mask = rendering->destination.layout.writer->mask;
+    json_t *recipe = tile   ? recipe_of_tiles(path, tile)
+                     : mask ? recipe_of_mask(path, mask)
                      : cgh_is_numbered(&rendering->destination.layout)
                          ? recipe_of_subframes(path, rendering->scene.subframes, &header)
                          : recipe_of_file(path, &header);

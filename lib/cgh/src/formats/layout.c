@@ -4,13 +4,16 @@
 #include <string.h>
 
 #include "base/names.h"
+#include "mask_file.h"
 
 /* The output formats, in the order that messages list them. The first is the default. */
-#define WRITERS(ROW)     \
-    ROW(cgh_tiff_writer) \
-    ROW(cgh_png_writer)  \
-    ROW(cgh_bmp_writer)  \
-    ROW(cgh_npy_writer)
+#define WRITERS(ROW)      \
+    ROW(cgh_tiff_writer)  \
+    ROW(cgh_png_writer)   \
+    ROW(cgh_bmp_writer)   \
+    ROW(cgh_npy_writer)   \
+    ROW(cgh_oasis_writer) \
+    ROW(cgh_gdsii_writer)
 
 #define DECLARE(writer) extern const cgh_writer writer;
 #define ADDRESS(writer) &(writer),
@@ -24,25 +27,55 @@ const cgh_writer *cgh_find_writer(const char *extension) {
     return NULL;
 }
 
-cgh_error cgh_list_extensions(const char *prefix) {
+static cgh_error list_extensions(bool with_masks, const char *prefix) {
     const char *extensions[CGH_COUNT(writers) + 1] = {0};
-    for (int i = 0; i < CGH_COUNT(writers); i++)
+    for (int i = 0, count = 0; i < CGH_COUNT(writers); i++)
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no row of the table is NULL */
-        extensions[i] = *writers[i]->extensions;
+        if (!writers[i]->mask || with_masks)
+            extensions[count++] = *writers[i]->extensions;
     return cgh_list_names(extensions, prefix);
 }
 
-cgh_status cgh_writer_of(const char *path, const cgh_writer **writer, cgh_error *error) {
+cgh_error cgh_list_extensions(const char *prefix) {
+    return list_extensions(true, prefix);
+}
+
+static const cgh_writer *find_by_path(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot ? cgh_find_writer(dot + 1) : NULL;
+}
+
+static cgh_status choose_writer(const char *path, bool with_masks, const cgh_writer **writer,
+                                cgh_error *error) {
     *writer = writers[0];
     if (!path)
         return CGH_OK;
-    const char *dot = strrchr(path, '.');
-    const cgh_writer *found = dot ? cgh_find_writer(dot + 1) : NULL;
-    if (!found)
+    const cgh_writer *found = find_by_path(path);
+    if (!found || (found->mask && !with_masks))
         return cgh_fail(error, CGH_INVALID, "%s: expected an output that ends in %s", path,
-                        cgh_list_extensions(".").message);
+                        list_extensions(with_masks, ".").message);
     *writer = found;
     return CGH_OK;
+}
+
+cgh_status cgh_hologram_writer_of(const char *path, const cgh_writer **writer, cgh_error *error) {
+    return choose_writer(path, true, writer, error);
+}
+
+cgh_status cgh_writer_of(const char *path, const cgh_writer **writer, cgh_error *error) {
+    return choose_writer(path, false, writer, error);
+}
+
+const cgh_mask_format *cgh_mask_format_of(const char *path) {
+    const cgh_writer *found = find_by_path(path);
+    return found ? found->mask : NULL;
+}
+
+double cgh_layout_bytes(const cgh_layout *layout) {
+    const cgh_mask_format *mask = layout->writer->mask;
+    const double row_bytes = mask ? (double)layout->width * layout->mask.bits * mask->usual_bytes
+                                  : (double)cgh_stored_row_bytes(layout);
+    return row_bytes * (double)layout->height * (double)cgh_stored_pages(layout);
 }
 
 os_path cgh_numbered_path(const char *path, int64_t page) {
@@ -53,24 +86,21 @@ os_path cgh_numbered_path(const char *path, int64_t page) {
     return numbered;
 }
 
-static cgh_status refuse_complex(cgh_error *error) {
-    const char *able[CGH_COUNT(writers) + 1] = {0}, *unable[CGH_COUNT(writers) + 1] = {0};
-    for (int i = 0, able_count = 0, unable_count = 0; i < CGH_COUNT(writers); i++) {
+static cgh_status refuse_complex(const cgh_writer *writer, cgh_error *error) {
+    const char *able[CGH_COUNT(writers) + 1] = {0};
+    for (int i = 0, count = 0; i < CGH_COUNT(writers); i++)
         if (writers[i]->holds_complex)
-            able[able_count++] = *writers[i]->extensions;
-        else
-            unable[unable_count++] = writers[i]->name;
-    }
+            able[count++] = *writers[i]->extensions;
     return cgh_fail(error, CGH_INVALID,
                     "encoding: found \"complex\", which a %s cannot hold; expected an output that "
                     "ends in %s",
-                    cgh_list_names(unable, "").message, cgh_list_names(able, ".").message);
+                    writer->name, cgh_list_names(able, ".").message);
 }
 
 cgh_status cgh_check_samples(const cgh_layout *layout, int bits, cgh_error *error) {
     const cgh_writer *writer = layout->writer;
     if (cgh_sample_is_complex(layout->sample))
-        return writer->holds_complex ? CGH_OK : refuse_complex(error);
+        return writer->holds_complex ? CGH_OK : refuse_complex(writer, error);
     if (writer->most_bits && bits > writer->most_bits)
         return cgh_fail(error, CGH_INVALID, "bits: found %d; expected at most %d in a %s", bits,
                         writer->most_bits, writer->name);

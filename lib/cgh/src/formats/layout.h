@@ -8,6 +8,16 @@
 
 typedef struct cgh_writer cgh_writer;
 typedef struct cgh_output cgh_output;
+typedef struct cgh_mask_format cgh_mask_format;
+
+/* What only a mask file needs. */
+typedef struct cgh_mask_settings {
+    int bits;
+    int threads; /* that may draw it; at least 1 when it is opened */
+    bool is_mirrored;
+    int64_t corner[2]; /* a tile's lower left, in pixels from the plate's */
+    cgh_text cell;     /* the name of its one cell, of up to 32 characters */
+} cgh_mask_settings;
 
 typedef struct cgh_layout {
     const cgh_writer *writer;
@@ -18,6 +28,7 @@ typedef struct cgh_layout {
     bool is_picture;  /* for people to look at: marked as sRGB, and worth compressing */
     double pitch[2];  /* metres a pixel */
     const char *text; /* ASCII; may be NULL */
+    cgh_mask_settings mask;
 } cgh_layout;
 
 /* An output format. Its own file defines it, and the table in layout.c lists it. */
@@ -32,6 +43,8 @@ struct cgh_writer {
     bool holds_complex;        /* it can store complex samples */
     bool holds_bits;           /* it packs a bilevel image eight pixels to a byte */
     int most_bits;             /* of an integer level; 0 if the format sets no limit */
+    /* NULL unless it is a mask file, which holds rectangles in place of pixels. */
+    const cgh_mask_format *mask;
 
     /* The rest is called through cgh_check_file_size and output.h. */
 
@@ -51,8 +64,12 @@ struct cgh_writer {
 /* In any letter case, and without the dot. NULL if no format has it. */
 const cgh_writer *cgh_find_writer(const char *extension);
 /* By the path's extension. A NULL path gives the default, which holds any hologram. */
+cgh_status cgh_hologram_writer_of(const char *path, const cgh_writer **writer, cgh_error *error);
+/* The same for any other image, which cannot be a mask file. */
 cgh_status cgh_writer_of(const char *path, const cgh_writer **writer, cgh_error *error);
-/* "tif, png, bmp or npy", with `prefix` before each. */
+/* NULL unless the path has a mask file's extension. */
+const cgh_mask_format *cgh_mask_format_of(const char *path);
+/* "tif, png, bmp" and so on for a hologram, with `prefix` before each. */
 cgh_error cgh_list_extensions(const char *prefix);
 
 /* A format of one page takes several as files, and "view.png" gives "view-0001.png" for page 0. */
@@ -85,10 +102,16 @@ static inline int64_t cgh_stored_row_bytes(const cgh_layout *layout) {
     return layout->width * cgh_sample_bytes(layout->sample) * cgh_stored_channels(layout);
 }
 
-/* Of the pixels alone, uncompressed. */
-static inline double cgh_layout_bytes(const cgh_layout *layout) {
-    return (double)cgh_stored_row_bytes(layout) * (double)layout->height *
-           (double)cgh_stored_pages(layout);
+/* Of the pixels alone, uncompressed. For a mask file it is an estimate. */
+double cgh_layout_bytes(const cgh_layout *layout);
+
+/* Where `size` pixels from that row and column have their lower left corner in a mask file, in
+ * pixels right and up from its origin. */
+static inline void cgh_place_in_mask(const cgh_layout *layout, int64_t top, int64_t left,
+                                     const int64_t size[2], int64_t corner[2]) {
+    corner[CGH_X] = layout->mask.corner[CGH_X] +
+                    (layout->mask.is_mirrored ? layout->width - left - size[CGH_X] : left);
+    corner[CGH_Y] = layout->mask.corner[CGH_Y] + layout->height - top - size[CGH_Y];
 }
 
 #endif

@@ -21,7 +21,7 @@ bool cgh_is_sidecar(const char *path) {
         return false;
     *ending = '\0';
     const cgh_writer *writer;
-    return cgh_writer_of(image.text, &writer, NULL) == CGH_OK && writer->has_sidecar;
+    return cgh_hologram_writer_of(image.text, &writer, NULL) == CGH_OK && writer->has_sidecar;
 }
 
 static cgh_status write_sidecar(cgh_output *output, const char *path, uint32_t tag,
@@ -148,9 +148,12 @@ cgh_status cgh_output_fill(cgh_output *output, const cgh_assembly *from, cgh_err
             for (int64_t i = 0; i < span.count; i++)
                 gather_row(layout, from, page, top + i, lines + i * stride);
             written = cgh_output_write(output, page, span, lines, stride);
+            written = written && !(from->caller && cgh_is_cancelled(from->caller, 1));
         }
     }
     free(lines);
+    if (from->caller && from->caller->has_cancelled)
+        return cgh_fail(error, CGH_CANCELLED, "cancelled");
     CGH_TRY(cgh_store_check(from->store, error));
     return cgh_output_finish(output, error);
 }

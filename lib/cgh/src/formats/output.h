@@ -2,6 +2,7 @@
 #ifndef CGH_OUTPUT_H
 #define CGH_OUTPUT_H
 
+#include "base/caller.h"
 #include "layout.h"
 #include "staged_file.h"
 #include "store.h"
@@ -24,6 +25,7 @@ cgh_status cgh_output_join(const char *path, cgh_staging staging, const cgh_layo
 typedef struct cgh_assembly {
     cgh_store *store;
     int64_t offset, stride, colour_stride;
+    cgh_caller *caller; /* who may cancel a long write; it may be NULL */
 } cgh_assembly;
 
 /* Writes a whole file of one page, and finishes it. */

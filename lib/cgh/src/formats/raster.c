@@ -38,6 +38,8 @@ static const struct {
                      {"an HDF5 file", "\x89HDF", 0},
                      {"a FITS file", "SIMPLE  =", 0},
                      {"a Radiance picture", "#?RAD", 0},
+                     {"an OASIS mask file", "%SEMI-OA", 0},
+                     {"a GDSII mask file", "\x1C\1\2", 7},
                      {"a .mat file", "MATLAB", 0},
                      {"a .npz or other zip file", "PK\3\4", 0}};
 

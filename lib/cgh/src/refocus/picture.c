@@ -177,6 +177,7 @@ cgh_status cgh_pictures_write(cgh_pictures *pictures, size_t first, int colours,
                               0.5);
     cgh_store store = {.memory = (char *)pictures->sums};
     return cgh_output_fill(
-        output, &(cgh_assembly){&store, 0, pictures->width, pictures->width * pictures->height},
+        output,
+        &(cgh_assembly){&store, 0, pictures->width, pictures->width * pictures->height, NULL},
         error);
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mask_order.h"
+
 enum { MOST_TILES = 1 << 16, TILE_RECORD_BYTES = 16 << 10, FILLING_BYTES = 1 << 20 };
 
 static int64_t row_bytes(const cgh_layout *layout) {
@@ -19,7 +21,7 @@ static int64_t tiles_along(const cgh_destination *destination, int64_t pixels) {
                : 1;
 }
 
-static cgh_status check_format(const cgh_destination *destination, const cgh_scene *scene) {
+static cgh_status check_format(cgh_destination *destination, const cgh_scene *scene) {
     const cgh_layout *layout = &destination->layout;
     const int64_t tile = destination->job->caller.options.tile;
     cgh_error *error = destination->job->caller.error;
@@ -27,6 +29,8 @@ static cgh_status check_format(const cgh_destination *destination, const cgh_sce
         cgh_add_context(error, "%s", scene->file);
         return CGH_INVALID;
     }
+    if (layout->writer->mask)
+        return cgh_prepare_mask(destination, scene);
     if (tile && cgh_is_numbered(layout))
         return cgh_fail(
             error, CGH_INVALID, "%s: a %s holds one subframe; expected .tif or .npy with %s",
@@ -69,6 +73,7 @@ cgh_status cgh_destination_choose(cgh_destination *destination, cgh_job *job,
     const char *path = target.path;
     *destination =
         (cgh_destination){.job = job,
+                          .scene = scene,
                           .path = path,
                           .layout = {.width = scene->size[CGH_X],
                                      .height = scene->size[CGH_Y],
@@ -77,7 +82,12 @@ cgh_status cgh_destination_choose(cgh_destination *destination, cgh_job *job,
                                      .sample = cgh_hologram_sample(scene),
                                      .pitch = {scene->pitch[CGH_X], scene->pitch[CGH_Y]}}};
     cgh_layout *layout = &destination->layout;
-    CGH_TRY(cgh_writer_of(path, &layout->writer, job->caller.error));
+    CGH_TRY(cgh_hologram_writer_of(path, &layout->writer, job->caller.error));
+    if (job->caller.options.mirror && !layout->writer->mask && (path || target.buffer))
+        return cgh_fail(job->caller.error, CGH_INVALID,
+                        "%s is for a mask file, .oas or .gds; the scene's `slm.flip` mirrors any "
+                        "other hologram",
+                        CGH_NAME(&job->caller, "mirror"));
     if (target.buffer) {
         destination->is_assembled = true;
         destination->pixels.memory = target.buffer;
@@ -175,7 +185,7 @@ cgh_status cgh_destination_add_file(cgh_destination *destination, const char *pa
     const int64_t stride = row_bytes(&destination->layout);
     const cgh_assembly from = {&destination->pixels,
                                top * stride + left * cgh_sample_bytes(layout->sample), stride,
-                               stride * destination->layout.height};
+                               stride * destination->layout.height, &destination->job->caller};
     return cgh_output_fill(*output, &from, destination->job->caller.error);
 }
 
@@ -215,7 +225,19 @@ static cgh_status reopen_shared_store(cgh_destination *destination) {
                           job->caller.error);
 }
 
+static cgh_status count_mask_threads(cgh_destination *destination) {
+    cgh_job *job = destination->job;
+    /* Levels that are only being saved have had no plan. */
+    if (!job->plan.threads)
+        CGH_TRY(cgh_survey_machine(&job->resources, &job->caller, destination->path));
+    destination->layout.mask.threads =
+        job->plan.threads ? job->plan.threads : job->resources.machine.threads;
+    return CGH_OK;
+}
+
 cgh_status cgh_destination_open(cgh_destination *destination, const char *recipe) {
+    if (destination->layout.writer->mask)
+        CGH_TRY(count_mask_threads(destination));
     cgh_layout layout = destination->layout;
     layout.text = recipe;
     const cgh_options *options = &destination->job->caller.options;

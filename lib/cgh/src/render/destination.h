@@ -1,7 +1,7 @@
 /* Where a hologram's rows go. They stream to one file where they can. A hologram whose recipe
  * waits for all its colours, or that has subframes or tiles, is put together in a store first. So
- * is one for the caller's buffer, which is then that store, and a PNG that several runs or ranks
- * make. */
+ * is one for the caller's buffer, which is then that store, and a PNG or a mask file that several
+ * runs or ranks make. */
 #ifndef CGH_DESTINATION_H
 #define CGH_DESTINATION_H
 
@@ -11,6 +11,7 @@
 
 typedef struct cgh_destination {
     cgh_job *job;
+    const cgh_scene *scene;
     const char *path; /* NULL for a buffer, and perhaps in a dry run */
     cgh_layout layout;
     bool is_assembled;

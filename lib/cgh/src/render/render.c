@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/parallel.h"
+#include "mask_order.h"
 #include "run/ranks.h"
 #include "scene/recipe.h"
 
@@ -27,6 +28,8 @@ static cgh_status open_destination(cgh_rendering *rendering) {
     const cgh_bounds *target = &rendering->sources.total.bounds;
     const bool recorded =
         cgh_encoder_record(&rendering->encoder, findings) &&
+        cgh_record_mask(&rendering->destination, findings) &&
+        cgh_record_relief(&rendering->scene, findings) &&
         (!rendering->history || !json_object_set(findings, "continued", rendering->history)) &&
         (!rendering->scene.far.present ||
          !json_object_set_new(findings, "target",
@@ -134,7 +137,7 @@ cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene,
     CGH_TRY(
         cgh_sources_survey(&rendering->sources, &rendering->scene, &job->caller, &problem->needs));
     cgh_charge(&job->meter, CGH_STEP_READ);
-    problem->needs.held_bytes += description_bytes(scene->description);
+    problem->needs.held_bytes += description_bytes(scene->description) + cgh_relief_bytes(scene);
     problem->needs.input_files = rendering->file_count;
     problem->declare = declare;
     problem->write = write_program;

@@ -33,6 +33,10 @@ static cgh_status write_tile(cgh_destination *destination, int64_t row, int64_t 
     cgh_layout layout = *whole;
     layout.width = cgh_min(job->caller.options.tile, whole->width - left);
     layout.height = cgh_min(job->caller.options.tile, whole->height - top);
+    cgh_place_in_mask(whole, top, left, (int64_t[]){layout.width, layout.height},
+                      layout.mask.corner);
+    snprintf(layout.mask.cell.text, sizeof layout.mask.cell.text, "HOLOGRAM_R%04d_C%04d",
+             (int)row + 1, (int)column + 1);
     char *path = tile_path(destination->path, row, column);
     if (!path)
         return cgh_out_of_memory(job->caller.error);

@@ -89,7 +89,7 @@ void cgh_announce_plan(cgh_job *job, const cgh_layout *layout) {
             "GPU memory    %s\n"
             "scratch       %s\n"
             "progress      %s\n"
-            "output        %s\n"
+            "output        %s%s\n"
             "expected time %s",
             problem->size[CGH_X], problem->size[CGH_Y], problem->grid[CGH_X], problem->grid[CGH_Y],
             problem->lit_columns, cgh_device_text(job).message,
@@ -98,6 +98,6 @@ void cgh_announce_plan(cgh_job *job, const cgh_layout *layout) {
             plan->cpu_lines, plan->gpu_block_bytes >> 20, cgh_bytes_text(plan->host_bytes).text,
             cgh_bytes_text(plan->gpu_bytes).text, cgh_bytes_text(plan->scratch_bytes).text,
             choice->keeps_progress ? "kept, so that a killed run can resume" : "not kept",
-            cgh_bytes_text(cgh_layout_bytes(layout)).text,
+            layout->writer->mask ? "about " : "", cgh_bytes_text(cgh_layout_bytes(layout)).text,
             duration_text(cgh_expected_seconds(plan)).text);
 }

@@ -39,7 +39,8 @@ cgh_status cgh_job_protect(const cgh_job *job, const char *output_path) {
     CGH_TRY(refuse_clash(job, report, NULL));
     CGH_TRY(refuse_clash(job, output_path, report));
     const cgh_writer *writer;
-    if (cgh_writer_of(output_path, &writer, NULL) != CGH_OK || !output_path || !writer->has_sidecar)
+    if (cgh_hologram_writer_of(output_path, &writer, NULL) != CGH_OK || !output_path ||
+        !writer->has_sidecar)
         return CGH_OK;
     char *sidecar = cgh_sidecar_path(output_path);
     const cgh_status status =
