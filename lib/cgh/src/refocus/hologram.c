@@ -14,6 +14,11 @@ static cgh_status read_header(const char *path, int64_t memory, cgh_raster *rast
     *raster = (cgh_raster){0};
     if (!path)
         return cgh_refuse_null(error, "`hologram_path`");
+    if (cgh_mask_format_of(path))
+        return cgh_fail(error, CGH_INVALID,
+                        "%s: a mask file is not read back; render the same scene to a .tif, which "
+                        "has the same levels, and use that",
+                        path);
     /* Subframes are found by the name that they were rendered to, too. */
     const os_path first = cgh_numbered_path(path, 0);
     path = !os_exists(path) && os_exists(first.text) ? first.text : path;
@@ -168,9 +173,12 @@ void cgh_opened_free(cgh_opened *hologram) {
 cgh_status cgh_describe(const char *hologram_path, const cgh_options *options, cgh_error *error) {
     cgh_options own;
     CGH_TRY(cgh_read_sized(&own, sizeof own, options, error));
-    cgh_raster raster;
-    json_t *facts;
-    cgh_status status = read_header(hologram_path, own.memory, &raster, &facts, error);
+    cgh_raster raster = {0};
+    json_t *facts = NULL;
+    if (hologram_path && cgh_mask_format_of(hologram_path) && os_exists(hologram_path))
+        CGH_TRY(cgh_recipe_find(hologram_path, NULL, own.memory, &facts, error));
+    cgh_status status =
+        facts ? CGH_OK : read_header(hologram_path, own.memory, &raster, &facts, error);
     if (status == CGH_OK && !facts)
         facts = json_pack("{sn s[II] ss si}", "recipe", "size", (json_int_t)raster.width,
                           (json_int_t)raster.height, "dtype", cgh_npy_types[raster.sample], "bits",

@@ -77,9 +77,9 @@ static cgh_status check_view(cgh_refocusing *state, bool takes_pictures) {
                         "%s is for .png pictures; .npy and .tif keep the full resolution",
                         CGH_NAME(caller, "max_size"));
     if (view->max_size < 0 || !(view->aperture >= 0 && view->aperture <= 1) ||
-        state->job.caller.options.tile)
+        state->job.caller.options.tile || state->job.caller.options.mirror)
         return cgh_fail(error, CGH_INVALID,
-                        "expected a positive %s, an %s of at most 1 and no tiles",
+                        "expected a positive %s, an %s of at most 1 and no tiles or mirror",
                         CGH_NAME(caller, "max_size"), CGH_NAME(caller, "aperture"));
     if (view->oversample < 0 || view->oversample > 2)
         return cgh_fail(error, CGH_INVALID, "%s: found %d; expected 1 or 2",

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "hologram.h"
-#include "render/destination.h"
+#include "render/mask_order.h"
 #include "scene/recipe.h"
 
 /* Another program's hologram keeps its channels. */
@@ -119,7 +119,8 @@ static cgh_status save(saving *state, const cgh_hologram *given, const char *pat
         CGH_TRY(read_levels(hologram, &(cgh_result){.array = &state->copy}, &job->caller));
     }
     CGH_TRY(check_levels(hologram, levels, error));
-    if (!(state->recipe = cgh_json_dump(hologram->recipe, JSON_ENSURE_ASCII)))
+    if (!cgh_record_mask(destination, hologram->recipe) ||
+        !(state->recipe = cgh_json_dump(hologram->recipe, JSON_ENSURE_ASCII)))
         return cgh_out_of_memory(error);
     destination->is_assembled = true;
     destination->pixels.memory = levels->data;
