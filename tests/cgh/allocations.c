@@ -97,6 +97,8 @@ static void rendering_survives_any_failed_allocation(void **state) {
     write_rich_scene();
     for (int i = 0; i < COUNT(outputs); i++)
         fail_each_allocation(load_and_render, output_name = outputs[i]);
+    write_scene("'size': [12, 8], 'encoding': 'phase', 'bits': 2, 'relief': {'index': 1.5}", "");
+    fail_each_allocation(load_and_render, output_name = "h.oas");
 }
 
 static void optimising_survives_any_failed_allocation(void **state) {

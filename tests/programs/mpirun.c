@@ -50,6 +50,14 @@ static void ranks_write_tiles(void **state) {
     assert_same_hologram("h-r0002-c0002.tif", "expected-r0002-c0002.tif");
 }
 
+static void ranks_write_a_mask_file(void **state) {
+    write_noise("image.npy", 90, 70, 0, 1);
+    write_scene("'size': [90, 70], 'encoding': 'binary'", "'phase': 'random'");
+    render_to("expected.oas");
+    expect_on_ranks(0, 2, "-o h.oas");
+    assert_true(same_bytes("h.oas", "expected.oas"));
+}
+
 /* Each rank keeps a quarter of what it has computed, and sends the rest. */
 static void traffic_follows_the_model_and_memory_is_shared(void **state) {
     enum { SIDE = 4096 };
@@ -119,6 +127,6 @@ static void ranks_that_cannot_share_memory_send_messages(void **state) {
 }
 
 RUN_SUITE(TEST(any_number_of_ranks_equals_one_process), TEST(ranks_write_tiles),
-          TEST(traffic_follows_the_model_and_memory_is_shared),
+          TEST(ranks_write_a_mask_file), TEST(traffic_follows_the_model_and_memory_is_shared),
           TEST(a_failure_on_one_rank_ends_them_all),
           TEST(ranks_that_cannot_share_memory_send_messages))
