@@ -90,9 +90,11 @@ class Hologram:
             self._report = dict(json.loads(self._report))
         return self._report
 
-    def save(self, path: _values.FilePath) -> None:
-        """Writes the levels and the recipe, as a .tif, .png, .bmp or .npy file."""
-        Job({}).run(lib.cgh_hologram_save, self._c(), _values.path("path", path))
+    def save(self, path: _values.FilePath, *, mirror: bool = False) -> None:
+        """Writes the levels and the recipe, as a .tif, .png, .bmp or .npy file, or as a mask file:
+        .oas or .gds. `mirror` flips x in a mask file.
+        """
+        Job({}, mirror).run(lib.cgh_hologram_save, self._c(), _values.path("path", path))
 
     def refocus(
         self, distance: _values.Lengths | None = None, **options: Unpack[ViewOptions]

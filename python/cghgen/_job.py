@@ -82,8 +82,9 @@ class Job:
     _bar: Bar | None = None
     _caption = b""
 
-    def __init__(self, options: Mapping[str, Any]) -> None:
+    def __init__(self, options: Mapping[str, Any], mirror: bool = False) -> None:
         self._c = _library.COptions.from_buffer_copy(_DEFAULTS)
+        self._c.mirror = bool(mirror)
         for name, value in options.items():
             if name == "progress":
                 self._progress = value

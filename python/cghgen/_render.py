@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 
 
 def render(
-    scene: SceneSource, out: _values.FilePath | None = None, **options: Unpack[Options]
+    scene: SceneSource,
+    out: _values.FilePath | None = None,
+    *,
+    mirror: bool = False,
+    **options: Unpack[Options],
 ) -> Hologram:
     """Makes the hologram of a scene.
 
@@ -25,12 +29,14 @@ def render(
         for any file, `points` and `spots` may be arrays with a row for each, and paths start from
         the working folder.
     out: A .tif, .png, .bmp or .npy file to stream the hologram to, at any size. The result then
-        stands for that file, as from `load`. By default the hologram is made in memory.
+        stands for that file, as from `load`. By default the hologram is made in memory. It may
+        also be a mask file, .oas or .gds, of which the result has only the recipe and the report.
+    mirror: Flips x in a mask file.
 
     The other keywords are those in `Options`: device, threads, memory, gpu_memory, scratch and
     progress.
     """
-    job, parsed = Job(options), Scene(scene)
+    job, parsed = Job(options, mirror), Scene(scene)
     if out is None:
         levels = Result()
         job.run(lib.cgh_render_array, parsed.c, levels.c, reports=True)
