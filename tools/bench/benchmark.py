@@ -17,6 +17,7 @@ from pathlib import Path
 
 from beyond import beyond_rows
 from harness import Bench, Row
+from masks import mask_rows
 from video import video_rows
 
 DEFAULTS = "--set padding=auto --set band_limit=true"
@@ -88,7 +89,8 @@ def main() -> int:
         if not on_gpu:
             print("No GPU: its rows are skipped.\n")
         print("| Work | Seconds | Peers: seconds (times as long) |\n|---|---|---|")
-        for row in [*on_gpu, *beyond_rows(bench, bool(on_gpu)), *cpu_rows(bench)]:
+        others = [*beyond_rows(bench, bool(on_gpu)), *mask_rows(bench, bool(on_gpu))]
+        for row in [*on_gpu, *others, *cpu_rows(bench)]:
             if not re.search(arguments.only, row.name):
                 continue
             try:
