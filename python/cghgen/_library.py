@@ -89,6 +89,10 @@ class CView(Structure):
         ("oversample", c_int),
         ("focal_length", c_double),
         ("far_field", c_int),
+        ("eyes", POINTER(c_double)),
+        ("eye_count", c_size_t),
+        ("pupil", c_double),
+        ("spectrum", c_double),
     ]
 
 

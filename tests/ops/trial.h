@@ -4,6 +4,7 @@
 #define TEST_TRIAL_H
 
 #include "check.h"
+#include "ops/eye_ops.h"
 #include "ops/far_ops.h"
 #include "ops/fit_ops.h"
 #include "ops/search_ops.h"

@@ -46,7 +46,8 @@ static const char *const option_names[] = {
     "pitch", "--pitch", "wavelength", "--wavelength", "distances", "-z", "field", "--field",
     "max_size", "--max-size", "aperture", "--aperture", "viewpoint", "--view", "bits", "--bits",
     "iris", "--iris", "oversample", "--oversample", "as_lit", "--as-lit", "angle", "--angle",
-    "focal_length", "--focal-length", "compare", "--compare",
+    "focal_length", "--focal-length", "compare", "--compare", "region", "--region",
+    "eyes", "--eye", "pupil", "--pupil", "spectrum", "--spectrum",
     // clang-format on
     NULL};
 

@@ -196,6 +196,12 @@ typedef struct cgh_view {
      * as they are for a hologram whose recipe has a far field. */
     double focal_length;
     int far_field; /* nonzero: refuse a hologram that has no far field, and no focal length above */
+    /* Shows the lit plate as eyes see it. Each is three numbers: x, y and its distance in front.
+     * The views are each eye's distances in turn; default: one, midway between the scene's. */
+    const double *eyes;
+    size_t eye_count;
+    double pupil;    /* its diameter; default 4 mm */
+    double spectrum; /* an LED's full width at half maximum; default: a laser */
 } cgh_view;
 
 /* `view` and `options` may be NULL. */

@@ -1,4 +1,5 @@
 /* Makes a hifft_op of each line of table.h. */
+#include "ops/eye_ops.h"
 #include "ops/far_ops.h"
 #include "ops/fit_ops.h"
 #include "ops/search_ops.h"

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/base.h"
+#include "ops/eye_ops.h"
 #include "ops/far_ops.h"
 #include "ops/fit_ops.h"
 #include "ops/formulas/shapes.h"

@@ -3,6 +3,7 @@
 #ifndef CGH_DRIVERS_GPU_H
 #define CGH_DRIVERS_GPU_H
 
+#include "ops/eye_ops.h"
 #include "ops/far_ops.h"
 #include "ops/fit_ops.h"
 #include "ops/formulas/shapes.h"

@@ -43,12 +43,15 @@ CGH_INLINE real beam_at(const cgh_beam_args *beam, int32_t row, int32_t column) 
            (beam->has_image ? down[beam->height + (int64_t)row * beam->width + column] : 1);
 }
 
-CGH_INLINE real carrier_turns(const cgh_carrier *carrier, bool curved, row_number row,
-                              int32_t column) {
+CGH_INLINE real sphere_turns(const cgh_carrier *carrier, row_number row, int32_t column) {
     const wide x = (wide)column * carrier->pitch[0] - carrier->source[0],
                y = (wide)row * carrier->pitch[1] - carrier->source[1], z = carrier->source[2];
-    const real sphere =
-        curved ? wrapped(wide_root(x * x + y * y + z * z) * carrier->turns_per_metre) : 0;
+    return wrapped(wide_root(x * x + y * y + z * z) * carrier->turns_per_metre);
+}
+
+CGH_INLINE real carrier_turns(const cgh_carrier *carrier, bool curved, row_number row,
+                              int32_t column) {
+    const real sphere = curved ? sphere_turns(carrier, row, column) : 0;
     return tilt_turns(carrier->tilt, row, column) + sphere;
 }
 
