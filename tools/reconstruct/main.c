@@ -13,6 +13,9 @@ enum {
     KEY_VIEW,
     KEY_APERTURE,
     KEY_AS_LIT,
+    KEY_EYE,
+    KEY_PUPIL,
+    KEY_SPECTRUM,
     KEY_COMPARE,
     KEY_FAR_FIELD,
     KEY_FOCAL_LENGTH,
@@ -30,7 +33,7 @@ typedef struct reconstruct_flags {
     job_flags job;
     cgh_view view;
     bool info, shapes_a_view;
-    double angle[2], viewpoint[2], distances[MOST_DISTANCES];
+    double angle[2], viewpoint[2], distances[MOST_DISTANCES], eyes[3 * MOST_DISTANCES];
 } reconstruct_flags;
 
 static const struct argp_option options[] = {
@@ -48,7 +51,15 @@ static const struct argp_option options[] = {
     {"aperture", KEY_APERTURE, "FRACTION", 0,
      "How much of the band to keep on each axis (default 1, or 0.25 with --view)", 0},
     {"as-lit", KEY_AS_LIT, NULL, 0,
-     "Leave in the carrier, the zero order and the twin, as the bench does", 0},
+     "Leave in the carrier, the zero order and the twin, as a screen there shows them", 0},
+    {"eye", KEY_EYE, "X,Y,Z", 0,
+     "Show the lit plate as an eye sees it from X right, Y down and Z in front, such as "
+     "-30mm,0,300mm. Repeat it for more viewpoints",
+     0},
+    {"pupil", KEY_PUPIL, "LENGTH", 0, "The diameter of that eye's pupil (default 4mm)", 0},
+    {"spectrum", KEY_SPECTRUM, "WIDTH", 0,
+     "Light the plate for that eye with an LED of this full width at half maximum, such as 30nm",
+     0},
     {"compare", KEY_COMPARE, "IMAGE", 0, "Print the PSNR and SSIM of each view against an image",
      0},
     {"far-field", KEY_FAR_FIELD, NULL, 0,
@@ -69,7 +80,8 @@ static const struct argp_option options[] = {
 static const char description[] =
     "Refocuses a hologram, so that the layer at a distance comes back sharp.\v"
     "  cgh-reconstruct holo.tif -o view.png     view-0001.png, ...: each layer\n"
-    "  cgh-reconstruct holo.tif -z 10mm:15mm:11 -o stack.npy\n\n"
+    "  cgh-reconstruct holo.tif -z 10mm:15mm:11 -o stack.npy\n"
+    "  cgh-reconstruct plate.tif --eye -30mm,0,300mm --eye 30mm,0,300mm -o eye.png\n\n"
     "Exit status: 0 done; 1 failed, or does not fit the machine; 2 bad usage or input file.";
 
 static double flag_length(const struct argp_state *state, const char *flag, const char *text) {
@@ -114,6 +126,21 @@ static void add_distances(const struct argp_state *state, char *text, reconstruc
     const bool has_units = strpbrk(text, "mM");
     while (text)
         add_range(state, os_strsep(&text, ","), has_units, flags);
+}
+
+/* Bare numbers are metres, so they are a slip among units, and so is an eye at 300. */
+static void add_eye(const struct argp_state *state, const char *text, reconstruct_flags *flags) {
+    static const char expected[] = "X,Y,Z with units, such as -30mm,0,300mm";
+    char *items[3];
+    flag_items(state, "--eye", text, ',', items, 3, 3, expected);
+    if (flags->view.eye_count == MOST_DISTANCES)
+        refuse_flag(state, "--eye", text, "at most 9999 eyes");
+    double *eye = flags->eyes + 3 * flags->view.eye_count++;
+    for (int i = 0; i < 3; i++) {
+        eye[i] = flag_length(state, "--eye", items[i]);
+        if (eye[i] != 0 && (strpbrk(text, "mM") ? !strpbrk(items[i], "mM") : fabs(eye[i]) >= 10))
+            refuse_flag(state, "--eye", text, expected);
+    }
 }
 
 static double flag_number(const struct argp_state *state, const char *flag, const char *text) {
@@ -209,6 +236,15 @@ static error_t parse_flag(int key, char *text, struct argp_state *state) {
     case KEY_AS_LIT:
         view->as_lit = 1;
         break;
+    case KEY_EYE:
+        add_eye(state, text, flags);
+        break;
+    case KEY_PUPIL:
+        view->pupil = flag_positive_length(state, "--pupil", text);
+        break;
+    case KEY_SPECTRUM:
+        view->spectrum = flag_positive_length(state, "--spectrum", text);
+        break;
     case KEY_COMPARE:
         view->compare = text;
         break;
@@ -235,7 +271,8 @@ int main(int argc, char **argv) {
                                 .args_doc = "HOLOGRAM -o VIEW\nHOLOGRAM --info",
                                 .doc = description};
     static reconstruct_flags flags;
-    flags.view = (cgh_view){.struct_size = sizeof flags.view, .distances = flags.distances};
+    flags.view = (cgh_view){
+        .struct_size = sizeof flags.view, .distances = flags.distances, .eyes = flags.eyes};
     parse_job_command(parser, argc, argv, &flags);
     console_attach(&flags.job);
 

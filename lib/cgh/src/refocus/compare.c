@@ -155,8 +155,8 @@ void cgh_comparison_keep(cgh_comparison *comparison, size_t view, int colour) {
         cgh_likeness_add(&result->likeness, comparison->rows[row]);
     for (int axis = 0; axis < 2; axis++)
         result->box[axis] = comparison->box[axis];
-    cgh_pictures_keep(comparison->wanted,
-                      view * (size_t)comparison->scene.colours + (size_t)colour);
+    cgh_pictures_keep(comparison->wanted, view * (size_t)comparison->scene.colours + (size_t)colour,
+                      false);
 }
 
 cgh_text cgh_comparison_text(const cgh_comparison *comparison, size_t view) {

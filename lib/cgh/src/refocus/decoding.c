@@ -9,6 +9,8 @@
 #include "base/parallel.h"
 #include "foreign.h"
 
+enum { BYTE_VALUES = 256 };
+
 typedef struct sample_scan {
     const cgh_decoding *decoding;
     double *row_sums;
@@ -137,6 +139,7 @@ cgh_decoding cgh_decoding_of(cgh_opened *hologram, int colour, bool as_lit, bool
                              as_lit,
                              .on_host = interleaved || is_real || scene->slm.present ||
                                         cgh_needs_converting(hologram),
+                             .stretch = 1,
                              .step = cgh_raster_is_whole(raster) || hologram->has_given_bits};
     decoding.coding = (cgh_coding_args){
         .carrier = removed(hologram->carriers[colour], as_lit),
@@ -155,6 +158,22 @@ cgh_decoding cgh_decoding_of(cgh_opened *hologram, int colour, bool as_lit, bool
     return decoding;
 }
 
+void cgh_stretch_phases(cgh_decoding *decoding, double factor) {
+    decoding->stretch = factor;
+    decoding->on_host = true;
+    decoding->coding.quantity = CGH_AS_PHASE;
+    decoding->coding.sample = cgh_real_sample(decoding->hologram->scene);
+}
+
+/* A lit plate keeps its mean, and a bit cannot be out of range. */
+static bool needs_scan(const cgh_decoding *decoding) {
+    const cgh_scene *scene = decoding->hologram->scene;
+    const cgh_raster *raster = &decoding->hologram->raster;
+    return is_filtered(scene, decoding->as_lit) || cgh_raster_channels(raster) > 1 ||
+           scene->bits != raster->bits || !cgh_sample_is_integer(raster->sample) ||
+           decoding->step != 1;
+}
+
 cgh_status cgh_decoding_load(cgh_decoding *decoding, int subframe, const char *scratch, int threads,
                              cgh_caller *caller) {
     cgh_error *error = caller->error;
@@ -169,7 +188,7 @@ cgh_status cgh_decoding_load(cgh_decoding *decoding, int subframe, const char *s
     if (!hologram->recipe)
         CGH_TRY(cgh_find_level_step(hologram, &decoding->step, caller));
     double mean = 0;
-    if (decoding->on_host || scene->bits != raster->bits || !cgh_sample_is_integer(raster->sample))
+    if (needs_scan(decoding))
         CGH_TRY(check_samples(decoding, threads, &mean, error));
     if (cgh_is_real(scene->encoding))
         choose_amplitudes(decoding, mean, decoding->as_lit);
@@ -203,29 +222,54 @@ cgh_geometry cgh_decoding_geometry(const cgh_opened *hologram, const cgh_view *v
     return geometry;
 }
 
-static void convert_row(const cgh_decoding *decoding, int64_t row, void *buffer, void *reals) {
+/* An amplitude, or radians. `pixel` counts along the file's rows. */
+static double converted(const cgh_decoding *decoding, double value, int64_t pixel) {
+    const cgh_raster *raster = &decoding->hologram->raster;
+    if (cgh_is_real(decoding->hologram->scene->encoding)) {
+        value = (value - decoding->zero) * decoding->per_level;
+        if (decoding->coding.quantity == CGH_AS_AMPLITUDE)
+            return value;
+        value = M_PI * (1 - value) / 2; /* of binary phase */
+    } else if (!decoding->hologram->recipe && decoding->step != 0) {
+        value = 2 * M_PI *
+                (cgh_raster_is_whole(raster) && decoding->step > 1 ? round(value / decoding->step)
+                                                                   : value / decoding->step) /
+                decoding->coding.levels;
+    } else if (cgh_sample_is_integer(raster->sample)) {
+        value = 2 * M_PI *
+                cgh_modulator_turns(&decoding->modulator,
+                                    (int32_t)value & (decoding->coding.levels - 1), pixel);
+    }
+    return value * decoding->stretch;
+}
+
+/* Large plates are plain bytes in single precision, for which a table is several times quicker. */
+static bool fill_table(const cgh_decoding *decoding, float table[BYTE_VALUES]) {
+    const cgh_scene *scene = decoding->hologram->scene;
+    const cgh_raster *raster = &decoding->hologram->raster;
+    const bool applies = decoding->on_host && raster->sample == CGH_UINT8 &&
+                         cgh_raster_channels(raster) == 1 && scene->precision == HIFFT_SINGLE &&
+                         !scene->slm.present;
+    for (int level = 0; applies && level < BYTE_VALUES; level++)
+        table[level] = (float)converted(decoding, level, 0);
+    return applies;
+}
+
+/* `table` may be NULL. */
+static void convert_row(const cgh_decoding *decoding, const float *table, int64_t row, void *buffer,
+                        void *reals) {
     const cgh_scene *scene = decoding->hologram->scene;
     cgh_raster *raster = &decoding->hologram->raster;
     const int64_t own_row = cgh_flipped(scene, CGH_Y, row), channels = cgh_raster_channels(raster);
     const void *samples = cgh_raster_row(raster, own_row, buffer);
-    for (int64_t x = 0; x < raster->width; x++) {
+    for (int64_t x = 0; table && x < raster->width; x++)
+        ((float *)reals)[x] = table[((const uint8_t *)samples)[x]];
+    for (int64_t x = 0; !table && x < raster->width; x++) {
         const int64_t column = cgh_flipped(scene, CGH_X, x);
-        double value =
+        const double sample =
             cgh_sample_at(raster->sample, samples, column * channels + decoding->channel);
-        if (cgh_is_real(scene->encoding))
-            value = (value - decoding->zero) * decoding->per_level;
-        else if (!decoding->hologram->recipe && decoding->step != 0)
-            value =
-                2 * M_PI *
-                (cgh_raster_is_whole(raster) && decoding->step > 1 ? round(value / decoding->step)
-                                                                   : value / decoding->step) /
-                decoding->coding.levels;
-        else if (cgh_sample_is_integer(raster->sample))
-            value = 2 * M_PI *
-                    cgh_modulator_turns(&decoding->modulator,
-                                        (int32_t)value & (decoding->coding.levels - 1),
-                                        own_row * raster->width + column);
-        cgh_set_real(cgh_real_sample(scene), reals, x, value);
+        cgh_set_real(cgh_real_sample(scene), reals, x,
+                     converted(decoding, sample, own_row * raster->width + column));
     }
 }
 
@@ -236,13 +280,15 @@ static int fetch_rows(void *context, int64_t first_row, int64_t count, void *row
     void *buffer = decoding->on_host ? malloc(bytes) : NULL;
     if (decoding->on_host && !buffer)
         return 1;
+    float table[BYTE_VALUES];
+    const bool has_table = fill_table(decoding, table);
     for (int64_t row = 0; row < count; row++) {
         char *line = (char *)rows + row * stride;
         const int64_t own_row = (first_row + row) >> decoding->coding.gaps;
         if ((first_row + row) & decoding->coding.gaps)
             continue;
         if (decoding->on_host)
-            convert_row(decoding, own_row, buffer, line);
+            convert_row(decoding, has_table ? table : NULL, own_row, buffer, line);
         else
             memmove(line, cgh_raster_row(raster, own_row, line), bytes);
     }

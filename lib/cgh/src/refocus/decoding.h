@@ -13,6 +13,7 @@ typedef struct cgh_decoding {
     bool as_lit;
     bool on_host; /* samples become reals before the engine gets them */
     cgh_coding_args coding;
+    double stretch;       /* of the phases */
     const cgh_beam *beam; /* NULL where the light is flat */
     /* Known once it is loaded. */
     cgh_modulator modulator;
@@ -22,6 +23,9 @@ typedef struct cgh_decoding {
 
 /* A fine decoding lies on a refined grid, with zeros between the pixels. */
 cgh_decoding cgh_decoding_of(cgh_opened *hologram, int colour, bool as_lit, bool is_fine);
+/* Multiplies a phase hologram's phases, as another wavelength does. The first call must come before
+ * its plane is used. */
+void cgh_stretch_phases(cgh_decoding *decoding, double factor);
 cgh_plane cgh_decoded_plane(const cgh_decoding *decoding);
 
 /* Reads a subframe's pixels into the hologram, spilling to `scratch` unless that is NULL. Free the

@@ -14,24 +14,9 @@ static const double STEEPEST = 3;
 static const double MOST_SCREEN_ERROR = 0.05;
 
 static cgh_status check_request(const cgh_refocusing *state) {
-    const cgh_view *view = &state->view;
     const cgh_caller *caller = &state->job.caller;
     const cgh_scene *scene = state->hologram.scene;
-    const struct {
-        const char *name;
-        bool is_set;
-    } options[] = {{"viewpoint", view->viewpoint},
-                   {"angle", view->angle},
-                   {"aperture", view->aperture != 0},
-                   {"compare", view->compare},
-                   {"iris", view->iris > 0},
-                   {"oversample", view->oversample},
-                   {"schedule", caller->options.schedule == CGH_STEPWISE}};
-    for (int i = 0; i < CGH_COUNT(options); i++)
-        if (options[i].is_set)
-            return cgh_fail(caller->error, CGH_INVALID,
-                            "%s: expected no %s for a view of the far field", state->hologram.path,
-                            CGH_NAME(caller, options[i].name));
+    CGH_TRY(cgh_refuse_filters(state, "a view of the far field"));
     for (size_t i = 0; i < state->count; i++)
         if (scene->far.distance > 0 && !(state->distances[i] > -scene->far.distance))
             return cgh_fail(caller->error, CGH_INVALID,

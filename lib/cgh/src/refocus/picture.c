@@ -9,6 +9,8 @@
 /* White is the level below which this share of the light lies. Speckle then clips a little, and a
  * lone focus, which holds much of the light, not at all. */
 static const double UNCLIPPED_LIGHT = 0.95;
+/* Where a lamp holds nearly all the light, this share of the area lies below white instead. */
+static const double UNCLIPPED_AREA = 0.95;
 enum { BINS_AN_OCTAVE = 32, BINS = 48 * BINS_AN_OCTAVE };
 
 struct cgh_pictures {
@@ -24,7 +26,7 @@ struct cgh_pictures {
     double *sums; /* of the picture being taken */
     float *taken; /* each scaled to a peak of 1 */
 
-    double white;
+    double white[2]; /* of the pictures without glare, and with it */
     double peaks[];
 };
 
@@ -129,22 +131,23 @@ bool cgh_pictures_add(cgh_pictures *pictures, cgh_span span, const void *rows, i
 }
 
 /* For pixels whose peak is 1. */
-static double white_level(const float *pixels, int64_t count) {
+static double white_level(const float *pixels, int64_t count, bool by_area) {
+    const double clipped = 1 - (by_area ? UNCLIPPED_AREA : UNCLIPPED_LIGHT);
     double light[BINS] = {0}, total = 0;
     for (int64_t i = 0; i < count; i++) {
         if (!(pixels[i] > 0))
             continue;
-        light[cgh_min((int64_t)(-log2f(pixels[i]) * BINS_AN_OCTAVE), BINS - 1)] +=
-            (double)pixels[i];
-        total += (double)pixels[i];
+        const double own = by_area ? 1 : (double)pixels[i];
+        light[cgh_min((int64_t)(-log2f(pixels[i]) * BINS_AN_OCTAVE), BINS - 1)] += own;
+        total += own;
     }
     int bin = 0;
-    for (double brighter = light[0]; bin + 1 < BINS && brighter < (1 - UNCLIPPED_LIGHT) * total;)
+    for (double brighter = light[0]; bin + 1 < BINS && brighter < clipped * total;)
         brighter += light[++bin];
     return exp2(-(double)bin / BINS_AN_OCTAVE);
 }
 
-void cgh_pictures_keep(cgh_pictures *pictures, size_t index) {
+void cgh_pictures_keep(cgh_pictures *pictures, size_t index, bool has_glare) {
     const int64_t count = pictures->width * pictures->height;
     float *pixels = pictures->taken + (int64_t)index * count;
     double peak = 0;
@@ -155,7 +158,8 @@ void cgh_pictures_keep(cgh_pictures *pictures, size_t index) {
         pictures->sums[i] = 0;
     }
     pictures->peaks[index] = peak;
-    pictures->white = fmax(pictures->white, peak * white_level(pixels, count));
+    pictures->white[has_glare] =
+        fmax(pictures->white[has_glare], peak * white_level(pixels, count, has_glare));
 }
 
 double cgh_pictures_intensity(const cgh_pictures *pictures, size_t index, int64_t y, int64_t x) {
@@ -165,7 +169,8 @@ double cgh_pictures_intensity(const cgh_pictures *pictures, size_t index, int64_
 
 cgh_status cgh_pictures_write(cgh_pictures *pictures, size_t first, int colours, cgh_output *output,
                               cgh_error *error) {
-    const double exposure = pictures->white > 0 ? 1 / pictures->white : 0;
+    const double white = pictures->white[pictures->white[0] == 0],
+                 exposure = white > 0 ? 1 / white : 0;
     uint8_t *next = (uint8_t *)pictures->sums; /* idle by now */
     for (size_t index = first; index < first + (size_t)colours; index++)
         for (int64_t y = 0; y < pictures->height; y++)

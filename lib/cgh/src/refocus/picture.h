@@ -19,8 +19,9 @@ void cgh_pictures_destroy(cgh_pictures *pictures);
 
 /* Adds rows of the region to the picture being taken, from any thread. False without memory. */
 bool cgh_pictures_add(cgh_pictures *pictures, cgh_span span, const void *rows, int64_t stride);
-/* Keeps that picture at `index`, and begins another. */
-void cgh_pictures_keep(cgh_pictures *pictures, size_t index);
+/* Keeps that picture at `index`, and begins another. One with glare has nearly all its light in a
+ * lamp, which the exposure passes over. */
+void cgh_pictures_keep(cgh_pictures *pictures, size_t index, bool has_glare);
 double cgh_pictures_intensity(const cgh_pictures *pictures, size_t index, int64_t y, int64_t x);
 
 /* Writes `colours` pictures from `first` as one file of 8-bit sRGB, once all have been taken. */

@@ -55,7 +55,11 @@ static void write_page(cgh_program *program, const void *context, int64_t lap) {
     cgh_refocusing *state = *(cgh_refocusing *const *)context;
     const int colour = (int)lap / state->hologram.scene->subframes;
     cgh_add_call(program, CGH_STEP_READ, begin_page, state, lap);
-    if (state->hologram.scene->far.present)
+    if (state->eyes.count) {
+        cgh_sight sight = cgh_sight_of(state, colour);
+        sight.sink = sink_of(state);
+        cgh_add_sight(program, &sight);
+    } else if (state->hologram.scene->far.present)
         cgh_add_laps(program, (int64_t)state->count, write_far_view, &(far_page){state, colour},
                      sizeof(far_page));
     else
@@ -72,10 +76,27 @@ static void write_program(const void *context, cgh_program *program) {
 }
 
 static bool declare(const void *context, cgh_setting *setting) {
-    return cgh_declare_schedule(&((const cgh_refocusing *)context)->extent, setting);
+    const cgh_refocusing *state = context;
+    if (!state->eyes.count)
+        return cgh_declare_schedule(&state->extent, setting);
+    const cgh_sight sight = cgh_sight_of(state, 0);
+    return cgh_declare_sight(&sight, setting);
 }
 
 /* ---- Planning ---- */
+
+static void set_decoding(cgh_refocusing *state, int colour, cgh_decoding decoding) {
+    decoding.beam = state->hologram.scene->beam.present ? &state->beam : NULL;
+    state->decodings[colour] = decoding;
+    state->planes[colour] = cgh_decoded_plane(&state->decodings[colour]);
+}
+
+static void describe_eyes(cgh_refocusing *state) {
+    for (int colour = 0; colour < state->hologram.scene->colours; colour++)
+        set_decoding(state, colour, cgh_eye_decoding(state, colour));
+    const cgh_sight sight = cgh_sight_of(state, 0);
+    cgh_describe_sight(&sight, &state->job.problem);
+}
 
 static cgh_status describe_light(cgh_refocusing *state) {
     const cgh_scene *scene = state->hologram.scene;
@@ -113,11 +134,11 @@ static cgh_status describe_light(cgh_refocusing *state) {
         }
         extent->lit_columns =
             cgh_max(extent->lit_columns, cgh_lit_columns(&geometry, state->nearest));
-        state->decodings[colour] =
-            cgh_decoding_of(&state->hologram, colour, state->view.as_lit || is_far, state->is_fine);
-        state->decodings[colour].beam = scene->beam.present ? &state->beam : NULL;
-        state->planes[colour] = cgh_decoded_plane(&state->decodings[colour]);
+        set_decoding(state, colour,
+                     cgh_decoding_of(&state->hologram, colour, state->view.as_lit || is_far,
+                                     state->is_fine));
     }
+    cgh_describe_schedule(extent, &state->job.problem);
     return CGH_OK;
 }
 
@@ -129,7 +150,7 @@ static void count_needs(const cgh_refocusing *state, cgh_needs *needs) {
         needs->bulk[spills] = (cgh_bulk){.held = cgh_raster_memory(raster, spills),
                                          .per_thread = (double)cgh_raster_row_bytes(raster)};
     needs->spilled_bytes = cgh_raster_scratch(raster) + cgh_sums_bytes(state);
-    if (scene->subframes > 1) {
+    if (cgh_has_sums(state)) {
         needs->bulk[CGH_IN_MEMORY].held += cgh_store_memory(cgh_sums_bytes(state));
         needs->bulk[CGH_SPILLED].per_thread += (double)cgh_computed_row_bytes(state);
     }
@@ -150,14 +171,16 @@ static void count_needs(const cgh_refocusing *state, cgh_needs *needs) {
 static cgh_status plan(cgh_refocusing *state) {
     const cgh_scene *scene = state->hologram.scene;
     cgh_problem *problem = &state->job.problem;
-    CGH_TRY(describe_light(state));
     problem->precision = scene->precision;
+    if (state->eyes.count)
+        describe_eyes(state);
+    else
+        CGH_TRY(describe_light(state));
     problem->size[CGH_X] = scene->size[CGH_X];
     problem->size[CGH_Y] = scene->size[CGH_Y];
     problem->declare = declare;
     problem->write = write_program;
     problem->context = state;
-    cgh_describe_schedule(&state->extent, problem);
     count_needs(state, &problem->needs);
     return cgh_job_plan(&state->job, state->path, &state->layout);
 }
@@ -228,6 +251,7 @@ static cgh_status run(cgh_refocusing *state, const cgh_refocus_request *request)
     if (state->view.distance_count && !state->view.distances)
         return cgh_refuse_null(job->caller.error, "`distances`");
     CGH_TRY(open_light(state, request));
+    CGH_TRY(cgh_check_eye_options(state));
     CGH_TRY(cgh_apply_view(&state->hologram, &state->view, &job->caller));
     CGH_TRY(protect_inputs(state));
     CGH_TRY(cgh_settle_request(state));

@@ -6,6 +6,7 @@
 #include "decoding.h"
 #include "encode/beam.h"
 #include "picture.h"
+#include "propagate/eye.h"
 #include "propagate/schedule.h"
 #include "run/job.h"
 
@@ -35,13 +36,14 @@ typedef struct cgh_refocusing {
     cgh_result result; /* with no array where the views go to files */
 
     /* From the request. */
-    double *distances;
+    double *distances; /* of each view */
     size_t count;
     bool is_fine;      /* the views are computed at half the pitch */
     int64_t region[4]; /* in the samples that are computed */
     int64_t picture_size[2];
     cgh_layout layout;
-    /* What the region is part of: the hologram's pixels, or the far field's samples. */
+    /* What the region is part of: the hologram's pixels, or the samples of a far field or an eye.
+     */
     int64_t plane_size[2];
     double plane_pitch[2];
     double corner[2]; /* the place of its first sample */
@@ -53,16 +55,18 @@ typedef struct cgh_refocusing {
     cgh_decoding decodings[CGH_RGB];
     cgh_plane planes[CGH_RGB];
     cgh_plane far_planes[2]; /* at the focus, and away from it */
+    cgh_eyes eyes;           /* with a count of 0 for any other view */
     cgh_beam beam;
 
     cgh_pictures *pictures; /* for a PNG or BMP, and to compare */
     cgh_output **outputs;   /* a PNG for each distance, or one file of pages */
     cgh_comparison *comparison;
-    cgh_store sums; /* of the subframes so far, for each distance */
+    cgh_store sums; /* of the subframes and wavelengths so far, for each view */
 
     /* What is being computed. */
-    int colour, subframe;
-    size_t index; /* of the distance */
+    int colour, subframe, wavelength_index;
+    size_t index;   /* of the view */
+    bool has_glare; /* an eye sees the lamp */
 } cgh_refocusing;
 
 static inline cgh_sample cgh_computed_sample(const cgh_refocusing *state) {
@@ -77,13 +81,29 @@ static inline int64_t cgh_computed_row_bytes(const cgh_refocusing *state) {
     return state->region[2] * cgh_sample_bytes(cgh_computed_sample(state));
 }
 
+static inline bool cgh_has_sums(const cgh_refocusing *state) {
+    return state->hologram.scene->subframes > 1 || state->eyes.wavelength_count > 1;
+}
+
 static inline double cgh_sums_bytes(const cgh_refocusing *state) {
-    return state->hologram.scene->subframes > 1 ? (double)state->count * (double)state->region[3] *
-                                                      (double)cgh_computed_row_bytes(state)
-                                                : 0;
+    return cgh_has_sums(state) ? (double)state->count * (double)state->region[3] *
+                                     (double)cgh_computed_row_bytes(state)
+                               : 0;
 }
 
 cgh_status cgh_settle_request(cgh_refocusing *state);
+/* Refuses the options that only a view by the angular spectrum has. */
+cgh_status cgh_refuse_filters(const cgh_refocusing *state, const char *kind_of_view);
+/* The least and the greatest distance: of the recipe's objects, or else of the views. */
+void cgh_find_depths(const cgh_refocusing *state, double depths[2]);
+
+/* For every request, before it is settled. */
+cgh_status cgh_check_eye_options(const cgh_refocusing *state);
+/* For eyes: checks them, and sets the region, the plane's pitch and its corner. */
+cgh_status cgh_frame_eyes(cgh_refocusing *state);
+cgh_decoding cgh_eye_decoding(cgh_refocusing *state, int colour);
+/* It has no sink yet. */
+cgh_sight cgh_sight_of(const cgh_refocusing *state, int colour);
 
 /* For a far field: checks the request, and sets the plane's size and pitch, and its corner. */
 cgh_status cgh_frame_far_field(cgh_refocusing *state);

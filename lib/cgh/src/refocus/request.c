@@ -12,6 +12,49 @@ enum { COARSE_ENOUGH = 4 };
 
 static const double VIEWPOINT_APERTURE = 0.25;
 
+cgh_status cgh_refuse_filters(const cgh_refocusing *state, const char *kind_of_view) {
+    const cgh_view *view = &state->view;
+    const cgh_caller *caller = &state->job.caller;
+    const struct {
+        const char *name;
+        bool is_set;
+    } options[] = {{"viewpoint", view->viewpoint},
+                   {"angle", view->angle},
+                   {"aperture", view->aperture != 0},
+                   {"compare", view->compare},
+                   {"iris", view->iris > 0},
+                   {"oversample", view->oversample},
+                   {"schedule", caller->options.schedule == CGH_STEPWISE}};
+    for (int i = 0; i < CGH_COUNT(options); i++)
+        if (options[i].is_set)
+            return cgh_fail(caller->error, CGH_INVALID, "%s: expected no %s for %s",
+                            state->hologram.path, CGH_NAME(caller, options[i].name), kind_of_view);
+    return CGH_OK;
+}
+
+void cgh_find_depths(const cgh_refocusing *state, double depths[2]) {
+    const json_t *recorded = json_object_get(state->hologram.recipe, "distances");
+    const size_t count = json_array_size(recorded);
+    depths[0] = HUGE_VAL;
+    depths[1] = -HUGE_VAL;
+    for (size_t i = 0; i < (count ? count : state->count); i++) {
+        const double distance =
+            count ? json_number_value(json_array_get(recorded, i)) : state->distances[i];
+        depths[0] = fmin(depths[0], distance);
+        depths[1] = fmax(depths[1], distance);
+    }
+}
+
+/* A model has many planes, and an eye takes them in at one look. */
+static double usual_distance(const cgh_refocusing *state, size_t index) {
+    if (!state->view.eye_count)
+        return json_number_value(
+            json_array_get(json_object_get(state->hologram.recipe, "distances"), index));
+    double depths[2];
+    cgh_find_depths(state, depths);
+    return (depths[0] + depths[1]) / 2;
+}
+
 static cgh_status choose_distances(cgh_refocusing *state) {
     const json_t *recorded = json_object_get(state->hologram.recipe, "distances");
     const cgh_view *view = &state->view;
@@ -23,24 +66,32 @@ static cgh_status choose_distances(cgh_refocusing *state) {
                         CGH_NAME(&state->job.caller, "focal_length"));
     const size_t most = view->distance_count ? view->distance_count
                         : is_at_focus        ? 1
+                        : view->eye_count    ? json_array_size(recorded) > 0
                                              : json_array_size(recorded);
+    const size_t eyes = view->eye_count ? view->eye_count : 1;
     if (most < 1 || most > MOST_DISTANCES)
         return cgh_fail(state->job.caller.error, CGH_INVALID,
                         "found %zu distances; expected 1 to %d", most, MOST_DISTANCES);
-    state->distances = calloc(most, sizeof *state->distances);
-    state->outputs = calloc(most, sizeof(cgh_output *));
+    if (eyes > MOST_DISTANCES / most)
+        return cgh_fail(state->job.caller.error, CGH_INVALID,
+                        "found %zu eyes with %zu views each; expected at most %d views", eyes, most,
+                        MOST_DISTANCES);
+    state->distances = calloc(eyes * most, sizeof *state->distances);
+    state->outputs = calloc(eyes * most, sizeof(cgh_output *));
     if (!state->distances || !state->outputs)
         return cgh_out_of_memory(state->job.caller.error);
     for (size_t i = 0; i < most; i++) {
         const double distance = view->distance_count ? view->distances[i]
                                 : is_at_focus        ? 0
-                                              : json_number_value(json_array_get(recorded, i));
+                                                     : usual_distance(state, i);
         bool repeated = false; /* layers may share a plane */
         for (size_t j = 0; j < state->count && !view->distance_count; j++)
             repeated |= state->distances[j] == distance;
         if (!repeated)
             state->distances[state->count++] = distance;
     }
+    for (; eyes > 1 && state->count < eyes * most; state->count++)
+        state->distances[state->count] = state->distances[state->count - most];
     return CGH_OK;
 }
 
@@ -58,6 +109,7 @@ static cgh_status choose_region(cgh_refocusing *state) {
                             region[0], region[1], region[2], region[3],
                             state->hologram.scene->far.present ? "far field's" : "hologram's",
                             size[CGH_X], size[CGH_Y]);
+    memcpy(state->region, region, sizeof state->region);
     return CGH_OK;
 }
 
@@ -108,7 +160,8 @@ static cgh_status check_view(cgh_refocusing *state, bool takes_pictures) {
 }
 
 static cgh_status choose_layout(cgh_refocusing *state) {
-    const int64_t *region = state->view.region;
+    int64_t region[4];
+    memcpy(region, state->region, sizeof region);
     const cgh_scene *scene = state->hologram.scene;
     cgh_layout *layout = &state->layout;
     *layout = (cgh_layout){.width = region[2],
@@ -126,7 +179,7 @@ static cgh_status choose_layout(cgh_refocusing *state) {
     cgh_picture_size((int64_t[]){layout->width, layout->height}, state->view.max_size,
                      state->picture_size);
     const bool shows_detail =
-        layout->is_picture && !scene->far.present &&
+        layout->is_picture && !scene->far.present && !state->eyes.count &&
         cgh_max(region[2], region[3]) <
             COARSE_ENOUGH * cgh_max(state->picture_size[CGH_X], state->picture_size[CGH_Y]);
     state->is_fine = state->view.compare ||
@@ -154,5 +207,7 @@ cgh_status cgh_settle_request(cgh_refocusing *state) {
     if (scene->far.present)
         CGH_TRY(cgh_frame_far_field(state));
     CGH_TRY(choose_region(state));
+    if (state->view.eye_count)
+        CGH_TRY(cgh_frame_eyes(state));
     return choose_layout(state);
 }

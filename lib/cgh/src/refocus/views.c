@@ -4,6 +4,23 @@
 #include "refocusing.h"
 #include "scene/recipe.h"
 
+static const double *eye_of(const cgh_refocusing *state, size_t view) {
+    return state->eyes.places + 3 * (view / (size_t)state->eyes.distance_count);
+}
+
+/* The eye of each view. NULL without memory. */
+static json_t *eyes_of(const cgh_refocusing *state) {
+    json_t *eyes = json_array();
+    for (size_t i = 0; eyes && i < state->count; i++) {
+        const double *eye = eye_of(state, i);
+        if (json_array_append_new(eyes, json_pack("[fff]", eye[0], eye[1], eye[2])) != 0) {
+            json_decref(eyes);
+            eyes = NULL;
+        }
+    }
+    return eyes;
+}
+
 /* Says which page is which. NULL without memory. */
 static json_t *facts_of(const cgh_refocusing *state) {
     const int64_t *region = state->view.region;
@@ -20,10 +37,16 @@ static json_t *facts_of(const cgh_refocusing *state) {
         cgh_by_colour_json(scene->wavelength, scene->colours));
     if (state->view.oversample == 2)
         failures |= json_object_set_new(facts, "oversample", json_integer(2));
-    failures |= json_object_set_new(
-        facts, "origin",
-        json_pack("[ff]", state->corner[CGH_X] + (double)region[0] * state->plane_pitch[CGH_X],
-                  state->corner[CGH_Y] + (double)region[1] * state->plane_pitch[CGH_Y]));
+    double origin[2];
+    for (int axis = 0; axis < 2; axis++)
+        origin[axis] = state->corner[axis] +
+                       (double)(state->region[axis] >> state->is_fine) * state->plane_pitch[axis];
+    failures |=
+        json_object_set_new(facts, "origin", json_pack("[ff]", origin[CGH_X], origin[CGH_Y]));
+    if (state->eyes.count)
+        failures |= json_object_set_new(facts, "eyes", eyes_of(state)) |
+                    json_object_set_new(facts, "pupil", json_real(state->eyes.pupil)) |
+                    json_object_set_new(facts, "spectrum", json_real(state->eyes.spectrum));
     if (!failures)
         return facts;
     json_decref(facts);
@@ -60,7 +83,7 @@ cgh_status cgh_views_open(cgh_refocusing *state) {
     const cgh_scene *scene = state->hologram.scene;
     if (state->path && !state->layout.is_picture)
         CGH_TRY(open_pages(state));
-    if (scene->subframes > 1)
+    if (cgh_has_sums(state))
         CGH_TRY(cgh_store_create(&state->sums, (int64_t)cgh_sums_bytes(state),
                                  cgh_job_spill_folder(&state->job), state->job.caller.error));
     if (!cgh_takes_pictures(state))
@@ -76,8 +99,10 @@ cgh_status cgh_views_open(cgh_refocusing *state) {
 
 /* ---- Taking rows ---- */
 
-static bool is_last_subframe(const cgh_refocusing *state) {
-    return state->subframe == state->hologram.scene->subframes - 1;
+/* A view is a sum of intensities, with a term for each subframe and each wavelength of an LED. */
+static bool is_last_term(const cgh_refocusing *state) {
+    return state->subframe == state->hologram.scene->subframes - 1 &&
+           state->wavelength_index >= state->eyes.wavelength_count - 1;
 }
 
 static size_t current_page(const cgh_refocusing *state) {
@@ -86,7 +111,7 @@ static size_t current_page(const cgh_refocusing *state) {
 
 cgh_status cgh_views_begin(cgh_refocusing *state, size_t index) {
     state->index = index;
-    return state->comparison && index < state->count && is_last_subframe(state)
+    return state->comparison && index < state->count && is_last_term(state)
                ? cgh_comparison_place(state->comparison, state->distances[index],
                                       state->job.caller.error)
                : CGH_OK;
@@ -95,15 +120,15 @@ cgh_status cgh_views_begin(cgh_refocusing *state, size_t index) {
 cgh_status cgh_views_end(void *context, int64_t index, const cgh_runtime *runtime) {
     (void)index, (void)runtime;
     cgh_refocusing *state = context;
-    if (state->pictures && is_last_subframe(state))
-        cgh_pictures_keep(state->pictures, current_page(state));
-    if (state->comparison && is_last_subframe(state))
+    if (state->pictures && is_last_term(state))
+        cgh_pictures_keep(state->pictures, current_page(state), state->has_glare);
+    if (state->comparison && is_last_term(state))
         cgh_comparison_keep(state->comparison, state->index, state->colour);
     return cgh_views_begin(state, state->index + 1);
 }
 
-/* Adds the earlier subframes' intensities to the rows, and keeps the sums for the later ones. */
-static bool sum_subframes(cgh_refocusing *state, cgh_span span, char *rows, int64_t stride) {
+/* Adds the earlier terms to the rows, and keeps the sums for the later ones. */
+static bool sum_terms(cgh_refocusing *state, cgh_span span, char *rows, int64_t stride) {
     const cgh_sample real = cgh_computed_sample(state);
     const int64_t bytes = cgh_computed_row_bytes(state);
     void *buffer = malloc((size_t)bytes);
@@ -111,12 +136,13 @@ static bool sum_subframes(cgh_refocusing *state, cgh_span span, char *rows, int6
         return false;
     for (int64_t row = span.first; row < cgh_end(span); row++, rows += stride) {
         const int64_t offset = ((int64_t)state->index * state->region[3] + row) * bytes;
-        const void *sums =
-            state->subframe > 0 ? cgh_store_read(&state->sums, offset, bytes, buffer) : NULL;
+        const void *sums = state->subframe > 0 || state->wavelength_index > 0
+                               ? cgh_store_read(&state->sums, offset, bytes, buffer)
+                               : NULL;
         for (int64_t x = 0; sums && x < state->region[2]; x++)
             cgh_set_real(real, rows, x,
                          cgh_sample_at(real, rows, x) + cgh_sample_at(real, sums, x));
-        if (!is_last_subframe(state))
+        if (!is_last_term(state))
             cgh_store_write(&state->sums, offset, bytes, rows);
     }
     free(buffer);
@@ -152,9 +178,9 @@ int cgh_views_take_rows(void *context, int64_t first_row, int64_t count, void *r
                         int64_t stride) {
     cgh_refocusing *state = context;
     const cgh_span span = {first_row - state->region[1], count};
-    if (state->hologram.scene->subframes > 1 && !sum_subframes(state, span, rows, stride))
+    if (cgh_has_sums(state) && !sum_terms(state, span, rows, stride))
         return 1;
-    if (!is_last_subframe(state))
+    if (!is_last_term(state))
         return 0;
     if ((state->pictures && !cgh_pictures_add(state->pictures, span, rows, stride)) ||
         (state->comparison &&
@@ -184,9 +210,18 @@ static cgh_status publish_pages(cgh_refocusing *state) {
     cgh_job *job = &state->job;
     CGH_TRY(cgh_output_finish(state->outputs[0], job->caller.error));
     CGH_TRY(cgh_job_publish(job, state->outputs, 1, NULL));
-    cgh_say(&job->caller, CGH_NOTE, "wrote %s, %zu distance%s", state->path, state->count,
-            state->count == 1 ? "" : "s");
+    cgh_say(&job->caller, CGH_NOTE, "wrote %s, %zu %s%s", state->path, state->count,
+            state->eyes.count ? "view" : "distance", state->count == 1 ? "" : "s");
     return CGH_OK;
+}
+
+static cgh_error viewpoint_text(const cgh_refocusing *state, size_t view) {
+    cgh_error text = {""};
+    if (state->eyes.count) {
+        const double *eye = eye_of(state, view);
+        cgh_set_message(&text, "from %g, %g, %g mm, ", eye[0] * 1e3, eye[1] * 1e3, eye[2] * 1e3);
+    }
+    return text;
 }
 
 static cgh_status publish_pictures(cgh_refocusing *state) {
@@ -199,7 +234,8 @@ static cgh_status publish_pictures(cgh_refocusing *state) {
     }
     CGH_TRY(cgh_job_publish(job, state->outputs, state->count, NULL));
     for (size_t i = 0; i < state->count; i++)
-        cgh_say(&job->caller, CGH_NOTE, "wrote %s, in focus at %g mm", picture_path(state, i).text,
+        cgh_say(&job->caller, CGH_NOTE, "wrote %s, %sin focus at %g mm",
+                picture_path(state, i).text, viewpoint_text(state, i).message,
                 state->distances[i] * 1e3);
     return CGH_OK;
 }
