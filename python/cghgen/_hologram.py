@@ -16,7 +16,7 @@ from . import _values
 from ._arrays import Array, Result, as_array, describe
 from ._job import Job
 from ._library import CHologram, lib
-from ._views import ViewOptions, Views, read_views, request
+from ._views import ViewOptions, Views, arranged, read_views, request
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -107,6 +107,10 @@ class Hologram:
         viewpoint: Looks from these angles in x and y.
         aperture: Keeps this fraction of the band. The default is 1, or 0.25 with a viewpoint.
         as_lit: Leaves in the carrier, the zero order and the twin image.
+        eye: Shows the lit plate as an eye sees it from x right, y down and z in front. A list of
+            such places adds an axis before all others. The default distance is then one, midway.
+        pupil: The diameter of that eye's pupil. The default is 4 mm.
+        spectrum: Lights the plate for that eye with an LED of this full width at half maximum.
         iris: Looks through a round filter of this fraction of the band, or through "none".
         focal_length: Shows the focal plane of this lens, behind any hologram.
         pitch, wavelength: Needed where there is no recipe. They replace a recipe's values.
@@ -140,13 +144,12 @@ class Hologram:
             view.max_size = _values.whole("max_size", max_size)
         Job(rest).run(lib.cgh_hologram_refocus, self._c(), view, _values.path("path", path), None)
 
-    def _refocus(self, distance: object, options: ViewOptions) -> tuple[Array, bytes]:
+    def _refocus(self, distance: object, options: ViewOptions) -> tuple[Array, bytes, int]:
         view, rest = request(distance, options)
         job, result = Job(rest), Result()
         job.run(lib.cgh_hologram_refocus, self._c(), view, None, result.c)
-        values = result.array()
-        is_stack = len(values) > 1 or _values.is_several(distance)
-        return values if is_stack else values[0], job.answer or b""
+        values = arranged(result.array(), distance, options.get("eye"))
+        return values, job.answer or b"", view.eye_count or 1
 
     def _c(self) -> CHologram:
         if self._levels is None or self._path:

@@ -46,7 +46,7 @@ def _c_list(texts: Sequence[bytes]) -> "ctypes.Array[ctypes.c_char_p]":
 
 
 # Every other member that a message can name has the name of its keyword.
-_OPTION_NAMES = _c_list([b"distances", b"`distance`"])
+_OPTION_NAMES = _c_list([b"distances", b"`distance`", b"eyes", b"`eye`"])
 
 
 def _warn(text: str) -> None:

@@ -120,10 +120,20 @@ static cgh_status refocus(const cgh_options *options, cgh_error *error) {
     return cgh_reconstruct("h.tif", &view, "view.png", options, error);
 }
 
+static cgh_status view_by_eye(const cgh_options *options, cgh_error *error) {
+    const cgh_view view = {.struct_size = sizeof view,
+                           .region = {0, 0, 1, 1},
+                           .eyes = (double[]){0, 0, 0.02},
+                           .eye_count = 1,
+                           .pupil = 1e-3};
+    return cgh_reconstruct("h.tif", &view, "view.npy", options, error);
+}
+
 static void refocusing_survives_any_failed_allocation(void **state) {
     write_rich_scene();
     render_to("h.tif");
     fail_each_allocation(refocus, "view.png");
+    fail_each_allocation(view_by_eye, "view.npy");
 }
 
 static cgh_status view_far_field(const cgh_options *options, cgh_error *error) {

@@ -151,7 +151,20 @@ static void far_fields_are_made_fitted_and_viewed(void **state) {
                    2e-6);
 }
 
-RUN_SUITE(TEST(far_fields_are_made_fitted_and_viewed), TEST(transforms_match_direct_sums),
-          TEST(layers_are_summed_on_short_and_long_lines),
+static void eyes_see_plates(void **state) {
+    stop_emulating();
+    write_scene(format("%s, 'encoding': 'phase'", some_layers(2)), "");
+    render_to("hologram.tif");
+    const cgh_view view = {.eyes = (double[]){1e-3, 0, 0.05}, .eye_count = 1, .pupil = 1e-3};
+    const array expected = refocus_at("hologram.tif", view, 4e-3);
+    const emulator *own = start_emulating(TINY);
+    const array found = refocus_at("hologram.tif", view, 4e-3);
+    assert_true(own->launches > 0);
+    assert_between(relative_error(found.values, expected.values, found.width * found.height), 0,
+                   1e-5);
+}
+
+RUN_SUITE(TEST(eyes_see_plates), TEST(far_fields_are_made_fitted_and_viewed),
+          TEST(transforms_match_direct_sums), TEST(layers_are_summed_on_short_and_long_lines),
           TEST(more_planes_and_parts_than_a_kernel_takes), TEST(layers_occlude),
           TEST(an_rgbd_picture_occludes), TEST(holograms_are_refocused), TEST(pictures_are_fitted))

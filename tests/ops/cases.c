@@ -518,6 +518,46 @@ static void set_up_resample(trial *own) {
         choose(own, 2)};
 }
 
+/* ---- The eye ---- */
+
+static void set_up_converge(trial *own) {
+    own->args.converge =
+        (cgh_converge_args){some_tilt(),
+                            {some_carrier(true), some_carrier(true), some_carrier(own->round % 2)},
+                            some_width(own, own->length)};
+}
+
+static float some_float(double most) {
+    return (float)uniform(-most, most);
+}
+
+static void set_up_pupil(trial *own) {
+    const float length = (float)own->length, lines = (float)own->line_count;
+    own->args.pupil = (cgh_pupil_args){
+        {(int32_t)(own->first_line + own->line_count / 2), (int32_t)own->length / 3},
+        {2 / lines, 3 / length},
+        {some_float(0.5), some_float(0.5)},
+        .sharpness = 4,
+        .defocus = some_float(1),
+        .coma = some_float(0.1),
+        .spherical = some_float(0.1),
+        .turns_a_bin = {some_float(0.5) / lines, some_float(0.5) / length},
+        .cycles = {{some_float(2), some_float(0.2), some_float(0.1)},
+                   {some_float(1), some_float(0.1), some_float(0.2)}},
+        .gain = 0.5F};
+}
+
+static void set_up_weigh(trial *own) {
+    const cgh_span values = some_of(own, (cgh_span){0, own->length});
+    cgh_weigh_args *args = &own->args.weigh;
+    *args = (cgh_weigh_args){
+        .first = (int32_t)values.first, .count = (int32_t)values.count, .add = !choose(own, 2)};
+    for (int i = 0; i < CGH_MOST_NODES; i++) {
+        args->slope[i] = some_float(0.1) / (float)values.count;
+        args->offset[i] = 1 + some_float(0.05);
+    }
+}
+
 /* ---- The search ---- */
 
 /* Thresholds the pixels before `end`, as an earlier pass would have. */
@@ -633,6 +673,9 @@ const op_case *case_of(const hifft_op *op) {
         {&cgh_collect_op, set_up_collect, LONG_SUMS, 0, NULL},
         {&cgh_sketch_op, set_up_sketch, ROUNDING, LEVEL_JUMPS / 10, NULL},
         {&cgh_resample_op, set_up_resample, LONG_PHASES, 0, NULL},
+        {&cgh_converge_op, set_up_converge, LONG_PHASES, 0, NULL},
+        {&cgh_pupil_op, set_up_pupil, ROUNDING, 0, NULL},
+        {&cgh_weigh_op, set_up_weigh, ROUNDING, 0, NULL},
         {&cgh_threshold_op, set_up_threshold, MANY_WAVES, 0, accept_restart},
         {&cgh_flip_op, set_up_flip, MANY_WAVES, 0, accept_restart}};
     for (int i = 0; i < COUNT(cases); i++)

@@ -42,6 +42,9 @@ typedef struct trial {
         cgh_snap_args snap;
         cgh_sketch_args sketch;
         cgh_resample_args resample;
+        cgh_converge_args converge;
+        cgh_pupil_args pupil;
+        cgh_weigh_args weigh;
     } args;
     char *lines[2]; /* by buffer, with their guards */
     struct {

@@ -41,7 +41,7 @@ CGH_OP(sketch,       GENERATE,   cgh_sketch_args,     PLAIN, PLAIN, 6,   0.004)
 CGH_OP(resample,     MIX,        cgh_resample_args,   PLAIN, PLAIN, 40,  0.02)
 CGH_OP(converge,     MAP,        cgh_converge_args,   PLAIN, PLAIN, 3,   0.008, .ignores_second = true)
 CGH_OP(pupil,        MAP,        cgh_pupil_args,      PLAIN, PLAIN, 2,   0.004, .ignores_second = true)
-CGH_OP(weigh,        MAP,        cgh_weigh_args,      PLAIN, PLAIN, 1,   0.004)
+CGH_OP(weigh,        MAP,        cgh_weigh_args,      TUNED, PLAIN, 0.6, 0.004)
 CGH_OP(threshold,    SEQUENTIAL, cgh_search_args,     TUNED, TUNED, 3,   0.012)
 CGH_OP(flip,         SEQUENTIAL, cgh_search_args,     TUNED, TUNED, 3,   0.012)
 // clang-format on

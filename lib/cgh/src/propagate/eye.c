@@ -3,6 +3,8 @@
  * Only those are transformed down the plate, and all that follows is of the view's small size. */
 #include "eye.h"
 
+#include <math.h>
+
 #include "propagator.h"
 
 /* Beside CGH_FIELD, with the group's columns; CGH_SLABS, with a band of transformed rows; and
@@ -11,7 +13,7 @@ enum { VIEW_COLUMNS = CGH_FIRST_OWN_MATRIX, VIEW_SUM };
 
 /* A band has enough rows to keep every worker busy. */
 enum { BAND_ROWS_A_THREAD = 64 };
-static const double GPU_BAND_BYTES = 0x1p31;
+static const double HOST_BAND_BYTES = 0x1p26, GPU_BAND_BYTES = 0x1p31;
 
 static int64_t sharing_looks(const cgh_sight *sight) {
     return (int64_t)sight->eyes->count * (sight->disperses ? 1 : sight->eyes->wavelength_count);
@@ -48,12 +50,11 @@ bool cgh_declare_sight(const cgh_sight *sight, cgh_setting *setting) {
     if (choice->splits > 1 &&
         (choice->group > 1 || (choice->splits - 1) * columns >= eyes->bins[CGH_X]))
         return false;
+    const double row_bytes = cgh_matrix_bytes(matrix_of(setting, place, eyes->grid[CGH_X], 1));
     const int64_t band_rows =
-        place == HIFFT_ON_GPU
-            ? (int64_t)(GPU_BAND_BYTES /
-                        cgh_matrix_bytes(matrix_of(setting, place, eyes->grid[CGH_X], 1))) +
-                  1
-            : (int64_t)BAND_ROWS_A_THREAD * sight->threads;
+        (int64_t)ceil(place == HIFFT_ON_GPU
+                          ? GPU_BAND_BYTES / row_bytes
+                          : fmax(HOST_BAND_BYTES / row_bytes, BAND_ROWS_A_THREAD * sight->threads));
     cgh_matrix *matrices = setting->matrices;
     matrices[CGH_SLABS] = matrix_of(setting, place, eyes->grid[CGH_X],
                                     cgh_divide_up(cgh_min(band_rows, height), choice->bands));

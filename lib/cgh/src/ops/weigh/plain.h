@@ -15,10 +15,11 @@ CGH_INLINE real weight_at(const cgh_weigh_args *args, int32_t index) {
     return weight;
 }
 
-CGH_INLINE void add_weighed(complex_value *main, complex_value *second, real weight, bool add) {
-    const complex_value own = scaled(load(main), weight), sum = add ? plus(load(second), own) : own;
-    store(main, sum);
-    store(second, sum);
+CGH_INLINE void add_weighed(complex_value *value, complex_value *total, real weight, bool add) {
+    const complex_value term = scaled(load(value), weight),
+                        sum = add ? plus(load(total), term) : term;
+    store(value, sum);
+    store(total, sum);
 }
 
 CGH_INLINE void weigh_plain(const cgh_weigh_args *args, site at) {
