@@ -39,6 +39,7 @@ def gpu_rows(bench: Bench) -> Iterator[Row]:
     for size in (40000, 80000):
         yield hologram(", default padding", size, flags=DEFAULTS)
     yield hologram(", occluding", 40000, 32, flags="--set occlusion=silhouette")
+    yield Row("gpu: 5 eye views of 60000", partial(bench.eyes, 60000, 5, two_cores=False))
     yield from video_rows(bench)
     # FFTW's 2D plan would take many minutes at the larger size.
     for name, size, flags, rivals in (
@@ -63,6 +64,8 @@ def cpu_rows(bench: Bench) -> Iterator[Row]:
     ):
         measure = partial(bench.hologram, size, layers, f"--device cpu {flags}", peers, True)
         yield Row(f"two cores: {size}, {layers} layers{name}", measure)
+    for count in (1, 5):
+        yield Row(f"two cores: {count} eye views of 20000", partial(bench.eyes, 20000, count, True))
     rivals = "fftw-barrier,mkl" if bench.has_mkl() else "fftw-barrier"
     measure = partial(bench.transform, 12000, "--device cpu", rivals, True)
     yield Row("two cores: transform of 12000", measure)

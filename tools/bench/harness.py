@@ -107,6 +107,19 @@ class Bench:
             )
         return result
 
+    def eyes(self, size: int, count: int, two_cores: bool) -> Result:
+        """Views of a binary plate from up to 15 degrees to each side, reading included."""
+        plate, report = self.folder / "plate.tif", self.folder / "report.json"
+        scene = self.write_scene(size, 1)
+        settings = ["--set=encoding=binary", "--set=layers.0.distance=40mm"]
+        self.execute([self.programs / "cgh-gen", scene, "-o", plate, *settings], two_cores)
+        eyes = [f"--eye={x}mm,20mm,300mm" for x in (0, -80, 80, -40, 40)[:count]]
+        command = [self.programs / "cgh-reconstruct", plate, *eyes, "--report", report]
+        device = "--device=cpu" if two_cores else "--device=gpu"
+        seconds = self.time_process([*command, device, "-o", self.folder / "eye.png"], two_cores)
+        plate.unlink()
+        return Result(seconds, detail=json.loads(report.read_text()))
+
     def transform(self, size: int, flags: str, rivals: str, two_cores: bool) -> Result:
         command = [self.programs / "hifft-bench", "--size", size, "--runs", self.runs, "--json"]
         names = ["--algorithms", f"hifft,{rivals}"]

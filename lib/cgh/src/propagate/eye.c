@@ -173,8 +173,7 @@ static void add_term(cgh_program *program, const position *at, int axis, int nod
 }
 
 /* Sums a column of nodes, and adds that to the view. The last column delivers it. */
-static void write_nodes(cgh_program *program, const void *context, int64_t column) {
-    const position *at = context;
+static void add_nodes(cgh_program *program, const position *at, int column) {
     const cgh_eyes *eyes = at->whole.eyes;
     const cgh_look look = look_of(at, at->look);
     const cgh_span across = eyes->frame[CGH_X], down = eyes->frame[CGH_Y];
@@ -184,7 +183,7 @@ static void write_nodes(cgh_program *program, const void *context, int64_t colum
         load_bins(program, (cgh_window){CGH_SPECTRUM, HIFFT_COLUMNS, .count = eyes->bins[CGH_Y]});
         cgh_pupil_args *args = cgh_add_apply(program, &cgh_pupil_op, (double)eyes->bins[CGH_Y]);
         if (args)
-            *args = cgh_pupil_at(&look, at->distance, (int[]){(int)column, row}, at->nodes);
+            *args = cgh_pupil_at(&look, at->distance, (int[]){column, row}, at->nodes);
         add_term(program, at, CGH_Y, row);
     }
     cgh_add_store(program, HIFFT_SECOND,
@@ -196,7 +195,7 @@ static void write_nodes(cgh_program *program, const void *context, int64_t colum
               (cgh_window){VIEW_COLUMNS, HIFFT_ROWS, -down.first, .count = eyes->bins[CGH_X]});
     if (column > 0)
         cgh_add_load(program, HIFFT_SECOND, sum);
-    add_term(program, at, CGH_X, (int)column);
+    add_term(program, at, CGH_X, column);
     if (column + 1 < at->nodes[CGH_X]) {
         cgh_add_store(program, HIFFT_SECOND, sum);
     } else {
@@ -214,7 +213,8 @@ static void write_view(cgh_program *program, const void *context, int64_t index)
     for (int axis = 0; axis < 2; axis++)
         at.nodes[axis] = (int)cgh_min(cgh_node_count(&look, at.distance, axis), CGH_MOST_NODES);
     cgh_add_call(program, CGH_STEP_SAVE, whole->begins_view, whole->sink.context, view);
-    cgh_add_laps(program, at.nodes[CGH_X], write_nodes, &at, sizeof at);
+    for (int i = 0; i < at.nodes[CGH_X]; i = cgh_next_item(program, i, at.nodes[CGH_X]))
+        add_nodes(program, &at, i);
     cgh_add_call(program, CGH_STEP_SAVE, whole->ends_view, whole->sink.context, view);
 }
 
