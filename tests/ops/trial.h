@@ -4,6 +4,7 @@
 #define TEST_TRIAL_H
 
 #include "check.h"
+#include "ops/eye_ops.h"
 #include "ops/far_ops.h"
 #include "ops/fit_ops.h"
 #include "ops/search_ops.h"
@@ -43,6 +44,9 @@ typedef struct trial {
         cgh_sum_args sum;
         cgh_sketch_args sketch;
         cgh_resample_args resample;
+        cgh_converge_args converge;
+        cgh_pupil_args pupil;
+        cgh_weigh_args weigh;
     } args;
     char *lines[2]; /* by buffer, with their guards */
     struct {
