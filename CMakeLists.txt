@@ -31,6 +31,7 @@ pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(TIFF REQUIRED IMPORTED_TARGET libtiff-4)
 pkg_check_modules(EXR OpenEXR>=3.1)
+pkg_check_modules(ASSIMP assimp>=5)
 find_path(RANDOM123_INCLUDE Random123/philox.h REQUIRED)
 include(cmake/fftw.cmake)
 

@@ -18,7 +18,7 @@ target_link_libraries(hifft-bench PRIVATE cli cgh_internals hifft_internals ${FF
 add_executable(warm-frame bench/warm_frame.c)
 target_link_libraries(warm-frame PRIVATE cgh OpenMP::OpenMP_C)
 
-add_executable(draw-examples examples/draw.c)
+add_executable(draw-examples examples/draw.c examples/lighthouse.c)
 target_link_libraries(draw-examples PRIVATE PkgConfig::PNG m)
 
 add_executable(scene-schema schema/main.c)

@@ -124,6 +124,9 @@ static bool check_entry(void *context, int track, int64_t index) {
     bool is_remembered = remember_input(runner, attempt.entry->source->path);
     for (int i = 0; attempt.scene && i < cgh_scene_file_count(attempt.scene); i++)
         is_remembered &= remember_input(runner, cgh_scene_file(attempt.scene, i)->path);
+    const cgh_source_summary *model = &attempt.rendering.sources.summaries[CGH_MODEL_SOURCE];
+    for (int i = 0; attempt.scene && i < model->part_count; i++)
+        is_remembered &= remember_input(runner, model->parts[i]->file.path);
     runner->has_unread_scenes |= !attempt.scene;
     if (!is_remembered)
         status = cgh_out_of_memory(&attempt.error);

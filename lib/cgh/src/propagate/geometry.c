@@ -7,13 +7,9 @@
 enum { GUARD_PIXELS = 32, GRID_FACTOR = 16 };
 
 double cgh_longest_path(const cgh_scene *scene) {
-    double nearest = HUGE_VAL, farthest = -HUGE_VAL;
-    for (int i = 0; i < scene->layer_count; i++) {
-        const cgh_layer *layer = &scene->layers[i];
-        nearest = fmin(nearest, layer->depth.planes ? layer->depth.near : layer->distance);
-        farthest = fmax(farthest, layer->depth.planes ? layer->depth.far : layer->distance);
-    }
-    if (scene->layer_count == 0)
+    double nearest, farthest;
+    cgh_find_distances(scene, &nearest, &farthest);
+    if (nearest > farthest)
         return 0;
     return scene->occludes ? farthest - nearest + fabs(nearest) : fmax(farthest, -nearest);
 }

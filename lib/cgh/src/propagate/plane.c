@@ -5,6 +5,8 @@
 void cgh_begin_lit_rows(cgh_program *program, const cgh_plane *plane, int64_t length) {
     int count;
     const cgh_span *runs = cgh_runs_of(plane, &count);
+    if (plane->kind && plane->kind->add_preparation)
+        plane->kind->add_preparation(program, plane);
     cgh_begin_runs(program, runs, count, length);
 }
 

@@ -30,6 +30,9 @@ typedef struct cgh_plane_kind {
     /* A picture in the far field has only this one. It makes the propagator's own columns. */
     void (*add_spectrum)(cgh_program *program, const cgh_plane *plane,
                          const struct cgh_propagator *propagator);
+    /* This one appends a call, before a pass that uses the others: for rows that need work first.
+     */
+    void (*add_preparation)(cgh_program *program, const cgh_plane *plane);
 } cgh_plane_kind;
 
 /* The light at one distance from the hologram. */

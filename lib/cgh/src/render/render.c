@@ -67,24 +67,40 @@ static bool declare(const void *context, cgh_setting *setting) {
 
 /* ---- Planning ---- */
 
+static cgh_status list_file(cgh_rendering *rendering, cgh_file *file) {
+    cgh_digest *digest = &rendering->digests[rendering->file_count];
+    if (file->digest) /* a survey has read it */
+        *digest = *file->digest;
+    if (rendering->destination.path) /* a buffer's recipe has no hashes */
+        file->digest = digest;
+    rendering->files[rendering->file_count++] = file;
+    return cgh_is_in_memory(file) ? CGH_OK : cgh_job_add_input(&rendering->job, file->path);
+}
+
 static cgh_status list_files(cgh_rendering *rendering) {
     cgh_scene *scene = &rendering->scene;
-    const int most = cgh_scene_file_count(scene);
+    const int named = cgh_scene_file_count(scene),
+              most = named + (scene->model.file.name ? CGH_MOST_PARTS : 0);
     rendering->files = calloc((size_t)most, sizeof(cgh_file *));
     rendering->digests = calloc((size_t)most, sizeof(cgh_digest));
     if (!rendering->files || !rendering->digests)
         return cgh_out_of_memory(rendering->job.caller.error);
-    for (int i = 0; i < most; i++) {
+    for (int i = 0; i < named; i++) {
         cgh_file *file = cgh_scene_file(scene, i);
-        /* A buffer's recipe has no hashes. */
-        if (file->path && rendering->destination.path)
-            file->digest = &rendering->digests[rendering->file_count];
+        file->digest = NULL;
         if (file->path)
-            rendering->files[rendering->file_count++] = file;
-        if (file->path && !cgh_is_in_memory(file))
-            CGH_TRY(cgh_job_add_input(&rendering->job, file->path));
+            CGH_TRY(list_file(rendering, file));
     }
     return cgh_job_add_input(&rendering->job, scene->file);
+}
+
+/* The files that a model names are known only from its survey. */
+static cgh_status list_parts(cgh_rendering *rendering) {
+    const cgh_source_summary *model = &rendering->sources.summaries[CGH_MODEL_SOURCE];
+    for (int i = 0; i < model->part_count; i++)
+        CGH_TRY(list_file(rendering, &model->parts[i]->file));
+    return model->part_count ? cgh_job_protect(&rendering->job, rendering->destination.path)
+                             : CGH_OK;
 }
 
 /* All that decides the result, but for the inputs' contents. NULL when there is no memory. */
@@ -133,6 +149,7 @@ cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene,
     cgh_problem *problem = &job->problem;
     CGH_TRY(
         cgh_sources_survey(&rendering->sources, &rendering->scene, &job->caller, &problem->needs));
+    CGH_TRY(list_parts(rendering));
     cgh_charge(&job->meter, CGH_STEP_READ);
     problem->needs.held_bytes += description_bytes(scene->description);
     problem->needs.input_files = rendering->file_count;
