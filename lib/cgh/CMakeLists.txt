@@ -15,6 +15,18 @@ else()
     message(STATUS "Building without EXR files, which need OpenEXR 3.1")
 endif()
 
+# assimp takes as long to load as a small hologram takes to make, so it is loaded when a mesh is
+# read. Its structures change with its major version, which is in the name.
+if(ASSIMP_FOUND)
+    string(REGEX MATCH "^[0-9]+" major ${ASSIMP_VERSION})
+    set(name $<IF:$<BOOL:${WIN32}>,libassimp-${major}.dll,libassimp.so.${major}>)
+    target_include_directories(cgh SYSTEM PRIVATE ${ASSIMP_INCLUDE_DIRS})
+    set_source_files_properties(src/formats/assimp.c src/formats/mesh_import.c
+                                PROPERTIES COMPILE_DEFINITIONS CGH_ASSIMP="${name}")
+else()
+    message(STATUS "Building without meshes, which need assimp 5")
+endif()
+
 include(src/ops/ops.cmake)
 
 # For the tests.

@@ -1,4 +1,5 @@
-/* Draws the images in scenes/: draw-examples FOLDER. Shapes lie in [-1, 1] squared, y down. */
+/* Draws the images and the model in scenes/: draw-examples FOLDER. Shapes lie in [-1, 1] squared, y
+ * down. */
 #include <err.h>
 #include <limits.h>
 #include <math.h>
@@ -6,6 +7,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+#include "lighthouse.h"
 
 enum { SIDE = 512, SUBSAMPLES = 4 };
 
@@ -115,6 +119,20 @@ static void draw_flat_top(const char *folder) {
     save(folder, "flat-top.png", PIXELS, PIXELS, PNG_FORMAT_LINEAR_Y, light);
 }
 
+/* The lighthouse's wall, unrolled: a band that winds round it, and three windows. */
+static void draw_lighthouse_wall(const char *folder) {
+    enum { PIXELS = 256 };
+    static const png_byte paints[][3] = {{255, 252, 240}, {200, 40, 35}, {20, 30, 55}};
+    static png_byte wall[PIXELS][PIXELS][3];
+    for (int row = 0; row < PIXELS; row++)
+        for (int column = 0; column < PIXELS; column++) {
+            const double round = (column + 0.5) / PIXELS, down = (row + 0.5) / PIXELS;
+            const bool is_window = in_box(round, fmod(3 * down, 1), 0.47, 0.3, 0.53, 0.55);
+            memcpy(wall[row][column], paints[is_window ? 2 : fmod(round + 3 * down, 1) < 0.5], 3);
+        }
+    save(folder, "lighthouse.png", PIXELS, PIXELS, PNG_FORMAT_RGB, wall);
+}
+
 int main(int argc, char **argv) {
     if (argc != 2)
         errx(2, "usage: draw-examples FOLDER");
@@ -124,5 +142,7 @@ int main(int argc, char **argv) {
     draw(argv[1], "compass.png", compass);
     draw_still_life(argv[1]);
     draw_flat_top(argv[1]);
+    draw_lighthouse_wall(argv[1]);
+    build_lighthouse(argv[1]);
     return EXIT_SUCCESS;
 }

@@ -33,13 +33,19 @@ typedef struct cgh_frame {
     int64_t offset[2]; /* of the image's first pixel */
 } cgh_frame;
 
+typedef struct cgh_bytes {
+    const uint8_t *data;
+    int64_t count;
+} cgh_bytes;
+
 /* The name and the path are NULL where the scene names no file. */
 typedef struct cgh_file {
-    char *name;       /* as the scene spells it */
-    char *path;       /* from the working folder */
-    bool is_numbered; /* by the frame */
-    cgh_image bound;  /* stands in for the file, if it has pixels */
-    cgh_array array;  /* and so does this, if it has data */
+    char *name;         /* as the scene spells it */
+    char *path;         /* from the working folder */
+    bool is_numbered;   /* by the frame */
+    cgh_image bound;    /* stands in for the file, if it has pixels */
+    cgh_array array;    /* and so does this, if it has data */
+    cgh_bytes embedded; /* or these bytes of a PNG or a JPEG, which lie inside another file */
     cgh_use use;
     cgh_frame frame;
     cgh_digest *digest; /* if not NULL, reading the file leaves the hash of those very bytes here */

@@ -34,7 +34,10 @@ static cgh_status describe(jpeg_reader *reader, cgh_reading *reading) {
     j_decompress_ptr jpeg = &reader->jpeg;
     cgh_raster *raster = reading->raster;
     jpeg_create_decompress(jpeg);
-    jpeg_stdio_src(jpeg, reading->file);
+    if (reading->file)
+        jpeg_stdio_src(jpeg, reading->file);
+    else
+        jpeg_mem_src(jpeg, reading->embedded.data, (uint32_t)reading->embedded.count);
     jpeg_save_markers(jpeg, EXIF_MARKER, LONGEST_MARKER);
     jpeg_read_header(jpeg, TRUE);
     reader->has_header = true;
@@ -102,6 +105,7 @@ static void release(void *state) {
 
 const cgh_image_reader cgh_jpeg_reader = {.name = "JPEG",
                                           .state_bytes = sizeof(jpeg_reader),
+                                          .reads_embedded = true,
                                           .sniff = sniff,
                                           .read_header = read_header,
                                           .decode = decode,

@@ -1,8 +1,9 @@
-/* The vertices of a PLY file, in text or binary. */
+/* The vertices of a PLY file, in text or binary, and a check of one that has faces. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/names.h"
+#include "mesh_readers.h"
 #include "numbers.h"
 #include "os/text.h"
 #include "point_readers.h"
@@ -21,10 +22,11 @@ typedef struct ply_element {
     int first_property, property_count;
 } ply_element;
 
-/* It keeps the elements up to the vertices, which are then the last. */
+/* Unless it `keeps_all`, it keeps the elements up to the vertices, which are then the last. */
 typedef struct ply_header {
     int format, element_count, property_count;
-    bool has_vertices, is_past_vertices;
+    bool keeps_all, has_vertices, is_past_vertices;
+    double faces;
     ply_element elements[MOST_ELEMENTS];
     ply_property properties[MOST_PROPERTIES];
     cgh_columns columns;
@@ -53,9 +55,10 @@ static cgh_status add_element(const cgh_table *table, ply_header *header, cgh_er
         return cgh_table_refuse(table, 2, "at most 16777216 points", error);
     if (!is_vertex && count > 0)
         cgh_list_name(&header->columns.needless, name);
+    header->faces += strcmp(name, "face") == 0 || strcmp(name, "tristrips") == 0 ? count : 0;
     header->is_past_vertices = header->has_vertices;
     header->has_vertices |= is_vertex;
-    if (header->is_past_vertices)
+    if (header->is_past_vertices && !header->keeps_all)
         return CGH_OK;
     if (header->element_count == MOST_ELEMENTS)
         return cgh_table_refuse(table, 1, "the vertices among the first 16 elements", error);
@@ -72,6 +75,8 @@ static cgh_status add_property(const cgh_table *table, ply_header *header, cgh_e
     if (is_list)
         CGH_TRY(read_type(table, 2, header, &property->length_type, error));
     CGH_TRY(read_type(table, is_list ? 3 : 1, header, &property->type, error));
+    if (header->is_past_vertices)
+        return CGH_OK;
     cgh_columns *columns = &header->columns;
     const char *name = cgh_table_cell(table, is_list ? 4 : 2);
     cgh_columns named = *columns;
@@ -104,7 +109,8 @@ static cgh_status read_header(cgh_table *table, ply_header *header, cgh_error *e
             header->format = cgh_find_name(formats, cgh_table_cell(table, 1));
         else if (strcmp(keyword, "element") == 0)
             CGH_TRY(add_element(table, header, error));
-        else if (strcmp(keyword, "property") == 0 && !header->is_past_vertices)
+        else if (strcmp(keyword, "property") == 0 &&
+                 (!header->is_past_vertices || header->keeps_all))
             CGH_TRY(add_property(table, header, error));
     }
     const int *place = header->columns.place;
@@ -177,4 +183,38 @@ cgh_status cgh_read_ply(cgh_table *table, cgh_point_reading *reading) {
         }
     }
     return CGH_OK;
+}
+
+static cgh_status restart(cgh_table *table, FILE *stream, ply_header *header, bool keeps_all,
+                          cgh_error *error) {
+    const cgh_point_reading reading = {&(cgh_point_request){0}, .error = error};
+    *header = (ply_header){-1, .keeps_all = keeps_all, .columns = cgh_no_columns(&reading)};
+    CGH_TRY(cgh_table_start(table, stream, error));
+    return read_header(table, header, error);
+}
+
+static cgh_status check_mesh(cgh_table *table, FILE *stream, bool *has_faces, cgh_error *error) {
+    ply_header header;
+    CGH_TRY(restart(table, stream, &header, false, error));
+    if (!(*has_faces = header.faces > 0))
+        return CGH_OK;
+    if (header.faces > CGH_MOST_TRIANGLES)
+        return cgh_fail(error, CGH_INVALID, "expected at most %d triangles", CGH_MOST_TRIANGLES);
+    CGH_TRY(restart(table, stream, &header, true, error));
+    double numbers[MOST_PROPERTIES];
+    for (const ply_element *element = header.elements;
+         element < header.elements + header.element_count; element++) {
+        if (element->count > 0 && !element->property_count)
+            return cgh_fail(error, CGH_INVALID, "found a PLY element with no properties");
+        for (int64_t item = 0; item < (int64_t)element->count; item++)
+            CGH_TRY(read_item(table, &header, element, numbers, error));
+    }
+    return CGH_OK;
+}
+
+cgh_status cgh_check_ply_mesh(FILE *stream, bool *has_faces, cgh_error *error) {
+    cgh_table table = {0};
+    const cgh_status status = check_mesh(&table, stream, has_faces, error);
+    cgh_table_free(&table);
+    return status;
 }

@@ -65,11 +65,11 @@ static cgh_status describe(png_structp png, png_infop info, cgh_reading *reading
     raster->sample = raster->bits == 16 ? CGH_UINT16 : CGH_UINT8;
     raster->decoder_bytes = 2 * (double)cgh_raster_row_bytes(raster);
     CGH_TRY(keep_recipe(png, info, raster, reading->error));
-    raster->is_cut_short = !has_last_chunk(reading->file, reading->file_bytes);
+    raster->is_cut_short = reading->file && !has_last_chunk(reading->file, reading->file_bytes);
     CGH_TRY(find_orientation(png, info, reading));
     const bool is_plain =
-        png_get_bit_depth(png, info) == 8 && !keyed && type != PNG_COLOR_TYPE_PALETTE &&
-        png_get_interlace_type(png, info) == PNG_INTERLACE_NONE &&
+        reading->file && png_get_bit_depth(png, info) == 8 && !keyed &&
+        type != PNG_COLOR_TYPE_PALETTE && png_get_interlace_type(png, info) == PNG_INTERLACE_NONE &&
         cgh_raster_bytes(raster) + (double)reading->file_bytes <= LARGEST_QUICK_BYTES;
     raster->quick_bytes = is_plain ? (double)(reading->file_bytes + raster->height) : 0;
     return CGH_OK;
@@ -115,12 +115,23 @@ static bool sniff(const char *start) {
     return memcmp(start, "\x89PNG", 4) == 0;
 }
 
+static void take_embedded(png_structp png, png_bytep bytes, size_t count) {
+    cgh_bytes *left = png_get_io_ptr(png);
+    if (count > (size_t)left->count)
+        png_error(png, "it ends early");
+    memcpy(bytes, left->data, count);
+    *left = (cgh_bytes){left->data + count, left->count - (int64_t)count};
+}
+
 static cgh_status read_header(cgh_reading *reading) {
     png_reader *reader = reading->state;
     reader->png = png_create_read_struct(PNG_LIBPNG_VER_STRING, reading->error, cgh_png_error,
                                          cgh_png_warning);
     reader->info = png_create_info_struct(reader->png);
-    png_init_io(reader->png, reading->file);
+    if (reading->file)
+        png_init_io(reader->png, reading->file);
+    else
+        png_set_read_fn(reader->png, &reading->embedded, take_embedded);
     return reader->info ? guarded(describe, reading) : cgh_out_of_memory(reading->error);
 }
 
@@ -137,6 +148,7 @@ static void release(void *state) {
 
 const cgh_image_reader cgh_png_reader = {.name = "PNG",
                                          .state_bytes = sizeof(png_reader),
+                                         .reads_embedded = true,
                                          .sniff = sniff,
                                          .read_header = read_header,
                                          .decode = decode,

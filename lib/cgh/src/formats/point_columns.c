@@ -22,7 +22,8 @@ static const char *const needless[] = {"",        "nx",      "ny",    "nz",   "n
                                        "comment", "unnamed", NULL};
 
 cgh_columns cgh_no_columns(const cgh_point_reading *reading) {
-    cgh_columns columns = {.are_spots = reading->request->are_spots};
+    cgh_columns columns = {.are_spots = reading->request->are_spots,
+                           .is_model = reading->request->is_model};
     for (int quantity = 0; quantity < CGH_QUANTITIES; quantity++)
         columns.place[quantity] = -1;
     return columns;
@@ -102,6 +103,8 @@ cgh_status cgh_name_column(cgh_columns *columns, const char *name, const char *u
         quantity--;
     if (columns->are_spots && !isdigit((unsigned char)*rest))
         quantity = quantity_of_spot(columns, word, quantity);
+    if (columns->is_model && quantity == CGH_POINT_PHASE)
+        quantity = -1;
     const int place = columns->count++;
     /* A second red, or an r that is a length, is something else. */
     if (quantity >= CGH_POINT_RED &&

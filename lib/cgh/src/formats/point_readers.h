@@ -19,8 +19,9 @@ typedef struct cgh_columns {
     int count;
     bool is_bare;                  /* the columns have no names */
     bool are_spots, has_intensity; /* in the place of the amplitude */
-    cgh_text colour_name;          /* of the first that is a colour */
-    cgh_error unused, needless;    /* as in cgh_points */
+    bool is_model;
+    cgh_text colour_name;       /* of the first that is a colour */
+    cgh_error unused, needless; /* as in cgh_points */
 } cgh_columns;
 
 /* What the numbers mean can show late in a file. Reading then starts again, with more known. */

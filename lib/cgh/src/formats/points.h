@@ -20,6 +20,7 @@ typedef struct cgh_point_request {
     double wavelength;
     /* Spots may lack z, have an intensity for their fourth number, and have no phase. */
     bool are_spots;
+    bool is_model; /* whose points have no phase either, and any unit */
 } cgh_point_request;
 
 typedef struct cgh_points {

@@ -108,8 +108,11 @@ static cgh_status refuse_format(const char *start, size_t length, cgh_error *err
 
 static cgh_status read_by_content(cgh_reading *reading, bool wants_pixels) {
     char start[CGH_SNIFFED_BYTES] = {0};
-    const size_t length = fread(start, 1, sizeof start, reading->file);
-    if (ferror(reading->file) || fseek(reading->file, 0, SEEK_SET) != 0)
+    const size_t length = reading->file ? fread(start, 1, sizeof start, reading->file)
+                                        : (size_t)cgh_min(reading->embedded.count, sizeof start);
+    if (!reading->file)
+        memcpy(start, reading->embedded.data, length);
+    else if (ferror(reading->file) || fseek(reading->file, 0, SEEK_SET) != 0)
         return cgh_fail(reading->error, CGH_INVALID, "cannot read: %s", strerror(errno));
     reading->file_bytes = reading->raster->facts.bytes;
     const cgh_image_reader *reader = NULL;
@@ -118,6 +121,8 @@ static cgh_status read_by_content(cgh_reading *reading, bool wants_pixels) {
     if (!reader && reading->use != CGH_FOR_PICTURE && !other_format(start) &&
         cgh_grid_reader.sniff(start))
         reader = &cgh_grid_reader;
+    if (!reading->file && !(reader && reader->reads_embedded))
+        return cgh_fail(reading->error, CGH_INVALID, "expected a PNG or a JPEG");
     if (!reader)
         return refuse_format(start, length, reading->error);
     if (reader->state_bytes && !(reading->state = calloc(1, reader->state_bytes)))
@@ -178,6 +183,11 @@ static cgh_status read_file(const cgh_file *file, bool wants_pixels, cgh_reading
         CGH_TRY(take_bound(&file->bound, reading));
         /* A survey makes no framed copy. */
         raster->stride *= wants_pixels || !file->frame.size[CGH_X];
+        return finish_raster(file, reading);
+    }
+    if (file->embedded.data) {
+        reading->embedded = file->embedded;
+        CGH_TRY(read_by_content(reading, wants_pixels));
         return finish_raster(file, reading);
     }
     CGH_TRY(cgh_input_open(file->path, &reading->file, &raster->facts, reading->error));

@@ -8,6 +8,7 @@
 
 typedef struct cgh_reading {
     FILE *file;
+    cgh_bytes embedded; /* what is left to read, where there is no file */
     int64_t file_bytes;
     const char *path, *scratch;
     cgh_use use;
@@ -23,6 +24,7 @@ enum { CGH_SNIFFED_BYTES = 12 };
 typedef struct cgh_image_reader {
     const char *name;
     size_t state_bytes;
+    bool reads_embedded;
     /* Whether a file is of this format, from its first CGH_SNIFFED_BYTES, padded with zeros. */
     bool (*sniff)(const char *start);
     /* Describes the raster's page, as it is stored. */

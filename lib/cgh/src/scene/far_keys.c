@@ -117,7 +117,7 @@ static void check_far_field(const cgh_node *node) {
     expect_one_of(node, "spots", "image", "either `spots` or an `image`");
     if (!cgh_member(node, "image").value)
         refuse_beside(node, CGH_NAMES("width", "center", "values", "white"), "without an `image`");
-    refuse_beside(node->parent, CGH_NAMES("layers", "rgbd", "points"),
+    refuse_beside(node->parent, CGH_NAMES("layers", "rgbd", "model", "points"),
                   "with `far_field`, which does not mix with other objects");
 }
 

@@ -97,8 +97,8 @@ typedef struct cgh_table {
 } cgh_table;
 
 extern const cgh_table cgh_scene_table, cgh_optimize_table, cgh_layer_table, cgh_rgbd_table,
-    cgh_point_table, cgh_phase_image_table, cgh_far_table, cgh_beam_table, cgh_pattern_table,
-    cgh_zernike_table;
+    cgh_model_table, cgh_point_table, cgh_phase_image_table, cgh_far_table, cgh_beam_table,
+    cgh_pattern_table, cgh_zernike_table;
 
 /* Refuses the keys that shape a near field, in a scene that has none. */
 void cgh_check_near_keys(const cgh_node *root);

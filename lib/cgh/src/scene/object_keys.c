@@ -1,9 +1,10 @@
-/* The keys of what is seen: a layer, rgbd and a point. */
+/* The keys of what is seen: a layer, rgbd, a model and a point. */
 #include <math.h>
 
 #include "keys.h"
 
 #define LAYER(name) .member = CGH_SLOT(cgh_layer, name)
+#define MODEL(name) .member = CGH_SLOT(cgh_model, name)
 
 static const char AN_IMAGE[] = "the name of an image file",
                   A_DISTANCE[] = "a distance, such as \"10mm\"";
@@ -51,14 +52,18 @@ static bool has_values(const void *layer) {
     return ((const cgh_layer *)layer)->values != CGH_BY_IMAGE;
 }
 
-static void read_phase(const cgh_node *node) {
-    cgh_layer *layer = node->object;
+static cgh_phase usual_phase(const cgh_node *node) {
     const cgh_node *root = node;
     while (root->parent)
         root = root->parent;
     const bool is_smooth =
         node->reader->scene->encoding == CGH_DOUBLE_PHASE || cgh_member(root, "optimize").value;
-    layer->phase = is_smooth ? CGH_MATCHED : CGH_RANDOM;
+    return is_smooth ? CGH_MATCHED : CGH_RANDOM;
+}
+
+static void read_phase(const cgh_node *node) {
+    cgh_layer *layer = node->object;
+    layer->phase = usual_phase(node);
     layer->has_phase = node->value;
     if (json_is_object(node->value)) {
         layer->phase = CGH_ZERO;
@@ -109,6 +114,18 @@ static void read_depth_range(const cgh_node *node) {
 
 static bool fills_holes(const void *layer) {
     return ((const cgh_layer *)layer)->depth.fills_holes;
+}
+
+static void read_model_phase(const cgh_node *node) {
+    ((cgh_model *)node->object)->phase = usual_phase(node);
+    cgh_read(node);
+}
+
+static void read_lamp(const cgh_node *node) {
+    const double *lamp = ((cgh_model *)node->object)->lamp;
+    if (cgh_read(node))
+        cgh_expect(node, fabs(lamp[0]) + fabs(lamp[1]) + fabs(lamp[2]) > 1e-12,
+                   "a direction, which is not all zeros");
 }
 
 static void read_point(const cgh_node *position) {
@@ -179,6 +196,39 @@ const cgh_table cgh_rgbd_table = {.shared = image_keys, .keys = (const cgh_key[]
     {"missing", .type = &cgh_as_choice, LAYER(depth.fills_holes),
      .names = CGH_NAMES("far", "nearest"), .is_saved = fills_holes,
      .about = "Where a pixel with no depth goes: to the last plane, or to its neighbour's"},
+    {0}}};
+
+static const cgh_table light_table = {.keys = (const cgh_key[]){
+    {"direction", .type = &cgh_as_number, MODEL(lamp), CGH_TRIPLE, .optional = true,
+     .least = -1e12, .most = 1e12, .read = read_lamp,
+     .about = "Towards the lamp, in the model's axes. Default: from the viewer's upper left"},
+    {"ambient", .type = &cgh_as_number, MODEL(ambient), .initial = 0.25, .most = 1,
+     .about = "The brightness of what faces away from the lamp. 1 is unlit"},
+    {0}}};
+
+const cgh_table cgh_model_table = {.keys = (const cgh_key[]){
+    {"file", .type = &cgh_as_file, MODEL(file), .required = "the name of a mesh or a point cloud",
+     .about = "An OBJ, STL, PLY, glTF or GLB file, or a table or .npy of points. Its y is up"},
+    {"distance", .type = &cgh_as_length, MODEL(distance), .required = A_DISTANCE,
+     .check = check_distance, .about = "Of the centre of its box"},
+    {"width", .type = &cgh_as_length, MODEL(width), .optional = true, CGH_POSITIVE_LENGTH,
+     .about = "Of its box, once turned. Default: as large as fits"},
+    {"depth", .type = &cgh_as_length, MODEL(depth), .optional = true, CGH_POSITIVE_LENGTH,
+     .about = "Of its box, once turned. Default: in proportion"},
+    {"center", .type = &cgh_as_length, MODEL(center), CGH_PAIR, CGH_ANY_LENGTH,
+     .about = "Right and down from the hologram's centre"},
+    {"rotate", .type = &cgh_as_number, MODEL(degrees), CGH_TRIPLE, .least = -1e6, .most = 1e6,
+     .about = "Degrees about its own x, then y, then z"},
+    {"light", .type = &cgh_as_object, .table = &light_table, .about = "A distant lamp"},
+    {"layers", .type = &cgh_as_integer, MODEL(planes), .optional = true, .least = 1,
+     .most = CGH_MOST_LAYERS, .about = "How many planes. Default: enough for an eye at 300 mm"},
+    {"point_size", .type = &cgh_as_length, MODEL(point_size), .optional = true,
+     CGH_POSITIVE_LENGTH,
+     .about = "The diameter of a cloud's points. Default: enough to close the surface"},
+    {"gain", .type = &cgh_as_number, MODEL(gain), .initial = 1, .most = 1e9,
+     .about = "Multiplies the amplitude"},
+    {"phase", .type = &cgh_as_choice, MODEL(phase), .names = phase_names, .default_varies = true,
+     .read = read_model_phase, .about = "Default: random, or matched with double phase"},
     {0}}};
 
 const cgh_table cgh_point_table = {.item = "point", .about = "Shines like one white pixel",

@@ -54,6 +54,8 @@ static bool suits_far_field(const cgh_node *method, const cgh_scene *scene) {
 
 static void refuse_objects(const cgh_node *root, const cgh_node *method, const cgh_scene *scene) {
     const bool searches = scene->optimize.method == CGH_BINARY_SEARCH;
+    if (scene->model.file.name)
+        cgh_refuse(method, "it fits pictures and `points`; expected no `model`");
     if (searches && scene->layer_count > 0)
         cgh_refuse(method, "it focuses on `points`; expected no `layers` or `rgbd`, which "
                            "\"gradient\" and \"gerchberg-saxton\" fit");

@@ -62,7 +62,8 @@ static bool is_image(const cgh_scene *scene, const cgh_file *file) {
     for (int colour = 0; colour < CGH_RGB; colour++)
         if (file == &scene->slm.lut[colour])
             return false;
-    return file != &scene->point_file && file != &scene->far.spot_file;
+    return file != &scene->point_file && file != &scene->model.file &&
+           file != &scene->far.spot_file;
 }
 
 static cgh_status bind(cgh_scene *scene, const char *name, const cgh_file *stand_in,
@@ -140,6 +141,17 @@ double cgh_plane_distance(const cgh_depth *depth, int plane) {
 double cgh_nearest_distance(const cgh_layer *layer) {
     const cgh_depth *depth = &layer->depth;
     return depth->planes ? fmax(fmax(depth->near, -depth->far), 0) : fabs(layer->distance);
+}
+
+void cgh_find_distances(const cgh_scene *scene, double *least, double *greatest) {
+    const cgh_model *model = &scene->model;
+    *least = model->file.name ? model->distance - model->depth / 2 : HUGE_VAL;
+    *greatest = model->file.name ? model->distance + model->depth / 2 : -HUGE_VAL;
+    for (int i = 0; i < scene->layer_count; i++) {
+        const cgh_layer *layer = &scene->layers[i];
+        *least = fmin(*least, layer->depth.planes ? layer->depth.near : layer->distance);
+        *greatest = fmax(*greatest, layer->depth.planes ? layer->depth.far : layer->distance);
+    }
 }
 
 double cgh_shortest_wavelength(const cgh_scene *scene) {

@@ -72,6 +72,18 @@ typedef struct cgh_layer {
     bool has_phase; /* the scene gives it */
 } cgh_layer;
 
+/* A mesh or a cloud. Sizes and counts are 0 where the scene leaves them to the file. */
+typedef struct cgh_model {
+    cgh_file file;
+    double distance, center[2], gain;
+    double width, depth; /* of its box, once it is turned */
+    double degrees[3];
+    double lamp[3]; /* towards it, in the model's axes; zeros for the viewer's upper left */
+    double ambient, point_size;
+    int planes;
+    cgh_phase phase;
+} cgh_model;
+
 typedef struct cgh_zernike {
     double radius; /* 0 where there are no terms */
     double center[2];
@@ -172,6 +184,7 @@ struct cgh_scene {
     cgh_optimization optimize;
     int layer_count; /* `rgbd` is the last */
     cgh_layer *layers;
+    cgh_model model;
     cgh_file point_file;
     int point_unit; /* counts from 1 in nm, three spellings of um, mm, cm and m; 0 if not given */
     int64_t point_count;
@@ -222,6 +235,9 @@ static inline double cgh_distance_of(const cgh_layer *layer, int plane) {
 
 /* The least |distance| that any part of the layer can have. */
 double cgh_nearest_distance(const cgh_layer *layer);
+/* The least and the greatest distance of the layers and the model: infinite, and the wrong way
+ * round, if there are none. */
+void cgh_find_distances(const cgh_scene *scene, double *least, double *greatest);
 double cgh_shortest_wavelength(const cgh_scene *scene);
 
 static inline cgh_sample cgh_real_of(hifft_precision precision) {
@@ -268,7 +284,8 @@ static inline const float *cgh_gain_values(const cgh_scene *scene) {
 
 /* A scene of patterns alone shows nothing but them. */
 static inline bool cgh_has_objects(const cgh_scene *scene) {
-    return scene->layer_count || scene->point_count || scene->point_file.name || scene->far.present;
+    return scene->layer_count || scene->model.file.name || scene->point_count ||
+           scene->point_file.name || scene->far.present;
 }
 
 /* The focal length, or the distance to the screen. */

@@ -154,14 +154,15 @@ static void read_invert(const cgh_node *node) {
 /* This is the first of the keys about what is seen, so it also checks that something is. */
 static void read_occlusion(const cgh_node *node) {
     const cgh_node layers = cgh_member(node->parent, "layers");
-    const bool has_rgbd = cgh_member(node->parent, "rgbd").value;
-    bool has_any = layers.value || has_rgbd;
+    const bool has_depth =
+        cgh_member(node->parent, "rgbd").value || cgh_member(node->parent, "model").value;
+    bool has_any = layers.value || has_depth;
     for (const char *const *name = CGH_NAMES("points", "far_field", "patterns"); *name; name++)
         has_any |= cgh_member(node->parent, *name).value != NULL;
     cgh_expect(&layers, has_any,
-               "a list of layers, each with an image and a distance; or `rgbd`, `points`, "
-               "`far_field` or `patterns`");
-    node->reader->scene->occludes = has_rgbd;
+               "a list of layers, each with an image and a distance; or `rgbd`, `model`, "
+               "`points`, `far_field` or `patterns`");
+    node->reader->scene->occludes = has_depth;
     cgh_read(node);
 }
 
@@ -221,6 +222,10 @@ static json_t *write_points(const void *object) {
                              : json_string(scene->point_file.name);
 }
 
+static bool has_model(const void *scene) {
+    return ((const cgh_scene *)scene)->model.file.name;
+}
+
 static bool has_subframes(const void *scene) {
     return ((const cgh_scene *)scene)->subframes > 1;
 }
@@ -276,12 +281,14 @@ static const cgh_key scene_keys[] = {
      .about = "Holograms to show in quick succession, whose intensities add"},
     {"occlusion", {10, 9}, &cgh_as_choice, SCENE(occludes), .default_varies = true,
      .names = CGH_NAMES("none", "silhouette"), .read = read_occlusion,
-     .about = "Default: silhouette with rgbd, otherwise none"},
+     .about = "Default: silhouette with rgbd or a model, otherwise none"},
     {"layers", {5, 20}, &cgh_as_object, SCENE(layers), CGH_LIST, .table = &cgh_layer_table,
      .count = CGH_SLOT(cgh_scene, layer_count), .most = CGH_MOST_LAYERS, .read = read_layers,
      .write = write_layers, .about = "Images, each at one distance"},
     {"rgbd", {17, 22}, .table = &cgh_rgbd_table, .read = read_rgbd, .is_saved = has_rgbd,
      .write = write_rgbd, .about = "A picture with a depth map"},
+    {"model", .type = &cgh_as_object, SCENE(model), .table = &cgh_model_table,
+     .is_saved = has_model, .about = "A mesh or a point cloud, as a solid"},
     {"points", {18, 21}, &cgh_as_object, SCENE(points), CGH_LIST, .table = &cgh_point_table,
      .count = CGH_SLOT(cgh_scene, point_count), .most = CGH_MOST_POINTS, .read = read_points,
      .write = write_points, .or_else = &cgh_as_file, .or_object = &point_file_table,
@@ -305,7 +312,7 @@ const cgh_table cgh_scene_table = {.keys = scene_keys, .check = cgh_check_near_k
     .about = "A hologram and what it shows, in the spelling that the manual uses",
     .schema = CGH_JSON({"anyOf": [{"required": ["layers"]}, {"required": ["rgbd"]},
                                   {"required": ["points"]}, {"required": ["far_field"]},
-                                  {"required": ["patterns"]}]})};
+                                  {"required": ["patterns"]}, {"required": ["model"]}]})};
 // clang-format on
 
 /* A newer scene may have keys unknown here, so its version is the only thing to report. */

@@ -84,9 +84,9 @@ cgh_status cgh_decode_row(const cgh_decoder *decoder, int64_t row, const void *s
         const bool is_void = isnan(luminance + alpha);
         for (int colour = 0; colour < decoder->colours; colour++)
             intensity[colour * raster->width + column] =
-                is_void
-                    ? 0
-                    : alpha * (decoder->colours == 3 && colours == 3 ? light[colour] : luminance);
+                is_void ? 0
+                        : (decoder->ignores_alpha ? 1 : alpha) *
+                              (decoder->colours == 3 && colours == 3 ? light[colour] : luminance);
         if (decoder->wants_opacity)
             intensity[decoder->colours * raster->width + column] =
                 is_void             ? 0

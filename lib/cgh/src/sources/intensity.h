@@ -10,7 +10,7 @@ typedef struct cgh_decoder {
     cgh_values values;
     int colours; /* wanted: 1 for luminance, or 3 */
     bool wants_opacity, black_is_opaque;
-    bool nan_is_clear;
+    bool nan_is_clear, ignores_alpha;
     const float *gains; /* as a scene has them, or NULL */
     double *table;      /* the intensity of each integer sample, where there are few enough */
     int32_t table_count;

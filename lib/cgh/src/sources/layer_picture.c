@@ -165,15 +165,10 @@ static cgh_status tabulate_amplitudes(sheet_filling *filling, cgh_error *error) 
 }
 
 static void fill_taps(const cgh_layer_image *image) {
-    for (int axis = 0; axis < 2; axis++) {
-        int32_t *low = (void *)(image->tables + image->layout.low[axis]);
-        for (int64_t i = 0; i < image->placement[axis].covered.count; i++) {
-            const double position = cgh_tap_position(&image->placement[axis], i);
-            low[i] = (int32_t)position;
-            cgh_set_real(cgh_real_sample(image->scene), image->tables + image->layout.weight[axis],
-                         i, position - low[i]);
-        }
-    }
+    for (int axis = 0; axis < 2; axis++)
+        cgh_fill_taps(&image->placement[axis], cgh_real_sample(image->scene),
+                      (void *)(image->tables + image->layout.low[axis]),
+                      image->tables + image->layout.weight[axis]);
 }
 
 static void find_runs(cgh_layer_image *image, const bool *lit) {
@@ -196,7 +191,7 @@ static void find_runs(cgh_layer_image *image, const bool *lit) {
 
 static bool lies_over_others(const cgh_scene *scene, const cgh_layer *layer) {
     const double front = cgh_distance_of(layer, 0);
-    bool any = false;
+    bool any = scene->model.file.name && scene->model.distance + scene->model.depth / 2 > front;
     for (const cgh_layer *other = scene->layers; other < scene->layers + scene->layer_count;
          other++) {
         const double back = cgh_distance_of(other, other->depth.planes - 1);

@@ -1,9 +1,9 @@
 #include "layer_source.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "advice.h"
+#include "sheet_plane.h"
 
 /* A plane's keys, its further runs of rows, and its part of the recipe. */
 enum { PLANE_RECORD_BYTES = 8 << 10 };
@@ -49,6 +49,38 @@ static void count_needs(const cgh_layer_image *image, cgh_needs *needs) {
     }
 }
 
+static cgh_object object_of(const cgh_layer_image *image, int index) {
+    const cgh_scene *scene = image->scene;
+    const cgh_layer *layer = image->layer;
+    cgh_object object = {cgh_layer_key(scene, index), layer->image.name,
+                         .near = layer->depth.planes ? layer->depth.near : layer->distance,
+                         .far = layer->depth.planes ? layer->depth.far : layer->distance,
+                         .is_diffuse = layer->phase == CGH_RANDOM};
+    for (int axis = 0; axis < 2; axis++) {
+        const cgh_span covered = image->placement[axis].covered;
+        double *edges = object.edges[axis];
+        edges[0] = ((double)covered.first - (double)scene->size[axis] / 2) * scene->pitch[axis];
+        edges[1] = edges[0] + (double)covered.count * scene->pitch[axis];
+        object.is_cut |= image->placement[axis].is_cut;
+    }
+    return object;
+}
+
+/* `layers` count as one object, and `rgbd` as another. */
+static cgh_status advise(const cgh_layers *layers, cgh_caller *caller) {
+    const int count = layers->scene->layer_count, flat = count - !!cgh_scene_depth(layers->scene);
+    cgh_object *objects = calloc((size_t)count + 1, sizeof *objects);
+    if (!objects)
+        return cgh_out_of_memory(caller->error);
+    for (int i = 0; i < count; i++)
+        objects[i] = object_of(&layers->items[i].image, i);
+    const cgh_adviser adviser = {layers->scene, caller};
+    cgh_advise_on_objects(&adviser, objects, flat);
+    cgh_advise_on_objects(&adviser, objects + flat, count - flat);
+    free(objects);
+    return CGH_OK;
+}
+
 static cgh_status survey(void *source, cgh_scene *scene, cgh_caller *caller, cgh_needs *needs,
                          cgh_source_summary *summary) {
     cgh_layers *layers = source;
@@ -66,7 +98,7 @@ static cgh_status survey(void *source, cgh_scene *scene, cgh_caller *caller, cgh
         summarise(image, summary);
         count_needs(image, needs);
     }
-    return CGH_OK;
+    return advise(layers, caller);
 }
 
 static cgh_status allocate(void *source, const char *scratch, cgh_spares *spares,
@@ -130,9 +162,25 @@ static cgh_status upload(cgh_placed_layer *layer, const cgh_runtime *runtime) {
     return image->scratch ? upload_spilled(layer, runtime) : CGH_OK;
 }
 
+static void warn_of_black(const cgh_layers *layers, cgh_caller *caller) {
+    const cgh_scene *scene = layers->scene;
+    int count = 0, first = 0;
+    for (int i = 0; i < scene->layer_count; i++)
+        if (layers->items[i].image.is_black && count++ == 0)
+            first = i;
+    if (count == 0)
+        return;
+    cgh_error text;
+    cgh_set_message(&text, "%s gives no light within the hologram",
+                    scene->layers[first].image.name);
+    cgh_warn_once(&(cgh_adviser){scene, caller}, cgh_layer_key(scene, first).text, text.message,
+                  count - 1);
+}
+
 static cgh_status start(void *source, const cgh_runtime *runtime) {
     cgh_layers *layers = source;
     const cgh_scene *scene = layers->scene;
+    warn_of_black(layers, runtime->caller);
     for (int i = 0; i < scene->layer_count; i++) {
         for (int which = 0; which < CGH_LAYER_FILES; which++)
             if (layers->items[i].image.doubts[which])
@@ -140,9 +188,6 @@ static cgh_status start(void *source, const cgh_runtime *runtime) {
                         cgh_layer_key(scene, i).text, keys[which],
                         cgh_layer_file(&scene->layers[i], which)->path,
                         layers->items[i].image.doubts[which]);
-        if (layers->items[i].image.is_black)
-            cgh_say(runtime->caller, CGH_WARNING, "%s: %s: %s gives no light within the hologram",
-                    scene->file, cgh_layer_key(scene, i).text, scene->layers[i].image.name);
         if (runtime->has_gpu)
             CGH_TRY(upload(&layers->items[i], runtime));
     }
@@ -176,58 +221,19 @@ cgh_layer_args cgh_layer_args_of(const cgh_plane *plane, int colour) {
     cgh_placed_layer *layer = (cgh_placed_layer *)plane->context;
     cgh_layer_image *image = &layer->image;
     const int wavelength = colour % CGH_RGB;
-    cgh_layer_args args = {.on_host = cgh_layer_view(image, image->tables, wavelength),
-                           .seed = (uint64_t)image->scene->seed,
-                           .layer = (uint32_t)layer->index,
-                           .colour = (uint32_t)colour,
-                           .fold = 1,
-                           .plane = plane->index,
-                           .backdrop_step = cgh_backdrop_step(image, plane->index),
-                           .mixes_power = cgh_mixes_power(image->layer),
-                           .random = image->layer->phase == CGH_RANDOM,
-                           .spill = {image->scratch ? open_rows : NULL, image}};
+    cgh_layer_args args =
+        cgh_sheet_args(image->scene, plane, image->layer->phase, layer->index, colour);
+    args.on_host = cgh_layer_view(image, image->tables, wavelength);
+    args.backdrop_step = cgh_backdrop_step(image, plane->index);
+    args.spill.open = image->scratch ? open_rows : NULL;
+    args.spill.context = image;
     if (layer->gpu_tables)
         args.on_gpu = cgh_layer_view(image, layer->gpu_tables, wavelength);
-    if (image->layer->phase == CGH_MATCHED)
-        args.tilt.at_origin = remainder(-plane->distance / image->scene->wavelength[wavelength], 1);
     return args;
 }
 
-static void apply(cgh_program *program, const hifft_op *op, cgh_layer_args args) {
-    void *room = cgh_add_apply(program, op, args.on_host.x.count);
-    if (room)
-        memcpy(room, &args, sizeof args);
-}
-
-static void add_light(cgh_program *program, const cgh_plane *plane, cgh_row_request request) {
-    cgh_layer_args args = cgh_layer_args_of(plane, request.colour);
-    args.tilt.per_column = request.turns_per_column;
-    args.fold = request.fold;
-    args.behind = request.behind;
-    args.add = request.behind != 0;
-    args.random &= !request.skips_random_phase;
-    if (args.add)
-        apply(program, &cgh_mask_op, args);
-    const bool has_maps = args.on_host.planes.values || args.on_host.phase.values;
-    apply(program, has_maps ? &cgh_mapped_layer_op : &cgh_layer_op, args);
-    if (args.backdrop_step)
-        apply(program, &cgh_backdrop_op, args);
-}
-
-static void add_random_phase(cgh_program *program, const cgh_plane *plane, int colour) {
-    const cgh_layer_args args = cgh_layer_args_of(plane, colour);
-    if (args.random)
-        apply(program, &cgh_random_phase_op, args);
-}
-
-static void add_shadow(cgh_program *program, const cgh_plane *plane) {
-    cgh_layer_args args = cgh_layer_args_of(plane, 0);
-    args.behind = 1;
-    apply(program, &cgh_mask_op, args);
-}
-
 static int list_planes(const void *source, cgh_plane *planes) {
-    static const cgh_plane_kind kind = {add_light, add_random_phase, .add_shadow = add_shadow};
+    static const cgh_sheet_kind kind = {{CGH_SHEET_FUNCTIONS}, cgh_layer_args_of};
     const cgh_layers *layers = source;
     int count = 0;
     for (int i = 0; i < layers->scene->layer_count; i++) {
@@ -241,7 +247,7 @@ static int list_planes(const void *source, cgh_plane *planes) {
                                 .rows = image->rows,
                                 .runs = has_own_rows ? &image->plane_rows[plane] : image->runs,
                                 .run_count = has_own_rows ? 1 : image->run_count,
-                                .kind = &kind,
+                                .kind = &kind.plane,
                                 .context = &layers->items[i],
                                 .index = plane};
         }

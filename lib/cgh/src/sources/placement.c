@@ -1,5 +1,7 @@
 #include "placement.h"
 
+#include "base/sample.h"
+
 /* Lengths go through metres, so an exact fit can come back a rounding error off. */
 static const double ROUNDING = 1e-7;
 
@@ -67,6 +69,14 @@ double cgh_tap_position(const cgh_placement *placement, int64_t index) {
     const double place = on_image(placement, (double)(placement->covered.first + index));
     return fmin(fmax(placement->nearest ? floor(place) : place - 0.5, 0),
                 (double)placement->own - 1);
+}
+
+void cgh_fill_taps(const cgh_placement *placement, cgh_sample real, int32_t *low, void *weights) {
+    for (int64_t i = 0; i < placement->covered.count; i++) {
+        const double position = cgh_tap_position(placement, i);
+        low[i] = (int32_t)position;
+        cgh_set_real(real, weights, i, position - low[i]);
+    }
 }
 
 int64_t cgh_pixel_under(const cgh_placement *placement, int64_t index, int64_t pixels) {

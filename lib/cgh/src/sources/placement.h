@@ -23,6 +23,9 @@ cgh_shrink cgh_kept_shrink(const cgh_placement *placement);
 /* Where covered pixel `index` lies among the kept samples, in [0, samples - 1]. */
 double cgh_tap_position(const cgh_placement *placement, int64_t index);
 
+/* The same for every covered pixel, as cgh_taps holds them. */
+void cgh_fill_taps(const cgh_placement *placement, cgh_sample real, int32_t *low, void *weights);
+
 /* The pixel under covered pixel `index`, of a map of `pixels` that fills the same rectangle. */
 int64_t cgh_pixel_under(const cgh_placement *placement, int64_t index, int64_t pixels);
 

@@ -10,7 +10,7 @@ static const double FARTHEST_LIKELY = 2;
 enum { MOST_DISTANCES = 16 }; /* beyond this the recipe gives only the two ends */
 
 static const char *key_of(const cgh_point_request *request) {
-    return request->are_spots ? "far_field.spots" : "points";
+    return request->are_spots ? "far_field.spots" : request->is_model ? "model.file" : "points";
 }
 
 static void comment_on_file(const cgh_scene *scene, cgh_caller *caller,
@@ -24,7 +24,9 @@ static void comment_on_file(const cgh_scene *scene, cgh_caller *caller,
                 "and blue",
                 place.message, are_several ? "s" : "", points->unused.message,
                 are_several ? "are" : "is",
-                request->are_spots ? "dz, intensity, amplitude" : "z, amplitude, phase");
+                request->are_spots  ? "dz, intensity, amplitude"
+                : request->is_model ? "z, amplitude"
+                                    : "z, amplitude, phase");
     if (*points->needless.message)
         cgh_say(caller, CGH_NOTE, "%s: not used: %s", place.message, points->needless.message);
     if (points->missing)
@@ -42,7 +44,7 @@ static void comment_on_file(const cgh_scene *scene, cgh_caller *caller,
     double farthest = 0;
     for (int64_t i = 0; i < points->count; i++)
         farthest = fmax(farthest, fabs(points->items[i].position[2]));
-    if (!points->has_unit && farthest > FARTHEST_LIKELY)
+    if (!points->has_unit && !request->is_model && farthest > FARTHEST_LIKELY)
         cgh_say(caller, CGH_WARNING,
                 "%s: bare numbers are metres, so z reaches %g m; give the `unit`, as in "
                 "\"%s\": {\"file\": \"%s\", \"unit\": \"mm\"}",
@@ -86,12 +88,21 @@ cgh_status cgh_points_load(const cgh_scene *scene, cgh_caller *caller, double po
     return CGH_OK;
 }
 
-static cgh_status check_spot(const cgh_point *spot, double wavelength, cgh_error *error) {
+static cgh_status check_light(const cgh_point *spot, double wavelength, cgh_error *error) {
     (void)wavelength;
     for (int colour = 0; colour < CGH_RGB; colour++)
         if (!(spot->amplitude[colour] >= 0 && spot->amplitude[colour] <= 1e9))
             return cgh_fail(error, CGH_INVALID, "expected an intensity from 0 to 1e18");
     return CGH_OK;
+}
+
+cgh_status cgh_cloud_load(const cgh_scene *scene, cgh_caller *caller, double point_bytes,
+                          cgh_points *points) {
+    *points = (cgh_points){0};
+    return read_file(scene, caller,
+                     (cgh_point_request){&scene->model.file, .point_bytes = point_bytes,
+                                         .check = check_light, .is_model = true},
+                     points);
 }
 
 static cgh_spot listed_spot(const cgh_far_target *far, int64_t index) {
@@ -112,7 +123,7 @@ cgh_status cgh_spots_load(const cgh_scene *scene, cgh_caller *caller, cgh_points
     if (far->spot_file.path)
         return read_file(scene, caller,
                          (cgh_point_request){&far->spot_file, cgh_unit_metres(far->spot_unit),
-                                             .point_bytes = sizeof(cgh_point), .check = check_spot,
+                                             .point_bytes = sizeof(cgh_point), .check = check_light,
                                              .are_spots = true},
                          spots);
     const int64_t count =

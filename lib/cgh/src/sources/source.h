@@ -2,6 +2,7 @@
 #ifndef CGH_SOURCE_H
 #define CGH_SOURCE_H
 
+#include "formats/mesh.h"
 #include "layer.h"
 #include "program/problem.h"
 #include "propagate/far_geometry.h"
@@ -17,7 +18,9 @@ typedef struct cgh_source_summary {
     int64_t line_length; /* that its rows need, where that is more than the hologram's width */
     const hifft_op *op;
     bool is_foremost;
-    bool is_costly; /* to make again for each part */
+    bool is_costly;         /* to make again for each part */
+    cgh_part *const *parts; /* further inputs, which the scene's own files name */
+    int part_count;
 } cgh_source_summary;
 
 /* The tables of a job's first layers, kept for the next frame. */

@@ -6,11 +6,13 @@
 #include "advice.h"
 #include "far_picture.h"
 #include "layer_source.h"
+#include "model_source.h"
 #include "point_source.h"
 #include "spot_source.h"
 
 static const cgh_source_kind *const kinds[CGH_SOURCE_COUNT] = {
     [CGH_LAYER_SOURCE] = &cgh_layer_source,
+    [CGH_MODEL_SOURCE] = &cgh_model_source,
     [CGH_POINT_SOURCE] = &cgh_point_source,
     [CGH_SPOT_SOURCE] = &cgh_spot_source,
     [CGH_FAR_PICTURE_SOURCE] = &cgh_far_picture_source,

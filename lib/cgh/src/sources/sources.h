@@ -7,6 +7,7 @@
 /* The rows of the table in sources.c. */
 enum {
     CGH_LAYER_SOURCE,
+    CGH_MODEL_SOURCE,
     CGH_POINT_SOURCE,
     CGH_SPOT_SOURCE,
     CGH_FAR_PICTURE_SOURCE,
