@@ -124,12 +124,12 @@ void build_lighthouse(const char *folder) {
                "newmtl wall\nmap_Kd lighthouse.png\n"
                "newmtl white\nKd 1 0.97 0.9\n"
                "newmtl roof\nKd 0.75 0.16 0.08\n"
-               "newmtl iron\nKd 0.3 0.3 0.33\n"
+               "newmtl iron\nKd 0.16 0.16 0.19\n"
                "newmtl dark\nKd 0.01 0.02 0.05\n"
                "newmtl lamp\nKd 1 0.9 0.35\n"
                "newmtl leaves\nKd 0.08 0.36 0.1\n"
                "newmtl grass\nKd 0.25 0.5 0.14\n"
-               "newmtl rock\nKd 0.36 0.3 0.25\n"
+               "newmtl rock\nKd 0.24 0.2 0.16\n"
                "newmtl sea\nKd 0.03 0.13 0.36\n");
     begin_file(folder, "lighthouse.obj", "mtllib lighthouse.mtl\n");
     const shape sea = {{0, -0.15, 0.3}, {3.2, 2.8}, .sides = 36},

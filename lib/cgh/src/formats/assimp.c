@@ -2,7 +2,6 @@
 
 #ifdef CGH_ASSIMP
 #include <assimp/cfileio.h>
-#include <assimp/config.h>
 #include <assimp/postprocess.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,17 +12,11 @@
 #include "os/text.h"
 #include "os/thread.h"
 
-/* Faces that meet at a sharper angle keep their edge. */
-static const float CREASE_DEGREES = 50;
-
-#define FUNCTIONS(ROW)                \
-    ROW(aiImportFileExWithProperties) \
-    ROW(aiReleaseImport)              \
-    ROW(aiGetErrorString)             \
-    ROW(aiCreatePropertyStore)        \
-    ROW(aiSetImportPropertyFloat)     \
-    ROW(aiReleasePropertyStore)       \
-    ROW(aiGetMaterialFloatArray)      \
+#define FUNCTIONS(ROW)           \
+    ROW(aiImportFileEx)          \
+    ROW(aiReleaseImport)         \
+    ROW(aiGetErrorString)        \
+    ROW(aiGetMaterialFloatArray) \
     ROW(aiGetMaterialString)
 
 /* The lock also guards assimp's last error, of which the process has one. */
@@ -137,20 +130,19 @@ static cgh_status import(const cgh_mesh_reading *reading, const struct aiScene *
     CGH_TRY(load(reading->error));
     importing state = {.reading = reading};
     struct aiFileIO files = {open_for_assimp, close_for_assimp, (aiUserData)&state};
-    struct aiPropertyStore *settings = assimp.aiCreatePropertyStore();
-    assimp.aiSetImportPropertyFloat(settings, AI_CONFIG_PP_GSN_MAX_SMOOTHING_ANGLE, CREASE_DEGREES);
-    *scene = assimp.aiImportFileExWithProperties(
-        reading->file->path,
-        aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_GenSmoothNormals |
-            aiProcess_TransformUVCoords,
-        &files, settings);
-    assimp.aiReleasePropertyStore(settings);
+    *scene = assimp.aiImportFileEx(reading->file->path,
+                                   aiProcess_ValidateDataStructure | aiProcess_Triangulate |
+                                       aiProcess_TransformUVCoords,
+                                   &files);
     CGH_TRY(state.status);
     if (!*scene && *state.missing.text && reading->format == CGH_GLTF)
         return cgh_fail(reading->error, CGH_INVALID, "its buffer %s is missing",
                         state.missing.text);
     if (!*scene && strstr(assimp.aiGetErrorString(), "bad_alloc"))
         return cgh_out_of_memory(reading->error);
+    if (!*scene && reading->format == CGH_OBJ && strstr(assimp.aiGetErrorString(), "no faces"))
+        return cgh_fail(reading->error, CGH_INVALID,
+                        "found no faces; expected a whole mesh, or a cloud as PLY, CSV or .npy");
     if (!*scene)
         return cgh_fail(reading->error, CGH_INVALID,
                         "a damaged, truncated or unsupported model: %s", assimp.aiGetErrorString());

@@ -8,7 +8,7 @@
 
 #include "mesh_readers.h"
 
-/* Imports the reading's file, with triangles and normals, and adds the files that it opens to the
+/* Imports the reading's file, as triangles, and adds the files that it opens to the
  * mesh's parts. The functions below work once this has succeeded. */
 cgh_status cgh_assimp_import(const cgh_mesh_reading *reading, const struct aiScene **scene);
 void cgh_assimp_release(const struct aiScene *scene);

@@ -15,8 +15,9 @@ typedef struct cgh_vertex {
 } cgh_vertex;
 
 typedef struct cgh_triangle {
-    uint32_t corners[3];
+    uint32_t corners[3]; /* anticlockwise, from its front */
     int32_t material;
+    uint8_t sharp_corners; /* a bit for each that takes the face's normal, and not its vertex's */
 } cgh_triangle;
 
 typedef enum cgh_wrap { CGH_REPEAT, CGH_CLAMP, CGH_MIRROR } cgh_wrap;

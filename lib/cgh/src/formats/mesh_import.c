@@ -169,21 +169,12 @@ static cgh_status take_vertex(const flattening *state, const struct aiMesh *part
     return CGH_OK;
 }
 
-/* Many STL files hold zeros for their normals. */
-static void supply_normals(cgh_vertex *vertices, const uint32_t corners[3]) {
-    double normal[3];
-    cgh_span_normal(vertices[corners[0]].position, vertices[corners[1]].position,
-                    vertices[corners[2]].position, normal);
-    for (int i = 0; i < 3; i++) {
-        float *own = vertices[corners[i]].normal;
-        if (own[0] == 0 && own[1] == 0 && own[2] == 0)
-            cgh_store_direction(normal, own);
-    }
-}
-
 static cgh_status take_mesh(flattening *state, const struct aiMesh *part, const pose *at) {
     cgh_mesh *mesh = state->reading->mesh;
     const uint32_t first = (uint32_t)mesh->vertex_count;
+    double across[3];
+    cgh_cross(at->rows[0], at->rows[1], across);
+    const bool is_mirrored = cgh_dot(across, at->rows[2]) < 0;
     if (!state->coats[part->mMaterialIndex].is_read)
         CGH_TRY(read_material(state, part->mMaterialIndex));
     if (mesh->materials[part->mMaterialIndex].texture >= 0 &&
@@ -194,11 +185,11 @@ static cgh_status take_mesh(flattening *state, const struct aiMesh *part, const 
     for (const struct aiFace *face = part->mFaces; face < part->mFaces + part->mNumFaces; face++) {
         if (face->mNumIndices != 3)
             continue;
-        cgh_triangle *triangle = &mesh->triangles[mesh->triangle_count++];
-        triangle->material = (int32_t)part->mMaterialIndex;
-        for (int i = 0; i < 3; i++)
-            triangle->corners[i] = first + face->mIndices[i];
-        supply_normals(mesh->vertices, triangle->corners);
+        const unsigned *corners = face->mIndices;
+        mesh->triangles[mesh->triangle_count++] =
+            (cgh_triangle){{first + corners[0], first + corners[1 + is_mirrored],
+                            first + corners[2 - is_mirrored]},
+                           .material = (int32_t)part->mMaterialIndex};
     }
     return CGH_OK;
 }

@@ -186,7 +186,7 @@ cgh_status cgh_estimate_normals(cgh_solid *solid, cgh_error *error) {
     for (int64_t i = 0; has_room && i < solid->mesh.vertex_count; i++) {
         cgh_vertex *point = &solid->mesh.vertices[i];
         const cell *home = &own.cells[own.numbers[place_of(&own, solid, point)]];
-        if (point->normal[0] == 0 && point->normal[1] == 0 && point->normal[2] == 0)
+        if (cgh_lacks_normal(point))
             memcpy(point->normal, home->normal, sizeof point->normal);
     }
     free(own.cells);

@@ -78,6 +78,7 @@ static void count_needs(const placed_model *own, cgh_needs *needs) {
     needs->uploaded_bytes += table_bytes;
     needs->held_bytes +=
         table_bytes + (double)sample_count(solid) * (sizeof(float) + sizeof(int16_t)) +
+        (double)cgh_front_count(solid) * sizeof(uint32_t) +
         cgh_mesh_bytes((double)mesh->vertex_count, (double)mesh->triangle_count) +
         (double)cgh_piece_count(solid) * (sizeof *solid->piece_planes + sizeof(uint32_t)) +
         (double)solid->model->planes * PLANE_RECORD_BYTES + (mesh->materials ? LIBRARY_BYTES : 0);
@@ -145,7 +146,8 @@ static cgh_status allocate(void *source, const char *scratch, cgh_spares *spares
     slice->depths = malloc(samples * sizeof *slice->depths);
     slice->rises = malloc(samples * sizeof *slice->rises);
     slice->pieces = malloc((size_t)cgh_piece_count(&own->solid) * sizeof *slice->pieces);
-    if (!slice->depths || !slice->rises || !slice->pieces)
+    slice->fronts = malloc(((size_t)cgh_front_count(&own->solid) + 1) * sizeof *slice->fronts);
+    if (!slice->depths || !slice->rises || !slice->pieces || !slice->fronts)
         return cgh_out_of_memory(error);
     return cgh_mirror_allocate(&own->tables, sheet_offset(own, sheet_count(own)), error);
 }
@@ -189,6 +191,7 @@ static void free_model(void *source, cgh_spares *spares) {
     free(own->slice.depths);
     free(own->slice.rises);
     free(own->slice.pieces);
+    free(own->slice.fronts);
     cgh_mirror_free(&own->tables);
     cgh_solid_free(&own->solid);
 }

@@ -18,6 +18,7 @@ typedef struct cgh_slice {
     float *depths;             /* infinite where nothing is drawn */
     int16_t *rises;            /* to the nearest row that is drawn in the same column */
     uint32_t *pieces;          /* those in the plane */
+    uint32_t *fronts;          /* for a cloud, the nearest point in each cell of a coarser grid */
     int64_t piece_count;
     int plane;
 } cgh_slice;
@@ -25,6 +26,9 @@ typedef struct cgh_slice {
 static inline const cgh_span *cgh_slice_samples(const cgh_slice *slice) {
     return slice->solid->planes[slice->plane].samples;
 }
+
+/* The cells of `fronts`, which is 0 for a mesh. */
+int64_t cgh_front_count(const cgh_solid *solid);
 
 /* In this order. Neither result depends on the number of threads. */
 cgh_status cgh_draw_slice(cgh_slice *slice, int plane, cgh_error *error);

@@ -1,4 +1,6 @@
 /* Draws the points and triangles of one plane. Threads take bands of its rows. */
+#include <string.h>
+
 #include "base/parallel.h"
 #include "slice.h"
 
@@ -17,6 +19,8 @@ typedef struct painter {
     cgh_span window[2];
     const cgh_vertex *corners[3];
     const cgh_material *material; /* NULL for a point */
+    const float *normals[3];
+    float face_normal[3];
 } painter;
 
 static void blend(const painter *own, const place *spot, cgh_vertex *surface) {
@@ -25,7 +29,7 @@ static void blend(const painter *own, const place *spot, cgh_vertex *surface) {
     *surface = (cgh_vertex){0};
     for (int corner = 0; corner < 3; corner++) {
         for (int i = 0; i < 3; i++) {
-            surface->normal[i] += shares[corner] * own->corners[corner]->normal[i];
+            surface->normal[i] += shares[corner] * own->normals[corner][i];
             surface->colour[i] += shares[corner] * own->corners[corner]->colour[i];
         }
         for (int i = 0; i < 2; i++)
@@ -58,6 +62,8 @@ static void paint(const painter *own, const place *spot, double setback) {
     for (int colour = 0; colour < slice->solid->scene->colours; colour++)
         cgh_set_real(slice->real, slice->sheets[colour], index, amplitudes[colour]);
 }
+
+/* ---- Triangles ---- */
 
 /* Where the line from `a` to `b` has that value on an axis along which they differ. */
 static place crossing(const place *a, const place *b, int axis, double value) {
@@ -147,12 +153,80 @@ static void draw_triangle(painter *own, const cgh_triangle *triangle) {
     }
     if (above == 3 || below == 3)
         return;
+    if (triangle->sharp_corners)
+        cgh_face_normal(&solid->mesh, triangle, own->face_normal);
+    for (int i = 0; i < 3; i++)
+        own->normals[i] =
+            triangle->sharp_corners >> i & 1 ? own->face_normal : own->corners[i]->normal;
     own->material = &solid->mesh.materials[triangle->material];
     int count = clip(whole, 3, own->slice->plane - 0.5, 1, behind);
     count = clip(behind, count, own->slice->plane + 0.5, -1, whole);
     fill_polygon(own, whole, count);
     outline_polygon(own, whole, count);
 }
+
+/* ---- Points ----
+ * A plane may hold both the front and the back of a cloud, and the back would show between the
+ * front's points. So a point that lies well behind one of its neighbours takes that one's colour.
+ */
+
+static const uint32_t NO_POINT = UINT32_MAX;
+static const double HIDING_DIAMETERS = 1.5;
+
+/* Three cells span a point's diameter. The grid has a spare cell on every side. */
+static int64_t cell_of(const cgh_solid *solid, double sample) {
+    return 1 + (int64_t)(sample / (solid->radius > 1.5 ? solid->radius / 1.5 : 1));
+}
+
+static int64_t cells_along(const cgh_solid *solid, int axis) {
+    return cell_of(solid, (double)solid->placement[axis].own) + 2;
+}
+
+int64_t cgh_front_count(const cgh_solid *solid) {
+    return solid->mesh.triangle_count ? 0 : cells_along(solid, CGH_X) * cells_along(solid, CGH_Y);
+}
+
+static uint32_t *front_at(const cgh_slice *slice, const cgh_vertex *point) {
+    const cgh_solid *solid = slice->solid;
+    int64_t cell[2];
+    for (int axis = 0; axis < 2; axis++)
+        cell[axis] = cell_of(solid, cgh_clamp(cgh_on_grid(solid, point, axis), 0,
+                                              (double)solid->placement[axis].own));
+    return slice->fronts + cell[CGH_Y] * cells_along(solid, CGH_X) + cell[CGH_X];
+}
+
+static void find_fronts(const cgh_slice *slice) {
+    const cgh_vertex *points = slice->solid->mesh.vertices;
+    memset(slice->fronts, 0xFF, (size_t)cgh_front_count(slice->solid) * sizeof *slice->fronts);
+    for (const uint32_t *piece = slice->pieces; piece < slice->pieces + slice->piece_count;
+         piece++) {
+        uint32_t *front = front_at(slice, &points[*piece]);
+        if (*front == NO_POINT || points[*piece].position[Z] > points[*front].position[Z])
+            *front = *piece;
+    }
+}
+
+static void draw_point(painter *own, const cgh_vertex *point) {
+    const cgh_solid *solid = own->slice->solid;
+    const place spot = place_of(solid, point, 0);
+    if (!holds(own->window[CGH_Y], spot.at[CGH_Y] + 0.5))
+        return;
+    const uint32_t *centre = front_at(own->slice, point);
+    const int64_t stride = cells_along(solid, CGH_X);
+    double height = (double)point->position[Z] +
+                    HIDING_DIAMETERS * fmax(solid->model->point_size, 3 * solid->spacing);
+    own->corners[0] = point;
+    for (int i = 0; i < 9; i++) {
+        const uint32_t front = centre[(i / 3 - 1) * stride + i % 3 - 1];
+        if (front != NO_POINT && (double)solid->mesh.vertices[front].position[Z] > height) {
+            own->corners[0] = &solid->mesh.vertices[front];
+            height = (double)own->corners[0]->position[Z];
+        }
+    }
+    paint(own, &spot, 0);
+}
+
+/* ---- A whole plane ---- */
 
 static int band_count(const cgh_slice *slice) {
     return slice->threads > 1 ? BANDS_A_THREAD * slice->threads : 1;
@@ -170,15 +244,11 @@ static cgh_status draw_band(void *context, int64_t band, cgh_error *error) {
         for (int64_t column = columns.first; column < cgh_end(columns); column++)
             slice->depths[row * slice->stride + column] = HUGE_VALF;
     painter own = {slice, {columns, rows}, .material = NULL};
-    for (int64_t i = 0; i < slice->piece_count; i++) {
-        if (mesh->triangle_count) {
+    for (int64_t i = 0; i < slice->piece_count; i++)
+        if (mesh->triangle_count)
             draw_triangle(&own, &mesh->triangles[slice->pieces[i]]);
-            continue;
-        }
-        own.corners[0] = &mesh->vertices[slice->pieces[i]];
-        const place spot = place_of(slice->solid, *own.corners, 0);
-        paint(&own, &spot, 0);
-    }
+        else
+            draw_point(&own, &mesh->vertices[slice->pieces[i]]);
     return CGH_OK;
 }
 
@@ -193,5 +263,7 @@ cgh_status cgh_draw_slice(cgh_slice *slice, int plane, cgh_error *error) {
     }
     slice->plane = plane;
     slice->piece_count = count;
+    if (!solid->mesh.triangle_count)
+        find_fronts(slice);
     return cgh_for_each(slice->threads, slice->threads, band_count(slice), draw_band, slice, error);
 }

@@ -258,13 +258,16 @@ static cgh_status settle_point_size(cgh_solid *solid, cgh_model *model, cgh_erro
         CGH_TRY(cgh_closing_size(&solid->mesh, &model->point_size, error));
         model->point_size = cgh_clamp(model->point_size, solid->scene->pitch[CGH_X], 1e6);
     }
-    return model->ambient < 1 ? cgh_estimate_normals(solid, error) : CGH_OK;
+    return CGH_OK;
 }
 
 static cgh_status arrange(cgh_solid *solid, cgh_model *model, cgh_error *error) {
     CGH_TRY(pose(solid, model, error));
     choose_planes(solid, model);
     CGH_TRY(settle_point_size(solid, model, error));
+    if (model->ambient < 1)
+        CGH_TRY(solid->mesh.triangle_count ? cgh_smooth_normals(&solid->mesh, error)
+                                           : cgh_estimate_normals(solid, error));
     solid->planes = calloc((size_t)model->planes, sizeof *solid->planes);
     solid->piece_planes = malloc((size_t)cgh_piece_count(solid) * sizeof *solid->piece_planes);
     if (!solid->planes || !solid->piece_planes)

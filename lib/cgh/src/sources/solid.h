@@ -65,6 +65,16 @@ cgh_status cgh_closing_size(const cgh_mesh *cloud, double *size, cgh_error *erro
 /* Gives each point that has no normal that of the plane through its neighbours. */
 cgh_status cgh_estimate_normals(cgh_solid *solid, cgh_error *error);
 
+/* ---- In smoothing.c ---- */
+
+/* Gives each vertex that has no normal that of the faces round it, and marks the sharp corners. */
+cgh_status cgh_smooth_normals(cgh_mesh *mesh, cgh_error *error);
+void cgh_face_normal(const cgh_mesh *mesh, const cgh_triangle *triangle, float normal[3]);
+
+static inline bool cgh_lacks_normal(const cgh_vertex *vertex) {
+    return vertex->normal[0] == 0 && vertex->normal[1] == 0 && vertex->normal[2] == 0;
+}
+
 /* ---- In shading.c ---- */
 
 /* Reads the textures' headers, and chooses their sizes. */
