@@ -71,5 +71,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Programs, libraries and headers.")
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+if(ASSIMP_FOUND) # it is loaded only for a mesh, so nothing links to it
+    string(REGEX REPLACE "^([0-9]+).*" libassimp\\1 CPACK_DEBIAN_PACKAGE_RECOMMENDS ${ASSIMP_VERSION})
+endif()
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS openmpi-bin)
 include(CPack)

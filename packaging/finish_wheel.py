@@ -1,6 +1,6 @@
-"""Gives a repaired wheel an OpenMP runtime of its own, and the licences of what it carries.
+"""Gives a repaired wheel an OpenMP runtime of its own, assimp, and the licences of what it carries.
 
-Usage: finish_wheel.py WHEEL CONDA_ENVIRONMENT OUTPUT_FOLDER
+Usage: finish_wheel.py WHEEL CONDA_ENVIRONMENT ASSIMP_ENVIRONMENT OUTPUT_FOLDER
 """
 
 import json
@@ -49,14 +49,24 @@ def add_licences(root: Path, environment: Path) -> None:
     shutil.copy("/usr/share/doc/librandom123-dev/copyright", licences / "Random123")
 
 
+def add_assimp(root: Path, environment: Path) -> None:
+    """It is loaded only for a mesh, so auditwheel does not see it."""
+    shutil.copy(environment / "lib/libassimp.so.5", root / "cghgen.libs")
+    (record,) = environment.glob("conda-meta/assimp-*.json")
+    (licences,) = root.glob("*.dist-info/licenses")
+    package = Path(json.loads(record.read_text())["extracted_package_dir"])
+    shutil.copytree(package / "info/licenses", licences / "assimp")
+
+
 def main() -> None:
-    wheel, environment, output = map(Path, sys.argv[1:])
+    wheel, environment, assimp, output = map(Path, sys.argv[1:])
     output.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         run("wheel", "unpack", "--dest", folder, wheel)
         (root,) = Path(folder).iterdir()
         rename_openmp(root, environment)
         add_licences(root, environment)
+        add_assimp(root, assimp)
         run("wheel", "pack", "--dest-dir", output, root)
     print(output / wheel.name)
 

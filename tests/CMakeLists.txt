@@ -10,7 +10,8 @@ endif()
 
 add_library(test_support STATIC support/camera.c support/far.c support/fits.c support/check.c
                                 support/files.c support/model.c support/program.c
-                                support/lent.c support/reading.c support/scenes.c)
+                                support/lent.c support/reading.c support/scenes.c
+                                support/solids.c)
 target_include_directories(test_support PUBLIC support ${RANDOM123_INCLUDE})
 target_link_libraries(test_support PUBLIC cgh_internals hifft_internals PkgConfig::CMOCKA
                                           PkgConfig::JPEG PkgConfig::PNG PkgConfig::TIFF)
@@ -116,6 +117,10 @@ add_suite(cgh/arrays.c cpu)
 target_compile_definitions(test-cgh PRIVATE $<$<BOOL:${EXR_FOUND}>:CGH_WITH_EXR>)
 add_suite(cgh/meanings.c cpu)
 add_suite(cgh/point_files.c cpu gpu)
+add_suite(cgh/models.c ${devices})
+add_suite(cgh/model_files.c cpu)
+add_suite(cgh/warnings.c cpu)
+target_compile_definitions(test_support PRIVATE $<$<BOOL:${ASSIMP_FOUND}>:CGH_ASSIMP>)
 add_suite(cgh/foreign_holograms.c cpu gpu)
 add_suite(cgh/outputs.c cpu IN mocked)
 add_suite(guest/host.c cpu)

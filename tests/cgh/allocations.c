@@ -5,6 +5,7 @@
 
 #include "lent.h"
 #include "program.h"
+#include "solids.h"
 
 static atomic_long countdown = -1;
 
@@ -97,6 +98,16 @@ static void rendering_survives_any_failed_allocation(void **state) {
     write_rich_scene();
     for (int i = 0; i < COUNT(outputs); i++)
         fail_each_allocation(load_and_render, output_name = outputs[i]);
+}
+
+static void a_model_survives_any_failed_allocation(void **state) {
+    write_text("cloud.csv", "0,0,0\n1,0,1\n0,1,2\n");
+    write_model("'size': 16", "'file': 'cloud.csv', 'layers': 2");
+    fail_each_allocation(load_and_render, output_name = "h.tif");
+    need_meshes();
+    write_model("'size': 16",
+                format("'file': '%s/scenes/lighthouse.obj', 'layers': 1", source_folder));
+    fail_each_allocation(load_and_render, output_name);
 }
 
 static void optimising_survives_any_failed_allocation(void **state) {
@@ -203,6 +214,7 @@ static void a_batch_survives_any_failed_allocation(void **state) {
 }
 
 RUN_SUITE(TEST(the_far_field_survives_any_failed_allocation),
+          TEST(a_model_survives_any_failed_allocation),
           TEST(optimising_survives_any_failed_allocation),
           TEST(rendering_survives_any_failed_allocation),
           TEST(refocusing_survives_any_failed_allocation),

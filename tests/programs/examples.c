@@ -1,5 +1,6 @@
 /* The scenes in scenes/, through the real programs. */
 #include "program.h"
+#include "solids.h"
 
 enum { CELLS = 32 };
 
@@ -136,6 +137,19 @@ static void the_parallax_scene_is_valid(void **state) {
     assert_contains(result.errors, "does not fit");
 }
 
+static void the_lighthouse_is_what_our_code_builds_and_draws_no_warning(void **state) {
+    need_meshes();
+    const char *command =
+        format("cgh-gen %s/scenes/lighthouse.json --device %s", source_folder, test_device_name);
+    assert_null(strstr(expect_exit(0, "%s --dry-run", command).errors, "warning"));
+    expect_exit(0, "draw-examples .");
+    write_model("'size': 128", format("'file': '%s/scenes/lighthouse.obj'", source_folder));
+    const array kept = render();
+    write_model("'size': 128", "'file': 'lighthouse.obj'");
+    /* Another maths library may round a few of its numbers the other way. */
+    assert_between(relative_error(render().values, kept.values, 128L * 128), 0, 0.02);
+}
+
 static void the_schedules_give_one_field_with_their_own_counts_of_transforms(void **state) {
     const char *command =
         format("cgh-gen %s/scenes/three-layers.json --set size=[768,256] --set pitch=16um "
@@ -181,6 +195,7 @@ RUN_SUITE(TEST(each_of_three_layers_is_sharp_only_at_its_own_distance),
           TEST(the_colour_scene_is_sharp_near_and_far_in_turn),
           TEST(the_printed_plate_shows_its_letter_and_cuts_into_tiles),
           TEST(compare_prints_the_psnr_of_a_known_error), TEST(the_parallax_scene_is_valid),
+          TEST(the_lighthouse_is_what_our_code_builds_and_draws_no_warning),
           TEST(the_far_field_scenes_draw_no_warning_and_show_their_targets),
           TEST(the_schedules_give_one_field_with_their_own_counts_of_transforms),
           TEST(the_example_images_are_what_our_code_draws),

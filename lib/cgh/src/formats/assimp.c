@@ -91,9 +91,13 @@ static struct aiFile *open_for_assimp(struct aiFileIO *system, const char *path,
         .at = 0};
     if (state->status != CGH_OK)
         return NULL;
-    if (cgh_input_open(path, &own.stream, &own.facts, NULL) != CGH_OK) {
+    if (!os_exists(path) || os_is_folder(path)) {
         if (!*state->missing.text)
             state->missing = os_path_in("", path);
+        return NULL;
+    }
+    if ((state->status = cgh_input_open(path, &own.stream, &own.facts, reading->error)) != CGH_OK) {
+        cgh_add_context(reading->error, "%s", path);
         return NULL;
     }
     if (!os_same_file(path, reading->file->path)) {

@@ -167,6 +167,18 @@ static cgh_status find_format(cgh_mesh_reading *reading, const char *start, FILE
     return CGH_OK;
 }
 
+/* assimp takes an STL in text that is cut between facets for a whole one. */
+static bool is_cut_stl(const char *start, os_file file, int64_t bytes) {
+    enum { COUNT_OFFSET = 80, FACET_BYTES = 50 };
+    char end[512] = "";
+    uint32_t facets = 0;
+    const int64_t length = cgh_min(bytes, sizeof end - 1);
+    os_read_at(file, COUNT_OFFSET, &facets, sizeof facets);
+    os_read_at(file, bytes - length, end, length);
+    return bytes != COUNT_OFFSET + 4 + FACET_BYTES * (int64_t)facets &&
+           strncmp(start, "solid", 5) == 0 && !strstr(end, "endsolid");
+}
+
 static cgh_status read_opened(cgh_mesh_reading *reading, FILE *stream, int64_t bytes) {
     char start[8] = "";
     if (bytes > (int64_t)LARGEST_FILE_GIB << 30)
@@ -176,6 +188,8 @@ static cgh_status read_opened(cgh_mesh_reading *reading, FILE *stream, int64_t b
     CGH_TRY(find_format(reading, start, stream));
     if (reading->format == CGH_NO_MESH)
         return CGH_OK;
+    if (reading->format == CGH_STL && is_cut_stl(start, os_stream_file(stream), bytes))
+        return cgh_fail(reading->error, CGH_INVALID, "the file ends early");
     CGH_TRY(cgh_check_mesh_memory(reading, EXPANSION * (double)bytes));
     return cgh_import_mesh(reading);
 }

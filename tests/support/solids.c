@@ -1,0 +1,47 @@
+#include "solids.h"
+
+#include "reading.h"
+
+void need_meshes(void) {
+#ifndef CGH_ASSIMP
+    skip();
+#endif
+}
+
+void write_model(const char *changes, const char *keys) {
+    write_scene(format("'layers': null, 'model': {'distance': 0, %s}%s%s", keys,
+                       *changes ? ", " : "", changes),
+                "");
+}
+
+array picture_of(const char *changes, const char *keys) {
+    write_model(format("'size': 64%s%s", *changes ? ", " : "", changes),
+                format("'layers': 1, 'phase': 'zero', %s", keys));
+    const array picture = render();
+    for (int64_t i = 0; i < picture.width * picture.height * picture.pages; i++)
+        picture.values[i] = power(picture.values[i]);
+    return picture;
+}
+
+double shade_at(array picture, int page, double x, double y) {
+    return creal(*at(picture, page * picture.height + (int)((1 - y) * (double)picture.height / 2),
+                     (int)((1 + x) * (double)picture.width / 2)));
+}
+
+void write_box(const char *path, bool is_tube) {
+    write_text(path, format("v -1 -1 -1\nv 1 -1 -1\nv 1 1 -1\nv -1 1 -1\n"
+                            "v -1 -1 1\nv 1 -1 1\nv 1 1 1\nv -1 1 1\n"
+                            "f 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\n%s",
+                            is_tube ? "" : "f 5 6 7 8\nf 4 3 2 1\n"));
+}
+
+void write_ball_cloud(const char *path, int count) {
+    double(*points)[3] = scratch(count, sizeof *points);
+    for (int i = 0; i < count; i++) {
+        const double z = points[i][2] = 2 * random_fraction() - 1;
+        const double complex round = sqrt(1 - z * z) * turn(random_fraction());
+        points[i][0] = creal(round);
+        points[i][1] = cimag(round);
+    }
+    write_numbers(path, "<f4", format("%d, 3", count), (double *)points, 3 * count);
+}
