@@ -58,7 +58,7 @@ static void assert_input(int index, const char *name) {
 static void an_obj_brings_its_materials_and_textures(void **state) {
     need_meshes();
     mkdir("art", 0700);
-    write_text("art/square.obj", format("mtllib paints.mtl\n%s", SQUARE));
+    write_text("art/square.obj", format("\xEF\xBB\xBFmtllib paints.mtl\n%s", SQUARE));
     write_text("art/paints.mtl",
                "newmtl paint\r\nKd 0 0 0\r\nmap_Kd C:\\Users\\me\\old skin.png\r\n");
     write_texture("art/old skin.png");
@@ -95,6 +95,19 @@ static void a_fine_texture_is_averaged(void **state) {
     const array picture = picture_of("", "'file': 'square.obj', " UNLIT);
     for (int i = -9; i <= 9; i++)
         assert_near(shade_at(picture, 0, 0.1 * i, 0), 0.125, 0.03);
+}
+
+static void alpha_cuts_holes_only_where_the_material_says(void **state) {
+    need_meshes();
+    WRITE_NUMBERS("leaf.npy", "|u1", "1, 2, 2", 255, 255, 255, 0);
+    write_text("square.obj", format("mtllib paints.mtl\n%s", SQUARE));
+    for (int has_holes = 0; has_holes < 2; has_holes++) {
+        write_text("paints.mtl", format("newmtl paint\nmap_Kd leaf.npy\n%s",
+                                        has_holes ? "map_d leaf.npy\n" : ""));
+        const array picture = picture_of("", "'file': 'square.obj', " UNLIT);
+        assert_near(shade_at(picture, 0, -0.5, 0), 1, 1e-4);
+        assert_near(shade_at(picture, 0, 0.5, 0), has_holes ? 0 : 1, 1e-4);
+    }
 }
 
 /* The buffer has the corners, their places on the texture, and then a PNG. */
@@ -289,6 +302,7 @@ static void any_size_and_place_is_safe(void **state) {
 }
 
 RUN_SUITE(TEST(an_obj_brings_its_materials_and_textures), TEST(a_fine_texture_is_averaged),
+          TEST(alpha_cuts_holes_only_where_the_material_says),
           TEST(gltf_brings_its_buffers_and_places_its_nodes), TEST(a_glb_holds_its_texture),
           TEST(stl_is_white_and_ply_has_the_colours_of_its_vertices),
           TEST(a_scan_keeps_its_colours_far_from_the_origin),

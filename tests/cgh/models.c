@@ -26,7 +26,8 @@ static bool meets_ball(double x, double y, double slope) {
 /* The mean of a view, where all rays within the rim meet the shape or, if not `inside`, miss it. */
 static double mean_of(array view, shape_fn *meets, double degrees, bool inside) {
     double sum = 0, count = 0;
-    for (int row = 2 * RIM; row < SIDE - 2 * RIM; row++)
+    /* These rows leave out a tube's floor and roof, which show as lines. */
+    for (int row = SIDE / 2 - RADIUS + RIM; row < SIDE / 2 + RADIUS - RIM; row++)
         for (int column = 2 * RIM; column < SIDE - 2 * RIM; column++) {
             int hits = 0;
             for (int i = 0; i < 8; i++)

@@ -50,15 +50,16 @@ typedef struct open_file {
     struct aiFile calls;
     FILE *stream;
     os_facts facts;
-    int64_t at;
-    cgh_part *part; /* NULL for the model itself */
+    int64_t start, at; /* it sees the file from `start`, and `at` counts from there */
+    cgh_part *part;    /* NULL for the model itself */
 } open_file;
 
 static size_t read_items(struct aiFile *calls, char *items, size_t size, size_t count) {
     open_file *file = (open_file *)calls;
-    const size_t left = (size_t)(file->facts.bytes - file->at),
+    const size_t left = (size_t)(file->facts.bytes - file->start - file->at),
                  bytes = size && count <= left / size ? size * count : left;
-    if (!size || os_read_at(os_stream_file(file->stream), file->at, items, (int64_t)bytes) != 0)
+    if (!size || os_read_at(os_stream_file(file->stream), file->start + file->at, items,
+                            (int64_t)bytes) != 0)
         return 0;
     file->at += (int64_t)bytes;
     return bytes / size;
@@ -69,7 +70,8 @@ static size_t tell(struct aiFile *calls) {
 }
 
 static size_t size_of(struct aiFile *calls) {
-    return (size_t)((open_file *)calls)->facts.bytes;
+    const open_file *file = (open_file *)calls;
+    return (size_t)(file->facts.bytes - file->start);
 }
 
 static enum aiReturn seek(struct aiFile *calls, size_t offset, enum aiOrigin origin) {
@@ -105,6 +107,11 @@ static struct aiFile *open_for_assimp(struct aiFileIO *system, const char *path,
         state->status = cgh_check_mesh_memory(reading, 2 * (double)own.facts.bytes);
         own.part = state->status == CGH_OK ? cgh_part_at(reading, path, &state->status) : NULL;
     }
+    /* After a byte-order mark, assimp would drop an OBJ's first line. */
+    char mark[3] = "";
+    os_read_at(os_stream_file(own.stream), 0, mark, sizeof mark);
+    if (!(own.part && reading->format == CGH_GLTF) && memcmp(mark, "\xEF\xBB\xBF", 3) == 0)
+        own.start = sizeof mark;
     open_file *file = state->status == CGH_OK ? malloc(sizeof *file) : NULL;
     if (file) {
         *file = own;

@@ -144,7 +144,7 @@ void cgh_mesh_free(cgh_mesh *mesh) {
 
 /* ---- Formats ---- */
 
-/* OBJ and binary STL have no mark, so the name has to tell. */
+/* OBJ and binary STL have no mark, and assimp knows glTF only by its name. */
 static cgh_status find_format(cgh_mesh_reading *reading, const char *start, FILE *stream) {
     static const char *const endings[] = {".obj", ".stl", ".gltf", ".glb", NULL};
     static const cgh_mesh_format formats[] = {CGH_OBJ, CGH_STL, CGH_GLTF, CGH_GLTF};
@@ -156,8 +156,8 @@ static cgh_status find_format(cgh_mesh_reading *reading, const char *start, FILE
         bool has_faces;
         CGH_TRY(cgh_check_ply_mesh(stream, &has_faces, reading->error));
         reading->format = has_faces ? CGH_PLY : CGH_NO_MESH;
-    } else if (strncmp(start, "glTF", 4) == 0 || known >= 0) {
-        reading->format = strncmp(start, "glTF", 4) == 0 ? CGH_GLTF : formats[known];
+    } else if (known >= 0) {
+        reading->format = formats[known];
     } else if (cgh_find_name(others, ending) >= 0) {
         return cgh_fail(reading->error, CGH_INVALID,
                         "found a %s file; expected OBJ, STL, PLY, glTF or GLB, so export it as one "
