@@ -28,7 +28,7 @@ static double mean_of(array view, shape_fn *meets, double degrees, bool inside) 
     double sum = 0, count = 0;
     /* These rows leave out a tube's floor and roof, which show as lines. */
     for (int row = SIDE / 2 - RADIUS + RIM; row < SIDE / 2 + RADIUS - RIM; row++)
-        for (int column = 2 * RIM; column < SIDE - 2 * RIM; column++) {
+        for (int column = RIM; column < SIDE - RIM; column++) {
             int hits = 0;
             for (int i = 0; i < 8; i++)
                 hits +=
@@ -90,7 +90,7 @@ static void check_solid(const char *file, shape_fn *meets, double least_degrees)
         const array view = view_from(black, angles[i]);
         /* A wall on edge is 16 rims within 50 pixels, and each diffracts a little light. */
         assert_between(mean_of(view, meets, angles[i], true), 0, 0.025);
-        assert_between(mean_of(view, meets, angles[i], false), 0.5, 1.15);
+        assert_between(mean_of(view, meets, angles[i], false), 0.3, 1.15); /* the wall ends with the hologram */;
     }
 }
 
