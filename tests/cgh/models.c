@@ -90,7 +90,9 @@ static void check_solid(const char *file, shape_fn *meets, double least_degrees)
         const array view = view_from(black, angles[i]);
         /* A wall on edge is 16 rims within 50 pixels, and each diffracts a little light. */
         assert_between(mean_of(view, meets, angles[i], true), 0, 0.025);
-        assert_between(mean_of(view, meets, angles[i], false), 0.3, 1.15); /* the wall ends with the hologram */;
+        assert_between(mean_of(view, meets, angles[i], false), 0.3,
+                       1.15); /* the wall ends with the hologram */
+        ;
     }
 }
 

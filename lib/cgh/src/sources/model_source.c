@@ -74,22 +74,25 @@ static void summarise(placed_model *own, cgh_source_summary *summary) {
 static void count_needs(const placed_model *own, cgh_needs *needs) {
     const cgh_solid *solid = &own->solid;
     const cgh_mesh *mesh = &solid->mesh;
-    const double table_bytes = (double)sheet_offset(own, sheet_count(own));
+    const double table_bytes = (double)sheet_offset(own, sheet_count(own)),
+                 mesh_bytes =
+                     cgh_mesh_bytes((double)mesh->vertex_count, (double)mesh->triangle_count);
     needs->uploaded_bytes += table_bytes;
     needs->held_bytes +=
-        table_bytes + (double)sample_count(solid) * (sizeof(float) + sizeof(int16_t)) +
+        table_bytes + mesh_bytes + (double)sample_count(solid) * (sizeof(float) + sizeof(int16_t)) +
         (double)cgh_front_count(solid) * sizeof(uint32_t) +
-        cgh_mesh_bytes((double)mesh->vertex_count, (double)mesh->triangle_count) +
         (double)cgh_piece_count(solid) * (sizeof *solid->piece_planes + sizeof(uint32_t)) +
         (double)solid->model->planes * PLANE_RECORD_BYTES + (mesh->materials ? LIBRARY_BYTES : 0);
+    double loading = 1.5 * mesh_bytes; /* the reader's own copy, which counts towards the peak */
     for (int i = 0; i < mesh->texture_count; i++) {
         const cgh_texture *texture = &solid->textures[i];
         needs->held_bytes +=
             (double)texture->size[CGH_X] * (double)texture->size[CGH_Y] * sizeof *texture->texels +
             (double)mesh->textures[i]->embedded.count;
-        for (cgh_bulk *bulk = needs->bulk; bulk <= &needs->bulk[CGH_SPILLED]; bulk++)
-            bulk->loading = fmax(bulk->loading, cgh_raster_memory(&texture->header, false));
+        loading = fmax(loading, cgh_raster_memory(&texture->header, false));
     }
+    for (int spills = CGH_IN_MEMORY; spills <= CGH_SPILLED; spills++)
+        needs->bulk[spills].loading = fmax(needs->bulk[spills].loading, loading);
 }
 
 static bool is_black(const cgh_solid *solid) {
