@@ -201,7 +201,9 @@ def time_plate(bench: Bench, model: Path, side: int, runs: int) -> None:
     }
     for _ in range(runs):
         report = bench.generate(scene, "plate.tif")
-        print(f"{side}² in 64 planes: {report['wall']:.2f} s, and {report['cpu']:.2f} s of CPU time")
+        print(
+            f"{side}² in 64 planes: {report['wall']:.2f} s, and {report['cpu']:.2f} s of CPU time"
+        )
     print(json.dumps(report, indent=1))
 
 
