@@ -75,7 +75,7 @@ cgh_status cgh_views_provide(cgh_refocusing *state) {
     cgh_add_axis(&wanted, layout->pages);
     cgh_add_page_axes(&wanted, layout->colours, layout->height, layout->width);
     cgh_caller *caller = &state->job.caller;
-    const bool needs_host = state->hologram.scene->subframes > 1 || cgh_takes_pictures(state);
+    const bool needs_host = cgh_has_sums(state) || cgh_takes_pictures(state);
     CGH_TRY(cgh_result_provide(&state->result, wanted, cgh_may_stay_on_gpu(caller) && !needs_host,
                                caller->error));
     cgh_stay_on_gpu_if(caller, cgh_gpu_writes(&state->result));
