@@ -4,6 +4,7 @@
 # ruff: noqa: ANN401
 # mypy: allow-subclassing-any, allow-untyped-calls, no-warn-return-any
 
+import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -19,7 +20,8 @@ class Propagation(torch.autograd.Function):
     """It is linear, so each derivative is a propagation too, and can be differentiated again."""
 
     @staticmethod
-    def forward(field: torch.Tensor, carry: Carry, sign: int) -> torch.Tensor:
+    def forward(*inputs: Any) -> torch.Tensor:
+        field, carry, sign = inputs
         return torch.as_tensor(carry(field, sign), device=field.device)
 
     @staticmethod
@@ -38,6 +40,10 @@ class Propagation(torch.autograd.Function):
     def vmap(info: Any, in_dims: Any, *inputs: Any) -> Any:
         field, carry, sign = inputs
         return Propagation.apply(field.movedim(in_dims[0], 0), carry, sign), 0
+
+
+# PyTorch would work the signature out again in every call, which takes as long as our own work.
+vars(Propagation.forward)["__signature__"] = inspect.signature(Propagation.forward)
 
 
 def differentiably(carry: Carry, field: torch.Tensor) -> torch.Tensor:

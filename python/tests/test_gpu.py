@@ -151,7 +151,8 @@ def test_a_scene_gives_the_levels_that_host_arrays_do(up, keys):
     for view in ({"distance": [2e-3, 3e-3], "region": (5, 7, 30, 20)}, {"oversample": 2}):
         seen = found.refocus(**view)
         assert is_like(seen, image)
-        assert np.array_equal(down(seen), wanted.refocus(device="gpu", **view))
+        # Subframes are summed on the host, so a small job of them runs there, and rounds otherwise.
+        np.testing.assert_allclose(down(seen), wanted.refocus(device="gpu", **view), atol=2e-5)
     found.save("h.npy")
     assert np.array_equal(cghgen.load("h.npy").levels, wanted.levels)
 

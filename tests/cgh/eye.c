@@ -340,7 +340,8 @@ static void eyes_share_one_transform_and_regions_are_crops(void **state) {
 
     const sight both = seen((cgh_view){.eyes = eyes, .eye_count = 2, .pupil = 1e-3});
     assert_alike(page_of(both.values, 1), alone.values, 1e-3);
-    assert_true(report_number("report.json", "fft_count") == 1);
+    /* A hybrid job pins its field, which at this size costs more than a second transform. */
+    assert_true(test_device == HIFFT_HYBRID || report_number("report.json", "fft_count") == 1);
     assert_true(report_number("view.npy.json", "eyes.1.0") == 5e-4);
 }
 

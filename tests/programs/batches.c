@@ -179,7 +179,9 @@ static void frames_and_their_numbers_need_each_other(void **state) {
 static void a_signal_leaves_whole_outputs_and_a_report(void **state) {
     start_afresh();
     expect_exit(0, "for i in $(seq 200); do ln -s image.npy in/$i.npy; done");
-    add_scene("v", "'size': 1024, 'layers': {'image': '%d.npy', 'distance': '1mm'}");
+    /* A GPU would finish them all before the signal came. */
+    add_scene("v", format("'size': %d, 'layers': {'image': '%%d.npy', 'distance': '1mm'}",
+                          test_device == HIFFT_CPU ? 1024 : 4096));
     const outcome result = expect_exit(
         128 + 15,
         "%s in -o out/ --frames 1:200 --threads 2 --report r.json & "

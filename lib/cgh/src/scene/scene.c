@@ -27,11 +27,14 @@ typedef struct file_search {
     cgh_file *found;
 } file_search;
 
+/* A phase image begins with its file. */
+static bool is_file(const cgh_key *key) {
+    return key->type == &cgh_as_file || key->type == &cgh_as_phase_image;
+}
+
 static void count_file(const cgh_key *key, void *object, void *context) {
     file_search *search = context;
-    /* A phase image begins with its file. */
-    if ((key->type == &cgh_as_file || key->type == &cgh_as_phase_image) &&
-        search->colour < cgh_value_count(key) && search->seen++ == search->wanted)
+    if (is_file(key) && search->colour < cgh_value_count(key) && search->seen++ == search->wanted)
         search->found = cgh_value_at(key, object, search->colour);
 }
 
@@ -105,8 +108,16 @@ cgh_status cgh_scene_bind_array(cgh_scene *scene, const char *name, const cgh_ar
     return bind(scene, name, &stand_in, error);
 }
 
+static void free_file(cgh_file *file) {
+    free(file->name);
+    free(file->path);
+    *file = (cgh_file){0};
+}
+
 static void free_value(const cgh_key *key, void *object, void *context) {
     (void)context;
+    for (int colour = 0; is_file(key) && colour < cgh_value_count(key); colour++)
+        free_file(cgh_value_at(key, object, colour));
     if (key->member.size && (key->type == &cgh_as_text || key->shape == CGH_LIST))
         free(*(void **)cgh_value_at(key, object, 0));
 }
@@ -114,12 +125,8 @@ static void free_value(const cgh_key *key, void *object, void *context) {
 void cgh_scene_destroy(cgh_scene *scene) {
     if (!scene)
         return;
-    for (int i = cgh_scene_file_count(scene) - 1; i >= 0; i--) {
-        cgh_file *file = cgh_scene_file(scene, i);
-        free(file->name);
-        free(file->path);
-        *file = (cgh_file){0};
-    }
+    for (int i = 0; i < FILES_A_LAYER * scene->layer_count + TABLE_FILES; i++)
+        free_file(cgh_scene_file(scene, i));
     cgh_visit_keys(&cgh_scene_table, scene, free_value, NULL);
     free(scene->file);
     free(scene);

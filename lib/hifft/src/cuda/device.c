@@ -86,6 +86,8 @@ static hifft_status open_device(hifft_gpu *gpu, const hifft_options *options,
             hifft_cuda_check(cudaEventCreateWithFlags(&stream->sleeper, cudaEventBlockingSync |
                                                                             cudaEventDisableTiming),
                              "making an event", error));
+        HIFFT_TRY(hifft_cuda_check(cudaEventCreateWithFlags(&stream->baton, cudaEventDisableTiming),
+                                   "making an event", error));
     }
     int64_t budget = (int64_t)free_bytes - LATE_OVERHEAD_BYTES;
     if (memory_limit || sharing > 1)
@@ -129,6 +131,8 @@ void hifft_gpu_destroy(hifft_gpu *gpu) {
     for (hifft_stream *stream = gpu->streams; stream < gpu->streams + HIFFT_GPU_STREAMS; stream++) {
         if (stream->sleeper)
             cudaEventDestroy(stream->sleeper);
+        if (stream->baton)
+            cudaEventDestroy(stream->baton);
         if (stream->handle)
             cudaStreamDestroy(stream->handle);
     }

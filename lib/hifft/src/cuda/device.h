@@ -17,6 +17,7 @@ enum { HIFFT_WORK_AREA = 2 }; /* after the two hifft_buffers */
 typedef struct hifft_stream {
     cudaStream_t handle;
     cudaEvent_t sleeper; /* waiting for this event leaves the core to CPU workers */
+    cudaEvent_t baton;   /* orders this stream and a caller's, and wakes no thread */
     cudaEvent_t *marks;  /* between actions, to time them */
     int mark_count;
     char *bounce;

@@ -63,9 +63,9 @@ static hifft_status exchange(const held_block *held, const hifft_action *action,
 
 static hifft_status follow(const held_block *held, cudaStream_t later, cudaStream_t earlier,
                            hifft_error *error) {
-    cudaError_t result = cudaEventRecord(held->stream->sleeper, earlier);
+    cudaError_t result = cudaEventRecord(held->stream->baton, earlier);
     if (result == cudaSuccess)
-        result = cudaStreamWaitEvent(later, held->stream->sleeper, 0);
+        result = cudaStreamWaitEvent(later, held->stream->baton, 0);
     return hifft_cuda_check(result, "taking its turn on the caller's stream", error);
 }
 
