@@ -61,27 +61,29 @@ static cgh_status check_floats(const cgh_decoder *decoder, int64_t row, const vo
     return CGH_OK;
 }
 
-cgh_status cgh_decode_row(const cgh_decoder *decoder, int64_t row, const void *samples,
-                          double *intensity, cgh_error *error) {
+/* Most pictures are opaque bytes, and a constant `is_usual` gives those a loop of their own. */
+__attribute__((always_inline)) static inline void decode_pixels(const cgh_decoder *decoder,
+                                                                bool is_usual, int colours,
+                                                                const void *samples,
+                                                                double *restrict intensity) {
     const cgh_raster *raster = decoder->raster;
-    if (!cgh_sample_is_integer(raster->sample))
-        CGH_TRY(check_floats(decoder, row, samples, error));
+    const cgh_sample sample = is_usual ? CGH_UINT8 : raster->sample;
+    const bool has_alpha = !is_usual && raster->has_alpha;
     const double full = full_alpha(raster);
-    const int channels = cgh_raster_channels(raster), colours = raster->colours == 3 ? 3 : 1;
+    const int channels = is_usual ? colours : cgh_raster_channels(raster);
     for (int64_t column = 0; column < raster->width; column++) {
         const int64_t first = column * channels;
-        const double alpha =
-            raster->has_alpha ? cgh_sample_at(raster->sample, samples, first + colours) / full : 1;
+        const double alpha = has_alpha ? cgh_sample_at(sample, samples, first + colours) / full : 1;
         const double white =
             raster->premultiplied && alpha > 0 ? raster->white * alpha : raster->white;
         double light[3];
         for (int colour = 0; colour < colours; colour++) {
-            const double value = value_at(raster->sample, samples, first + colour);
-            light[colour] = decoder->table ? decoder->table[(int32_t)value]
-                                           : to_linear(decoder->values, value / white);
+            const double value = value_at(sample, samples, first + colour);
+            light[colour] = is_usual || decoder->table ? decoder->table[(int32_t)value]
+                                                       : to_linear(decoder->values, value / white);
         }
         const double luminance = colours == 3 ? cgh_luminance(light) : light[0];
-        const bool is_void = isnan(luminance + alpha);
+        const bool is_void = !is_usual && isnan(luminance + alpha);
         for (int colour = 0; colour < decoder->colours; colour++)
             intensity[colour * raster->width + column] =
                 is_void ? 0
@@ -89,10 +91,24 @@ cgh_status cgh_decode_row(const cgh_decoder *decoder, int64_t row, const void *s
                               (decoder->colours == 3 && colours == 3 ? light[colour] : luminance);
         if (decoder->wants_opacity)
             intensity[decoder->colours * raster->width + column] =
-                is_void             ? 0
-                : raster->has_alpha ? cgh_clamp(alpha, 0, 1)
-                                    : decoder->black_is_opaque || luminance > 0;
+                is_void     ? 0
+                : has_alpha ? cgh_clamp(alpha, 0, 1)
+                            : decoder->black_is_opaque || luminance > 0;
     }
+}
+
+cgh_status cgh_decode_row(const cgh_decoder *decoder, int64_t row, const void *samples,
+                          double *intensity, cgh_error *error) {
+    const cgh_raster *raster = decoder->raster;
+    if (!cgh_sample_is_integer(raster->sample))
+        CGH_TRY(check_floats(decoder, row, samples, error));
+    const int colours = raster->colours == 3 ? 3 : 1;
+    if (raster->sample != CGH_UINT8 || !decoder->table || cgh_raster_channels(raster) != colours)
+        decode_pixels(decoder, false, colours, samples, intensity);
+    else if (colours == 3)
+        decode_pixels(decoder, true, 3, samples, intensity);
+    else
+        decode_pixels(decoder, true, 1, samples, intensity);
     for (int colour = 0; decoder->gains && colour < decoder->colours; colour++)
         for (int64_t column = 0; column < raster->width; column++)
             intensity[colour * raster->width + column] *=

@@ -29,20 +29,25 @@ static int64_t row_offset(const sheet_filling *filling, int64_t sheet, int64_t r
            row * layout->stride * cgh_sample_bytes(filling->real);
 }
 
+/* It averages down first, since averaging across costs more. */
 static cgh_status average_row(const sheet_filling *filling, int64_t row, const row_buffers *work,
                               cgh_error *error) {
-    const int64_t width = filling->image->layout.stride, sheets = cgh_sheet_count(filling->image);
-    memset(work->kept, 0, (size_t)(sheets * width) * sizeof *work->kept);
+    const int64_t width = filling->image->layout.stride, sheets = cgh_sheet_count(filling->image),
+                  fine_width = filling->across.fine_count;
+    memset(work->fine, 0, (size_t)(sheets * fine_width) * sizeof *work->fine);
     const cgh_span span = cgh_shrink_span(filling->down, row);
     for (int64_t image_row = span.first; image_row < cgh_end(span); image_row++) {
         CGH_TRY(cgh_decode_row(&filling->decoder, image_row,
                                cgh_raster_row(filling->decoder.raster, image_row, work->samples),
-                               work->fine, error));
-        for (int64_t sheet = 0; sheet < sheets; sheet++)
-            cgh_shrink_add(filling->across, work->fine + sheet * filling->across.fine_count,
-                           cgh_shrink_weight(filling->down, row, image_row),
-                           work->kept + sheet * width, width);
+                               work->kept, error));
+        cgh_shrink_add((cgh_shrink){.step = 1}, work->kept,
+                       cgh_shrink_weight(filling->down, row, image_row), work->fine,
+                       sheets * fine_width);
     }
+    memset(work->kept, 0, (size_t)(sheets * width) * sizeof *work->kept);
+    for (int64_t sheet = 0; sheet < sheets; sheet++)
+        cgh_shrink_add(filling->across, work->fine + sheet * fine_width, 1,
+                       work->kept + sheet * width, width);
     return CGH_OK;
 }
 
