@@ -4,6 +4,7 @@
 import statistics
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +17,7 @@ import torch
 import video
 from PIL import Image
 
-WARM_UPS, CALLS = 5, 40
+WARM_UPS, CALLS, FRAMES = 5, 20, 5
 SHIFT = 4e-6
 
 
@@ -56,7 +57,8 @@ def moving_spots(spots: Any, together: bool) -> str:  # noqa: ANN401
     return f"{taken:.2f} ms, {max(laps)} iterations, a spread of {100 * max(spreads):.2f}%"
 
 
-def rgbd_frames(on_gpu: bool) -> str:
+def rgbd_frames(on_gpu: bool, threads: int = 1) -> str:
+    """With several threads, one frame's pictures are read while the GPU works on another."""
     with TemporaryDirectory() as name:
         folder = Path(name)
         video.draw_pictures(folder, "RGB", 1)
@@ -64,7 +66,16 @@ def rgbd_frames(on_gpu: bool) -> str:
         for key, file in (("image", "RGB0.png"), ("depth", "depth.png")):
             pixels = np.array(Image.open(folder / file))
             keys["rgbd"][key] = torch.tensor(pixels, device="cuda") if on_gpu else pixels
-    taken = milliseconds(partial(cghgen.render, keys, device="gpu"))
+    render = partial(cghgen.render, keys, device="gpu")
+
+    def render_on(stream: torch.cuda.Stream) -> None:
+        with torch.cuda.stream(stream):
+            for _ in range(FRAMES):
+                render()
+
+    streams = [torch.cuda.Stream() for _ in range(threads)]
+    with ThreadPoolExecutor(threads) as pool:
+        taken = milliseconds(lambda: list(pool.map(render_on, streams))) / (threads * FRAMES)
     return f"{taken:.2f} ms, {1e3 / taken:.0f} frames a second"
 
 
@@ -97,6 +108,7 @@ def main() -> None:
         ("1,024 spots moved together", partial(moving_spots, grid, together=True)),
         ("1,024 spots moved separately", partial(moving_spots, grid, together=False)),
         ("RGB-D, tensors on the GPU", partial(rgbd_frames, on_gpu=True)),
+        ("The same from two threads", partial(rgbd_frames, on_gpu=True, threads=2)),
         ("RGB-D, NumPy arrays", partial(rgbd_frames, on_gpu=False)),
         ("Propagation and its gradient", gradients),
     ):
