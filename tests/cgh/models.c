@@ -71,7 +71,8 @@ static array view_from(array fields, double degrees) {
     return view;
 }
 
-static void check_solid(const char *file, shape_fn *meets, double least_degrees) {
+static void check_solid(const char *file, shape_fn *meets, double least_degrees,
+                        double most_light) {
     write_model(format("%s, 'subframes': 4", FINE),
                 format("'file': '%s', %s, 'light': {'ambient': 1}", file, PLACE));
     const array white = render();
@@ -88,25 +89,24 @@ static void check_solid(const char *file, shape_fn *meets, double least_degrees)
     const array black = render();
     for (int i = 0; i < COUNT(angles); i++) {
         const array view = view_from(black, angles[i]);
-        /* A wall on edge is 16 rims within 50 pixels, and each diffracts a little light. */
-        assert_between(mean_of(view, meets, angles[i], true), 0, 0.025);
-        assert_between(mean_of(view, meets, angles[i], false), 0.3,
-                       1.15); /* the wall ends with the hologram */
-        ;
+        assert_between(mean_of(view, meets, angles[i], true), 0, most_light);
+        /* The white wall ends with the hologram, so from the side some of it is missing. */
+        assert_between(mean_of(view, meets, angles[i], false), 0.3, 1.15);
     }
 }
 
 static void a_cloud_is_solid_from_every_side(void **state) {
     write_ball_cloud("ball.npy", 8000);
-    check_solid("ball.npy", meets_ball, 0);
+    check_solid("ball.npy", meets_ball, 0, 0.015);
 }
 
 static void a_cube_and_a_tube_of_walls_on_edge_are_solid(void **state) {
     need_meshes();
     write_box("cube.obj", false);
-    check_solid("cube.obj", meets_cube, 0);
+    check_solid("cube.obj", meets_cube, 0, 0.025);
     write_box("tube.obj", true);
-    check_solid("tube.obj", meets_tube, -22);
+    /* Black screens with this gap reflect 7% from their rims, however wide they are. */
+    check_solid("tube.obj", meets_tube, -22, 0.1);
 }
 
 /* One wall stops every ray, at every angle of the band. Only diffraction round the slices' edges
@@ -222,8 +222,8 @@ static void the_recipe_holds_the_defaults_and_makes_the_same_hologram(void **sta
     render_to("first.npy");
     assert_near(report_number("first.npy.json", "scene.model.width"), 64e-6, 1e-6);
     assert_near(report_number("first.npy.json", "scene.model.depth"), 64e-6, 1e-6);
-    /* A ray at 15.4 degrees moves 17.7 um in that depth, and the finest detail is two pixels. */
-    assert_true(report_number("first.npy.json", "scene.model.layers") == 10);
+    /* A ray at 15.4 degrees moves 17.7 um in that depth, and the finest detail is 8 pixels. */
+    assert_true(report_number("first.npy.json", "scene.model.layers") == 4);
     json_t *recipe = json_load_file("first.npy.json", 0, NULL);
     assert_int_equal(json_dump_file(json_object_get(recipe, "scene"), "scene.json", 0), 0);
     json_decref(recipe);

@@ -11,6 +11,9 @@ static const double STEEPEST_SLOPE = 1.732;
 /* A small model is looked at through a lens, so it gets this many details across, whatever the eye
  * resolves. */
 enum { FEWEST_DETAILS = 128, FEWEST_SAMPLES = 1024, SAMPLES_A_DETAIL = 4, MOST_SAMPLES = 8192 };
+/* Planes that are closer than for a detail of so many pixels act as one smooth boundary, and then a
+ * wall along the axis mirrors light. */
+enum { FEWEST_DETAIL_PIXELS = 8 };
 enum { RIM = 2 };
 
 /* ---- Turning and scaling ---- */
@@ -130,7 +133,7 @@ static void choose_planes(cgh_solid *solid, cgh_model *model) {
     const double slope = fmax(slope_of(scene, CGH_X), slope_of(scene, CGH_Y));
     const double detail =
         fmax(fmin(CGH_EYE_DETAIL, fmax(solid->size[CGH_X], solid->size[CGH_Y]) / FEWEST_DETAILS),
-             2 * fmin(scene->pitch[CGH_X], scene->pitch[CGH_Y]));
+             FEWEST_DETAIL_PIXELS * fmin(scene->pitch[CGH_X], scene->pitch[CGH_Y]));
     const double gaps = model->depth * slope / detail;
     if (model->planes == 0)
         model->planes = gaps <= 1 ? 1 : (int)fmin(ceil(gaps) + 1, CGH_MOST_LAYERS);
