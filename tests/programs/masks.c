@@ -1,5 +1,9 @@
 /* Mask files, and all that meets them. python/tests/test_masks.py reads both formats with KLayout.
  */
+#include <glob.h>
+#include <sys/stat.h>
+
+#include "lent.h"
 #include "program.h"
 
 enum { PITCH_NM = 8000 };
@@ -168,8 +172,39 @@ static void a_full_disk_leaves_the_earlier_file(void **state) {
     assert_int_equal(count_files("full.*"), 1);
 }
 
+static int cancel_once_drawing(void *has_cancelled, double fraction) {
+    (void)fraction;
+    glob_t found;
+    struct stat facts;
+    if (glob("cut.gds.*.partial", 0, NULL, &found) == 0) {
+        *(bool *)has_cancelled |= stat(*found.gl_pathv, &facts) == 0 && facts.st_size > 100000;
+        globfree(&found);
+    }
+    return *(bool *)has_cancelled;
+}
+
+/* A flip in y makes it wait, and be drawn at the end. */
+static void a_mask_that_is_cancelled_part_drawn_leaves_the_earlier_file(void **state) {
+    for (int waits = 0; waits < 2; waits++) {
+        write_plate(format(", 'size': [64, 12000], 'padding': 'none'%s",
+                           waits ? ", 'slm': {'flip': 'y'}" : ""));
+        write_text("cut.gds", "earlier");
+        bool has_cancelled = false;
+        cgh_options options = test_options();
+        options.threads = 2;
+        options.progress = cancel_once_drawing;
+        options.context = &has_cancelled;
+        cgh_scene *scene = loaded_scene();
+        assert_int_equal(cgh_render(scene, "cut.gds", &options, NULL), CGH_CANCELLED);
+        cgh_scene_destroy(scene);
+        assert_string_equal(read_bytes("cut.gds", NULL), "earlier");
+        assert_int_equal(count_files("cut.*"), 1);
+    }
+}
+
 RUN_SUITE(TEST(the_rectangles_are_the_levels), TEST(tiles_keep_their_places_on_the_plate),
           TEST(the_threads_change_no_byte), TEST(the_recipe_says_what_drawn_means),
           TEST(what_no_mask_can_hold_is_refused), TEST(a_large_gdsii_file_draws_a_warning),
           TEST(a_batch_keeps_only_a_mask_that_is_whole_and_the_same_way_round),
-          TEST(a_full_disk_leaves_the_earlier_file))
+          TEST(a_full_disk_leaves_the_earlier_file),
+          TEST(a_mask_that_is_cancelled_part_drawn_leaves_the_earlier_file))
