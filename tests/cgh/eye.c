@@ -1,5 +1,6 @@
 /* Views by eye, against a direct Rayleigh-Sommerfeld sum through a lens, and against rays. */
 #include "lent.h"
+#include "solids.h"
 
 static const double GREEN = 532e-9;
 
@@ -315,6 +316,78 @@ static void the_exposure_passes_over_the_lamp(void **state) {
     }
 }
 
+/* ---- A model ---- */
+
+/* A small box in front of a large one: their least and greatest x, y and z in the model's axes. The
+ * unit is a micrometre, and the centre of the pair lies on the plate. */
+static const double BOXES[2][2][3] = {{{-50, -45, -50}, {50, 45, 10}},
+                                      {{-20, -30, 25}, {20, 5, 50}}};
+enum { NO_FACE = 2 * 3 };
+
+/* What the ray from an eye through (x, y) on the plate meets first: 3 * box + the face's axis. */
+static int face_seen(const double eye[3], double x, double y) {
+    const double start[3] = {eye[0] * 1e6, -eye[1] * 1e6, eye[2] * 1e6},
+                 way[3] = {x * 1e6 - start[0], -y * 1e6 - start[1], -start[2]};
+    for (int box = 1; box >= 0; box--) {
+        double enters = 0, leaves = HUGE_VAL;
+        int face = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            const double low = (BOXES[box][0][axis] - start[axis]) / way[axis],
+                         high = (BOXES[box][1][axis] - start[axis]) / way[axis];
+            face = fmin(low, high) > enters ? axis : face;
+            enters = fmax(enters, fmin(low, high));
+            leaves = fmin(leaves, fmax(low, high));
+        }
+        if (enters < leaves)
+            return 3 * box + face;
+    }
+    return NO_FACE;
+}
+
+/* Over the samples that see only that face within 4 um. A white diffuser is 1 from any side. */
+static double brightness_of(sight found, int page, const double eye[3], int face) {
+    double sum = 0, count = 0;
+    for (int64_t row = 0; row < found.values.height; row += 3)
+        for (int64_t column = 0; column < found.values.width; column += 3) {
+            const double x = found.origin[0] + (double)column * found.pitch[0],
+                         y = found.origin[1] + (double)row * found.pitch[1],
+                         range = length_of(eye[0] - x, eye[1] - y, eye[2]),
+                         ratio = found.pitch[0] / GREEN / range;
+            int corner = 0;
+            while (corner < 4 && face_seen(eye, x + (corner % 2 ? 4e-6 : -4e-6),
+                                           y + (corner / 2 ? 4e-6 : -4e-6)) == face)
+                corner++;
+            if (corner < 4)
+                continue;
+            sum += creal(*at(page_of(found.values, page), row, column)) * range / eye[2] /
+                   pow(sinc(ratio * (eye[0] - x)) * sinc(ratio * (eye[1] - y)), 2);
+            count++;
+        }
+    assert_between(count, 200, HUGE_VAL);
+    return sum / count;
+}
+
+static void a_model_looks_as_rays_from_the_eye_find_it(void **state) {
+    need_meshes();
+    write_text("boxes.obj", format("%s%s", box_text(BOXES[0], false), box_text(BOXES[1], false)));
+    write_model("'size': 384, 'pitch': '0.5um', 'subframes': 4",
+                "'file': 'boxes.obj', 'width': '100um', 'layers': 11, "
+                "'light': {'direction': [4, 0, 3], 'ambient': 0.1}");
+    render_to("h.npy");
+    /* From the upper right and from the lower left. The lamp is on the right. */
+    const double eyes[2][3] = {{4e-4, -3.5e-4, 1e-3}, {-4e-4, 3.5e-4, 1e-3}},
+                 shades[2][3] = {{0.82, 0.1, 0.64}, {0.1, 0.1, 0.64}};
+    const sight found = seen((cgh_view){.eyes = *eyes, .eye_count = 2, .pupil = 2.5e-4});
+    for (int i = 0; i < 2; i++) {
+        /* Speckle leaves a few percent, and the pupil's rings spill some light from face to face.
+         */
+        for (int face = 0; face < NO_FACE; face += face < 2 ? 1 : 3)
+            assert_near(brightness_of(found, i, eyes[i], face), shades[i][face % 3],
+                        0.04 + 0.08 * shades[i][face % 3]);
+        assert_between(brightness_of(found, i, eyes[i], NO_FACE), 0, 0.01);
+    }
+}
+
 /* ---- One view, however it is computed ---- */
 
 static void assert_alike(array found, array expected, double tolerance) {
@@ -416,6 +489,6 @@ RUN_SUITE(TEST(views_match_a_direct_sum_through_a_lens),
           TEST(higher_orders_have_the_pixels_envelope), TEST(colours_and_leds_match_the_direct_sum),
           TEST(points_are_sharp_and_in_place_across_a_wide_view),
           TEST(the_picture_the_lamp_and_the_twin_lie_on_their_rays),
-          TEST(the_exposure_passes_over_the_lamp),
+          TEST(a_model_looks_as_rays_from_the_eye_find_it), TEST(the_exposure_passes_over_the_lamp),
           TEST(eyes_share_one_transform_and_regions_are_crops), TEST(little_memory_changes_nothing),
           TEST(what_does_not_combine_is_refused))

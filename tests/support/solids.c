@@ -28,11 +28,18 @@ double shade_at(array picture, int page, double x, double y) {
                      (int)((1 + x) * (double)picture.width / 2)));
 }
 
+/* Faces count back from the last vertex, so the texts of several boxes can be joined. */
+const char *box_text(const double ends[2][3], bool is_tube) {
+    const char *text = "";
+    for (int i = 0; i < 8; i++)
+        text = format("%sv %g %g %g\n", text, ends[(i + 1) / 2 % 2][0], ends[i / 2 % 2][1],
+                      ends[i / 4][2]);
+    return format("%sf -8 -7 -3 -4\nf -7 -6 -2 -3\nf -6 -5 -1 -2\nf -5 -8 -4 -1\n%s", text,
+                  is_tube ? "" : "f -4 -3 -2 -1\nf -5 -6 -7 -8\n");
+}
+
 void write_box(const char *path, bool is_tube) {
-    write_text(path, format("v -1 -1 -1\nv 1 -1 -1\nv 1 1 -1\nv -1 1 -1\n"
-                            "v -1 -1 1\nv 1 -1 1\nv 1 1 1\nv -1 1 1\n"
-                            "f 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\n%s",
-                            is_tube ? "" : "f 5 6 7 8\nf 4 3 2 1\n"));
+    write_text(path, box_text((const double[2][3]){{-1, -1, -1}, {1, 1, 1}}, is_tube));
 }
 
 void write_ball_cloud(const char *path, int count) {

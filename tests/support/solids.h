@@ -14,7 +14,9 @@ array picture_of(const char *changes, const char *keys);
 /* Its value at x right and y up, from -1 to 1. */
 double shade_at(array picture, int page, double x, double y);
 
-/* An OBJ from -1 to 1 on each axis. A tube lacks the front and the back. */
+/* The OBJ of a box between two corners. A tube lacks the front and the back. */
+const char *box_text(const double ends[2][3], bool is_tube);
+/* The same from -1 to 1 on each axis. */
 void write_box(const char *path, bool is_tube);
 /* A .npy of random points on a ball of radius 1. */
 void write_ball_cloud(const char *path, int count);

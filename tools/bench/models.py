@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures models for docs/models.md, against ray casting that shares no code with the library.
 
-Needs NumPy, SciPy and Pillow. `views` takes --model too if it is an OBJ; `plate` takes any mesh.
+Needs NumPy, SciPy and Pillow. `views` and `eyes` add an OBJ --model; `plate` takes any mesh.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ SIDE, PITCH, WAVELENGTH, PLANES = 1024, 0.5e-6, 532e-9, 32
 WIDTH, WALL_DISTANCE, SUBFRAMES = 260e-6, 160e-6, 4
 APERTURE = 0.08  # the sine of the camera's half-angle
 RIM, PATCH = 24, 40  # pixels that its blur spoils, and over which speckle is averaged
+EYE_RANGE, PUPIL = 3e-3, 0.5e-3  # about that aperture, and near enough for plain perspective
 VIEWS = [(0, 0), (12, 0), (25, 0), (0, -25), (-17.5, 17.5)]
 LAMP, AMBIENT = np.array([-1, 1, 2]) / 6**0.5, 0.25
 
@@ -52,6 +54,16 @@ class Bench:
         scene = {"size": SIDE, "pitch": PITCH, "wavelength": WAVELENGTH, "encoding": "complex"}
         self.generate(scene | objects | {"subframes": subframes}, "field.npy")
         return np.asarray(fft.fft2(np.load(self.folder / "field.npy").reshape(-1, SIDE, SIDE)))
+
+    def eye_views(self, eyes: list[np.ndarray]) -> np.ndarray:
+        """Of the last field, in focus on the hologram, with a sample for each of its pixels."""
+        flags = [f"--eye={x},{y},{z}" for x, y, z in eyes] + [f"--pupil={PUPIL}", "--quiet"]
+        field, path = self.folder / "field.npy", self.folder / "eye.npy"
+        command = [self.programs / "cgh-reconstruct", field, "-z", "0", "-o", path]
+        subprocess.run([*command, *flags, *self.flags], check=True)
+        views = np.load(path)
+        step = SIDE // views.shape[-1]
+        return np.asarray(views.repeat(step, -1).repeat(step, -2))
 
 
 # ---- Shapes, as triangles of shape (count, 3 corners, 3 axes) ----
@@ -90,14 +102,19 @@ def write_obj(path: Path, triangles: np.ndarray) -> None:
 # ---- The two ways to see them ----
 
 
-def cast_rays(triangles: np.ndarray, view: tuple[float, float]) -> np.ndarray:
-    """The brightness where each pixel's ray first meets the lit model, or 0."""
+def eye_at(view: tuple[float, float], away: float) -> np.ndarray:
+    sines = np.sin(np.radians(view))
+    return np.append(sines, np.sqrt(1 - sines @ sines)) * away
+
+
+def cast_rays(triangles: np.ndarray, eye: np.ndarray) -> np.ndarray:
+    """The brightness where the ray from the eye through each pixel first meets the model, or 0."""
     low, high = triangles.min((0, 1)), triangles.max((0, 1))
     placed = (triangles - (low + high) / 2) * WIDTH / PITCH / (high - low)[0]
-    sines = np.sin(np.radians(view))
-    slopes = sines / np.sqrt(1 - sines @ sines)
+    across, depth = placed[..., :2] * [1, -1], placed[..., 2:]
+    slopes = (eye[:2] / PITCH - across) / (eye[2] / PITCH - depth)
     # Where the ray through each corner crosses the hologram, which cuts the model's middle.
-    crossings = placed[..., :2] * [1, -1] - placed[..., 2:] * slopes + SIDE / 2 - 0.5
+    crossings = across - depth * slopes + SIDE / 2 - 0.5
     normals = np.cross(placed[:, 1] - placed[:, 0], placed[:, 2] - placed[:, 0])
     shades = AMBIENT + (1 - AMBIENT) * np.maximum(on_ball(normals + 1e-30) @ LAMP, 0)
     nearest, picture = np.full((SIDE, SIDE), -np.inf), np.zeros((SIDE, SIDE))
@@ -126,39 +143,81 @@ def photograph(spectra: np.ndarray, view: tuple[float, float]) -> np.ndarray:
     return np.asarray(np.mean(abs(fft.ifft2(spectra * pupil)) ** 2, 0) / np.mean(pupil**2))
 
 
-def measure_views(bench: Bench, model: Path | None, pictures: Path | None) -> None:
+def white_by_eye(eye: np.ndarray) -> np.ndarray:
+    """How bright a white diffuser is to that eye: the slant, times the pixels' envelope."""
+    places = (np.arange(SIDE) - SIDE // 2) * PITCH
+    x, y = eye[0] - places[None], eye[1] - places[:, None]
+    away = np.sqrt(x**2 + y**2 + eye[2] ** 2)
+    envelope = np.sinc(x / away * PITCH / WAVELENGTH) * np.sinc(y / away * PITCH / WAVELENGTH)
+    return np.asarray(eye[2] / away * envelope**2)
+
+
+def shading_error(seen: np.ndarray, truth: np.ndarray, where: np.ndarray) -> float:
+    return float(np.sqrt(np.mean(ndimage.uniform_filter(seen - truth, 2 * PATCH)[where] ** 2)))
+
+
+def save_pair(folder: Path | None, name: str, truth: np.ndarray, seen: np.ndarray) -> None:
+    if folder:
+        pair = np.clip(np.hstack([truth, seen]), 0, 1) ** (1 / 2.2) * 255
+        Image.fromarray(pair.astype("uint8")).save(folder / f"{name}.png")
+
+
+def each_shape(
+    bench: Bench, model: Path | None
+) -> Iterator[tuple[str, np.ndarray, dict[str, Any]]]:
+    """Writes its file, and gives its name, its triangles and its keys in a scene."""
     shapes = {"ball": on_ball(cube(24)), "cube": cube(), "cloud": on_ball(cube(24))}
     if model and model.suffix == ".obj":  # side on
         shapes[model.stem] = read_obj(model)[..., ::-1] * [1, 1, -1]
-    Image.new("L", (8, 8), 255).save(bench.folder / "wall.png")
     np.save(bench.folder / "cloud.npy", cloud(200_000))
+    for name, triangles in shapes.items():
+        write_obj(bench.folder / "mesh.obj", triangles)
+        file = "cloud.npy" if name == "cloud" else "mesh.obj"
+        yield name, triangles, {"file": file, "width": WIDTH, "distance": 0, "layers": PLANES}
+
+
+def measure_eyes(bench: Bench, model: Path | None, pictures: Path | None) -> None:
+    eyes = [eye_at(view, EYE_RANGE) for view in VIEWS]
+    print("| Model | View | Brightness | Error of shading | Shift in pixels |")
+    print("|---|---|---|---|---|")
+    for name, triangles, keys in each_shape(bench, model):
+        bench.spectra({"model": keys}, SUBFRAMES)
+        for view, eye, raw in zip(VIEWS, eyes, bench.eye_views(eyes), strict=True):
+            truth, seen = cast_rays(triangles, eye), raw / white_by_eye(eye)
+            inside = ndimage.distance_transform_edt(truth > 0) > RIM
+            shift = np.subtract(ndimage.center_of_mass(seen), ndimage.center_of_mass(truth))
+            print(
+                f"| {name} | {view[0]}°, {view[1]}° | "
+                f"{seen[inside].sum() / truth[inside].sum():.3f} | "
+                f"{shading_error(seen, truth, inside):.3f} | {np.hypot(*shift):.1f} |",
+                flush=True,
+            )
+            save_pair(pictures, f"{name}{view}-eye", truth, seen)
+
+
+def measure_views(bench: Bench, model: Path | None, pictures: Path | None) -> None:
+    Image.new("L", (8, 8), 255).save(bench.folder / "wall.png")
     wall = {"layers": [{"image": "wall.png", "distance": WALL_DISTANCE}]}
     bare_wall = bench.spectra(wall, 1)
     print("| Model | View | White | Holes | Through black | Error of shading | Area |")
     print("|---|---|---|---|---|---|---|")
-    for name, triangles in shapes.items():
-        write_obj(bench.folder / "mesh.obj", triangles)
-        file = "cloud.npy" if name == "cloud" else "mesh.obj"
-        keys = {"file": file, "width": WIDTH, "distance": 0, "layers": PLANES}
+    for name, triangles, keys in each_shape(bench, model):
         white = bench.spectra({"model": keys | {"light": {"ambient": 1}}}, SUBFRAMES)
         black = bench.spectra({"model": keys | {"gain": 0}} | wall, 1)
         lit = bench.spectra({"model": keys}, SUBFRAMES)
         for view in VIEWS:
-            truth = cast_rays(triangles, view)
+            truth = cast_rays(triangles, eye_at(view, 1e3))
             inside = ndimage.distance_transform_edt(truth > 0) > RIM
             seen, shaded = photograph(white, view), photograph(lit, view)
             holes = np.mean(ndimage.uniform_filter(seen, PATCH)[inside] < 0.5)
             leak = photograph(black, view)[inside].sum() / photograph(bare_wall, view)[inside].sum()
-            error = ndimage.uniform_filter(shaded - truth, 2 * PATCH)[inside]
             print(
                 f"| {name} | {view[0]}°, {view[1]}° | {seen[inside].mean():.3f} | {holes:.2%} | "
-                f"{leak:.2%} | {np.sqrt(np.mean(error**2)):.3f} | "
+                f"{leak:.2%} | {shading_error(shaded, truth, inside):.3f} | "
                 f"{seen.sum() / (truth > 0).sum():.3f} |",
                 flush=True,
             )
-            if pictures:
-                pair = np.clip(np.hstack([truth, shaded]), 0, 1) ** (1 / 2.2) * 255
-                Image.fromarray(pair.astype("uint8")).save(pictures / f"{name}{view}.png")
+            save_pair(pictures, f"{name}{view}", truth, shaded)
 
 
 # ---- Times ----
@@ -209,7 +268,7 @@ def time_plate(bench: Bench, model: Path, side: int, runs: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", nargs="+", choices=["views", "points", "plate"])
+    parser.add_argument("rows", nargs="+", choices=["views", "eyes", "points", "plate"])
     parser.add_argument("--programs", type=Path, default=ROOT / "build/bin")
     parser.add_argument("--model", type=Path, help="default for `plate`: the lighthouse")
     parser.add_argument("--device", default="auto")
@@ -223,6 +282,8 @@ def main() -> None:
         bench = Bench(arguments.programs, folder, ["--device", arguments.device])
         if "views" in arguments.rows:
             measure_views(bench, arguments.model, arguments.folder)
+        if "eyes" in arguments.rows:
+            measure_eyes(bench, arguments.model, arguments.folder)
         if "points" in arguments.rows:
             time_points(bench, arguments.runs)
         if "plate" in arguments.rows:
