@@ -316,6 +316,17 @@ static void the_exposure_passes_over_the_lamp(void **state) {
     }
 }
 
+/* The lamp is three pupils outside the frame, and far dimmer there than the point. */
+static void a_small_object_beside_the_lamp_is_not_burnt_out(void **state) {
+    write_plate_of_a_point("");
+    refocus_to("h.npy", eye_at((double[]){0, 0, 0.03}, 1e-3, &POINT[2]), "v.png");
+    const array picture = read_png("v.png");
+    int white = 0;
+    for (int64_t i = 0; i < picture.width * picture.height; i++)
+        white += creal(picture.values[i]) == 255;
+    assert_in_range(white, 1, 100); /* its spot is 19 pixels wide */
+}
+
 /* ---- A model ---- */
 
 /* A small box in front of a large one: their least and greatest x, y and z in the model's axes. The
@@ -490,5 +501,6 @@ RUN_SUITE(TEST(views_match_a_direct_sum_through_a_lens),
           TEST(points_are_sharp_and_in_place_across_a_wide_view),
           TEST(the_picture_the_lamp_and_the_twin_lie_on_their_rays),
           TEST(a_model_looks_as_rays_from_the_eye_find_it), TEST(the_exposure_passes_over_the_lamp),
+          TEST(a_small_object_beside_the_lamp_is_not_burnt_out),
           TEST(eyes_share_one_transform_and_regions_are_crops), TEST(little_memory_changes_nothing),
           TEST(what_does_not_combine_is_refused))

@@ -17,8 +17,9 @@ enum { PROBES = 9 };
 /* Of the interpolation between nodes, in amplitude. The rim is a step, so its error falls slowly;
  * its travel counts as a phase of so many turns for each radius. */
 static const double NODE_ERROR = 2e-3, TURNS_A_RADIUS = 1.5;
-/* The plate's edge shines where the lamp is within this many pupils of it. */
-static const double GLARE_PUPILS = 4;
+/* The plate's edge shines where the lamp is within this many pupils of it. That light reaches this
+ * share of the way across. */
+static const double GLARE_PUPILS = 4, GLARE_RIM = 0.05;
 
 /* ---- Rays ---- */
 
@@ -389,19 +390,31 @@ int cgh_node_count(const cgh_look *look, double distance, int axis) {
     return count;
 }
 
-bool cgh_sees_lamp(const cgh_look *look) {
+/* ---- Glare ---- */
+
+/* How far from the eye the lamp's own light passes, from that place on the plate, in pupils. */
+static double lamp_miss(const cgh_look *look, const double at[2]) {
+    const ray own = ray_from(look, at[0], at[1]);
+    return hypot(own.bend[0], own.bend[1]) * own.range / look->eyes->pupil;
+}
+
+bool cgh_is_glare(const cgh_look *look, double distance, const double shares[2]) {
     const cgh_eyes *eyes = look->eyes;
     const double *eye = look->place, *lamp = eyes->scene->reference;
-    double at[2];
+    const double blur = fabs(footprint(look, distance)) * eyes->pupil / 2;
+    double at[2], nearest[2]; /* of the frame, to the lamp's ray */
+    bool is_at_edge = false;
     for (int axis = 0; axis < 2; axis++) {
         const cgh_span frame = eyes->frame[axis];
+        const double first = cgh_sample_place(eyes, axis, (double)frame.first),
+                     last = cgh_sample_place(eyes, axis, (double)cgh_end(frame));
         const double crossing =
             lamp[2] != 0 && lamp[2] != -eye[2]
                 ? (eye[axis] * lamp[2] + lamp[axis] * eye[2]) / (lamp[2] + eye[2])
                 : eye[axis];
-        at[axis] = cgh_clamp(crossing, cgh_sample_place(eyes, axis, (double)frame.first),
-                             cgh_sample_place(eyes, axis, (double)cgh_end(frame)));
+        nearest[axis] = cgh_clamp(crossing, first, last);
+        at[axis] = first + (last - first) * shares[axis];
+        is_at_edge |= fmin(at[axis] - first, last - at[axis]) < blur + GLARE_RIM * (last - first);
     }
-    const ray own = ray_from(look, at[0], at[1]);
-    return hypot(own.bend[0], own.bend[1]) * own.range < GLARE_PUPILS * eyes->pupil;
+    return lamp_miss(look, at) < 1 || (is_at_edge && lamp_miss(look, nearest) < GLARE_PUPILS);
 }

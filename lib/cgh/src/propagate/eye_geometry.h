@@ -63,7 +63,8 @@ cgh_pupil_args cgh_pupil_at(const cgh_look *look, double distance, const int ind
                             const int count[2]);
 cgh_weigh_args cgh_node_weight(cgh_span frame, int index, int count);
 
-/* Whether the lamp itself, which is the zero order, is in the frame or just beside it. */
-bool cgh_sees_lamp(const cgh_look *look);
+/* Whether light at those shares of the frame's width and height is the lamp's, which is the zero
+ * order: either the lamp itself, or the edge that it makes shine from just outside. */
+bool cgh_is_glare(const cgh_look *look, double distance, const double shares[2]);
 
 #endif

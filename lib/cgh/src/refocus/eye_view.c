@@ -169,10 +169,7 @@ static cgh_status begin_look(void *context, int64_t index, const cgh_runtime *ru
 static cgh_status begin_view(void *context, int64_t index, const cgh_runtime *runtime) {
     (void)runtime;
     cgh_refocusing *state = context;
-    const cgh_look look =
-        cgh_look_at(&state->eyes, state->colour, index / state->eyes.distance_count);
     state->wavelength_index = (int)(index / (int64_t)state->count);
-    state->has_glare = cgh_sees_lamp(&look);
     return cgh_views_begin(state, (size_t)index % state->count);
 }
 

@@ -147,12 +147,25 @@ static double white_level(const float *pixels, int64_t count, bool by_area) {
     return exp2(-(double)bin / BINS_AN_OCTAVE);
 }
 
+static int64_t brightest_pixel(const cgh_pictures *pictures) {
+    int64_t brightest = 0;
+    double peak = 0;
+    for (int64_t i = 0; i < pictures->width * pictures->height; i++)
+        if (pictures->sums[i] > peak)
+            peak = pictures->sums[brightest = i];
+    return brightest;
+}
+
+void cgh_pictures_find_peak(const cgh_pictures *pictures, double shares[2]) {
+    const int64_t brightest = brightest_pixel(pictures), row = brightest / pictures->width;
+    shares[CGH_X] = ((double)(brightest % pictures->width) + 0.5) / (double)pictures->width;
+    shares[CGH_Y] = ((double)row + 0.5) / (double)pictures->height;
+}
+
 void cgh_pictures_keep(cgh_pictures *pictures, size_t index, bool has_glare) {
     const int64_t count = pictures->width * pictures->height;
     float *pixels = pictures->taken + (int64_t)index * count;
-    double peak = 0;
-    for (int64_t i = 0; i < count; i++)
-        peak = pictures->sums[i] > peak ? pictures->sums[i] : peak;
+    const double peak = fmax(pictures->sums[brightest_pixel(pictures)], 0);
     for (int64_t i = 0; i < count; i++) {
         pixels[i] = peak > 0 ? (float)(pictures->sums[i] / peak) : 0;
         pictures->sums[i] = 0;

@@ -19,6 +19,8 @@ void cgh_pictures_destroy(cgh_pictures *pictures);
 
 /* Adds rows of the region to the picture being taken, from any thread. False without memory. */
 bool cgh_pictures_add(cgh_pictures *pictures, cgh_span span, const void *rows, int64_t stride);
+/* Where that picture is brightest, as shares of its width and height. */
+void cgh_pictures_find_peak(const cgh_pictures *pictures, double shares[2]);
 /* Keeps that picture at `index`, and begins another. One with glare has nearly all its light in a
  * lamp, which the exposure passes over. */
 void cgh_pictures_keep(cgh_pictures *pictures, size_t index, bool has_glare);

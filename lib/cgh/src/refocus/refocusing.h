@@ -69,7 +69,6 @@ typedef struct cgh_refocusing {
     int colour, subframe, wavelength_index;
     size_t index;            /* of the view */
     hifft_gpu_rows gpu_rows; /* its page of the result, if the GPU writes that */
-    bool has_glare;          /* an eye sees the lamp */
 } cgh_refocusing;
 
 static inline cgh_sample cgh_computed_sample(const cgh_refocusing *state) {

@@ -124,11 +124,20 @@ cgh_status cgh_views_begin(cgh_refocusing *state, size_t index) {
                : CGH_OK;
 }
 
+static bool has_glare(const cgh_refocusing *state) {
+    if (!state->eyes.count)
+        return false;
+    double shares[2];
+    cgh_pictures_find_peak(state->pictures, shares);
+    const cgh_look look = {&state->eyes, .place = eye_of(state, state->index)};
+    return cgh_is_glare(&look, state->distances[state->index], shares);
+}
+
 cgh_status cgh_views_end(void *context, int64_t index, const cgh_runtime *runtime) {
     (void)index, (void)runtime;
     cgh_refocusing *state = context;
     if (state->pictures && is_last_term(state))
-        cgh_pictures_keep(state->pictures, current_page(state), state->has_glare);
+        cgh_pictures_keep(state->pictures, current_page(state), has_glare(state));
     if (state->comparison && is_last_term(state))
         cgh_comparison_keep(state->comparison, state->index, state->colour);
     return cgh_views_begin(state, state->index + 1);
