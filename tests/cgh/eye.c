@@ -312,7 +312,7 @@ static void the_exposure_passes_over_the_lamp(void **state) {
         refocus_to("h.npy", view, "v.png");
         const array picture = read_png(view.eye_count == 1 ? "v.png" : "v-0001.png");
         assert_true(creal(*at(picture, 128, 128)) == 255);
-        assert_between(sqrt(total_power(picture) / (256 * 256)), 80, 240);
+        assert_between(sqrt(total_power(picture) / (256 * 256)), 50, 240);
     }
 }
 

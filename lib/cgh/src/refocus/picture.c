@@ -9,8 +9,9 @@
 /* White is the level below which this share of the light lies. Speckle then clips a little, and a
  * lone focus, which holds much of the light, not at all. */
 static const double UNCLIPPED_LIGHT = 0.95;
-/* Where a lamp holds nearly all the light, this share of the area lies below white instead. */
-static const double UNCLIPPED_AREA = 0.95;
+/* Where a lamp holds nearly all the light, white is at most so many times the level below which
+ * this share of the area lies. That leaves room for an object that covers less than the rest. */
+static const double UNCLIPPED_AREA = 0.95, HEADROOM = 3;
 enum { BINS_AN_OCTAVE = 32, BINS = 48 * BINS_AN_OCTAVE };
 
 struct cgh_pictures {
@@ -171,8 +172,9 @@ void cgh_pictures_keep(cgh_pictures *pictures, size_t index, bool has_glare) {
         pictures->sums[i] = 0;
     }
     pictures->peaks[index] = peak;
-    pictures->white[has_glare] =
-        fmax(pictures->white[has_glare], peak * white_level(pixels, count, has_glare));
+    const double white = fmin(white_level(pixels, count, false),
+                              has_glare ? HEADROOM * white_level(pixels, count, true) : 1);
+    pictures->white[has_glare] = fmax(pictures->white[has_glare], peak * white);
 }
 
 double cgh_pictures_intensity(const cgh_pictures *pictures, size_t index, int64_t y, int64_t x) {
