@@ -64,5 +64,20 @@ static void the_twin_is_named_only_where_it_is_seen(void **state) {
     assert_true(warns_of_twin("'reference': {'position': [0, '-1mm', '100mm']}", "10mm"));
 }
 
+/* Rays at 15.4 degrees spread by 5 mm, so the rim gets 70% of the light. A sideband about this
+ * carrier holds rays to 7.7 degrees, which spread by 2.4 mm, and the rim keeps 91%. */
+static void one_sideband_spreads_half_as_far(void **state) {
+    write_noise("image.npy", 2, 2, 1, 1);
+    for (int is_binary = 0; is_binary < 2; is_binary++) {
+        write_scene(format("'size': [20000, 10000], 'pitch': '1um', 'encoding': '%s', "
+                           "'off_axis': {'angle': [0, 7.6]}, "
+                           "'layers': {'image': 'image.npy', 'width': '6mm', 'distance': '18mm'}",
+                           is_binary ? "binary" : "phase"),
+                    "");
+        survey();
+        assert_int_equal(count_of("its edge in y"), !is_binary);
+    }
+}
+
 RUN_SUITE(TEST(many_planes_draw_one_warning_of_each_kind),
-          TEST(the_twin_is_named_only_where_it_is_seen))
+          TEST(the_twin_is_named_only_where_it_is_seen), TEST(one_sideband_spreads_half_as_far))

@@ -23,7 +23,24 @@ static double extent_of(const cgh_object *object, int axis) {
     return object->edges[axis][1] - object->edges[axis][0];
 }
 
+/* The axis on which the encoder keeps one sideband. */
+static int carrier_axis(const cgh_scene *scene) {
+    return fabs(cgh_carrier_cycles(scene, 0, CGH_X)) > fabs(cgh_carrier_cycles(scene, 0, CGH_Y))
+               ? CGH_X
+               : CGH_Y;
+}
+
 /* ---- Even light ---- */
+
+/* The fraction of the band that holds the object's steepest rays. One sideband is narrower. */
+static double band_of(const cgh_scene *scene, int axis) {
+    const double carrier = fabs(cgh_carrier_cycles(scene, 0, axis));
+    const double passed = scene->iris > 0 ? scene->iris
+                          : cgh_is_real(scene->encoding) && axis == carrier_axis(scene)
+                              ? 2 * fmax(carrier, 0.5 - carrier)
+                              : 1;
+    return fmin(passed, scene->bandwidth[axis]);
+}
 
 /* How much of a cone of half-width `spread` about `place` falls on the hologram. */
 static double caught(double place, double spread, double half) {
@@ -35,9 +52,7 @@ static double find_dim_rim(const cgh_scene *scene, const cgh_object *object, cgh
     for (int axis = 0; axis < 2 && object->is_diffuse && scene->optimize.method == CGH_DIRECT;
          axis++) {
         const double half = half_size(scene, axis), *edges = object->edges[axis];
-        const double slope = cgh_steepest_slope(
-                         scene, axis,
-                         fmin(scene->iris > 0 ? scene->iris : 1, scene->bandwidth[axis])),
+        const double slope = cgh_steepest_slope(scene, axis, band_of(scene, axis)),
                      spread = fmax(-object->near, object->far) * slope;
         const double outer = fmax(-edges[0], edges[1]), inner = fmax(fmax(edges[0], -edges[1]), 0);
         const double share = caught(outer, spread, half) / caught(inner, spread, half);
@@ -56,13 +71,6 @@ static double find_dim_rim(const cgh_scene *scene, const cgh_object *object, cgh
 }
 
 /* ---- The twin ---- */
-
-/* The axis on which the encoder keeps one sideband. */
-static int carrier_axis(const cgh_scene *scene) {
-    return fabs(cgh_carrier_cycles(scene, 0, CGH_X)) > fabs(cgh_carrier_cycles(scene, 0, CGH_Y))
-               ? CGH_X
-               : CGH_Y;
-}
 
 /* Half the angle between image and twin, which leave on either side of the zero order. */
 static double carrier_angle(const cgh_scene *scene, int axis) {
