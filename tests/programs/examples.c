@@ -33,13 +33,13 @@ static void each_of_three_layers_is_sharp_only_at_its_own_distance(void **state)
     for (int layer = 0; layer < 3; layer++) {
         expect_exit(
             0,
-            "cgh-reconstruct h.tif -z 12mm:18mm:3 --region %d,324,1400,1400 -o v.npy --device %s",
-            572 + 1800 * layer, test_device_name);
+            "cgh-reconstruct h.tif -z 18mm:24mm:3 --region %d,374,1300,1300 -o v.npy --device %s",
+            922 + 1500 * layer, test_device_name);
         const array views = read_npy("v.npy");
-        const double sharp = likeness(views, layer, images[layer], 700, 1400);
+        const double sharp = likeness(views, layer, images[layer], 650, 1300);
         assert_between(sharp, 0.85, 1);
         for (int other = 1; other < 3; other++)
-            assert_between(likeness(views, (layer + other) % 3, images[layer], 700, 1400), -1,
+            assert_between(likeness(views, (layer + other) % 3, images[layer], 650, 1300), -1,
                            sharp - 0.2);
     }
 }
@@ -76,6 +76,13 @@ static void the_printed_plate_shows_its_letter_and_cuts_into_tiles(void **state)
     assert_null(strstr(expect_exit(0, "%s -o h.tif", command).errors, "warning"));
     expect_exit(0, "cgh-reconstruct h.tif --max-size 1024 -o v.png --device %s", test_device_name);
     assert_between(likeness(read_png("v.png"), 0, "letter.png", 512, 500), 0.9, 1);
+    /* An eye on the axis sees it too, and one on the lamp's ray is dazzled. */
+    expect_exit(0, "cgh-reconstruct h.tif --eye 0,0,300mm --eye 0,40mm,300mm -o e.npy --device %s",
+                test_device_name);
+    const array eyes = read_npy("e.npy");
+    const double side = (double)eyes.width * 2 / 4.096 * 300 / 340;
+    assert_between(likeness(eyes, 0, "letter.png", (double)eyes.width / 2, side), 0.7, 1);
+    assert_between(likeness(eyes, 1, "letter.png", (double)eyes.width / 2, side), -1, 0.3);
     expect_exit(0, "%s -o tile.png --tile 1500", command);
     assert_int_equal(count_files("tile-*.png"), 9);
     assert_true(report_number("tile.png.tiles.json", "tiles.5.column") == 3000);
@@ -137,11 +144,20 @@ static void the_parallax_scene_is_valid(void **state) {
     assert_contains(result.errors, "does not fit");
 }
 
-static void the_lighthouse_is_what_our_code_builds_and_draws_no_warning(void **state) {
+/* A small machine refuses the largest, but only once it has given any warnings. */
+static void no_scene_draws_a_warning(void **state) {
     need_meshes();
-    const char *command =
-        format("cgh-gen %s/scenes/lighthouse.json --device %s", source_folder, test_device_name);
-    assert_null(strstr(expect_exit(0, "%s --dry-run", command).errors, "warning"));
+    const outcome result =
+        expect_exit(0,
+                    "for scene in %s/scenes/*.json; do cgh-gen $scene --dry-run --device cpu; "
+                    "test $? -le 1 || exit 1; done",
+                    source_folder);
+    assert_contains(result.output, "8192 x 6144");
+    assert_null(strstr(result.errors, "warning"));
+}
+
+static void the_lighthouse_is_what_our_code_builds(void **state) {
+    need_meshes();
     expect_exit(0, "draw-examples .");
     write_model("'size': 128", format("'file': '%s/scenes/lighthouse.obj'", source_folder));
     const array kept = render();
@@ -195,7 +211,7 @@ RUN_SUITE(TEST(each_of_three_layers_is_sharp_only_at_its_own_distance),
           TEST(the_colour_scene_is_sharp_near_and_far_in_turn),
           TEST(the_printed_plate_shows_its_letter_and_cuts_into_tiles),
           TEST(compare_prints_the_psnr_of_a_known_error), TEST(the_parallax_scene_is_valid),
-          TEST(the_lighthouse_is_what_our_code_builds_and_draws_no_warning),
+          TEST(no_scene_draws_a_warning), TEST(the_lighthouse_is_what_our_code_builds),
           TEST(the_far_field_scenes_draw_no_warning_and_show_their_targets),
           TEST(the_schedules_give_one_field_with_their_own_counts_of_transforms),
           TEST(the_example_images_are_what_our_code_draws),
