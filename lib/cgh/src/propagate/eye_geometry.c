@@ -126,7 +126,7 @@ static double shared_sine(const cgh_eyes *eyes, double x, double y) {
 
 /* Its curvature along the middle row is midway between the eyes', so their windows are narrow. */
 static void choose_shared_wave(cgh_eyes *eyes) {
-    const double edge = (double)eyes->scene->size[CGH_X] * eyes->scene->pitch[CGH_X] / 2;
+    const double edge = cgh_side_length(eyes->scene, CGH_X) / 2;
     double least = HUGE_VAL, most = -HUGE_VAL;
     eyes->shared_distance = eyes->places[2];
     for (int i = 0; i < eyes->count; i++) {

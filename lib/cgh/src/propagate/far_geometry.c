@@ -60,7 +60,7 @@ double cgh_far_reach(const cgh_scene *scene, int axis) {
 }
 
 double cgh_spot_width(const cgh_scene *scene, double wavelength, int axis) {
-    return wavelength * cgh_far_length(scene) / ((double)scene->size[axis] * scene->pitch[axis]);
+    return wavelength * cgh_far_length(scene) / cgh_side_length(scene, axis);
 }
 
 double cgh_lit_spot_width(const cgh_scene *scene, double wavelength, int axis) {

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "refocusing.h"
+#include "sources/advice.h"
 
-static const double USUAL_PUPIL = 4e-3;
 /* Beyond these, the series for the paths through the pupil fails, and an LED is no Gaussian. */
 static const double WIDEST_PUPIL = 0.25,
                     WIDEST_SPECTRUM = 0.25; /* of the distance; of the wavelength */
@@ -118,7 +118,7 @@ cgh_status cgh_frame_eyes(cgh_refocusing *state) {
                        state->distances,
                        (int)view->eye_count,
                        (int)(state->count / view->eye_count),
-                       view->pupil != 0 ? view->pupil : USUAL_PUPIL,
+                       view->pupil != 0 ? view->pupil : CGH_EYE_PUPIL,
                        .spectrum = view->spectrum};
     cgh_find_depths(state, eyes->depths);
     CGH_TRY(check_light(state));

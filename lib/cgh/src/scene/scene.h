@@ -298,6 +298,11 @@ static inline bool cgh_has_correction(const cgh_scene *scene, int colour) {
     return scene->slm.correction[colour].file.name || scene->slm.zernike.radius > 0;
 }
 
+/* The hologram's width or height, in metres. */
+static inline double cgh_side_length(const cgh_scene *scene, int axis) {
+    return (double)scene->size[axis] * scene->pitch[axis];
+}
+
 /* How far right of the hologram's centre a column lies, or how far below it a row. */
 static inline double cgh_pixel_place(const cgh_scene *scene, int axis, int64_t index) {
     const int64_t centre = scene->size[axis] / 2;

@@ -5,8 +5,6 @@
 
 #include "propagate/geometry.h"
 
-static const double DEGREE = M_PI / 180;
-
 void cgh_warn(const cgh_adviser *adviser, const char *key, const char *format, ...) {
     cgh_error text;
     va_list arguments;
@@ -89,7 +87,8 @@ void cgh_advise_on_scene(const cgh_adviser *adviser) {
             adviser, "off_axis",
             "with no carrier and no random phase, the sideband filter takes most of the picture; "
             "set off_axis.angle to [0, %.3g]",
-            asin(fmin(cgh_shortest_wavelength(scene) / (4 * scene->pitch[CGH_Y]), 0.5)) / DEGREE);
+            asin(fmin(cgh_shortest_wavelength(scene) / (4 * scene->pitch[CGH_Y]), 0.5)) /
+                CGH_DEGREE);
     if (is_direct(scene) && scene->subframes > 1 && !has_random_phase(scene))
         cgh_warn(adviser, "subframes",
                  "with no random phase and no `optimize`, they are all the same");
@@ -119,8 +118,7 @@ void cgh_advise_on_points(const cgh_adviser *adviser, const cgh_point *points, i
     for (const cgh_point *point = points; point < points + count; point++) {
         double needed = 0;
         for (int axis = 0; axis < 2; axis++) {
-            const double outside =
-                fabs(point->position[axis]) - (double)scene->size[axis] * scene->pitch[axis] / 2;
+            const double outside = fabs(point->position[axis]) - cgh_side_length(scene, axis) / 2;
             needed = fmax(needed, outside / cgh_steepest_slope(scene, axis, 1));
         }
         dark += fabs(point->position[2]) < needed;

@@ -6,11 +6,13 @@
 #include "layer.h"
 #include "propagate/far_geometry.h"
 
+#define CGH_DEGREE (M_PI / 180)
+
 /* The viewer whom defaults and warnings have in mind, in metres. An eye resolves a minute of arc.
  */
 #define CGH_EYE_DISTANCE 0.3
 #define CGH_EYE_PUPIL 4e-3
-#define CGH_EYE_DETAIL (CGH_EYE_DISTANCE * M_PI / (180 * 60))
+#define CGH_EYE_DETAIL (CGH_EYE_DISTANCE * CGH_DEGREE / 60)
 
 typedef struct cgh_adviser {
     const cgh_scene *scene;

@@ -8,7 +8,7 @@
 enum { BITS_FOR_PATTERNS = 6 };
 
 static double half_side(const cgh_scene *scene, int axis) {
-    return (double)scene->size[axis] * scene->pitch[axis] / 2;
+    return cgh_side_length(scene, axis) / 2;
 }
 
 /* The shortest focal length whose fringes the pitch can carry out to the hologram's edges. */

@@ -113,7 +113,7 @@ static void advise(const cgh_solid *solid, cgh_caller *caller) {
                          .far = model->distance + model->depth / 2,
                          .is_diffuse = model->phase == CGH_RANDOM};
     for (int axis = 0; axis < 2; axis++) {
-        const double half = (double)scene->size[axis] * scene->pitch[axis] / 2;
+        const double half = cgh_side_length(scene, axis) / 2;
         for (int end = 0; end < 2; end++) {
             const double edge = model->center[axis] + (end - 0.5) * solid->size[axis];
             object.edges[axis][end] = cgh_clamp(edge, -half, half);

@@ -1,7 +1,6 @@
 /* Warnings about where an object lies. */
 #include "advice.h"
 
-static const double DEGREE = M_PI / 180;
 /* A dim rim is worth a warning when it is this dim, and this much of the object's extent. */
 static const double DIM_RIM = 0.75, WIDE_RIM = 0.1;
 
@@ -13,10 +12,6 @@ static double find_cut(const cgh_scene *scene, const cgh_object *object, cgh_err
     if (object->is_cut)
         cgh_set_message(text, "%s reaches outside the hologram, and is cut", object->name);
     return object->is_cut;
-}
-
-static double half_size(const cgh_scene *scene, int axis) {
-    return (double)scene->size[axis] * scene->pitch[axis] / 2;
 }
 
 static double extent_of(const cgh_object *object, int axis) {
@@ -51,7 +46,7 @@ static double find_dim_rim(const cgh_scene *scene, const cgh_object *object, cgh
     /* An optimiser evens out the light by itself. */
     for (int axis = 0; axis < 2 && object->is_diffuse && scene->optimize.method == CGH_DIRECT;
          axis++) {
-        const double half = half_size(scene, axis), *edges = object->edges[axis];
+        const double half = cgh_side_length(scene, axis) / 2, *edges = object->edges[axis];
         const double slope = cgh_steepest_slope(scene, axis, band_of(scene, axis)),
                      spread = fmax(-object->near, object->far) * slope;
         const double outer = fmax(-edges[0], edges[1]), inner = fmax(fmax(edges[0], -edges[1]), 0);
@@ -86,7 +81,8 @@ static double find_twin_on_screen(const cgh_scene *scene, const cgh_object *obje
         if (2 * distance * tan(carrier_angle(scene, axis)) >= extent_of(object, axis))
             return 0;
     const int axis = carrier_axis(scene);
-    const double extent = extent_of(object, axis), needed = atan2(extent, 2 * distance) / DEGREE,
+    const double extent = extent_of(object, axis),
+                 needed = atan2(extent, 2 * distance) / CGH_DEGREE,
                  shortest = cgh_shortest_wavelength(scene);
     const double midway = asin(fmin(shortest / (4 * scene->pitch[axis]), 0.5));
     if (cgh_check_angle(needed, scene->pitch[axis], shortest, NULL) == CGH_OK)
@@ -98,7 +94,7 @@ static double find_twin_on_screen(const cgh_scene *scene, const cgh_object *obje
             text,
             "its twin image overlaps it; a carrier of %.3g\u00B0 in %c and a distance beyond %.3g "
             "mm part them",
-            midway / DEGREE, "xy"[axis], extent / (2 * tan(midway)) * 1e3);
+            midway / CGH_DEGREE, "xy"[axis], extent / (2 * tan(midway)) * 1e3);
     return needed;
 }
 
@@ -129,7 +125,7 @@ static double find_twin_by_eye(const cgh_scene *scene, const cgh_object *object,
         return 0;
     const double needed = atan((fmax(-edges[0], edges[1]) + CGH_EYE_PUPIL / 2) / range +
                                (lamp[2] != 0 ? fmax(-edges[0], edges[1]) / fabs(lamp[2]) : 0)) /
-                          DEGREE;
+                          CGH_DEGREE;
     cgh_set_message(text,
                     "an eye at %.0f mm sees its twin image over it; %s more than %.3g\u00B0 in %c "
                     "parts them",

@@ -16,8 +16,8 @@ static void find_rectangle(const cgh_scene *scene, const cgh_layer *layer, const
     }
     double image_pitch = layer->width / (double)own[CGH_X];
     if (layer->width == 0)
-        image_pitch = fmin((double)scene->size[CGH_X] * scene->pitch[CGH_X] / (double)own[CGH_X],
-                           (double)scene->size[CGH_Y] * scene->pitch[CGH_Y] / (double)own[CGH_Y]);
+        image_pitch = fmin(cgh_side_length(scene, CGH_X) / (double)own[CGH_X],
+                           cgh_side_length(scene, CGH_Y) / (double)own[CGH_Y]);
     placement->extent =
         layer->sizing == CGH_STRETCH ? size : pixels * image_pitch / scene->pitch[axis];
     placement->start = (size - placement->extent) / 2 + shift;

@@ -28,7 +28,7 @@ static void find_rotation(const double degrees[3], double rotation[3][3]) {
     for (int i = 0; i < 9; i++)
         rotation[i / 3][i % 3] = i / 3 == i % 3;
     for (int axis = 0; axis < 3; axis++) {
-        const double angle = remainder(degrees[axis], 360) * M_PI / 180;
+        const double angle = remainder(degrees[axis], 360) * CGH_DEGREE;
         for (int row = 0; row < 3; row++) {
             double *u = &rotation[row][(axis + 1) % 3], *v = &rotation[row][(axis + 2) % 3];
             const double old = *u;
@@ -73,10 +73,6 @@ static void aim_lamp(cgh_solid *solid, const double rotation[3][3]) {
         solid->lamp[axis] = (is_given ? cgh_dot(rotation[axis], lamp) : lamp[axis]) / length;
 }
 
-static double hologram_length(const cgh_scene *scene, int axis) {
-    return (double)scene->size[axis] * scene->pitch[axis];
-}
-
 static cgh_status pose(cgh_solid *solid, cgh_model *model, cgh_error *error) {
     const cgh_scene *scene = solid->scene;
     double turns[3][3], box[3][2], own[3];
@@ -91,8 +87,8 @@ static cgh_status pose(cgh_solid *solid, cgh_model *model, cgh_error *error) {
         return cgh_fail(error, CGH_INVALID,
                         "it has no width as it is turned; expected another `rotate`");
     if (model->width == 0)
-        model->width = fmin(hologram_length(scene, CGH_X),
-                            hologram_length(scene, CGH_Y) * own[CGH_X] / own[CGH_Y]);
+        model->width = fmin(cgh_side_length(scene, CGH_X),
+                            cgh_side_length(scene, CGH_Y) * own[CGH_X] / own[CGH_Y]);
     const double scale = model->width / own[CGH_X];
     for (int axis = 0; axis < 3; axis++)
         solid->size[axis] = own[axis] > least ? own[axis] * scale : 0;
@@ -152,7 +148,7 @@ static bool lay_out_grid(cgh_solid *solid) {
     for (int axis = 0; axis < 2; axis++) {
         widening[axis] = gap_of(model) * slope_of(scene, axis) / 2;
         const double half = (solid->size[axis] + model->point_size) / 2 + widening[axis],
-                     edge = hologram_length(scene, axis) / 2;
+                     edge = cgh_side_length(scene, axis) / 2;
         window[axis][0] = cgh_clamp(model->center[axis] - half, -edge, edge);
         window[axis][1] = cgh_clamp(model->center[axis] + half, -edge, edge);
         if (window[axis][0] == edge || window[axis][1] == -edge)
@@ -167,7 +163,7 @@ static bool lay_out_grid(cgh_solid *solid) {
     int64_t samples[2];
     for (int axis = 0; axis < 2; axis++) {
         /* From the edge of a pixel, so that samples as fine as the pixels are the pixels. */
-        const double pitch = scene->pitch[axis], edge = hologram_length(scene, axis) / 2;
+        const double pitch = scene->pitch[axis], edge = cgh_side_length(scene, axis) / 2;
         const double start = floor((window[axis][0] + edge - RIM * spacing) / pitch) * pitch - edge;
         samples[axis] = (int64_t)ceil((window[axis][1] - start) / spacing) + RIM;
         layer.center[axis] = start + (double)samples[axis] * spacing / 2;
