@@ -238,7 +238,7 @@ static void points_are_sharp_and_in_place_across_a_wide_view(void **state) {
     const int64_t samples[][2] = {{40, 30}, {250, 90}, {470, 50}};
     const char *points = "";
     for (int i = 0; i < 6; i++) {
-        const double *eye = eyes + i / 3 * 3;
+        const double *eye = eyes + (i < 3 ? 0 : 3);
         const double x = ((double)samples[i % 3][0] * 4 + 1.5 - 1024) * pitch,
                      y = ((double)samples[i % 3][1] * 4 + 1.5 - 256) * pitch;
         points =
@@ -252,7 +252,7 @@ static void points_are_sharp_and_in_place_across_a_wide_view(void **state) {
     const sight found = seen((cgh_view){.eyes = eyes, .eye_count = 2, .pupil = pupil});
     assert_true(found.values.width == 512 && found.values.height == 128 && found.values.pages == 2);
     for (int i = 0; i < 6; i++) {
-        const double *eye = eyes + i / 3 * 3;
+        const double *eye = eyes + (i < 3 ? 0 : 3);
         const int64_t *sample = samples[i % 3];
         const double x = eye[0] - found.origin[0] - (double)sample[0] * found.pitch[0],
                      y = eye[1] - found.origin[1] - (double)sample[1] * found.pitch[1],
@@ -418,7 +418,7 @@ static void eyes_share_one_transform_and_regions_are_crops(void **state) {
     const sight part = seen(view);
     assert_near(part.origin[0], alone.origin[0] + 240e-6, 1e-12);
     const array crop = new_array(100, 90);
-    for (int64_t i = 0; i < 100 * 90; i++)
+    for (int64_t i = 0; i < crop.width * crop.height; i++)
         crop.values[i] = *at(alone.values, 160 + i / 100, 240 + i % 100);
     assert_alike(part.values, crop, 2e-3); /* its nodes are others */
 

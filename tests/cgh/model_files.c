@@ -175,6 +175,7 @@ static void a_glb_holds_its_texture(void **state) {
     const uint32_t length = (uint32_t)strlen(text) / 4 * 4, total = 28 + length + (uint32_t)bytes;
     char *file = scratch(total, 1);
     memcpy(file, (uint32_t[]){0x46546C67, 2, total, length, 0x4E4F534A}, 20);
+    // NOLINTNEXTLINE(bugprone-not-null-terminated-result): a chunk has a length instead
     memcpy(file + 20, text, length);
     memcpy(file + 20 + length, (uint32_t[]){(uint32_t)bytes, 0x004E4942}, 8);
     memcpy(file + 28 + length, buffer, bytes);

@@ -52,10 +52,10 @@ static array through_lens(array field, double sine) {
         spread[REACH + i] =
             turn(i * sine * 0.5 / 0.532) * pow(cos(M_PI * i / (2 * REACH)), 2) / sqrt(0.75 * REACH);
     const array seen = new_array(SIDE, SIDE);
-    for (int row = 0; row < SIDE; row++)
-        for (int column = REACH; column < SIDE - REACH; column++)
+    for (int line = 0; line < SIDE; line++)
+        for (int place = REACH; place < SIDE - REACH; place++)
             for (int i = -REACH; i <= REACH; i++)
-                *at(seen, column, row) += spread[REACH + i] * *at(field, row, column - i);
+                *at(seen, place, line) += spread[REACH + i] * *at(field, line, place - i);
     return seen;
 }
 

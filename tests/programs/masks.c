@@ -191,6 +191,7 @@ static void a_mask_that_is_cancelled_part_drawn_leaves_the_earlier_file(void **s
         write_text("cut.gds", "earlier");
         bool has_cancelled = false;
         cgh_options options = test_options();
+        options.device = CGH_CPU; /* a GPU may bring all these rows at once */
         options.threads = 2;
         options.progress = cancel_once_drawing;
         options.context = &has_cancelled;

@@ -36,14 +36,17 @@ class Bench:
     folder: Path
     flags: list[str]
 
+    def command(self, program: str, *arguments: str | Path) -> list[str | Path]:
+        return [self.programs / program, *arguments, *self.flags]
+
     def generate(self, scene: dict[str, Any], name: str) -> dict[str, Any]:
         """Returns the report, with the process's wall and CPU time."""
         path, report = self.folder / "scene.json", self.folder / "report.json"
         path.write_text(json.dumps(scene))
         (self.folder / name).unlink(missing_ok=True)
-        command = [self.programs / "cgh-gen", path, "-o", self.folder / name, "--report", report]
+        command = self.command("cgh-gen", path, "-o", self.folder / name, "--report", report)
         before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-        result = subprocess.run([*command, *self.flags], capture_output=True, text=True)
+        result = subprocess.run(command, capture_output=True, text=True)
         wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
         if result.returncode:
             raise SystemExit(result.stderr)
@@ -59,8 +62,9 @@ class Bench:
         """Of the last field, in focus on the hologram, with a sample for each of its pixels."""
         flags = [f"--eye={x},{y},{z}" for x, y, z in eyes] + [f"--pupil={PUPIL}", "--quiet"]
         field, path = self.folder / "field.npy", self.folder / "eye.npy"
-        command = [self.programs / "cgh-reconstruct", field, "-z", "0", "-o", path]
-        subprocess.run([*command, *flags, *self.flags], check=True)
+        subprocess.run(
+            self.command("cgh-reconstruct", field, "-z0", "-o", path, *flags), check=True
+        )
         views = np.load(path)
         step = SIDE // views.shape[-1]
         return np.asarray(views.repeat(step, -1).repeat(step, -2))

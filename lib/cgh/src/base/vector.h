@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* Three floats, as a vector for the functions below. */
+#define CGH_WIDENED(x, y, z) ((const double[]){(double)(x), (double)(y), (double)(z)})
+
 static inline double cgh_dot(const double a[3], const double b[3]) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }

@@ -141,16 +141,16 @@ static cgh_status take_vertex(const flattening *state, const struct aiMesh *part
                             *places = part->mTextureCoords[own->channel];
     const struct aiColor4D tint =
         part->mColors[0] ? part->mColors[0][index] : (struct aiColor4D){1, 1, 1, 1};
-    const double stored[CGH_RGB] = {tint.r, tint.g, tint.b};
+    const double *stored = CGH_WIDENED(tint.r, tint.g, tint.b);
     double normal[3];
     bool is_right = true;
     for (int axis = 0; axis < 3; axis++) {
         const double *row = at->rows[axis];
         double cofactors[3]; /* normals turn by the inverse of the transpose */
         cgh_cross(at->rows[(axis + 1) % 3], at->rows[(axis + 2) % 3], cofactors);
-        normal[axis] = cgh_dot(cofactors, (double[]){n.x, n.y, n.z}) * cgh_dot(cofactors, row);
+        normal[axis] = cgh_dot(cofactors, CGH_WIDENED(n.x, n.y, n.z)) * cgh_dot(cofactors, row);
         const double position =
-            cgh_dot(row, (double[]){p.x, p.y, p.z}) + (row[3] - state->origin[axis]);
+            cgh_dot(row, CGH_WIDENED(p.x, p.y, p.z)) + (row[3] - state->origin[axis]);
         const double light =
             (double)own->colour[axis] * (state->reading->format == CGH_GLTF || !part->mColors[0]
                                              ? stored[axis]
@@ -162,7 +162,8 @@ static cgh_status take_vertex(const flattening *state, const struct aiMesh *part
     cgh_store_direction(normal, vertex->normal);
     vertex->place[CGH_X] = places ? places[index].x : 0;
     vertex->place[CGH_Y] = places ? 1 - places[index].y : 0;
-    if (!is_right || !is_usable(vertex->place[CGH_X]) || !is_usable(vertex->place[CGH_Y]))
+    if (!is_right || !is_usable((double)vertex->place[CGH_X]) ||
+        !is_usable((double)vertex->place[CGH_Y]))
         return cgh_fail(
             state->reading->error, CGH_INVALID,
             "found a vertex whose position, colour or place on its texture is not finite");
@@ -199,9 +200,10 @@ static cgh_status flatten(flattening *state) {
     const cgh_mesh_reading *reading = state->reading;
     const struct aiScene *scene = state->scene;
     cgh_mesh *mesh = reading->mesh;
-    if (scene->mRootNode)
-        CGH_TRY(visit_meshes(state, scene->mRootNode, unmoved, 0, count_mesh));
-    if (state->vertices == 0)
+    const struct aiNode *root = scene->mRootNode;
+    if (root)
+        CGH_TRY(visit_meshes(state, root, unmoved, 0, count_mesh));
+    if (!root || state->vertices == 0)
         return cgh_fail(reading->error, CGH_INVALID, "found no triangles and no points");
     CGH_TRY(cgh_check_mesh_memory(reading, 2 * cgh_mesh_bytes(state->vertices, state->triangles)));
     mesh->material_count = (int)scene->mNumMaterials;
@@ -213,7 +215,7 @@ static cgh_status flatten(flattening *state) {
         return cgh_out_of_memory(reading->error);
     if (state->triangles > 0 && state->others > 0)
         cgh_set_message(&mesh->doubt, "its %.0f lines and points are left out", state->others);
-    return visit_meshes(state, scene->mRootNode, unmoved, 0, take_mesh);
+    return visit_meshes(state, root, unmoved, 0, take_mesh);
 }
 
 cgh_status cgh_import_mesh(const cgh_mesh_reading *reading) {

@@ -406,15 +406,15 @@ bool cgh_is_glare(const cgh_look *look, double distance, const double shares[2])
     bool is_at_edge = false;
     for (int axis = 0; axis < 2; axis++) {
         const cgh_span frame = eyes->frame[axis];
-        const double first = cgh_sample_place(eyes, axis, (double)frame.first),
-                     last = cgh_sample_place(eyes, axis, (double)cgh_end(frame));
+        const double least = cgh_sample_place(eyes, axis, (double)frame.first),
+                     most = cgh_sample_place(eyes, axis, (double)cgh_end(frame));
         const double crossing =
             lamp[2] != 0 && lamp[2] != -eye[2]
                 ? (eye[axis] * lamp[2] + lamp[axis] * eye[2]) / (lamp[2] + eye[2])
                 : eye[axis];
-        nearest[axis] = cgh_clamp(crossing, first, last);
-        at[axis] = first + (last - first) * shares[axis];
-        is_at_edge |= fmin(at[axis] - first, last - at[axis]) < blur + GLARE_RIM * (last - first);
+        nearest[axis] = cgh_clamp(crossing, least, most);
+        at[axis] = least + (most - least) * shares[axis];
+        is_at_edge |= fmin(at[axis] - least, most - at[axis]) < blur + GLARE_RIM * (most - least);
     }
     return lamp_miss(look, at) < 1 || (is_at_edge && lamp_miss(look, nearest) < GLARE_PUPILS);
 }

@@ -160,7 +160,7 @@ static void look_up(const cgh_texture *texture, const cgh_wrap wrap[2], const fl
 
 /* A face that is turned away from every viewpoint shows its back, as the inside of a bowl does. */
 static double brightness(const cgh_solid *solid, const float stored[3]) {
-    const double normal[3] = {stored[0], stored[1], stored[2]};
+    const double *normal = CGH_WIDENED(stored[0], stored[1], stored[2]);
     const double length = sqrt(cgh_dot(normal, normal)), ambient = solid->model->ambient;
     const double side = normal[2] < -solid->steepest_sine * length ? -1 : 1;
     const double cosine =
@@ -182,7 +182,7 @@ bool cgh_shade(const cgh_solid *solid, const cgh_material *material, const cgh_v
         light[colour] = lit * (double)texel[colour] * (double)surface->colour[colour];
     if (solid->scene->colours == 1)
         *light = cgh_luminance(light);
-    for (int colour = 0; colour < solid->scene->colours; colour++)
+    for (int colour = 0; colour < CGH_RGB && colour < solid->scene->colours; colour++)
         amplitudes[colour] = solid->model->gain * sqrt(cgh_clamp(light[colour], 0, 1e18));
     return true;
 }

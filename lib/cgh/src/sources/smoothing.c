@@ -71,7 +71,7 @@ static void finish_face(cgh_mesh *mesh, cgh_triangle *triangle, const uint32_t *
             continue;
         const float *sum = mesh->vertices[leaders[index]].normal;
         float *own = mesh->vertices[index].normal;
-        cgh_store_direction((double[]){sum[0], sum[1], sum[2]}, own);
+        cgh_store_direction(CGH_WIDENED(sum[0], sum[1], sum[2]), own);
         if ((double)(own[0] * normal[0] + own[1] * normal[1] + own[2] * normal[2]) < CREASE_COSINE)
             triangle->sharp_corners |= (uint8_t)(1 << corner);
     }

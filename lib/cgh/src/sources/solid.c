@@ -20,7 +20,7 @@ enum { RIM = 2 };
 
 static void turn(const double rotation[3][3], const float vector[3], double turned[3]) {
     for (int axis = 0; axis < 3; axis++)
-        turned[axis] = cgh_dot(rotation[axis], (double[]){vector[0], vector[1], vector[2]});
+        turned[axis] = cgh_dot(rotation[axis], CGH_WIDENED(vector[0], vector[1], vector[2]));
 }
 
 /* The axes turn with the model, so each turn multiplies from the right. */
