@@ -9,8 +9,9 @@
 /* White is the level below which this share of the light lies. Speckle then clips a little, and a
  * lone focus, which holds much of the light, not at all. */
 static const double UNCLIPPED_LIGHT = 0.95;
-/* Where a lamp holds nearly all the light, this share of the area lies below white instead. */
-static const double UNCLIPPED_AREA = 0.95;
+/* Where a lamp holds nearly all the light, white is at most so many times the level below which
+ * this share of the area lies. That leaves room for an object that covers less than the rest. */
+static const double UNCLIPPED_AREA = 0.95, HEADROOM = 3;
 enum { BINS_AN_OCTAVE = 32, BINS = 48 * BINS_AN_OCTAVE };
 
 struct cgh_pictures {
@@ -147,19 +148,33 @@ static double white_level(const float *pixels, int64_t count, bool by_area) {
     return exp2(-(double)bin / BINS_AN_OCTAVE);
 }
 
+static int64_t brightest_pixel(const cgh_pictures *pictures) {
+    int64_t brightest = 0;
+    double peak = 0;
+    for (int64_t i = 0; i < pictures->width * pictures->height; i++)
+        if (pictures->sums[i] > peak)
+            peak = pictures->sums[brightest = i];
+    return brightest;
+}
+
+void cgh_pictures_find_peak(const cgh_pictures *pictures, double shares[2]) {
+    const int64_t brightest = brightest_pixel(pictures), row = brightest / pictures->width;
+    shares[CGH_X] = ((double)(brightest % pictures->width) + 0.5) / (double)pictures->width;
+    shares[CGH_Y] = ((double)row + 0.5) / (double)pictures->height;
+}
+
 void cgh_pictures_keep(cgh_pictures *pictures, size_t index, bool has_glare) {
     const int64_t count = pictures->width * pictures->height;
     float *pixels = pictures->taken + (int64_t)index * count;
-    double peak = 0;
-    for (int64_t i = 0; i < count; i++)
-        peak = pictures->sums[i] > peak ? pictures->sums[i] : peak;
+    const double peak = fmax(pictures->sums[brightest_pixel(pictures)], 0);
     for (int64_t i = 0; i < count; i++) {
         pixels[i] = peak > 0 ? (float)(pictures->sums[i] / peak) : 0;
         pictures->sums[i] = 0;
     }
     pictures->peaks[index] = peak;
-    pictures->white[has_glare] =
-        fmax(pictures->white[has_glare], peak * white_level(pixels, count, has_glare));
+    const double white = fmin(white_level(pixels, count, false),
+                              has_glare ? HEADROOM * white_level(pixels, count, true) : 1);
+    pictures->white[has_glare] = fmax(pictures->white[has_glare], peak * white);
 }
 
 double cgh_pictures_intensity(const cgh_pictures *pictures, size_t index, int64_t y, int64_t x) {

@@ -11,13 +11,16 @@ static const double STEEPEST_SLOPE = 1.732;
 /* A small model is looked at through a lens, so it gets this many details across, whatever the eye
  * resolves. */
 enum { FEWEST_DETAILS = 128, FEWEST_SAMPLES = 1024, SAMPLES_A_DETAIL = 4, MOST_SAMPLES = 8192 };
+/* Planes that are closer than for a detail of so many pixels act as one smooth boundary, and then a
+ * wall along the axis mirrors light. */
+enum { FEWEST_DETAIL_PIXELS = 8 };
 enum { RIM = 2 };
 
 /* ---- Turning and scaling ---- */
 
 static void turn(const double rotation[3][3], const float vector[3], double turned[3]) {
     for (int axis = 0; axis < 3; axis++)
-        turned[axis] = cgh_dot(rotation[axis], (double[]){vector[0], vector[1], vector[2]});
+        turned[axis] = cgh_dot(rotation[axis], CGH_WIDENED(vector[0], vector[1], vector[2]));
 }
 
 /* The axes turn with the model, so each turn multiplies from the right. */
@@ -25,7 +28,7 @@ static void find_rotation(const double degrees[3], double rotation[3][3]) {
     for (int i = 0; i < 9; i++)
         rotation[i / 3][i % 3] = i / 3 == i % 3;
     for (int axis = 0; axis < 3; axis++) {
-        const double angle = remainder(degrees[axis], 360) * M_PI / 180;
+        const double angle = remainder(degrees[axis], 360) * CGH_DEGREE;
         for (int row = 0; row < 3; row++) {
             double *u = &rotation[row][(axis + 1) % 3], *v = &rotation[row][(axis + 2) % 3];
             const double old = *u;
@@ -70,10 +73,6 @@ static void aim_lamp(cgh_solid *solid, const double rotation[3][3]) {
         solid->lamp[axis] = (is_given ? cgh_dot(rotation[axis], lamp) : lamp[axis]) / length;
 }
 
-static double hologram_length(const cgh_scene *scene, int axis) {
-    return (double)scene->size[axis] * scene->pitch[axis];
-}
-
 static cgh_status pose(cgh_solid *solid, cgh_model *model, cgh_error *error) {
     const cgh_scene *scene = solid->scene;
     double turns[3][3], box[3][2], own[3];
@@ -88,8 +87,8 @@ static cgh_status pose(cgh_solid *solid, cgh_model *model, cgh_error *error) {
         return cgh_fail(error, CGH_INVALID,
                         "it has no width as it is turned; expected another `rotate`");
     if (model->width == 0)
-        model->width = fmin(hologram_length(scene, CGH_X),
-                            hologram_length(scene, CGH_Y) * own[CGH_X] / own[CGH_Y]);
+        model->width = fmin(cgh_side_length(scene, CGH_X),
+                            cgh_side_length(scene, CGH_Y) * own[CGH_X] / own[CGH_Y]);
     const double scale = model->width / own[CGH_X];
     for (int axis = 0; axis < 3; axis++)
         solid->size[axis] = own[axis] > least ? own[axis] * scale : 0;
@@ -130,7 +129,7 @@ static void choose_planes(cgh_solid *solid, cgh_model *model) {
     const double slope = fmax(slope_of(scene, CGH_X), slope_of(scene, CGH_Y));
     const double detail =
         fmax(fmin(CGH_EYE_DETAIL, fmax(solid->size[CGH_X], solid->size[CGH_Y]) / FEWEST_DETAILS),
-             2 * fmin(scene->pitch[CGH_X], scene->pitch[CGH_Y]));
+             FEWEST_DETAIL_PIXELS * fmin(scene->pitch[CGH_X], scene->pitch[CGH_Y]));
     const double gaps = model->depth * slope / detail;
     if (model->planes == 0)
         model->planes = gaps <= 1 ? 1 : (int)fmin(ceil(gaps) + 1, CGH_MOST_LAYERS);
@@ -149,7 +148,7 @@ static bool lay_out_grid(cgh_solid *solid) {
     for (int axis = 0; axis < 2; axis++) {
         widening[axis] = gap_of(model) * slope_of(scene, axis) / 2;
         const double half = (solid->size[axis] + model->point_size) / 2 + widening[axis],
-                     edge = hologram_length(scene, axis) / 2;
+                     edge = cgh_side_length(scene, axis) / 2;
         window[axis][0] = cgh_clamp(model->center[axis] - half, -edge, edge);
         window[axis][1] = cgh_clamp(model->center[axis] + half, -edge, edge);
         if (window[axis][0] == edge || window[axis][1] == -edge)
@@ -164,7 +163,7 @@ static bool lay_out_grid(cgh_solid *solid) {
     int64_t samples[2];
     for (int axis = 0; axis < 2; axis++) {
         /* From the edge of a pixel, so that samples as fine as the pixels are the pixels. */
-        const double pitch = scene->pitch[axis], edge = hologram_length(scene, axis) / 2;
+        const double pitch = scene->pitch[axis], edge = cgh_side_length(scene, axis) / 2;
         const double start = floor((window[axis][0] + edge - RIM * spacing) / pitch) * pitch - edge;
         samples[axis] = (int64_t)ceil((window[axis][1] - start) / spacing) + RIM;
         layer.center[axis] = start + (double)samples[axis] * spacing / 2;
