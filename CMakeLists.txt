@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(cgh VERSION 1.0.0 DESCRIPTION "Layer-based computer-generated holograms" LANGUAGES C)
+project(cgh VERSION 1.1.0 DESCRIPTION "Layer-based computer-generated holograms" LANGUAGES C)
 
 set(CGH_CUDA AUTO CACHE STRING "GPU support: ON, OFF, or AUTO for ON where nvcc is found")
 set(CGH_MPI AUTO CACHE STRING "MPI support: ON, OFF, or AUTO for ON where Open MPI is found")
