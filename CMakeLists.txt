@@ -16,6 +16,9 @@ include(cmake/mpi.cmake)
 include(cmake/compiler.cmake)
 include(cmake/simd.cmake)
 include(cmake/embed.cmake)
+if(WIN32)
+    include(cmake/windows.cmake)
+endif()
 
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
@@ -48,6 +51,6 @@ endif()
 
 if(SKBUILD) # pip is building the Python package
     add_subdirectory(python)
-else()
+elseif(NOT WIN32)
     add_subdirectory(packaging)
 endif()

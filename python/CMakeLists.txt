@@ -11,8 +11,8 @@ set_target_properties(cghgen PROPERTIES OUTPUT_NAME cgh)
 # These two take that library in place of a copy each. The benchmark needs more than it exports.
 foreach(program cgh-gen cgh-reconstruct)
     target_include_directories(${program} PRIVATE $<TARGET_PROPERTY:cli,INCLUDE_DIRECTORIES>)
-    set_target_properties(${program} PROPERTIES LINK_LIBRARIES "$<TARGET_FILE:cli>;cghgen;os;m"
-                                                INSTALL_RPATH $ORIGIN/../lib)
+    set_target_properties(${program} PROPERTIES INSTALL_RPATH $ORIGIN/../lib
+                          LINK_LIBRARIES "$<TARGET_FILE:cli>;cghgen;os;m;${ARGP_LIBRARY}")
     add_dependencies(${program} cli)
 endforeach()
 
@@ -24,5 +24,12 @@ if(CGH_WITH_CUDA)
     endif()
 endif()
 
-install(TARGETS cghgen cgh-gen cgh-reconstruct hifft-bench
-        LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
+if(WIN32) # a program finds only the libraries beside it
+    install(TARGETS cghgen RUNTIME DESTINATION bin)
+    file(GLOB loaded_later ${CMAKE_PREFIX_PATH}/bin/libassimp*.dll)
+    install(PROGRAMS ${loaded_later} DESTINATION bin)
+    install(DIRECTORY ${CMAKE_PREFIX_PATH}/licenses DESTINATION ${SKBUILD_METADATA_DIR})
+else()
+    install(TARGETS cghgen LIBRARY DESTINATION lib)
+endif()
+install(TARGETS cgh-gen cgh-reconstruct hifft-bench RUNTIME DESTINATION bin)

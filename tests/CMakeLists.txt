@@ -8,6 +8,7 @@ if(CGH_SANITIZE STREQUAL fuzzer)
     return()
 endif()
 
+add_compile_definitions(ON_WINDOWS=$<BOOL:${WIN32}>)
 add_library(test_support STATIC support/camera.c support/far.c support/fits.c support/check.c
                                 support/files.c support/model.c support/program.c
                                 support/lent.c support/reading.c support/scenes.c
@@ -15,6 +16,16 @@ add_library(test_support STATIC support/camera.c support/far.c support/fits.c su
 target_include_directories(test_support PUBLIC support ${RANDOM123_INCLUDE})
 target_link_libraries(test_support PUBLIC cgh_internals hifft_internals PkgConfig::CMOCKA
                                           PkgConfig::JPEG PkgConfig::PNG PkgConfig::TIFF)
+
+# The tests start the programs from a shell, which finds these scripts first.
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+    string(JOIN " " emulator ${CMAKE_CROSSCOMPILING_EMULATOR})
+    foreach(program cgh-gen cgh-reconstruct hifft-bench draw-examples scene-schema)
+        file(GENERATE OUTPUT ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/emulated/${program}
+             CONTENT "#!/bin/sh\nexec ${emulator} '$<TARGET_FILE:${program}>' \"$@\"\n"
+             FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+    endforeach()
+endif()
 
 # Open MPI never frees some of its own memory.
 set(mpirun env ASAN_OPTIONS=detect_leaks=0 ${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe
@@ -34,11 +45,11 @@ endforeach()
 target_link_options(test-mocked PRIVATE LINKER:--wrap=rename)
 
 # This one has the shared libraries alone, as a user's program has.
-add_executable(test-guest support/check.c support/files.c)
+add_executable(test-guest support/check.c support/files.c support/shell.c)
 target_include_directories(test-guest PRIVATE support)
 target_compile_options(test-guest PRIVATE -Wno-unused-parameter)
 target_compile_definitions(test-guest PRIVATE $<$<BOOL:${CGH_PRIVATE_FFTW}>:CGH_PRIVATE_FFTW>)
-target_link_libraries(test-guest PRIVATE cgh_shared hifft_shared PkgConfig::CMOCKA PkgConfig::FFTW
+target_link_libraries(test-guest PRIVATE cgh_shared hifft_shared os PkgConfig::CMOCKA PkgConfig::FFTW
                       PkgConfig::JANSSON PkgConfig::PNG PkgConfig::TIFF Threads::Threads m)
 
 # A suite joins the program named after its folder, or the one that IN names. It runs once for each
@@ -56,7 +67,8 @@ function(add_suite source)
     endif()
     foreach(variant ${suite_UNPARSED_ARGUMENTS})
         add_test(NAME ${name}.${variant} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-                 COMMAND ${launcher} $<TARGET_FILE:test-${suite_IN}> ${name} ${variant})
+                 COMMAND ${launcher} ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:test-${suite_IN}>
+                         ${name} ${variant})
         set_tests_properties(${name}.${variant} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
         if(suite_LABEL)
             set_tests_properties(${name}.${variant} PROPERTIES LABELS ${suite_LABEL} RUN_SERIAL ON)
@@ -148,6 +160,7 @@ add_suite(programs/batches.c ${devices})
 add_suite(programs/limits.c cpu)
 add_suite(programs/examples.c ${devices})
 add_suite(programs/commands.c cpu)
+add_suite(programs/names.c cpu)
 if(NOT CGH_SANITIZE) # the sanitizers' own memory is beyond any plan
     add_suite(programs/budgets.c ${devices})
     add_suite(programs/beyond_memory.c cpu hybrid)
@@ -168,6 +181,12 @@ if(CGH_WITH_MPI)
     endforeach()
     add_suite(programs/mpirun.c cpu gpu)
     add_suite(hifft/large_ranks.c cpu RANKS 2 LABEL large)
+endif()
+
+if(WIN32)
+    include(support/windows/wine.cmake)
+else()
+    target_sources(test_support PRIVATE support/shell.c)
 endif()
 
 # Each public header compiles alone.

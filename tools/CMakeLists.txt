@@ -1,6 +1,6 @@
 add_library(cli STATIC cli/console.c cli/flag_values.c cli/job_flags.c cli/launch.c)
 target_include_directories(cli PUBLIC cli)
-target_link_libraries(cli PUBLIC cgh hifft os m)
+target_link_libraries(cli PUBLIC cgh hifft os m ${ARGP_LIBRARY})
 
 add_executable(cgh-reconstruct reconstruct/main.c)
 target_link_libraries(cgh-reconstruct PRIVATE cli)
@@ -16,10 +16,10 @@ target_link_libraries(hifft-bench PRIVATE cli cgh_internals hifft_internals ${FF
                                           ${FFTWF_OMP} PkgConfig::FFTW)
 
 add_executable(warm-frame bench/warm_frame.c)
-target_link_libraries(warm-frame PRIVATE cgh OpenMP::OpenMP_C)
+target_link_libraries(warm-frame PRIVATE cgh os OpenMP::OpenMP_C)
 
 add_executable(draw-examples examples/draw.c examples/lighthouse.c)
-target_link_libraries(draw-examples PRIVATE PkgConfig::PNG m)
+target_link_libraries(draw-examples PRIVATE os PkgConfig::PNG m)
 
 add_executable(scene-schema schema/main.c)
 target_link_libraries(scene-schema PRIVATE cgh_internals)

@@ -1,7 +1,6 @@
 """The engine's 2D transform."""
 
 import ctypes
-import os
 import threading
 from typing import Any, TypeVar
 
@@ -45,7 +44,7 @@ class _Engine:
 
 
 _engine = _Engine()
-os.register_at_fork(after_in_child=_engine.forget)
+_process.after_fork(_engine.forget)
 
 
 def _describe(array: Any) -> CArray:  # noqa: ANN401

@@ -165,7 +165,8 @@ _DESTRUCTORS: dict[str, Any] = {
 
 
 def _load() -> ctypes.CDLL:
-    path = os.environ.get("CGHGEN_LIBRARY") or Path(__file__).parent / "lib" / "libcgh.so"
+    own = "bin/libcgh.dll" if os.name == "nt" else "lib/libcgh.so"
+    path = os.environ.get("CGHGEN_LIBRARY") or Path(__file__).parent / own
     try:
         library = ctypes.CDLL(os.fspath(path), ctypes.RTLD_LOCAL)
     except OSError as problem:

@@ -4,8 +4,16 @@ import contextlib
 import ctypes
 import functools
 import os
+import sys
+from collections.abc import Callable
 
 from ._library import call, lib
+
+
+def after_fork(forget: Callable[[], object]) -> None:
+    """Has a child call this when it is forked, which on Windows never happens."""
+    if sys.platform != "win32":
+        os.register_at_fork(after_in_child=forget)
 
 
 @functools.cache
@@ -17,13 +25,16 @@ def workspace() -> int | None:
 
 
 # The parent's is left alone: a thread that the child lacks may hold it, and CUDA does not survive.
-os.register_at_fork(after_in_child=workspace.cache_clear)
+after_fork(workspace.cache_clear)
 
 
 def _cache_folder() -> bytes | None:
     """The folder that the programs choose, or None if it cannot be written."""
-    home = os.environ.get("HOME")
-    caches = os.environ.get("XDG_CACHE_HOME") or (home and os.path.join(home, ".cache"))
+    if sys.platform == "win32":
+        usual = os.environ.get("LOCALAPPDATA")
+    else:
+        usual = (home := os.environ.get("HOME")) and os.path.join(home, ".cache")
+    caches = os.environ.get("XDG_CACHE_HOME") or usual
     if not caches:
         return None
     folder = os.path.abspath(os.path.join(caches, "cgh"))

@@ -1,5 +1,4 @@
 /* Arrays as people save them, and the formats of renderers and of modulators' software. */
-#include <sys/stat.h>
 #include <tiffio.h>
 
 #include "program.h"
@@ -231,7 +230,7 @@ static void a_complex_array_or_tiff_is_a_layer_with_its_phase(void **state) {
 }
 
 static void a_pipe_is_refused_without_waiting(void **state) {
-    assert_int_equal(mkfifo("pipe", 0600), 0);
+    expect_exit(0, "mkfifo pipe");
     static const char *const scenes[][2] = {{"", "'image': 'pipe'"},
                                             {"'layers': [], 'points': 'pipe'", ""},
                                             {"'encoding': 'phase', 'slm': {'lut': 'pipe'}", ""}};
@@ -242,7 +241,8 @@ static void a_pipe_is_refused_without_waiting(void **state) {
     }
     assert_contains(expect_exit(2, "cgh-reconstruct pipe --info").errors, "it is a pipe");
     /* A scene may come through a pipe, so that one is waited for, until a signal comes. */
-    expect_exit(124, "timeout --foreground -k 20 0.5 cgh-gen pipe -o h.tif");
+    if (!ON_WINDOWS)
+        expect_exit(124, "timeout --foreground -k 20 0.5 cgh-gen pipe -o h.tif");
 }
 
 RUN_SUITE(TEST(npy_files_of_every_real_type_and_layout),

@@ -210,7 +210,9 @@ static void control_characters_are_shown_escaped(void **state) {
     assert_contains(warnings, "\"\\x1Bcaf\\xE9\"");
     assert_null(
         strchr(expect_exit(2, "cgh-gen scene.json -o h.tif --threads '\033[2J'").errors, '\033'));
-    assert_contains(expect_exit(0, "cgh-gen scene.json -o '\033.tif'").errors, "wrote \\x1B.tif");
+    /* Windows refuses such a name. */
+    assert_contains(expect_exit(ON_WINDOWS, "cgh-gen scene.json -o '\033.tif'").errors,
+                    ON_WINDOWS ? "\\x1B.tif: cannot write" : "wrote \\x1B.tif");
 }
 
 RUN_SUITE(TEST(ten_bit_levels_in_a_png_need_their_turn), TEST(our_own_recipe_gives_the_turn),

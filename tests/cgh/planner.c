@@ -174,6 +174,8 @@ static void put(const char *path, const char *text) {
 }
 
 static void available_memory_heeds_every_control_group_above(void **state) {
+    if (ON_WINDOWS)
+        skip();
     put("proc/meminfo", "MemTotal: 9000 kB\nMemAvailable:    8000 kB\n");
     assert_true(os_available_memory(".") == 8000 * 1024);
     put("proc/self/cgroup", "0::/job/step\n");

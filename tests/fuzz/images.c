@@ -96,9 +96,9 @@ static uint8_t *put_image_data(uint8_t *to, png_plan plan, const uint8_t *data, 
 }
 
 static void save_png(png_plan plan, const char *extra, const char *rows, size_t rows_bytes) {
-    uLongf count = compressBound(rows_bytes);
+    uLongf count = compressBound((uLong)rows_bytes);
     uint8_t *data = malloc(count), *file = malloc(count * (1 + CHUNK_FRAME_BYTES) + OTHER_BYTES);
-    require(data && file && compress(data, &count, (const Bytef *)rows, rows_bytes) == Z_OK);
+    require(data && file && compress(data, &count, (const Bytef *)rows, (uLong)rows_bytes) == Z_OK);
     const uint8_t header[13] = {[3] = plan.width, [7] = plan.height, 8, plan.colour_type};
     const size_t before =
         (size_t)cgh_min((int64_t)count, plan.extra_place * (plan.idat_bytes + INT64_C(1)));

@@ -77,7 +77,8 @@ static void a_matrix_with_no_room_is_refused_when_it_is_opened(void **state) {
     hifft_matrix *matrix;
     signal(SIGXFSZ, SIG_IGN);
     getrlimit(RLIMIT_FSIZE, &before);
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 20, before.rlim_max});
+    if (setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 20, before.rlim_max}) != 0)
+        skip();
     const hifft_status status =
         hifft_matrix_open(engine, HIFFT_SINGLE, 1024, 1024, &files, &matrix, &error);
     setrlimit(RLIMIT_FSIZE, &before);

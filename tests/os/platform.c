@@ -36,6 +36,19 @@ static void files_reach_past_4_gib_and_end_in_an_error(void **state) {
     assert_int_equal(os_close(&file), 0);
 }
 
+static void reading_at_an_offset_leaves_a_stream_where_it_was(void **state) {
+    write_text("long", format("a%0100000db\r\n", 0));
+    FILE *stream = os_open_stream("long", 0);
+    char first, *rest = scratch(100003, 1);
+    assert_int_equal(fgetc(stream), 'a');
+    assert_int_equal(os_read_at(os_stream_file(stream), 0, &first, 1), 0);
+    assert_int_equal(first, 'a');
+    assert_int_equal(fread(rest, 1, 100003, stream), 100003);
+    assert_memory_equal(rest + 100000, "b\r\n", 3);
+    assert_int_equal(os_stream_offset(stream), 100004);
+    fclose(stream);
+}
+
 static void a_rename_replaces_and_an_unnamed_file_leaves_nothing(void **state) {
     write_text("old", "old");
     write_text("new", "new");
@@ -82,6 +95,8 @@ static void pages_are_aligned_and_a_mapped_file_keeps_its_contents(void **state)
     assert_int_equal((uintptr_t)memory % OS_HUGE_PAGE_BYTES, 0);
     assert_int_equal(memory[0] | memory[bytes - 1], 0);
     os_free_pages(memory, bytes);
+    if (ON_WINDOWS)
+        return; /* it has no files in memory to map */
     os_file file;
     assert_int_equal(os_open("mapped", OS_WRITE | OS_NEW, &file), 0);
     assert_int_equal(os_set_size(file, bytes), 0);
@@ -96,6 +111,8 @@ static void pages_are_aligned_and_a_mapped_file_keeps_its_contents(void **state)
 }
 
 static void shared_memory_is_found_by_its_name_and_size(void **state) {
+    if (ON_WINDOWS)
+        skip(); /* it has no MPI */
     os_shared_name name;
     char *made = os_shared_create(4096, &name), *found = os_shared_attach(4096, name);
     *made = 's';
@@ -135,6 +152,7 @@ static void zeroed_locks_are_ready_for_threads(void **state) {
 }
 
 RUN_SUITE(TEST(paths_split_and_join), TEST(files_reach_past_4_gib_and_end_in_an_error),
+          TEST(reading_at_an_offset_leaves_a_stream_where_it_was),
           TEST(a_rename_replaces_and_an_unnamed_file_leaves_nothing),
           TEST(folders_are_made_and_listed_and_files_locked),
           TEST(pages_are_aligned_and_a_mapped_file_keeps_its_contents),

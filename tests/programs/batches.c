@@ -183,10 +183,11 @@ static void a_signal_leaves_whole_outputs_and_a_report(void **state) {
     add_scene("v", format("'size': %d, 'layers': {'image': '%%d.npy', 'distance': '1mm'}",
                           test_device == HIFFT_CPU ? 1024 : 4096));
     const outcome result = expect_exit(
-        128 + 15,
+        STOPPED,
         "%s in -o out/ --frames 1:200 --threads 2 --report r.json & "
-        "while kill -0 $! && ! test -e out/v-0002.tif; do sleep 0.01; done; kill $!; wait $!",
-        generate());
+        "while kill -0 $! && ! test -e out/v-0002.tif; do sleep 0.01; done; kill -%s $!; "
+        "wait $!",
+        generate(), STOP_SIGNAL);
     assert_contains(result.errors, "cancelled: ");
     assert_int_equal(count_files("out/*.partial"), 0);
     assert_true(report_number("r.json", "rendered") == count_files("out/*"));

@@ -46,8 +46,8 @@ static void the_result_is_that_in_memory(void **state) {
 static void with_no_room_for_scratch_it_recomputes_or_refuses(void **state) {
     const char *mount =
         "mkdir -p small && unshare -rm sh -c 'mount -t tmpfs -o size=512k none small &&";
-    if (test_device != HIFFT_CPU || run("%s true'", mount).status != 0)
-        skip(); /* this machine lets no one mount */
+    if (test_device != HIFFT_CPU || ON_WINDOWS || run("%s true'", mount).status != 0)
+        skip(); /* this machine lets no one mount, or Wine's server would not see it */
     const char *command = tight("cgh-gen scene.json -o h.tif --scratch small");
     write_large_scene(", 'off_axis': {'bandwidth': [0.25, 1]}");
     expect_exit(0, "cgh-gen scene.json -o roomy.tif && %s %s'", mount, command);
@@ -81,7 +81,7 @@ static void a_killed_run_goes_on(void **state) {
     assert_kept_the_limit();
     assert_same_hologram("h.tif", "whole.tif");
 
-    assert_contains(interrupt(command, "TERM").errors, "add --resume");
+    assert_contains(interrupt(command, STOP_SIGNAL).errors, "add --resume");
     assert_contains(expect_exit(0, "cgh-gen scene.json -o h.tif --set size=64").errors, "discards");
     assert_int_equal(count_files("*.resume"), 0);
 }

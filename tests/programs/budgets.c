@@ -88,6 +88,8 @@ static void an_image_as_large_as_the_hologram_is_read_in_bands(void **state) {
 }
 
 static void a_file_in_memory_is_the_same_mapped_or_written(void **state) {
+    if (ON_WINDOWS)
+        skip(); /* it has no such files */
     write_point(1, 1, 0, 0);
     write_scene("'size': [4000, 2500], 'encoding': 'phase', 'bits': 16",
                 "'fit': 'stretch', 'phase': 'random'");

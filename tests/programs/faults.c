@@ -1,6 +1,4 @@
 /* A failure never damages an earlier output, and leaves nothing under the output's name. */
-#include <unistd.h>
-
 #include "program.h"
 
 static void write_earlier_outputs(void) {
@@ -15,6 +13,8 @@ static void assert_earlier_outputs_stand(void) {
 }
 
 static void a_write_that_fails_keeps_the_earlier_file(void **state) {
+    if (ON_WINDOWS)
+        skip(); /* it has no limit on the size of files */
     static const char *const files[] = {"h.tif", "h.png", "h.npy"};
     write_earlier_outputs();
     for (int i = 0; i < COUNT(files); i++) {
@@ -31,8 +31,8 @@ static void a_full_disk_gives_no_file(void **state) {
     write_earlier_outputs();
     const char *mount =
         "mkdir -p small && unshare -rm sh -c 'mount -t tmpfs -o size=512k none small &&";
-    if (run("%s true'", mount).status != 0)
-        skip(); /* this machine lets no one mount */
+    if (ON_WINDOWS || run("%s true'", mount).status != 0)
+        skip(); /* this machine lets no one mount, or Wine's server would not see it */
     const outcome result = expect_exit(
         0,
         "%s for f in h.tif h.png; do cgh-gen scene.json -o small/$f; echo $?; done; ls -A small'",
@@ -60,8 +60,11 @@ static const char *signalled(const char *name) {
 }
 
 static void a_read_only_folder_is_refused(void **state) {
+    if (ON_WINDOWS)
+        skip(); /* Wine's server opens the files, with its own rights */
     write_earlier_outputs();
-    const char *as_user = geteuid() ? "" : "setpriv --bounding-set=-dac_override";
+    const char *as_user =
+        run("test $(id -u) = 0").status ? "" : "setpriv --bounding-set=-dac_override";
     expect_exit(0, "mkdir -p locked && cp h.tif locked && chmod a-w locked");
     const outcome result = run("%s cgh-gen scene.json -o locked/h.tif", as_user);
     expect_exit(0, "chmod u+w locked && cmp h.tif locked/h.tif");
@@ -72,9 +75,9 @@ static void a_read_only_folder_is_refused(void **state) {
 
 static void a_signal_stops_the_job_and_keeps_the_earlier_file(void **state) {
     write_earlier_outputs();
-    expect_exit(128 + 2, "env --default-signal=INT %s", signalled("INT"));
+    expect_exit(ON_WINDOWS ? STOPPED : 128 + 2, "env --default-signal=INT %s", signalled("INT"));
     assert_earlier_outputs_stand();
-    expect_exit(128 + 15, "%s", signalled("TERM"));
+    expect_exit(STOPPED, "%s", signalled(STOP_SIGNAL));
     assert_earlier_outputs_stand();
     expect_exit(128 + 9, "%s", signalled("KILL"));
     expect_exit(0, "rm h.tif.*.partial");

@@ -1,16 +1,16 @@
 /* Holograms past 2^31 pixels and past 4 GiB, checked in their last rows. */
-#include <sys/statvfs.h>
 #include <tiffio.h>
 #include <unistd.h>
 
+#include "os/file.h"
 #include "program.h"
 
 enum { PATCH = 128 };
 static const double PITCH = 1e-6, WAVELENGTH = 532e-9;
 
 static void need_disk(double bytes) {
-    struct statvfs disk;
-    if (statvfs(".", &disk) != 0 || (double)disk.f_bavail * (double)disk.f_frsize < 1.05 * bytes)
+    os_disk disk;
+    if (os_disk_of(".", &disk) != 0 || disk.free_bytes < 1.05 * bytes)
         skip();
 }
 

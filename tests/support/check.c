@@ -1,8 +1,9 @@
 #include "check.h"
 
 #include <err.h>
-#include <ftw.h>
 #include <unistd.h>
+
+#include "shell.h"
 
 enum { EXIT_SKIPPED = 77 };
 
@@ -131,17 +132,12 @@ static void choose_variant(const char *name) {
 }
 
 static void enter_suite_folder(void) {
-    source_folder = getcwd(scratch(4096, 1), 4096);
+    source_folder = working_folder();
     const char *temporary = getenv("TMPDIR");
     suite_folder = format("%s/cgh-test-XXXXXX", temporary ? temporary : "/tmp");
     if (!mkdtemp(suite_folder) || chdir(suite_folder) != 0)
         err(EXIT_FAILURE, "%s", suite_folder);
     setenv("XDG_CACHE_HOME", suite_folder, 1);
-}
-
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
-    (void)facts, (void)kind, (void)place;
-    return remove(path);
 }
 
 static test_suite *suites;
@@ -165,6 +161,6 @@ int main(int argc, char **argv) {
     choose_variant(argc > 2 ? argv[2] : "cpu");
     enter_suite_folder();
     const int failures = suite->run();
-    nftw(suite_folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    remove_tree(suite_folder);
     return failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -17,6 +17,8 @@
 
 #include <hifft_passes.h>
 
+#include "os/text.h"
+
 /* glibc 2.36 leaves this out for clang. */
 #ifndef CMPLX
 #define CMPLX(re, im) __builtin_complex((double)(re), (double)(im))
@@ -37,7 +39,7 @@ void check_contains(const char *text, const char *part, const char *file, int li
 
 /* Zeroed memory, and formatted text, that last until the suite ends. */
 void *scratch(int64_t count, size_t size);
-__attribute__((format(printf, 1, 2))) char *format(const char *pattern, ...);
+OS_PRINTF(1, 2) char *format(const char *pattern, ...);
 
 /* In PTX. Moving a double's bits does not count. */
 int count_double_instructions(const char *assembly);
@@ -56,6 +58,7 @@ void direct_dft(double complex *values, int64_t width, int64_t height, int sign)
 extern hifft_device test_device;
 extern const char *test_device_name;
 extern const char *source_folder;
+/* CMake defines ON_WINDOWS as 0 or 1. */
 
 /* Ends a suite's file. Several suites share a program, and its first argument chooses one by
  * SUITE_NAME, which CMake defines. The tests run in a folder of their own, removed afterwards. */

@@ -2,9 +2,10 @@
 
 #include <glob.h>
 #include <png.h>
-#include <sys/stat.h>
 #include <tiffio.h>
-#include <unistd.h>
+
+#include "os/file.h"
+#include "os/path.h"
 
 array new_array(int64_t width, int64_t height) {
     return (array){width, height, 1, scratch(width * height, sizeof(double complex))};
@@ -29,13 +30,13 @@ void write_text(const char *path, const char *text) {
 
 char *read_bytes(const char *path, size_t *size) {
     FILE *file = open_file(path, "rb");
-    struct stat facts;
-    assert_int_equal(stat(path, &facts), 0);
-    char *bytes = scratch(facts.st_size + 1, 1);
-    assert_int_equal(fread(bytes, 1, (size_t)facts.st_size, file), facts.st_size);
+    os_facts facts;
+    assert_int_equal(os_facts_at(path, &facts), 0);
+    char *bytes = scratch(facts.bytes + 1, 1);
+    assert_int_equal(fread(bytes, 1, (size_t)facts.bytes, file), facts.bytes);
     fclose(file);
     if (size)
-        *size = (size_t)facts.st_size;
+        *size = (size_t)facts.bytes;
     return bytes;
 }
 
@@ -46,7 +47,7 @@ bool same_bytes(const char *path, const char *other) {
 }
 
 bool exists(const char *path) {
-    return access(path, F_OK) == 0;
+    return os_exists(path);
 }
 
 int count_files(const char *pattern) {
@@ -59,7 +60,7 @@ int count_files(const char *pattern) {
 double json_number_in(const char *text, const char *key) {
     json_t *root = json_loads(text, 0, NULL), *value = root;
     for (char *rest = format("%s", key); rest;) {
-        const char *name = strsep(&rest, ".");
+        const char *name = os_strsep(&rest, ".");
         value = json_is_array(value) ? json_array_get(value, strtoul(name, NULL, 10))
                                      : json_object_get(value, name);
     }

@@ -47,7 +47,7 @@ static void *plan_mkl(const bench_task *task, int variant) {
     find(library, "DftiFreeDescriptor", &made->destroy);
     set_threading(MKL_THREADING_GNU);
     made->data = task->data;
-    if (create(&made->descriptor, DFTI_COMPLEX, 2, (long[]){task->size, task->size}) ||
+    if (create(&made->descriptor, DFTI_COMPLEX, 2, (long[]){(long)task->size, (long)task->size}) ||
         set(made->descriptor, DFTI_THREAD_LIMIT, (long)task->threads) || commit(made->descriptor))
         errx(EXIT_FAILURE, "MKL has no plan for this matrix");
     return made;

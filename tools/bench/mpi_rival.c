@@ -1,11 +1,11 @@
 /* FFTW-MPI, in place and in natural order. It is loaded on demand, as Open MPI is. */
-#include <dlfcn.h>
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cpu_kit.h"
+#include "os/library.h"
 
 typedef struct spread_plan {
     bench_task task;
@@ -23,10 +23,9 @@ static void find(const bench_task *task, const char *name, void *function) {
     char library[32], symbol[64];
     snprintf(library, sizeof library, "libfftw3%s_mpi.so.3", suffix);
     snprintf(symbol, sizeof symbol, "fftw%s_%s", suffix, name);
-    void *handle = dlopen(library, RTLD_LAZY), *address = handle ? dlsym(handle, symbol) : NULL;
-    if (!address)
-        errx(EXIT_FAILURE, "FFTW-MPI cannot be loaded: %s", dlerror());
-    memcpy(function, &address, sizeof address);
+    os_library *handle = os_library_load(library, false);
+    if (!handle || !os_library_find(handle, symbol, function))
+        errx(EXIT_FAILURE, "FFTW-MPI cannot be loaded: %s", os_library_error());
 }
 
 static void *plan(const bench_task *task, int variant) {
@@ -40,10 +39,11 @@ static void *plan(const bench_task *task, int variant) {
     bench_task unhurried = *task;
     unhurried.planning_seconds = (int)FFTW_NO_TIMELIMIT;
     configure_fftw(&unhurried, task->threads);
+    void *world = NULL;
+    os_library_find(NULL, "ompi_mpi_comm_world", &world);
     spread_plan *made = bench_allocate(sizeof *made, 1);
-    *made = (spread_plan){*task, plan_2d(task->size, task->size, task->data, task->data,
-                                         dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world"), FFTW_FORWARD,
-                                         FFTW_MEASURE)};
+    *made = (spread_plan){*task, plan_2d(task->size, task->size, task->data, task->data, world,
+                                         FFTW_FORWARD, FFTW_MEASURE)};
     configure_fftw(task, 1);
     if (!made->plan)
         errx(EXIT_FAILURE, "FFTW-MPI has no plan for this size");

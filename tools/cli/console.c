@@ -31,6 +31,7 @@ static void draw_bar(double fraction, double elapsed) {
     const long left = fraction > 0 ? lround(ceil(elapsed * (1 - fraction) / fraction)) : 0;
     fprintf(stderr, "\r[%s] %3.0f%%  %ld:%02ld left  %s\033[K", bar, 100 * fraction, left / 60,
             left % 60, console.caption);
+    fflush(stderr);
     console.bar_is_drawn = true;
 }
 
@@ -55,6 +56,7 @@ static void print_lines(const char *label, const char *text) {
         fprintf(stderr, "%s: %s%.*s\n", os_program_name(), label, length, text);
         text += length + (text[length] == '\n');
     }
+    fflush(stderr);
 }
 
 static void on_message(void *context, cgh_message_kind kind, const char *text) {

@@ -28,6 +28,7 @@ void parse_command_line(const struct argp *parser, int argc, char **argv, void *
     const struct argp_child children[] = {{.argp = parser}, {0}};
     const struct argp whole = {.options = help, .parser = parse_help, .children = children};
     argp_err_exit_status = EXIT_USAGE;
+    os_start_program(&argc, &argv);
     argv[0] = os_program_name();
     if (argp_parse(&whole, argc, argv, 0, NULL, input) != 0)
         exit(EXIT_USAGE);

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "hifft_passes.h"
+#include "os/text.h"
 
 enum { HIFFT_CACHE_LINE = 64 };
 
@@ -22,8 +23,7 @@ enum { HIFFT_CACHE_LINE = 64 };
 
 /* A macro, so that the compiler sees which status comes back. */
 #define hifft_fail(error, status, ...) (hifft_describe(error, __VA_ARGS__), (hifft_status)(status))
-__attribute__((format(printf, 2, 3))) void hifft_describe(hifft_error *error, const char *format,
-                                                          ...);
+OS_PRINTF(2, 3) void hifft_describe(hifft_error *error, const char *format, ...);
 
 /* Copies a caller's options over zeroed ones, whichever release the caller was built against. */
 hifft_status hifft_read_options(void *own, size_t own_size, const void *given, hifft_error *error);

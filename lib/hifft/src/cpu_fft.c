@@ -5,6 +5,7 @@
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cache.h"
 #include "os/memory.h"
@@ -47,16 +48,25 @@ static void *plan_line(const hifft_cpu_fft *fft, char *lines, int64_t stride, un
 
 /* Wisdom is only a cache, so failing to save it is no error. Renaming keeps it whole for other
  * processes. */
-static void save_wisdom(hifft_precision precision, const char *path) {
+static void save_wisdom(bool is_double, const char *path) {
     os_path temporary;
-    os_file reserved;
-    if (!hifft_open_beside(path, &temporary, &reserved))
+    os_file file;
+    if (!hifft_open_beside(path, &temporary, &file))
         return;
-    os_close(&reserved);
-    const int saved = precision == HIFFT_DOUBLE ? fftw_export_wisdom_to_filename(temporary.text)
-                                                : fftwf_export_wisdom_to_filename(temporary.text);
-    if (!saved || os_rename(temporary.text, path) != 0)
+    char *text = (is_double ? fftw_export_wisdom_to_string : fftwf_export_wisdom_to_string)();
+    const bool saved = text && os_write_at(file, 0, text, (int64_t)strlen(text)) == 0;
+    free(text);
+    if (os_close(&file) != 0 || !saved || os_rename(temporary.text, path) != 0)
         os_remove(temporary.text);
+}
+
+/* On Windows, FFTW cannot open every name by itself. */
+static void load_wisdom(bool is_double, const char *path) {
+    FILE *stream = os_open_stream(path, 0);
+    if (!stream)
+        return;
+    (is_double ? fftw_import_wisdom_from_file : fftwf_import_wisdom_from_file)(stream);
+    fclose(stream);
 }
 
 static void *plan_with_wisdom(const hifft_cpu_fft *fft, char *lines, int64_t stride,
@@ -66,13 +76,13 @@ static void *plan_with_wisdom(const hifft_cpu_fft *fft, char *lines, int64_t str
         os_path_in(folder, is_double ? "fftw-double.wisdom" : "fftw-single.wisdom");
     const char *path = file.text;
     char *earlier = (is_double ? fftw_export_wisdom_to_string : fftwf_export_wisdom_to_string)();
-    (is_double ? fftw_import_wisdom_from_filename : fftwf_import_wisdom_from_filename)(path);
+    load_wisdom(is_double, path);
     void (*const set_time_limit)(double) = is_double ? fftw_set_timelimit : fftwf_set_timelimit;
     set_time_limit(MOST_PLANNING_SECONDS);
     void *plan = plan_line(fft, lines, stride, FFTW_MEASURE | FFTW_WISDOM_ONLY);
     if (!plan) {
         plan = plan_line(fft, lines, stride, FFTW_MEASURE);
-        save_wisdom(fft->precision, path);
+        save_wisdom(is_double, path);
     }
     set_time_limit(FFTW_NO_TIMELIMIT);
     /* Wisdom is the process's. Left there, it would change the rounding of later estimated plans.

@@ -13,18 +13,6 @@
 
 _Static_assert(OS_PATH_BYTES >= PATH_MAX, "realpath writes up to PATH_MAX bytes");
 
-os_path os_path_in(const char *folder, const char *name) {
-    os_path path;
-    snprintf(path.text, sizeof path.text, "%s%s%s", folder, *os_base_name(folder) ? "/" : "", name);
-    return path;
-}
-
-os_path os_path_with(const char *path, const char *ending) {
-    os_path longer;
-    snprintf(longer.text, sizeof longer.text, "%.*s%.64s", OS_LONGEST_PATH, path, ending);
-    return longer;
-}
-
 os_path os_folder_of(const char *path) {
     os_path copy = os_path_in("", path);
     return os_path_in("", dirname(copy.text));
@@ -48,29 +36,12 @@ bool os_exists(const char *path) {
     return access(path, F_OK) == 0;
 }
 
-bool os_is_folder(const char *path) {
-    os_facts facts;
-    return os_facts_at(path, &facts) == 0 && facts.is_folder;
-}
-
 int os_check_writable(const char *path) {
     return problem_of(access(path, W_OK));
 }
 
-/* Where there is no such file yet, the facts are its folder's and `name` is its name there. */
-static bool identify(const char *path, os_facts *facts, const char **name) {
-    *name = "";
-    if (os_facts_at(path, facts) == 0)
-        return true;
-    *name = os_base_name(path);
-    return os_facts_at(os_folder_of(path).text, facts) == 0;
-}
-
-bool os_same_file(const char *path, const char *other) {
-    os_facts a, b;
-    const char *a_name, *b_name;
-    return path && other && identify(path, &a, &a_name) && identify(other, &b, &b_name) &&
-           a.device == b.device && a.inode == b.inode && strcmp(a_name, b_name) == 0;
+bool os_same_name(const char *name, const char *other) {
+    return strcmp(name, other) == 0;
 }
 
 int os_rename(const char *from, const char *to) {

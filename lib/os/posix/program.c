@@ -12,6 +12,11 @@
 
 #include "os/path.h"
 
+// NOLINTNEXTLINE(readability-non-const-parameter): Windows changes them
+void os_start_program(int *argc, char ***argv) {
+    (void)argc, (void)argv;
+}
+
 char *os_program_name(void) {
     return program_invocation_short_name;
 }

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #include "cgh.h"
+#include "os/text.h"
 
 #define CGH_TRY(call)                  \
     do {                               \
@@ -21,20 +22,16 @@
 #define cgh_fail(error, status, ...) (cgh_set_message(error, __VA_ARGS__), (cgh_status)(status))
 #define cgh_refuse_null(error, names) cgh_fail(error, CGH_INVALID, "found NULL as %s", names)
 #define cgh_out_of_memory(error) cgh_fail(error, CGH_NO_ROOM, "out of memory")
-__attribute__((format(printf, 2, 3))) void cgh_set_message(cgh_error *error, const char *format,
-                                                           ...);
+OS_PRINTF(2, 3) void cgh_set_message(cgh_error *error, const char *format, ...);
 /* Every message is made here. Its numbers have a decimal point in any locale, and it is UTF-8 that
  * is safe to show: a control character other than a line's end, or a stray byte, becomes \x1B or
  * the like. */
-__attribute__((format(printf, 2, 0))) void cgh_format_message(cgh_error *error, const char *format,
-                                                              va_list arguments);
+OS_PRINTF(2, 0) void cgh_format_message(cgh_error *error, const char *format, va_list arguments);
 /* Puts "CONTEXT: " before the message. */
-__attribute__((format(printf, 2, 3))) void cgh_add_context(cgh_error *error, const char *format,
-                                                           ...);
+OS_PRINTF(2, 3) void cgh_add_context(cgh_error *error, const char *format, ...);
 
 /* Adds to the end of the message, as a caller does that knows a way out. */
-__attribute__((format(printf, 2, 3))) void cgh_append_message(cgh_error *error, const char *format,
-                                                              ...);
+OS_PRINTF(2, 3) void cgh_append_message(cgh_error *error, const char *format, ...);
 
 /* The status for an errno value from opening or reading an input. */
 static inline cgh_status cgh_input_status(int problem) {

@@ -25,8 +25,7 @@ void cgh_caller_end(cgh_caller *caller);
 /* For the calls that take neither `ranks` nor, unless they `can_resume`, `resume`. */
 cgh_status cgh_check_alone(const cgh_caller *caller, bool can_resume);
 
-__attribute__((format(printf, 3, 4))) void cgh_say(cgh_caller *caller, cgh_message_kind kind,
-                                                   const char *format, ...);
+OS_PRINTF(3, 4) void cgh_say(cgh_caller *caller, cgh_message_kind kind, const char *format, ...);
 /* What this caller calls a member of the public structs, for use in a message. */
 #define CGH_NAME(caller, member) cgh_option_name(&(caller)->options, member).text
 

@@ -22,8 +22,9 @@ static int leave_open(thandle_t handle) {
     return 0;
 }
 
-__attribute__((format(printf, 4, 0))) static int
-keep_error(TIFF *tiff, void *handle, const char *module, const char *format, va_list arguments) {
+OS_PRINTF(4, 0)
+static int keep_error(TIFF *tiff, void *handle, const char *module, const char *format,
+                      va_list arguments) {
     (void)tiff, (void)module;
     cgh_tiff_file *file = handle;
     if (!*file->problem.message)
@@ -32,8 +33,9 @@ keep_error(TIFF *tiff, void *handle, const char *module, const char *format, va_
 }
 
 /* These codecs only warn of damaged data, and make up the pixels. Other warnings are about tags. */
-__attribute__((format(printf, 4, 0))) static int
-keep_damage(TIFF *tiff, void *handle, const char *module, const char *format, va_list arguments) {
+OS_PRINTF(4, 0)
+static int keep_damage(TIFF *tiff, void *handle, const char *module, const char *format,
+                       va_list arguments) {
     static const char *const codecs[] = {"JPEGLib", "Fax3Decode", "Fax4Decode", "PackBitsDecode"};
     for (int i = 0; module && i < CGH_COUNT(codecs); i++)
         if (strncmp(module, codecs[i], strlen(codecs[i])) == 0)
@@ -72,16 +74,14 @@ static struct {
 } host;
 static _Thread_local cgh_tiff_file *open_here;
 
-__attribute__((format(printf, 2, 0))) static void on_error(const char *module, const char *format,
-                                                           va_list arguments) {
+OS_PRINTF(2, 0) static void on_error(const char *module, const char *format, va_list arguments) {
     if (open_here)
         keep_error(NULL, open_here, module, format, arguments);
     else if (host.errors)
         host.errors(module, format, arguments);
 }
 
-__attribute__((format(printf, 2, 0))) static void on_warning(const char *module, const char *format,
-                                                             va_list arguments) {
+OS_PRINTF(2, 0) static void on_warning(const char *module, const char *format, va_list arguments) {
     if (open_here)
         keep_damage(NULL, open_here, module, format, arguments);
     else if (host.warnings)

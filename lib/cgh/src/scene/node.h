@@ -32,8 +32,7 @@ cgh_node cgh_only_element(const cgh_node *node);
 size_t cgh_list_length(const cgh_node *list);
 
 /* Notes "FILE: KEY: found VALUE; " and then the text. Returns false. */
-__attribute__((format(printf, 2, 3))) bool cgh_refuse(const cgh_node *node, const char *format,
-                                                      ...);
+OS_PRINTF(2, 3) bool cgh_refuse(const cgh_node *node, const char *format, ...);
 /* Refuses an unknown key, and suggests one of `known`. Lists of names end in NULL. */
 void cgh_refuse_name(const cgh_node *node, const char *const *known);
 cgh_error cgh_quoted_list(const char *const *names);

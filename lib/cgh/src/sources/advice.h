@@ -19,8 +19,7 @@ typedef struct cgh_adviser {
     cgh_caller *caller;
 } cgh_adviser;
 
-__attribute__((format(printf, 3, 4))) void cgh_warn(const cgh_adviser *adviser, const char *key,
-                                                    const char *format, ...);
+OS_PRINTF(3, 4) void cgh_warn(const cgh_adviser *adviser, const char *key, const char *format, ...);
 
 void cgh_advise_on_scene(const cgh_adviser *adviser);
 void cgh_advise_on_layer(const cgh_adviser *adviser, const cgh_layer_image *image, int index);

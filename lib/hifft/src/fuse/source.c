@@ -17,7 +17,7 @@ typedef struct writer {
 static const char *const BUFFERS[] = {"main", "second"}, *const ENDS[] = {"FRONT", "BACK"},
                          *const TRUTH[] = {"false", "true"};
 
-__attribute__((format(printf, 2, 3))) static void say(writer *out, const char *format, ...) {
+OS_PRINTF(2, 3) static void say(writer *out, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     const int length =

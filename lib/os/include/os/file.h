@@ -23,7 +23,7 @@ enum {
     OS_NEW = 1 << 2,      /* create it, and fail if it exists */
     OS_TRUNCATE = 1 << 3, /* discard its contents */
     OS_PRIVATE = 1 << 4,  /* a file that this creates is for this user alone */
-    OS_UNNAMED = 1 << 5,  /* it loses its name at once, so it cannot outlive the process */
+    OS_UNNAMED = 1 << 5,  /* it cannot outlive the process */
     OS_NO_WAIT = 1 << 6   /* do not wait for the other end of a pipe */
 };
 

@@ -10,7 +10,8 @@ enum { OS_HUGE_PAGE_BYTES = 2 << 20 };
 void *os_allocate_pages(int64_t bytes);
 /* The same, starting at a huge page so that none of it has to lie in small ones. */
 void *os_allocate_aligned_pages(int64_t bytes);
-/* Maps a file for reading and writing, starting at a huge page. */
+/* Maps a file for reading and writing, starting at a huge page. It is for files in memory, and
+ * fails on Windows, which has none. */
 void *os_map_file(os_file file, int64_t bytes);
 /* Makes the pages under some of a mapped file. It is false if the disk is full, where touching them
  * would end the process. `offset` is a multiple of a huge page. */
@@ -27,7 +28,7 @@ typedef struct os_shared_name {
 } os_shared_name;
 
 /* The memory lasts until the last process detaches or ends. After a failure the name finds nothing.
- */
+ * It is for MPI's ranks, and fails on Windows, which has none. */
 void *os_shared_create(int64_t bytes, os_shared_name *name);
 void *os_shared_attach(int64_t bytes, os_shared_name name);
 /* Accepts NULL. */

@@ -1,5 +1,5 @@
 /* Paths, and files and folders by name. A function that returns an int gives 0 or an errno value.
- */
+ * On Windows, paths are UTF-8 and either kind of slash separates their parts. */
 #ifndef OS_PATH_H
 #define OS_PATH_H
 
@@ -31,6 +31,8 @@ os_path os_real_path(const char *path);
 bool os_exists(const char *path);
 bool os_is_folder(const char *path);
 int os_check_writable(const char *path);
+/* Whether these mean one file within a folder. Windows ignores their case. */
+bool os_same_name(const char *name, const char *other);
 /* The file need not exist yet. False if either is NULL. */
 bool os_same_file(const char *path, const char *other);
 

@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* Call this first. On Windows it makes the arguments and the console UTF-8, and expands wildcards,
+ * which no shell does there. Flush stderr after each message from then on. */
+void os_start_program(int *argc, char ***argv);
 /* Without its folder. */
 char *os_program_name(void);
 bool os_stderr_is_terminal(void);

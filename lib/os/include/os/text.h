@@ -5,8 +5,16 @@
 
 #include <stddef.h>
 
+/* Marks a function that formats as printf does. On Windows, GCC would assume Microsoft's older
+ * formats, which our printf does not use. */
+#ifdef __clang__
+#define OS_PRINTF(pattern, first) __attribute__((format(printf, pattern, first)))
+#else
+#define OS_PRINTF(pattern, first) __attribute__((format(gnu_printf, pattern, first)))
+#endif
+
 /* These return text for the caller to free, or NULL without memory. */
-__attribute__((format(printf, 1, 2))) char *os_asprintf(const char *format, ...);
+OS_PRINTF(1, 2) char *os_asprintf(const char *format, ...);
 char *os_strdup(const char *text);
 char *os_strndup(const char *text, size_t most);
 
