@@ -15,6 +15,7 @@ from optics import endless_scene, error, layer_scene, noise, picture
 from PIL import Image
 
 PATIENCE = 120  # seconds, after which a test has hung
+START_METHODS = set(multiprocessing.get_all_start_methods())
 
 
 def run_python(code, **variables):
@@ -45,7 +46,7 @@ def test_threads_get_their_own_results():
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", sorted({"fork", "spawn"} & START_METHODS))
 def test_processes_get_the_same_results(method):
     work(0)
     with multiprocessing.get_context(method).Pool(2) as pool:

@@ -98,7 +98,7 @@ def test_an_exception_from_progress_cancels():
 def signal_during_job(number):
     """Gives a progress function, after whose first call another thread sends the signal."""
     started = threading.Event()
-    sender = threading.Thread(target=lambda: started.wait(60) and os.kill(os.getpid(), number))
+    sender = threading.Thread(target=lambda: started.wait(60) and signal.raise_signal(number))
     sender.start()
     yield lambda done: done > 0 and started.set()
     sender.join()
