@@ -1,8 +1,8 @@
 /* A model's files, as people save them and as they get damaged. */
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "formats/digest.h"
+#include "program.h"
 #include "reading.h"
 #include "solids.h"
 
@@ -248,7 +248,7 @@ static void damaged_and_oversized_meshes_are_refused(void **state) {
         refusal_of("a.ply");
     }
     assert_contains(refusal_of("none.obj"), "cannot open");
-    assert_int_equal(truncate("a.obj", INT64_C(3) << 30), 0);
+    expect_exit(0, "truncate -s 3G a.obj");
     assert_contains(refusal_of("a.obj"), "at most 2 GiB");
 }
 
