@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 # A notebook shows a hologram unasked, so that must not take long.
 _MOST_PIXELS_TO_SHOW = 2**26
 _SHOWN_SIZE = 768
-_TARGETS = ("layers", "rgbd", "points", "far_field")  # patterns alone have no focus
+# Patterns alone have no focus.
+_TARGETS = ("layers", "rgbd", "model", "points", "far_field")
 
 
 class Hologram:

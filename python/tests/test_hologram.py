@@ -170,6 +170,16 @@ def test_a_notebook_gets_the_refocused_picture():
     assert cghgen.render({"size": 32, **LIGHT, "patterns": {"vortex": 1}})._repr_png_() is None
 
 
+def test_a_model_may_be_an_array_and_shows_in_a_notebook():
+    cloud = np.random.default_rng(0).normal(size=(3000, 3))
+    cloud /= np.linalg.norm(cloud, axis=1, keepdims=True)
+    model = {"file": cloud, "width": "0.25mm", "distance": "1mm", "phase": "matched"}
+    hologram = cghgen.render({"size": 64, **LIGHT, "encoding": "complex", "model": model})
+    shown = np.asarray(Image.open(io.BytesIO(hologram._repr_png_())), float)
+    assert shown[26:38, 26:38].min() > 100
+    assert shown[:8].max() < 30
+
+
 def test_a_hologram_pickles(hologram):
     hologram.save("h.tif")
     for original in (hologram, cghgen.load("h.tif")):

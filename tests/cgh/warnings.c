@@ -79,5 +79,22 @@ static void one_sideband_spreads_half_as_far(void **state) {
     }
 }
 
-RUN_SUITE(TEST(many_planes_draw_one_warning_of_each_kind),
+/* Rays at 15.4 degrees from 3 mm off the axis reach 5.76 mm at a distance of 10 mm, and 10 mm at
+ * one of 25.4 mm. */
+static void a_plate_that_its_object_cannot_fill_is_named(void **state) {
+    write_noise("image.npy", 2, 2, 1, 1);
+    for (int is_far = 0; is_far < 2; is_far++) {
+        write_scene(format("'size': [20000, 8000], 'pitch': '1um', 'encoding': 'binary', "
+                           "'off_axis': {'angle': [0, 7.6]}, "
+                           "'layers': {'image': 'image.npy', 'width': '6mm', 'distance': '%s'}",
+                           is_far ? "25.4mm" : "10mm"),
+                    "");
+        survey();
+        assert_int_equal(count_of("margin"), !is_far);
+        assert_int_equal(count_of("4.24 mm in x") + count_of("15.4 mm farther"), 2 * !is_far);
+    }
+}
+
+RUN_SUITE(TEST(a_plate_that_its_object_cannot_fill_is_named),
+          TEST(many_planes_draw_one_warning_of_each_kind),
           TEST(the_twin_is_named_only_where_it_is_seen), TEST(one_sideband_spreads_half_as_far))

@@ -107,12 +107,6 @@ typedef struct hifft_info {
     double fft_seconds;           /* the time so far that went to them */
     double move_seconds;          /* and to moving lines */
     int64_t fused_lines; /* those of `gpu_lines` that went through the engine's own kernels */
-    /* Nonzero if NVRTC is there to compile those, unless the environment variable HIFFT_KERNELS is
-     * "cufft". If it is "fused", they take all the lines that they can. */
-    int gpu_can_fuse;
-    double gpu_bandwidth; /* of its memory, in bytes a second, as the GPU states it */
-    double gpu_rate;      /* single-precision instructions a second, likewise */
-    double gpu_double_rate;
 } hifft_info;
 
 /* `options` may be NULL. */

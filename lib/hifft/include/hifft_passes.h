@@ -15,6 +15,15 @@ extern "C" {
 #define HIFFT_NO_DRIVER "no NVIDIA driver is installed"
 #define HIFFT_NO_CUDA "this build has no CUDA support"
 
+/* As the GPU states it. */
+typedef struct hifft_gpu_speed {
+    double bandwidth, rate, double_rate; /* bytes and instructions a second */
+    int can_fuse; /* nonzero if NVRTC is there, unless HIFFT_KERNELS is "cufft" */
+} hifft_gpu_speed;
+
+/* All zeros without a GPU. */
+hifft_gpu_speed hifft_engine_gpu_speed(const hifft_engine *engine);
+
 /* ---- Data for ops ---- */
 
 /* Copies data that ops read to the GPU; with NULL data it only makes room. Give the copy and its

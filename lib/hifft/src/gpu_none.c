@@ -8,6 +8,10 @@ static hifft_status no_cuda(hifft_error *error) {
 // NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter)
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
+hifft_gpu_speed hifft_engine_gpu_speed(const hifft_engine *engine) {
+    return (hifft_gpu_speed){0};
+}
+
 hifft_status hifft_gpu_create(const hifft_options *options, const hifft_ranks_info *node,
                               hifft_info *info, hifft_gpu **gpu, hifft_error *error) {
     return no_cuda(error);

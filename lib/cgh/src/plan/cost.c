@@ -17,7 +17,7 @@ static const rates CUFFT = {0.0065,    0.0125, .move = 0.006, .allocate = 0.005,
                             200 << 10, 1};
 static const rates FUSED = {0.0015,   0.0048, .move = 0.0032, .allocate = 0.005, .pass = 1e4,
                             20 << 10, 0.4};
-static const cgh_gpu_speed H100 = {.bandwidth = 3.35e12, .rate = 3.35e13, .double_rate = 1.67e13};
+static const hifft_gpu_speed H100 = {.bandwidth = 3.35e12, .rate = 3.35e13, .double_rate = 1.67e13};
 /* Between the host and the GPU: a crossing, and making a matrix that is pinned or is not. */
 static const double BUS = 0.16, PINNING = 0.65, BOUNCING = 0.3;
 /* Assumed: a disk moves 1 GB/s and takes 10 us for each request, and a network moves 4 GB/s. */
@@ -125,8 +125,9 @@ static double in_seconds(double nanoseconds, const cgh_plan *plan) {
 }
 
 /* Ops are bound by instructions. So are transforms in doubles, on a GPU that is slow at those. */
-static double time_on_gpu(const cgh_tally *tally, const cgh_plan *plan, const cgh_gpu_speed *own) {
-    const cgh_gpu_speed *speed = own->bandwidth > 0 && own->rate > 0 ? own : &H100;
+static double time_on_gpu(const cgh_tally *tally, const cgh_plan *plan,
+                          const hifft_gpu_speed *own) {
+    const hifft_gpu_speed *speed = own->bandwidth > 0 && own->rate > 0 ? own : &H100;
     const double computing = plan->setting.precision == HIFFT_DOUBLE
                                  ? H100.double_rate / speed->double_rate
                                  : H100.rate / speed->rate;

@@ -4,12 +4,6 @@
 
 #include "program/problem.h"
 
-/* As the GPU states it. All zeros stands for an H100 that has only cuFFT. */
-typedef struct cgh_gpu_speed {
-    double bandwidth, rate, double_rate; /* bytes and instructions a second */
-    bool can_fuse;
-} cgh_gpu_speed;
-
 typedef struct cgh_machine {
     cgh_device device; /* any but CPU has a GPU */
     int threads;
@@ -17,7 +11,7 @@ typedef struct cgh_machine {
     double host_budget;    /* for the process's own memory */
     double resident_limit; /* for that and a mapped output together */
     double gpu_budget, gpu_overhead;
-    cgh_gpu_speed gpu_speed;
+    hifft_gpu_speed gpu_speed; /* all zeros stands for an H100 that has only cuFFT */
     int scratch_folders;
     double scratch_room; /* in each */
 } cgh_machine;

@@ -177,10 +177,9 @@ static void probe_gpu(cgh_workspace *workspace, const hifft_options *options) {
     if (workspace->gpu_status != HIFFT_OK)
         return;
     const hifft_info *info = hifft_engine_info(engine);
-    workspace->gpu = (cgh_gpu){
-        .budget = (double)info->gpu_budget,
-        .overhead = (double)info->gpu_overhead,
-        .speed = {info->gpu_bandwidth, info->gpu_rate, info->gpu_double_rate, info->gpu_can_fuse}};
+    workspace->gpu = (cgh_gpu){.budget = (double)info->gpu_budget,
+                               .overhead = (double)info->gpu_overhead,
+                               .speed = hifft_engine_gpu_speed(engine)};
     snprintf(workspace->gpu.name, sizeof workspace->gpu.name, "%s", info->gpu_name);
     hifft_engine_destroy(engine);
 }

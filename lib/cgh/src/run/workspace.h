@@ -26,7 +26,7 @@ typedef struct cgh_slot {
 typedef struct cgh_gpu {
     char name[256];
     double budget, overhead;
-    cgh_gpu_speed speed;
+    hifft_gpu_speed speed;
 } cgh_gpu;
 
 /* What the system offers a job that asks for so many threads. */

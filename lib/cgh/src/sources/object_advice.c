@@ -65,6 +65,30 @@ static double find_dim_rim(const cgh_scene *scene, const cgh_object *object, cgh
     return 0;
 }
 
+/* Two levels draw the faintest light as strongly as the object's. */
+static double find_unlit_margin(const cgh_scene *scene, const cgh_object *object, cgh_error *text) {
+    const bool is_alone = scene->layer_count + !!scene->model.file.name == 1 &&
+                          !scene->point_count && !scene->point_file.name;
+    if (scene->encoding != CGH_BINARY || scene->dithers || !is_alone || !object->is_diffuse ||
+        scene->optimize.method != CGH_DIRECT)
+        return 0;
+    for (int axis = 0; axis < 2; axis++) {
+        const double half = cgh_side_length(scene, axis) / 2, *edges = object->edges[axis];
+        const double slope = cgh_steepest_slope(scene, axis, band_of(scene, axis)),
+                     spread = fmax(-object->near, object->far) * slope;
+        const double margin = half - fmin(-edges[0], edges[1]) - spread;
+        if (!(margin > WIDE_RIM * 2 * half))
+            continue;
+        cgh_set_message(
+            text,
+            "its light leaves a margin of %.3g mm in %c, which a binary plate fills "
+            "with bright streaks. Cut that off the size, or set it %.3g mm farther away",
+            margin * 1e3, "xy"[axis], margin / slope * 1e3);
+        return margin;
+    }
+    return 0;
+}
+
 /* ---- The twin ---- */
 
 /* Half the angle between image and twin, which leave on either side of the zero order. */
@@ -154,7 +178,7 @@ void cgh_warn_once(const cgh_adviser *adviser, const char *key, const char *text
 }
 
 void cgh_advise_on_objects(const cgh_adviser *adviser, const cgh_object *objects, int count) {
-    static fault_finder *const finders[] = {find_cut, find_dim_rim, find_twin};
+    static fault_finder *const finders[] = {find_cut, find_dim_rim, find_unlit_margin, find_twin};
     for (int kind = 0; kind < CGH_COUNT(finders); kind++) {
         cgh_error text, worst_text;
         const cgh_object *worst = NULL;

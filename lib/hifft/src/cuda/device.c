@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "engine.h"
 #include "kernels.h"
 
 /* Set aside from a memory limit for the context, kernels and cuFFT's tables; and from the free
@@ -44,7 +45,7 @@ static hifft_status find_device(const hifft_ranks_info *node, int *ordinal, int 
     return HIFFT_OK;
 }
 
-static hifft_status read_rates(const hifft_gpu *gpu, const struct cudaDeviceProp *device,
+static hifft_status read_rates(hifft_gpu *gpu, const struct cudaDeviceProp *device,
                                hifft_error *error) {
     const enum cudaDeviceAttr wanted[] = {cudaDevAttrClockRate, cudaDevAttrMemoryClockRate,
                                           cudaDevAttrSingleToDoublePrecisionPerfRatio};
@@ -54,9 +55,9 @@ static hifft_status read_rates(const hifft_gpu *gpu, const struct cudaDeviceProp
                                    "starting", error));
     /* Clocks are in kilohertz, and memory moves two bits a pin in each cycle. */
     const int lanes = device->major < 8 || (device->major == 8 && device->minor == 0) ? 64 : 128;
-    gpu->info->gpu_rate = 1e3 * values[0] * device->multiProcessorCount * lanes;
-    gpu->info->gpu_bandwidth = 1e3 * values[1] * device->memoryBusWidth / 4;
-    gpu->info->gpu_double_rate = gpu->info->gpu_rate / (double)hifft_max(values[2], 1);
+    gpu->speed.rate = 1e3 * values[0] * device->multiProcessorCount * lanes;
+    gpu->speed.bandwidth = 1e3 * values[1] * device->memoryBusWidth / 4;
+    gpu->speed.double_rate = gpu->speed.rate / (double)hifft_max(values[2], 1);
     return HIFFT_OK;
 }
 
@@ -115,6 +116,10 @@ hifft_status hifft_gpu_create(const hifft_options *options, const hifft_ranks_in
     else
         hifft_gpu_destroy(made);
     return status;
+}
+
+hifft_gpu_speed hifft_engine_gpu_speed(const hifft_engine *engine) {
+    return engine->gpu ? engine->gpu->speed : (hifft_gpu_speed){0};
 }
 
 static void free_spares(hifft_gpu *gpu) {

@@ -46,6 +46,7 @@ typedef struct hifft_cuda_driver {
 
 struct hifft_gpu {
     hifft_info *info;
+    hifft_gpu_speed speed;
     int ordinal;
     char name[256];
     int64_t used; /* not counting the spares */
@@ -79,7 +80,7 @@ int hifft_gpu_holding(const void *memory);
 /* Frees what hifft_gpu_prepare made. */
 void hifft_gpu_drop_workspace(hifft_gpu *gpu);
 
-/* Sets the info's gpu_can_fuse. */
+/* Sets the speed's can_fuse. */
 hifft_status hifft_gpu_open_fuser(hifft_gpu *gpu, const struct cudaDeviceProp *device,
                                   const char *folder, hifft_error *error);
 void hifft_gpu_close_fuser(hifft_gpu *gpu);

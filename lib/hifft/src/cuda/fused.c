@@ -42,10 +42,10 @@ hifft_status hifft_gpu_open_fuser(hifft_gpu *gpu, const struct cudaDeviceProp *d
                                           (int)device->sharedMemPerMultiprocessor,
                                           device->maxThreadsPerMultiProcessor},
                                .place = HIFFT_ON_GPU};
-    gpu->info->gpu_can_fuse =
+    gpu->speed.can_fuse =
         open_driver(&gpu->driver) &&
         hifft_compiler_open(&gpu->compiler, 10 * device->major + device->minor, gpu->kernel_folder);
-    if (gpu->always_fuses && !gpu->info->gpu_can_fuse)
+    if (gpu->always_fuses && !gpu->speed.can_fuse)
         return hifft_fail(error, HIFFT_INVALID,
                           "HIFFT_KERNELS is \"fused\", but there is no NVRTC for this GPU");
     return HIFFT_OK;

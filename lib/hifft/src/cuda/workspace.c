@@ -213,7 +213,7 @@ static bool is_better_alone(const hifft_pass *pass) {
 static void choose_kernels(hifft_gpu *gpu, hifft_pass *pass) {
     pass->fusion = (hifft_fusion){0};
     pass->runs_alone = false;
-    const bool fuses = gpu->info->gpu_can_fuse && (pass->options.fuses || gpu->always_fuses) &&
+    const bool fuses = gpu->speed.can_fuse && (pass->options.fuses || gpu->always_fuses) &&
                        pass->options.precision == HIFFT_SINGLE &&
                        hifft_work_lines(gpu, pass) >= HIFFT_STRIP_LINES;
     if (fuses)
