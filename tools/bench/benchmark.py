@@ -40,6 +40,8 @@ def gpu_rows(bench: Bench) -> Iterator[Row]:
     for size in (40000, 80000):
         yield hologram(", default padding", size, flags=DEFAULTS)
     yield hologram(", occluding", 40000, 32, flags="--set occlusion=silhouette")
+    yield Row("gpu: 80000, 3 layers, empty cache", partial(bench.first_run, 80000))
+    yield Row("gpu: 80000, refocused at 3 distances", partial(bench.refocusing, 80000))
     yield Row("gpu: 5 eye views of 60000", partial(bench.eyes, 60000, 5, two_cores=False))
     yield from video_rows(bench)
     # FFTW's 2D plan would take many minutes at the larger size.

@@ -107,6 +107,21 @@ class Bench:
             )
         return result
 
+    def refocusing(self, size: int) -> Result:
+        """Pictures at the distances of three layers, from a TIFF."""
+        plate, report = self.folder / "plate.tif", self.folder / "report.json"
+        self.execute([self.programs / "cgh-gen", self.write_scene(size, 3), "-o", plate], False)
+        command = [self.programs / "cgh-reconstruct", plate, "--report", report]
+        seconds = self.time_process([*command, "-o", self.folder / "view.png"], False)
+        plate.unlink()
+        return Result(seconds, detail=json.loads(report.read_text()))
+
+    def first_run(self, size: int) -> Result:
+        """Each run finds the cache of kernels empty."""
+        script = 'XDG_CACHE_HOME=$(mktemp -d -p "$0") "$@"'
+        command = [self.programs / "cgh-gen", self.write_scene(size, 3), "-o", self.output]
+        return Result(self.time_process(["sh", "-c", script, self.folder, *command], False))
+
     def eyes(self, size: int, count: int, two_cores: bool) -> Result:
         """Views of a binary plate from up to 15 degrees to each side, reading included."""
         plate, report = self.folder / "plate.tif", self.folder / "report.json"

@@ -37,13 +37,11 @@ static void write_header(png_writer *writer, const cgh_layout *layout) {
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_set_pHYs(png, writer->info, cgh_pixels_per_metre(layout->pitch[CGH_X]),
                  cgh_pixels_per_metre(layout->pitch[CGH_Y]), PNG_RESOLUTION_METER);
-    if (layout->is_picture) {
+    if (layout->is_picture)
         png_set_sRGB(png, writer->info, PNG_sRGB_INTENT_PERCEPTUAL);
-    } else {
-        /* Fringes barely compress, so searching for matches would only cost time. */
-        png_set_filter(png, 0, PNG_FILTER_NONE);
-        png_set_compression_strategy(png, Z_RLE);
-    }
+    /* Fringes and speckle barely compress, so searching for matches would only cost time. */
+    png_set_filter(png, 0, layout->is_picture ? PNG_FILTER_PAETH : PNG_FILTER_NONE);
+    png_set_compression_strategy(png, Z_RLE);
     const png_text text = {.compression = PNG_TEXT_COMPRESSION_NONE,
                            .key = (png_charp)CGH_PNG_RECIPE_KEY,
                            .text = (png_charp)layout->text};

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/parallel.h"
 #include "os/thread.h"
 #include "sources/light.h"
 
@@ -182,19 +183,33 @@ double cgh_pictures_intensity(const cgh_pictures *pictures, size_t index, int64_
            (double)pictures->taken[((int64_t)index * pictures->height + y) * pictures->width + x];
 }
 
-cgh_status cgh_pictures_write(cgh_pictures *pictures, size_t first, int colours, cgh_output *output,
-                              cgh_error *error) {
-    const double white = pictures->white[pictures->white[0] == 0],
-                 exposure = white > 0 ? 1 / white : 0;
-    uint8_t *next = (uint8_t *)pictures->sums; /* idle by now */
-    for (size_t index = first; index < first + (size_t)colours; index++)
-        for (int64_t y = 0; y < pictures->height; y++)
-            for (int64_t x = 0; x < pictures->width; x++)
-                *next++ =
-                    (uint8_t)(255 * cgh_linear_to_srgb(fmin(
-                                        cgh_pictures_intensity(pictures, index, y, x) * exposure,
-                                        1)) +
-                              0.5);
+typedef struct development {
+    const cgh_pictures *pictures;
+    size_t first;
+    double exposure;
+} development;
+
+/* The rows go through each colour in turn. Their bytes go in the sums, which are idle by now. */
+static cgh_status develop(void *context, cgh_span rows, cgh_error *error) {
+    (void)error;
+    const development *own = context;
+    const cgh_pictures *pictures = own->pictures;
+    uint8_t *next = (uint8_t *)pictures->sums + rows.first * pictures->width;
+    for (int64_t row = rows.first; row < cgh_end(rows); row++) {
+        const size_t index = own->first + (size_t)(row / pictures->height);
+        for (int64_t x = 0; x < pictures->width; x++) {
+            const double light = cgh_pictures_intensity(pictures, index, row % pictures->height, x);
+            *next++ = (uint8_t)(255 * cgh_linear_to_srgb(fmin(light * own->exposure, 1)) + 0.5);
+        }
+    }
+    return CGH_OK;
+}
+
+cgh_status cgh_pictures_write(cgh_pictures *pictures, size_t first, int colours, int threads,
+                              cgh_output *output, cgh_error *error) {
+    const double white = pictures->white[pictures->white[0] == 0];
+    CGH_TRY(cgh_for_rows(threads, colours * pictures->height, develop,
+                         &(development){pictures, first, white > 0 ? 1 / white : 0}, error));
     cgh_store store = {.memory = (char *)pictures->sums};
     return cgh_output_fill(
         output,

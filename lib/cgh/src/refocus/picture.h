@@ -27,7 +27,7 @@ void cgh_pictures_keep(cgh_pictures *pictures, size_t index, bool has_glare);
 double cgh_pictures_intensity(const cgh_pictures *pictures, size_t index, int64_t y, int64_t x);
 
 /* Writes `colours` pictures from `first` as one file of 8-bit sRGB, once all have been taken. */
-cgh_status cgh_pictures_write(cgh_pictures *pictures, size_t first, int colours, cgh_output *output,
-                              cgh_error *error);
+cgh_status cgh_pictures_write(cgh_pictures *pictures, size_t first, int colours, int threads,
+                              cgh_output *output, cgh_error *error);
 
 #endif

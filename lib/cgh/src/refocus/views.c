@@ -245,8 +245,8 @@ static cgh_status publish_pictures(cgh_refocusing *state) {
     const int colours = state->layout.colours;
     for (size_t i = 0; i < state->count; i++) {
         CGH_TRY(open_picture(state, i));
-        CGH_TRY(cgh_pictures_write(state->pictures, i * (size_t)colours, colours, state->outputs[i],
-                                   job->caller.error));
+        CGH_TRY(cgh_pictures_write(state->pictures, i * (size_t)colours, colours, job->plan.threads,
+                                   state->outputs[i], job->caller.error));
     }
     CGH_TRY(cgh_job_publish(job, state->outputs, state->count, NULL));
     for (size_t i = 0; i < state->count; i++)

@@ -2,24 +2,13 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "base/parallel.h"
+#include "inputs.h"
 #include "mask_order.h"
 #include "run/ranks.h"
 #include "scene/recipe.h"
 
-enum { DOWNLOAD_ALIGNMENT = 64 };
-
 /* ---- The program ---- */
-
-json_t *cgh_rendering_inputs(const cgh_rendering *rendering) {
-    json_t *inputs = json_array();
-    for (int i = 0; rendering->destination.path && i < rendering->file_count; i++)
-        inputs = cgh_appended(inputs, json_pack("{ss ss}", "file", rendering->files[i]->name,
-                                                "sha256", rendering->digests[i].text));
-    return inputs;
-}
 
 static cgh_status open_destination(cgh_rendering *rendering) {
     const int64_t *grid = rendering->job.problem.grid;
@@ -72,33 +61,6 @@ static bool declare(const void *context, cgh_setting *setting) {
 
 /* ---- Planning ---- */
 
-static cgh_status list_file(cgh_rendering *rendering, cgh_file *file) {
-    cgh_digest *digest = &rendering->digests[rendering->file_count];
-    if (file->digest) /* a survey has read it */
-        *digest = *file->digest;
-    if (rendering->destination.path) /* a buffer's recipe has no hashes */
-        file->digest = digest;
-    rendering->files[rendering->file_count++] = file;
-    return cgh_is_in_memory(file) ? CGH_OK : cgh_job_add_input(&rendering->job, file->path);
-}
-
-static cgh_status list_files(cgh_rendering *rendering) {
-    cgh_scene *scene = &rendering->scene;
-    const int named = cgh_scene_file_count(scene),
-              most = named + (scene->model.file.name ? CGH_MOST_PARTS : 0);
-    rendering->files = calloc((size_t)most, sizeof(cgh_file *));
-    rendering->digests = calloc((size_t)most, sizeof(cgh_digest));
-    if (!rendering->files || !rendering->digests)
-        return cgh_out_of_memory(rendering->job.caller.error);
-    for (int i = 0; i < named; i++) {
-        cgh_file *file = cgh_scene_file(scene, i);
-        file->digest = NULL;
-        if (file->path)
-            CGH_TRY(list_file(rendering, file));
-    }
-    return cgh_job_add_input(&rendering->job, scene->file);
-}
-
 static cgh_status provide_levels(cgh_rendering *rendering, cgh_target *target) {
     const cgh_scene *scene = &rendering->scene;
     cgh_caller *caller = &rendering->job.caller;
@@ -110,41 +72,6 @@ static cgh_status provide_levels(cgh_rendering *rendering, cgh_target *target) {
     rendering->job.problem.needs.held_bytes += cgh_result_bytes(levels);
     target->buffer = levels->on_host ? levels->on_host : levels->checked.data;
     return CGH_OK;
-}
-
-static int64_t room_to_download(const cgh_file *file) {
-    return cgh_divide_up(cgh_bytes_on_gpu(&file->array), DOWNLOAD_ALIGNMENT) * DOWNLOAD_ALIGNMENT;
-}
-
-/* The host checks a scene's numbers and makes the ops' tables from them, wherever they lie. */
-static cgh_status download_arrays(cgh_rendering *rendering) {
-    cgh_job *job = &rendering->job;
-    int64_t bytes = 0;
-    for (int i = 0; i < rendering->file_count; i++)
-        bytes += room_to_download(rendering->files[i]);
-    if (bytes == 0)
-        return CGH_OK;
-    CGH_TRY(cgh_workspace_take_landing(job->resources.workspace, bytes, &rendering->landing,
-                                       job->caller.error));
-    job->problem.needs.held_bytes += cgh_store_memory((double)bytes);
-    char *room = rendering->landing.memory;
-    for (cgh_file **file = rendering->files; file < rendering->files + rendering->file_count;
-         file++) {
-        char *next = room + room_to_download(*file);
-        if ((*file)->array.on_gpu)
-            CGH_TRY(cgh_download_array(&(*file)->array, room, job->caller.error));
-        room = next;
-    }
-    return CGH_OK;
-}
-
-/* The files that a model names are known only from its survey. */
-static cgh_status list_parts(cgh_rendering *rendering) {
-    const cgh_source_summary *model = &rendering->sources.summaries[CGH_MODEL_SOURCE];
-    for (int i = 0; i < model->part_count; i++)
-        CGH_TRY(list_file(rendering, &model->parts[i]->file));
-    return model->part_count ? cgh_job_protect(&rendering->job, rendering->destination.path)
-                             : CGH_OK;
 }
 
 /* All that decides the result, but for the inputs' contents. NULL when there is no memory. */
@@ -190,13 +117,13 @@ cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene,
     for (int i = 0; i < scene->layer_count; i++)
         layers[i] = scene->layers[i];
     CGH_TRY(cgh_destination_choose(&rendering->destination, job, scene, target));
-    CGH_TRY(list_files(rendering));
-    CGH_TRY(download_arrays(rendering));
+    CGH_TRY(cgh_list_inputs(rendering));
+    CGH_TRY(cgh_download_inputs(rendering));
     CGH_TRY(cgh_job_protect(job, target.path));
     cgh_problem *problem = &job->problem;
     CGH_TRY(
         cgh_sources_survey(&rendering->sources, &rendering->scene, &job->caller, &problem->needs));
-    CGH_TRY(list_parts(rendering));
+    CGH_TRY(cgh_list_model_parts(rendering));
     cgh_charge(&job->meter, CGH_STEP_READ);
     problem->needs.held_bytes += description_bytes(scene->description) + cgh_relief_bytes(scene);
     problem->needs.input_files = rendering->file_count;
@@ -217,37 +144,6 @@ cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene,
 }
 
 /* ---- Running ---- */
-
-static cgh_status read_input(void *context, int64_t index, cgh_error *error) {
-    cgh_rendering *rendering = context;
-    os_lock(&rendering->lock);
-    const bool is_cancelled = cgh_is_cancelled(&rendering->job.caller, 0);
-    os_unlock(&rendering->lock);
-    if (is_cancelled)
-        return cgh_fail(error, CGH_CANCELLED, "cancelled");
-    const int64_t index_of_file = index - rendering->sources.total.load_count;
-    if (index_of_file < 0)
-        return cgh_sources_load(&rendering->sources, (int)index, rendering->job.plan.threads,
-                                error);
-    /* A file is hashed by whatever reads it. */
-    const cgh_file *file = rendering->files[index_of_file];
-    return file->digest && cgh_is_in_memory(file) ? cgh_file_digest(file, file->digest, error)
-                                                  : CGH_OK;
-}
-
-static cgh_status read_inputs(cgh_rendering *rendering) {
-    cgh_job *job = &rendering->job;
-    cgh_spares spares = cgh_workspace_take_spares(job->resources.workspace);
-    const cgh_status status = cgh_sources_allocate(&rendering->sources, cgh_job_spill_folder(job),
-                                                   &spares, job->caller.error);
-    cgh_spares_free(&spares);
-    CGH_TRY(status);
-    CGH_TRY(cgh_for_each(job->plan.threads, job->plan.loaders,
-                         rendering->sources.total.load_count + rendering->file_count, read_input,
-                         rendering, job->caller.error));
-    cgh_charge(&job->meter, CGH_STEP_READ);
-    return cgh_tell_progress(&job->caller, 0);
-}
 
 /* Those of the other ranks, or an earlier one that was killed. */
 static cgh_status join_other_runs(cgh_rendering *rendering) {
@@ -305,7 +201,7 @@ cgh_status cgh_rendering_run(cgh_rendering *rendering) {
     if (job->caller.options.dry_run)
         return cgh_job_publish(job, NULL, 0, NULL);
     CGH_TRY(cgh_job_claim(job, destination->path, &destination->layout));
-    CGH_TRY(read_inputs(rendering));
+    CGH_TRY(cgh_read_inputs(rendering));
     CGH_TRY(join_other_runs(rendering));
     CGH_TRY(cgh_destination_allocate(destination));
     CGH_TRY(compute(rendering));
@@ -343,17 +239,6 @@ void cgh_rendering_end(cgh_rendering *rendering) {
     cgh_job_end(&rendering->job);
 }
 
-static void hint_at_frames(const cgh_rendering *rendering, cgh_error *error) {
-    for (int i = 0; i < rendering->file_count && rendering->files[i]; i++) {
-        const char *path = rendering->files[i]->path;
-        if (strchr(path, '%') && !os_exists(path) && strstr(error->message, path)) {
-            cgh_append_message(error, "; %%04d needs %s",
-                               CGH_NAME(&rendering->job.caller, "frame_count"));
-            return;
-        }
-    }
-}
-
 static cgh_status render(const cgh_scene *scene, cgh_target target, const cgh_options *options,
                          cgh_error *error) {
     if (!scene)
@@ -364,7 +249,7 @@ static cgh_status render(const cgh_scene *scene, cgh_target target, const cgh_op
     if (status == CGH_OK)
         status = cgh_rendering_run(&rendering);
     else
-        hint_at_frames(&rendering, &cause);
+        cgh_hint_at_frames(&rendering, &cause);
     cgh_rendering_end(&rendering);
     hifft_ranks *ranks = rendering.job.caller.options.ranks;
     if (ranks)
