@@ -79,24 +79,26 @@ def rgbd_frames(on_gpu: bool, threads: int = 1) -> str:
     return f"{taken:.2f} ms, {1e3 / taken:.0f} frames a second"
 
 
-def gradients() -> str:
+def gradients(count: int = 1, on_one_thread: bool = False) -> str:
+    """By default PyTorch hands each backward pass to another thread, which has to wake."""
     (width, height), pitch, wavelength, distance = video.SIZE, 8e-6, 520e-9, 0.05
     fy, fx = (torch.fft.fftfreq(2 * n, pitch, dtype=torch.float64) for n in (height, width))
     fz = (wavelength**-2 - fx**2 - fy[:, None] ** 2).sqrt()
     kernel = torch.exp(2j * torch.pi * distance * fz).to("cuda", torch.complex64)
-    field = torch.randn(height, width, dtype=torch.complex64, device="cuda", requires_grad=True)
+    field = torch.randn(count, height, width, dtype=torch.complex64, device="cuda").requires_grad_()
     pull = torch.randn_like(field)
 
     def ours() -> torch.Tensor:
         return cghgen.propagate(field, distance, pitch=pitch, wavelength=wavelength, padding="full")
 
     def theirs() -> torch.Tensor:
-        return torch.fft.ifft2(torch.fft.fft2(field, kernel.shape) * kernel)[:height, :width]
+        return torch.fft.ifft2(torch.fft.fft2(field, kernel.shape) * kernel)[:, :height, :width]
 
     def gradient(carry: Callable[[], torch.Tensor]) -> torch.Tensor:
         return torch.autograd.grad(carry(), field, pull)[0]
 
-    own, peer = (milliseconds(partial(gradient, carry), 10) for carry in (ours, theirs))
+    with torch.autograd.set_multithreading_enabled(not on_one_thread):
+        own, peer = (milliseconds(partial(gradient, carry), 10) for carry in (ours, theirs))
     miss = (gradient(ours) - gradient(theirs)).norm() / gradient(theirs).norm()
     return f"{own:.3f} ms; torch.fft {peer:.3f} ms ({peer / own:.2f}); they differ by {miss:.0e}"
 
@@ -111,6 +113,8 @@ def main() -> None:
         ("The same from two threads", partial(rgbd_frames, on_gpu=True, threads=2)),
         ("RGB-D, NumPy arrays", partial(rgbd_frames, on_gpu=False)),
         ("Propagation and its gradient", gradients),
+        ("The same on one thread", partial(gradients, on_one_thread=True)),
+        ("The same for 8 fields at once", partial(gradients, 8)),
     ):
         print(f"| {name} | {measure()} |", flush=True)
 
