@@ -71,7 +71,7 @@ static void an_obj_brings_its_materials_and_textures(void **state) {
     assert_int_equal(try_render("art/old skin.png", &error), CGH_INVALID);
     assert_contains(error.message, "one of the job's inputs");
 
-    assert_int_equal(truncate("art/old skin.png", 60), 0);
+    expect_exit(0, "truncate -s 60 'art/old skin.png'");
     assert_contains(refusal_of("art/square.obj"), "art/old skin.png: a damaged or truncated PNG");
     remove("art/old skin.png");
     assert_contains(refusal_of("art/square.obj"), "old skin.png is missing");

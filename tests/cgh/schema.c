@@ -7,7 +7,8 @@ static const char *document(const char *name) {
 }
 
 static void the_committed_schema_is_what_the_tables_give(void **state) {
-    if (strcmp(expect_exit(0, "scene-schema | tr -d '\\r'").output, document("scene.schema.json")) != 0)
+    if (strcmp(expect_exit(0, "scene-schema | tr -d '\\r'").output,
+               document("scene.schema.json")) != 0)
         fail_msg("the schema is stale; run build/bin/scene-schema > docs/scene.schema.json");
 }
 

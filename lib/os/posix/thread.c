@@ -6,8 +6,7 @@
 /* The initialisers of these types are all zeros in Linux's C libraries. */
 #define HOLDS(ours, theirs) (sizeof(ours) >= sizeof(theirs) && _Alignof(ours) >= _Alignof(theirs))
 _Static_assert(HOLDS(os_mutex, pthread_mutex_t) && HOLDS(os_condition, pthread_cond_t) &&
-                   HOLDS(os_once, pthread_once_t) && HOLDS(uint64_t, pthread_t) &&
-                   HOLDS(os_processors, cpu_set_t),
+                   HOLDS(uint64_t, pthread_t) && HOLDS(os_processors, cpu_set_t),
                "the types in thread.h must have room for the system's");
 
 static void *run_thread(void *own) {
@@ -47,10 +46,6 @@ void os_wake_one(os_condition *condition) {
 
 void os_wake_all(os_condition *condition) {
     pthread_cond_broadcast((pthread_cond_t *)condition);
-}
-
-void os_run_once(os_once *once, void (*run)(void)) {
-    pthread_once((pthread_once_t *)once, run);
 }
 
 void os_around_fork(void (*before)(void), void (*after)(void)) {

@@ -4,7 +4,7 @@
 
 #include "native.h"
 
-/* Windows' locks, conditions and once-only marks are each a pointer, and start as zero. */
+/* Windows' locks and conditions are each a pointer, and start as zero. */
 
 static unsigned WINAPI run_thread(void *own) {
     const os_thread *thread = own;
@@ -47,14 +47,6 @@ void os_wake_one(os_condition *condition) {
 
 void os_wake_all(os_condition *condition) {
     WakeAllConditionVariable((CONDITION_VARIABLE *)condition);
-}
-
-void os_run_once(os_once *once, void (*run)(void)) {
-    BOOL is_ours;
-    if (InitOnceBeginInitialize((INIT_ONCE *)once, 0, &is_ours, NULL) && is_ours) {
-        run();
-        InitOnceComplete((INIT_ONCE *)once, 0, NULL);
-    }
 }
 
 /* No process forks here. */

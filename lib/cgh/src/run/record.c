@@ -48,7 +48,8 @@ cgh_status cgh_record_load(const char *path, cgh_record **record, cgh_error *err
     os_file file;
     const int problem = os_open(path, OS_READ, &file);
     if (problem)
-        return problem == ENOENT || problem == ENOTDIR || problem == ENAMETOOLONG || problem == EINVAL
+        return problem == ENOENT || problem == ENOTDIR || problem == ENAMETOOLONG ||
+                       problem == EINVAL
                    ? CGH_OK
                    : cgh_fail(error, CGH_FAILED, "%s: %s", path, strerror(problem));
     const cgh_status status = read_record(file, record, error);

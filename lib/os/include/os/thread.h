@@ -25,17 +25,12 @@ typedef struct os_condition {
     uint64_t system[6];
 } os_condition;
 
-typedef struct os_once {
-    uint64_t system;
-} os_once;
-
 void os_lock(os_mutex *mutex);
 void os_unlock(os_mutex *mutex);
 /* It can return with no wake, so call it in a loop. */
 void os_wait(os_condition *condition, os_mutex *mutex);
 void os_wake_one(os_condition *condition);
 void os_wake_all(os_condition *condition);
-void os_run_once(os_once *once, void (*run)(void));
 
 /* From now on, `before` runs ahead of each fork, and `after` follows it in both processes. */
 void os_around_fork(void (*before)(void), void (*after)(void));
