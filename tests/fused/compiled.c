@@ -37,7 +37,11 @@ static void padded_lengths_have_tiles_that_fit(void **state) {
 }
 
 #ifdef CGH_WITH_CUDA
+#include <signal.h>
+#include <stdatomic.h>
+
 #include "cuda/compiler.h"
+#include "os/thread.h"
 
 static void list_kernels(const char *size, const char *keys) {
     write_noise("image.npy", 8, 8, 0, 1);
@@ -130,7 +134,38 @@ static void a_damaged_or_missing_cache_costs_only_time(void **state) {
     assert_memory_equal(find(&broken, source).bytes, first.bytes, first.size);
 }
 
-RUN_SUITE(TEST(padded_lengths_have_tiles_that_fit), TEST(kernels_compile_and_use_no_doubles),
+static atomic_int interruptions;
+static atomic_bool has_compiled;
+
+static void count_interruption(int number, siginfo_t *facts, void *context) {
+    interruptions++;
+}
+
+static void keep_interrupting(void *context) {
+    do
+        raise(SIGINT);
+    while (!has_compiled);
+}
+
+/* This has to be the first compilation of the process. */
+static void ctrl_c_stays_the_hosts_during_a_compilation(void **state) {
+    hifft_compiler compiler;
+    if (!hifft_compiler_open(&compiler, 75, NULL))
+        skip();
+    struct sigaction own = {.sa_sigaction = count_interruption, .sa_flags = SA_SIGINFO}, before;
+    sigaction(SIGINT, &own, &before);
+    os_thread thread;
+    assert_int_equal(os_thread_start(&thread, keep_interrupting, NULL), 0);
+    find(&compiler, "__global__ void interrupted(float *x) { *x = 2; }");
+    has_compiled = true;
+    os_thread_join(&thread);
+    sigaction(SIGINT, &before, &own);
+    assert_true(interruptions > 0);
+    assert_int_equal(own.sa_flags & (SA_SIGINFO | SA_RESTART), SA_SIGINFO);
+}
+
+RUN_SUITE(TEST(ctrl_c_stays_the_hosts_during_a_compilation),
+          TEST(padded_lengths_have_tiles_that_fit), TEST(kernels_compile_and_use_no_doubles),
           TEST(a_damaged_or_missing_cache_costs_only_time))
 #else
 RUN_SUITE(TEST(padded_lengths_have_tiles_that_fit))

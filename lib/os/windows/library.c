@@ -48,3 +48,8 @@ bool os_library_find(os_library *library, const char *name, void *slot) {
         memcpy(slot, &address, sizeof address);
     return address;
 }
+
+/* Only the GPU code needs it. */
+void os_library_keep_off_signals(os_library *library) {
+    (void)library;
+}

@@ -52,6 +52,8 @@ bool hifft_compiler_open(hifft_compiler *compiler, int architecture, const char 
     for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++)
         if (!library || !os_library_find(library, symbols[i].name, symbols[i].slot))
             return false;
+    /* As it starts, NVRTC would take over Ctrl-C, and end the whole process on one. */
+    os_library_keep_off_signals(library);
     return get_version(&compiler->version[0], &compiler->version[1]) == NVRTC_SUCCESS &&
            knows(library, architecture);
 }

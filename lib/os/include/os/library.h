@@ -13,5 +13,7 @@ const char *os_library_error(void);
 /* Sets the pointer at `slot`, to data or to a function, or returns false. A NULL library means the
  * program and then every global library. */
 bool os_library_find(os_library *library, const char *name, void *slot);
+/* From now on, the library's calls of signal() do nothing. */
+void os_library_keep_off_signals(os_library *library);
 
 #endif
