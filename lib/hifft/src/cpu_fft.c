@@ -13,7 +13,13 @@
 
 /* FFTW is faster out of place while both lines fit in the cache, and in place beyond. */
 enum { LONGEST_OUT_OF_PLACE_BYTES = 256 << 10 };
-static const double MOST_PLANNING_SECONDS = 3;
+static const double MOST_PLANNING_SECONDS = 5;
+/* A patient search also tries a line's first stage as one loop, which makes most lengths a quarter
+ * quicker. The other flags leave out the rest of that search, which takes long and gains nothing.
+ */
+static const unsigned TIMED_SEARCH = FFTW_PATIENT | FFTW_BELIEVE_PCOST | FFTW_NO_DFT_R2HC |
+                                     FFTW_NO_BUFFERING | FFTW_NO_INDIRECT_OP | FFTW_NO_RANK_SPLITS |
+                                     FFTW_NO_VRANK_SPLITS | FFTW_NO_FIXED_RADIX_LARGE_N;
 
 /* Only FFTW's execution is thread-safe, and its planner is shared by all engines. */
 static os_mutex planner_lock;
@@ -79,9 +85,9 @@ static void *plan_with_wisdom(const hifft_cpu_fft *fft, char *lines, int64_t str
     load_wisdom(is_double, path);
     void (*const set_time_limit)(double) = is_double ? fftw_set_timelimit : fftwf_set_timelimit;
     set_time_limit(MOST_PLANNING_SECONDS);
-    void *plan = plan_line(fft, lines, stride, FFTW_MEASURE | FFTW_WISDOM_ONLY);
+    void *plan = plan_line(fft, lines, stride, TIMED_SEARCH | FFTW_WISDOM_ONLY);
     if (!plan) {
-        plan = plan_line(fft, lines, stride, FFTW_MEASURE);
+        plan = plan_line(fft, lines, stride, TIMED_SEARCH);
         save_wisdom(is_double, path);
     }
     set_time_limit(FFTW_NO_TIMELIMIT);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-/* FFTW takes about a second to time its plans, which jobs of this many values soon repay. */
+/* FFTW takes a few seconds to time its plans, once, which jobs of this many values soon repay. */
 static const double VALUES_WORTH_MEASURING = 2e8;
 
 static cgh_engine_key engine_key(const cgh_caller *caller, const cgh_problem *problem,
