@@ -4,8 +4,8 @@ target_include_directories(os PUBLIC include)
 if(WIN32)
     target_sources(os PRIVATE windows/clock.c windows/err.c windows/file.c windows/library.c
                               windows/memory.c windows/native.c windows/path.c windows/program.c
-                              windows/text.c windows/thread.c)
-    target_link_libraries(os PRIVATE ntdll)
+                              windows/semaphore.c windows/text.c windows/thread.c)
+    target_link_libraries(os PRIVATE ntdll synchronization)
 else()
     target_sources(os PRIVATE posix/file.c posix/library.c posix/memory.c posix/memory_limits.c
                               posix/path.c posix/program.c posix/text.c posix/thread.c)
