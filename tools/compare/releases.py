@@ -211,6 +211,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--old", type=Path, required=True, help="the folder of a build's programs")
     parser.add_argument("--new", type=Path, required=True, help="that of the build to check")
+    parser.add_argument("--examples", type=Path, default=EXAMPLES, help="scenes that both can read")
     parser.add_argument("--scenes", type=int, default=300, help="how many random ones (300)")
     parser.add_argument("--device", default="cpu", help="for both builds (cpu)")
     parser.add_argument("--jobs", type=int, default=1, help="scenes at a time (1)")
@@ -227,7 +228,7 @@ def main() -> int:
     )
     makers: dict[str, Callable[[Path], Case]] = {
         path.stem: partial(example, path, longest_side=options.longest_side)
-        for path in sorted(EXAMPLES.glob("*.json"))
+        for path in sorted(options.examples.glob("*.json"))
     }
     makers |= {f"random-{index}": partial(random_case, index) for index in range(options.scenes)}
     # /tmp is often in memory, where a field cannot go to files.
