@@ -56,7 +56,7 @@ static const char description[] =
     "A scene is JSON. Image paths are relative to it:\n\n"
     "  {\"size\": [1920, 1080], \"pitch\": \"8um\", \"wavelength\": \"532nm\",\n"
     "   \"off_axis\": {\"angle\": [0, 1]},\n"
-    "   \"layers\": [{\"image\": \"near.png\", \"distance\": \"100mm\"},\n"
+    "   \"layers\": [{\"image\": \"near.png\", \"distance\": \"100mm\", \"width\": \"4mm\"},\n"
     "              {\"image\": \"far.png\", \"distance\": \"150mm\", \"width\": \"4mm\"}]}\n\n"
     "A positive distance is behind the hologram; a negative one is a real image in front. "
     "docs/scenes.md lists every key.\n\n"

@@ -5,7 +5,7 @@
 enum { SIDE = 256, FRAMES = 3 };
 
 static const char SCENE[] = "{\"size\": 256, \"pitch\": \"8um\", \"wavelength\": \"532nm\","
-                            " \"layers\": {\"image\": \"live\", \"distance\": \"-20mm\"}}";
+                            " \"layers\": {\"image\": \"live\", \"distance\": \"-100mm\"}}";
 
 /* Returning nonzero would cancel the frame. */
 static int on_progress(void *context, double fraction) {

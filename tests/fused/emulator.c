@@ -22,14 +22,14 @@ void stop_emulating(void) {
 
 emulator *start_emulating(hifft_limits limits) {
     stop_emulating();
-    if (system("c++ --version >/dev/null") != 0)
+    if (system("${CXX:-c++} --version >/dev/null") != 0)
         skip();
     state = (emulator){{limits, HIFFT_ON_HOST, .kernels = NULL}, .work_lines = 64};
     is_emulating = true;
     return &state;
 }
 
-#define COMPILER "c++ -std=c++17 -w -fPIC -fvisibility=hidden -ffp-contract=off "
+#define COMPILER "${CXX:-c++} -std=c++17 -w -fPIC -fvisibility=hidden -ffp-contract=off "
 
 /* The headers come from the source tree, which is where the library's copies came from. The first
  * takes longer than a kernel, so it is compiled once. */

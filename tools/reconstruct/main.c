@@ -81,7 +81,7 @@ static const char description[] =
     "Refocuses a hologram, so that the layer at a distance comes back sharp.\v"
     "  cgh-reconstruct holo.tif -o view.png     view-0001.png, ...: each layer\n"
     "  cgh-reconstruct holo.tif -z 10mm:15mm:11 -o stack.npy\n"
-    "  cgh-reconstruct plate.tif --eye -30mm,0,300mm --eye 30mm,0,300mm -o eye.png\n\n"
+    "  cgh-reconstruct plate.tif --eye -5mm,0,300mm --eye 5mm,0,300mm -o eye.png\n\n"
     "Exit status: 0 done; 1 failed, or does not fit the machine; 2 bad usage or input file.";
 
 static double flag_length(const struct argp_state *state, const char *flag, const char *text) {

@@ -10,7 +10,7 @@ cgh_status cgh_choose_plan(const cgh_problem *problem, const cgh_machine *machin
                            cgh_error *error);
 
 /* Works out what follows from a plan's device, choice and blocks. False if the choice cannot divide
- * the work, or without memory. */
+ * the work, or without memory. The tests force plans with it. */
 bool cgh_complete_plan(const cgh_problem *problem, const cgh_machine *machine, cgh_plan *plan);
 
 /* Whether `repeats` runs of a plan for the CPU end before a GPU would have started. */
