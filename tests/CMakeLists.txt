@@ -39,7 +39,8 @@ endforeach()
 target_link_libraries(test-cgh PRIVATE fuzz_targets)
 target_compile_definitions(test-programs PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}"
                            CMAKE_COMMAND="${CMAKE_COMMAND}" CPACK_COMMAND="${CMAKE_CPACK_COMMAND}")
-foreach(function malloc calloc realloc strdup strndup vasprintf fdopen mmap)
+foreach(function malloc calloc realloc strdup strndup vasprintf fdopen mmap fftw_kernel_malloc
+        fftwf_kernel_malloc)
     target_link_options(test-allocations PRIVATE LINKER:--wrap=${function})
 endforeach()
 target_link_options(test-mocked PRIVATE LINKER:--wrap=rename)
@@ -51,6 +52,11 @@ target_compile_options(test-guest PRIVATE -Wno-unused-parameter)
 target_compile_definitions(test-guest PRIVATE $<$<BOOL:${CGH_PRIVATE_FFTW}>:CGH_PRIVATE_FFTW>)
 target_link_libraries(test-guest PRIVATE cgh_shared hifft_shared os PkgConfig::CMOCKA PkgConfig::FFTW
                       PkgConfig::JANSSON PkgConfig::PNG PkgConfig::TIFF Threads::Threads m)
+
+set(suite_seconds 900)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+    set(suite_seconds 3600)
+endif()
 
 # A suite joins the program named after its folder, or the one that IN names. It runs once for each
 # variant, which check.h explains. One that cannot run is "Skipped".
@@ -69,7 +75,7 @@ function(add_suite source)
         add_test(NAME ${name}.${variant} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                  COMMAND ${launcher} ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:test-${suite_IN}>
                          ${name} ${variant})
-        set_tests_properties(${name}.${variant} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+        set_tests_properties(${name}.${variant} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT ${suite_seconds})
         if(suite_LABEL)
             set_tests_properties(${name}.${variant} PROPERTIES LABELS ${suite_LABEL} RUN_SERIAL ON)
         endif()

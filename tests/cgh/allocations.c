@@ -33,6 +33,14 @@ WRAP(void *, mmap, MAP_FAILED,
      (at, size, access, flags, file, offset))
 WRAP(int, vasprintf, -1, (char **text, const char *pattern, va_list arguments),
      (text, pattern, arguments))
+/* FFTW aborts if it gets no memory, and on Arm it would ask malloc. */
+#define SPARE(name)                                \
+    void *__wrap_##name(size_t size);              \
+    void *__wrap_##name(size_t size) {             \
+        return aligned_alloc(64, (size | 63) + 1); \
+    }
+SPARE(fftw_kernel_malloc)
+SPARE(fftwf_kernel_malloc)
 // NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)
 
 typedef cgh_status job_fn(const cgh_options *options, cgh_error *error);

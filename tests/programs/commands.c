@@ -74,8 +74,8 @@ static void a_gpu_that_is_asked_for_and_missing_is_an_error(void **state) {
 }
 
 static void the_programs_start_without_cuda_libraries(void **state) {
-    if (ON_WINDOWS)
-        skip(); /* it is built without them */
+    if (run("command -v cgh-gen | grep /emulated/").status == 0)
+        skip(); /* ldd knows only this machine's programs */
     const outcome result = expect_exit(
         0, "for p in cgh-gen cgh-reconstruct hifft-bench; do ldd \"$(command -v $p)\"; done");
     assert_contains(result.output, "libfftw3");
