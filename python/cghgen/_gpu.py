@@ -104,7 +104,9 @@ def current_stream(module: object, library: Library, like: object) -> int:
 def describe(name: str, array: Any) -> CArray:
     """The C library's view of the array, in the order of the stream that is current now."""
     known = library_of(array)
-    capsule = known[1].export(known[0], array) if known else array.__dlpack__(stream=_DEFAULT_STREAM)
+    capsule = (
+        known[1].export(known[0], array) if known else array.__dlpack__(stream=_DEFAULT_STREAM)
+    )
     tensor = _open_capsule(capsule, b"dltensor").contents
     axes, size = tensor.axes, tensor.bits // 8
     if axes > MOST_AXES:

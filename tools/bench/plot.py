@@ -42,7 +42,7 @@ def main(picture: str, paths: list[str]) -> None:
     by_layers.set(xlabel="layers", ylabel="seconds", xlim=(0, None), ylim=(0, None))
     for axes in (by_size, by_layers):
         axes.grid(alpha=0.3)
-        axes.legend(fontsize="small")
+        axes.legend(fontsize="small", loc="lower right")
     figure.savefig(picture, dpi=100)
 
 

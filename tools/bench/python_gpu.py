@@ -42,7 +42,7 @@ def moving_spots(spots: Any, together: bool) -> str:  # noqa: ANN401
     step = SHIFT * np.stack([np.cos(angles), np.sin(angles), 0 * angles], 1)
     optimizer = cghgen.Optimizer(scene(spots), device="gpu")
     optimizer.run()
-    moves = []
+    moves: list[tuple[Any, Any]] = []
 
     def move() -> None:
         places = spots + step * (1, 2, 1, 0)[len(moves) % 4]

@@ -42,7 +42,9 @@ def scaled(length: str | float, factor: float) -> str:
 
 def example(path: Path, folder: Path, longest_side: int) -> Case:
     """A larger example is shrunk, with its layers, to `longest_side`."""
-    shutil.copytree(path.parent, folder, ignore=shutil.ignore_patterns("*.json"), dirs_exist_ok=True)
+    shutil.copytree(
+        path.parent, folder, ignore=shutil.ignore_patterns("*.json"), dirs_exist_ok=True
+    )
     scene = json.loads(path.read_text())
     factor = longest_side / int(np.max(scene["size"]))
     if factor >= 1:

@@ -72,7 +72,8 @@ def views_of(recipe: Json, dice: random.Random) -> list[tuple[str, str, list[str
     ]
     widest = math.asin(min(np.min(recipe["wavelength"]) / (2 * max(recipe["pitch"])), 1))
     angles = ",".join(str(math.degrees(widest) * dice.uniform(-0.4, 0.4)) for _ in "xy")
-    either = dice.choice([one, several]) + dice.choice([[], ["--field"]])
+    field = [] if recipe.get("subframes", 1) > 1 else ["--field"]  # they add only as intensities
+    either = dice.choice([one, several]) + dice.choice([[], field])
     others = [
         ("one distance", "view.tif", one),
         ("several distances", dice.choice(["view.npy", "view.tif"]), several),
@@ -85,7 +86,7 @@ def views_of(recipe: Json, dice: random.Random) -> list[tuple[str, str, list[str
             [*dice.choice([one, several]), "--max-size", dice.choice(["50", "2048"])],
         ),
     ]
-    return [("--field", "view.npy", [*one, "--field"]), *dice.sample(others, 2)]
+    return [("--field", "view.npy", [*one, *field]), *dice.sample(others, 2)]
 
 
 @dataclass

@@ -34,6 +34,7 @@ static uintptr_t dynamic_entry(const struct link_map *map, int tag) {
     return 0;
 }
 
+// NOLINTBEGIN(performance-no-int-to-ptr): ELF gives addresses as numbers
 /* A library calls the C library through a table of addresses, and this replaces one of them. */
 void os_library_keep_off_signals(os_library *library) {
     struct link_map *map;
@@ -51,3 +52,4 @@ void os_library_keep_off_signals(os_library *library) {
             *(_Atomic uintptr_t *)slot = (uintptr_t)leave_signal;
     }
 }
+// NOLINTEND(performance-no-int-to-ptr)

@@ -42,6 +42,7 @@ int setenv(const char *name, const char *value, int replaces) {
 }
 
 /* The pattern ends at a slash too. */
+// NOLINTNEXTLINE(misc-no-recursion): as deep as a name is long
 static bool matches(const char *pattern, const char *name) {
     if (*pattern == '*')
         return matches(pattern + 1, name) || (*name && matches(pattern, name + 1));

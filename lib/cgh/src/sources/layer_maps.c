@@ -73,7 +73,7 @@ static cgh_status look_up_row(const map_filling *filling, int64_t row, void *buf
     const void *codes = cgh_raster_row(filling->raster, row, buffer);
     for (int32_t i = 0; i < across.count; i++) {
         const int plane = planes[cgh_code_at(is_wide, codes, across.pixel[i])];
-        cgh_set_real(real, reals, i, (float)plane);
+        cgh_set_real(real, reals, i, plane);
         seen[plane] = true;
     }
     return cgh_store_check(&filling->raster->pixels, error);

@@ -22,6 +22,7 @@ static void weigh_row(const cgh_layer_args *args, weighing *restrict run, int32_
     }
     for (int32_t shift = 0; shift <= 2 * step; shift += step) {
         for (int32_t i = 0; i < run->count; i++) {
+            // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it takes `step` for negative
             const real weight = trust(planes[i + shift], run->own_planes[i], reach);
             run->sums[i] += weight * amplitudes[i + shift];
             run->weights[i] += weight;
