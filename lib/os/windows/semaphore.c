@@ -1,6 +1,5 @@
 /* OpenMP's threads wait on semaphores between passes. MinGW's go to the kernel each time, which
  * takes longer than a short pass, so these stand in for them. */
-#include <immintrin.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 
@@ -31,11 +30,12 @@ int sem_trywait(sem_t *semaphore) {
     return -1;
 }
 
+/* It yields while it spins, since the thread that it waits for may need this processor. */
 int sem_wait(sem_t *semaphore) {
-    enum { MOST_SPINS = 20000 }; /* about a millisecond */
+    enum { MOST_SPINS = 1000 }; /* about a millisecond */
     for (int spins = 0; !take((atomic_uint *)semaphore); spins++)
         if (spins < MOST_SPINS)
-            _mm_pause();
+            SwitchToThread();
         else
             WaitOnAddress(semaphore, &(unsigned){0}, sizeof(unsigned), INFINITE);
     return 0;
