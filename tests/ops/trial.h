@@ -7,6 +7,7 @@
 #include "ops/eye_ops.h"
 #include "ops/far_ops.h"
 #include "ops/fit_ops.h"
+#include "ops/image_ops.h"
 #include "ops/search_ops.h"
 
 enum { GUARD_VALUES = 4 }; /* before and after each line; there is also a guard line at each end */
@@ -47,6 +48,8 @@ typedef struct trial {
         cgh_converge_args converge;
         cgh_pupil_args pupil;
         cgh_weigh_args weigh;
+        cgh_develop_args develop;
+        cgh_depth_args depth;
     } args;
     char *lines[2]; /* by buffer, with their guards */
     struct {

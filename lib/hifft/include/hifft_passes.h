@@ -50,6 +50,10 @@ typedef struct hifft_gpu_rows {
     void *stream;
 } hifft_gpu_rows;
 
+/* Waits for the work on `stream`, so that ops can read that memory where it lies. */
+hifft_status hifft_await_array(hifft_engine *engine, const void *memory, void *stream,
+                               hifft_error *error);
+
 /* Copies to or from the GPU after the work on `stream`, and waits for that. It needs no engine. */
 hifft_status hifft_copy_across(void *to, const void *from, int64_t bytes, void *stream,
                                hifft_error *error);

@@ -51,6 +51,11 @@ hifft_status hifft_copy_across(void *to, const void *from, int64_t bytes, void *
     return no_cuda(error);
 }
 
+hifft_status hifft_await_array(hifft_engine *engine, const void *memory, void *stream,
+                               hifft_error *error) {
+    return no_cuda(error);
+}
+
 hifft_status hifft_gpu_adopt(hifft_gpu *gpu, const void *memory, bool *is_on_gpu,
                              hifft_error *error) {
     return no_cuda(error);

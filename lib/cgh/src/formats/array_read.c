@@ -6,23 +6,23 @@
 #include "axes.h"
 #include "readers.h"
 
-/* In bytes. */
-typedef struct page_layout {
-    char *start;
-    int64_t row, column, channel;
-} page_layout;
-
-static bool is_usable_in_place(const cgh_reading *reading, cgh_number_type type, page_layout page) {
-    const cgh_raster *raster = reading->raster;
-    const int64_t channels = cgh_raster_channels(raster), row_bytes = cgh_raster_row_bytes(raster);
+static bool are_samples(cgh_number_type type, cgh_lent_pixels page) {
     /* Pillow's true is 255. */
     return cgh_is_own_sample(type) && type.kind != 'b' &&
-           (channels == 1 || page.channel == type.bytes) && page.column == channels * type.bytes &&
-           (reading->use == CGH_FOR_POINTS ? page.row == row_bytes : page.row >= row_bytes) &&
-           cgh_is_aligned(type, (uintptr_t)page.start | (uintptr_t)page.row);
+           cgh_is_aligned(type, (uintptr_t)page.start | (uintptr_t)page.row |
+                                    (uintptr_t)page.column | (uintptr_t)page.channel);
 }
 
-static cgh_status convert(cgh_reading *reading, cgh_number_type type, page_layout page) {
+static bool is_usable_in_place(const cgh_reading *reading, cgh_number_type type,
+                               cgh_lent_pixels page) {
+    const cgh_raster *raster = reading->raster;
+    const int64_t channels = cgh_raster_channels(raster), row_bytes = cgh_raster_row_bytes(raster);
+    return are_samples(type, page) && (channels == 1 || page.channel == type.bytes) &&
+           page.column == channels * type.bytes &&
+           (reading->use == CGH_FOR_POINTS ? page.row == row_bytes : page.row >= row_bytes);
+}
+
+static cgh_status convert(cgh_reading *reading, cgh_number_type type, cgh_lent_pixels page) {
     const cgh_raster *raster = reading->raster;
     const int64_t channels = cgh_raster_channels(raster), bytes = cgh_sample_bytes(raster->sample);
     CGH_TRY(cgh_reading_make_room(reading));
@@ -47,14 +47,19 @@ static cgh_status read_page(const cgh_array *array, bool wants_pixels, bool is_l
                          &axes))
         return cgh_refuse_shape(cgh_shape_text(array).message, reading->error);
     CGH_TRY(cgh_reading_check_size(reading));
-    const page_layout page = {cgh_array_item(array, axes.page_axes, raster->page),
-                              array->strides[axes.of_rows], array->strides[axes.of_rows + 1],
-                              axes.of_channels < 0 ? 0 : array->strides[axes.of_channels]};
+    const cgh_lent_pixels page = {cgh_array_item(array, axes.page_axes, raster->page),
+                                  array->strides[axes.of_rows],
+                                  array->strides[axes.of_rows + 1],
+                                  axes.of_channels < 0 ? 0 : array->strides[axes.of_channels],
+                                  array->on_gpu,
+                                  array->stream};
+    if (is_lasting && are_samples(type, page))
+        raster->lent = page;
     raster->is_bound = is_lasting && is_usable_in_place(reading, type, page);
     if (!wants_pixels)
         return CGH_OK;
     if (raster->is_bound) {
-        raster->pixels.memory = page.start;
+        raster->pixels.memory = (char *)page.start;
         raster->stride = page.row;
         return CGH_OK;
     }

@@ -154,6 +154,9 @@ static cgh_status take_bound(const cgh_image *image, const cgh_reading *reading)
             (size_t)(raster->bits / (cgh_sample_is_complex(image->sample) ? 16 : 8)))
         return cgh_fail(reading->error, CGH_INVALID,
                         "expected aligned samples, and `row_bytes` of 0 or at least a row's");
+    const int64_t bytes = cgh_sample_bytes(image->sample);
+    raster->lent =
+        (cgh_lent_pixels){image->pixels, raster->stride, image->channels * bytes, .channel = bytes};
     return CGH_OK;
 }
 

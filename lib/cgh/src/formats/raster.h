@@ -8,6 +8,14 @@
 
 #define CGH_PNG_RECIPE_KEY "cgh-recipe"
 
+/* Samples in the caller's memory. The steps are in bytes. */
+typedef struct cgh_lent_pixels {
+    const char *start;
+    int64_t row, column, channel;
+    bool on_gpu;
+    void *stream;
+} cgh_lent_pixels;
+
 typedef struct cgh_raster {
     int64_t width, height;
     int colours; /* 1 or 3 */
@@ -28,6 +36,7 @@ typedef struct cgh_raster {
     int64_t plain_offset;  /* where rows that need no decoding lie in the file; otherwise 0 */
     bool is_cut_short;     /* the header is whole, and the end of the file is plainly missing */
     bool is_bound;         /* the pixels are the caller's */
+    cgh_lent_pixels lent;  /* all zeros unless the caller has them as aligned samples */
     char *text;            /* from the place where we keep a recipe; may be NULL */
     cgh_store pixels;      /* interleaved, in this machine's byte order */
     int64_t stride;        /* of their rows; less than a row's bytes if they are packed as bits */

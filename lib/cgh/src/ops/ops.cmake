@@ -33,7 +33,7 @@ endif()
 # The library carries the text of the plain forms and of all that they include, for NVRTC.
 file(GLOB shared CONFIGURE_DEPENDS RELATIVE ${root} ${root}/ops/*.h ${root}/ops/*/*.h)
 list(FILTER shared EXCLUDE REGEX "^ops/(drivers/|table.h)")
-set(embedded cgh.h=${root}/../include/cgh.h)
+set(embedded cgh.h=${root}/../include/cgh.h base/colour.h=${root}/base/colour.h)
 foreach(header ${shared})
     list(APPEND embedded ${header}=${root}/${header})
 endforeach()

@@ -2,6 +2,7 @@
 #include "ops/eye_ops.h"
 #include "ops/far_ops.h"
 #include "ops/fit_ops.h"
+#include "ops/image_ops.h"
 #include "ops/search_ops.h"
 
 extern const hifft_source_file cgh_device_headers[]; /* written by embed.cmake */

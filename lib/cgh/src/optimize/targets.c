@@ -88,7 +88,9 @@ cgh_status cgh_targets_start(cgh_targets *targets, const cgh_runtime *runtime) {
     cgh_caller quiet = silenced(runtime->caller);
     cgh_runtime own = *runtime;
     own.caller = &quiet;
-    CGH_TRY(cgh_sources_allocate(&targets->sources, NULL, &(cgh_spares){0}, quiet.error));
+    cgh_spares none = {0};
+    const cgh_storage storage = {NULL, &none, runtime->is_gpu_alone};
+    CGH_TRY(cgh_sources_allocate(&targets->sources, &storage, quiet.error));
     for (int i = 0; i < targets->sources.total.load_count; i++)
         CGH_TRY(cgh_sources_load(&targets->sources, i, 1, quiet.error));
     return cgh_sources_start(&targets->sources, &own);

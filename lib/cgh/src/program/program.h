@@ -114,7 +114,8 @@ typedef struct cgh_pass {
 typedef struct cgh_runtime {
     cgh_caller *caller;
     hifft_engine *engine;
-    bool has_gpu;
+    bool has_gpu, is_gpu_alone;
+    int64_t gpu_block_bytes; /* as the plan has it */
     hifft_matrix *matrices[CGH_MOST_MATRICES];
 } cgh_runtime;
 

@@ -52,7 +52,8 @@ json_t *cgh_rendering_inputs(const cgh_rendering *rendering) {
 }
 
 static int64_t room_to_download(const cgh_file *file) {
-    return cgh_divide_up(cgh_bytes_on_gpu(&file->array), DOWNLOAD_ALIGNMENT) * DOWNLOAD_ALIGNMENT;
+    const int64_t bytes = file->stays_on_gpu ? 0 : cgh_bytes_on_gpu(&file->array);
+    return cgh_divide_up(bytes, DOWNLOAD_ALIGNMENT) * DOWNLOAD_ALIGNMENT;
 }
 
 cgh_status cgh_download_inputs(cgh_rendering *rendering) {
@@ -69,7 +70,7 @@ cgh_status cgh_download_inputs(cgh_rendering *rendering) {
     for (cgh_file **file = rendering->files; file < rendering->files + rendering->file_count;
          file++) {
         char *next = room + room_to_download(*file);
-        if ((*file)->array.on_gpu)
+        if (next > room)
             CGH_TRY(cgh_download_array(&(*file)->array, room, job->caller.error));
         room = next;
     }
@@ -96,8 +97,10 @@ static cgh_status read_input(void *context, int64_t index, cgh_error *error) {
 cgh_status cgh_read_inputs(cgh_rendering *rendering) {
     cgh_job *job = &rendering->job;
     cgh_spares spares = cgh_workspace_take_spares(job->resources.workspace);
-    const cgh_status status = cgh_sources_allocate(&rendering->sources, cgh_job_spill_folder(job),
-                                                   &spares, job->caller.error);
+    const cgh_storage storage = {cgh_job_spill_folder(job), &spares,
+                                 !cgh_plan_has_cpu_workers(&job->plan)};
+    const cgh_status status =
+        cgh_sources_allocate(&rendering->sources, &storage, job->caller.error);
     cgh_spares_free(&spares);
     CGH_TRY(status);
     CGH_TRY(cgh_for_each(job->plan.threads, job->plan.loaders,

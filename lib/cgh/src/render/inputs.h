@@ -7,7 +7,7 @@
 cgh_status cgh_list_inputs(cgh_rendering *rendering);
 /* The files that a model names are known only from its survey. */
 cgh_status cgh_list_model_parts(cgh_rendering *rendering);
-/* The host checks a scene's numbers and makes the ops' tables from them, wherever they lie. */
+/* Brings to the host the arrays that the survey has not left on the GPU. */
 cgh_status cgh_download_inputs(cgh_rendering *rendering);
 cgh_status cgh_read_inputs(cgh_rendering *rendering);
 /* Adds to the message, if it is of a missing file whose name is a pattern for frames. */

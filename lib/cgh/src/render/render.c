@@ -118,11 +118,11 @@ cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene,
         layers[i] = scene->layers[i];
     CGH_TRY(cgh_destination_choose(&rendering->destination, job, scene, target));
     CGH_TRY(cgh_list_inputs(rendering));
-    CGH_TRY(cgh_download_inputs(rendering));
     CGH_TRY(cgh_job_protect(job, target.path));
     cgh_problem *problem = &job->problem;
     CGH_TRY(
         cgh_sources_survey(&rendering->sources, &rendering->scene, &job->caller, &problem->needs));
+    CGH_TRY(cgh_download_inputs(rendering));
     CGH_TRY(cgh_list_model_parts(rendering));
     cgh_charge(&job->meter, CGH_STEP_READ);
     problem->needs.held_bytes += description_bytes(scene->description) + cgh_relief_bytes(scene);

@@ -76,7 +76,9 @@ cgh_status cgh_loan_take(cgh_loan *loan, cgh_caller *caller, const cgh_resources
                                                    &loan->slot, &cause),
                               &cause));
     cgh_runtime *runtime = &loan->runtime;
-    *runtime = (cgh_runtime){caller, loan->slot->engine, .has_gpu = plan->device != CGH_CPU};
+    *runtime = (cgh_runtime){caller, loan->slot->engine, .has_gpu = plan->device != CGH_CPU,
+                             .is_gpu_alone = !cgh_plan_has_cpu_workers(plan),
+                             .gpu_block_bytes = plan->gpu_block_bytes};
     loan->at_start = *hifft_engine_info(runtime->engine);
     for (int i = 0; i < CGH_MOST_MATRICES; i++) {
         runtime->matrices[i] = loan->slot->matrices[i];

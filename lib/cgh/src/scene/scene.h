@@ -5,6 +5,7 @@
 #include <hifft.h>
 #include <jansson.h>
 
+#include "base/colour.h"
 #include "formats/input.h"
 #include "formats/points.h"
 
@@ -31,7 +32,6 @@ typedef enum cgh_encoding {
 typedef enum cgh_sizing { CGH_CONTAIN, CGH_STRETCH, CGH_NATIVE } cgh_sizing;
 typedef enum cgh_resample { CGH_LINEAR, CGH_NEAREST } cgh_resample;
 typedef enum cgh_phase { CGH_RANDOM, CGH_ZERO, CGH_MATCHED } cgh_phase;
-typedef enum cgh_values { CGH_SRGB, CGH_INTENSITY, CGH_AMPLITUDE, CGH_BY_IMAGE } cgh_values;
 typedef enum cgh_depth_values { CGH_DEPTH, CGH_INVERTED, CGH_DISPARITY } cgh_depth_values;
 
 /* As scenes spell them, in the order of the enum and ending in NULL. */

@@ -2,9 +2,8 @@
 #ifndef CGH_EXTREMES_H
 #define CGH_EXTREMES_H
 
+#include "ops/image_ops.h"
 #include "scene/scene.h"
-
-enum { CGH_MOST_EXTREMES = 8 };
 
 /* Different values, from each end inwards. All zeros is an empty set. */
 typedef struct cgh_extremes {

@@ -49,9 +49,8 @@ static cgh_status survey(void *source, cgh_scene *scene, cgh_caller *caller, cgh
     return CGH_OK;
 }
 
-static cgh_status allocate(void *source, const char *scratch, cgh_spares *spares,
-                           cgh_error *error) {
-    (void)scratch, (void)spares;
+static cgh_status allocate(void *source, const cgh_storage *storage, cgh_error *error) {
+    (void)storage;
     cgh_far_picture *picture = source;
     return cgh_mirror_allocate(&picture->sheets,
                                picture->map.colours * cgh_light_sheet_bytes(&picture->map), error);

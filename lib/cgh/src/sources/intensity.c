@@ -5,15 +5,6 @@
 
 #include "light.h"
 
-/* With the largest gain, a field of such values still fits single precision. */
-static const double LARGEST_SAMPLE = 1e12;
-
-static double to_linear(cgh_values values, double value) {
-    return values == CGH_SRGB        ? cgh_srgb_to_linear(value)
-           : values == CGH_AMPLITUDE ? value * value
-                                     : value;
-}
-
 static double full_alpha(const cgh_raster *raster) {
     return cgh_sample_is_integer(raster->sample) ? ldexp(1, raster->bits) - 1
            : raster->has_no_white                ? raster->white
@@ -37,7 +28,7 @@ cgh_status cgh_decoder_begin(cgh_decoder *decoder, cgh_error *error) {
     if (!decoder->table)
         return cgh_out_of_memory(error);
     for (size_t sample = 0; sample < count; sample++)
-        decoder->table[sample] = to_linear(decoder->values, (double)sample / raster->white);
+        decoder->table[sample] = cgh_to_linear(decoder->values, (double)sample / raster->white);
     return CGH_OK;
 }
 
@@ -51,12 +42,12 @@ static cgh_status check_floats(const cgh_decoder *decoder, int64_t row, const vo
     const int64_t channels = cgh_raster_channels(raster), count = raster->width * channels;
     for (int64_t i = 0; i < count; i++) {
         const double value = value_at(raster->sample, samples, i);
-        if (!(value >= 0 && value <= LARGEST_SAMPLE * raster->white) &&
+        if (!(value >= 0 && value <= CGH_LARGEST_SAMPLE * raster->white) &&
             !(decoder->nan_is_clear && isnan(value)))
             return cgh_fail(error, CGH_INVALID,
                             "found %g at row %" PRId64 ", column %" PRId64
                             "; expected a number from 0 to %g",
-                            value, row, i / channels, LARGEST_SAMPLE * raster->white);
+                            value, row, i / channels, CGH_LARGEST_SAMPLE * raster->white);
     }
     return CGH_OK;
 }
@@ -79,8 +70,9 @@ __attribute__((always_inline)) static inline void decode_pixels(const cgh_decode
         double light[3];
         for (int colour = 0; colour < colours; colour++) {
             const double value = value_at(sample, samples, first + colour);
-            light[colour] = is_usual || decoder->table ? decoder->table[(int32_t)value]
-                                                       : to_linear(decoder->values, value / white);
+            light[colour] = is_usual || decoder->table
+                                ? decoder->table[(int32_t)value]
+                                : cgh_to_linear(decoder->values, value / white);
         }
         const double luminance = colours == 3 ? cgh_luminance(light) : light[0];
         const bool is_void = !is_usual && isnan(luminance + alpha);

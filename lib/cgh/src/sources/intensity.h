@@ -5,6 +5,9 @@
 #include "formats/raster.h"
 #include "scene/scene.h"
 
+/* With the largest gain, a field of such values still fits single precision. */
+#define CGH_LARGEST_SAMPLE 1e12
+
 typedef struct cgh_decoder {
     cgh_raster *raster;
     cgh_values values;

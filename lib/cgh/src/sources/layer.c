@@ -1,5 +1,4 @@
 #include "layer.h"
-#include "intensity.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -52,6 +51,14 @@ static void lay_out_tables(cgh_layer_image *image) {
 
 static int64_t sheet_offset(const cgh_layer_image *image, int sheet) {
     return image->layout.index_bytes + sheet * image->layout.sheet_bytes;
+}
+
+cgh_span cgh_layer_part(const cgh_layer_image *image, int which) {
+    const cgh_table_layout *layout = &image->layout;
+    const int64_t first = which == CGH_PICTURE ? layout->index_bytes : layout->map[which],
+                  end = which == CGH_PHASE_MAP ? image->table_bytes
+                                               : layout->map[(which + 1) % CGH_LAYER_FILES];
+    return (cgh_span){first, end - first};
 }
 
 cgh_placed_image cgh_layer_view(const cgh_layer_image *image, const char *tables, int colour) {
@@ -258,6 +265,13 @@ cgh_status cgh_layer_allocate(cgh_layer_image *image, const char *scratch, cgh_e
     return image->tables && image->plane_rows ? CGH_OK : cgh_out_of_memory(error);
 }
 
+cgh_status cgh_keep_doubt(cgh_layer_image *image, int which, const cgh_error *doubt,
+                          cgh_error *error) {
+    return *doubt->message && !(image->doubts[which] = os_strdup(doubt->message))
+               ? cgh_out_of_memory(error)
+               : CGH_OK;
+}
+
 static cgh_status use_raster(cgh_layer_image *image, cgh_raster *raster, int which, int threads,
                              cgh_error *error) {
     const cgh_layer *layer = image->layer;
@@ -277,8 +291,7 @@ static cgh_status use_raster(cgh_layer_image *image, cgh_raster *raster, int whi
         CGH_TRY(cgh_settle_turn(&layer->phase_image, raster, 256, &image->turn, &doubt, error));
     if (map != CGH_PICTURE)
         CGH_TRY(cgh_fill_map(image, raster, map, threads, error));
-    if (*doubt.message && !(image->doubts[which] = os_strdup(doubt.message)))
-        return cgh_out_of_memory(error);
+    CGH_TRY(cgh_keep_doubt(image, which, &doubt, error));
     return cgh_raster_check(raster, error);
 }
 

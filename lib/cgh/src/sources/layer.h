@@ -3,6 +3,7 @@
 #define CGH_LAYER_H
 
 #include "formats/raster.h"
+#include "intensity.h"
 #include "placement.h"
 #include "propagate/plane.h"
 
@@ -71,6 +72,9 @@ cgh_status cgh_layer_load(cgh_layer_image *image, int which, int threads, cgh_er
 void cgh_layer_spare(cgh_layer_image *image, cgh_spare_tables *spare);
 void cgh_layer_free(cgh_layer_image *image);
 
+/* The bytes of the tables that a file fills, after the index. */
+cgh_span cgh_layer_part(const cgh_layer_image *image, int which);
+
 /* Points into `tables`, which is the image's own block or a copy of it. */
 cgh_placed_image cgh_layer_view(const cgh_layer_image *image, const char *tables, int colour);
 
@@ -91,7 +95,7 @@ bool cgh_plane_is_used(const cgh_layer_image *image, int plane);
 void *cgh_layer_window(cgh_layer_image *image, int colour, cgh_span rows, cgh_placed_image *view);
 double cgh_layer_window_bytes(const cgh_layer_image *image);
 
-/* ---- For layer_picture.c and layer_maps.c ---- */
+/* ---- For the files that load it ---- */
 
 static inline int cgh_sheet_count(const cgh_layer_image *image) {
     return image->scene->colours + image->scene->occludes;
@@ -105,5 +109,16 @@ cgh_status cgh_fill_sheets(cgh_layer_image *image, cgh_raster *raster, int threa
                            cgh_error *error);
 cgh_status cgh_fill_map(cgh_layer_image *image, cgh_raster *raster, int map, int threads,
                         cgh_error *error);
+cgh_status cgh_keep_doubt(cgh_layer_image *image, int which, const cgh_error *doubt,
+                          cgh_error *error);
+
+/* A real for each entry of the decoder's table, for the caller to free. NULL without memory. */
+void *cgh_amplitude_table(const cgh_layer_image *image, const cgh_decoder *decoder);
+/* Fills in the taps and the runs, from a flag for each kept row. */
+void cgh_index_sheets(cgh_layer_image *image, const bool *lit);
+/* The same for a map of planes that has all its image's pixels, from each row's flags for the
+ * planes. That will not do if the map should leave some pixels out, which `is_whole` says. */
+cgh_status cgh_index_planes(cgh_layer_image *image, const bool *seen, bool *is_whole,
+                            cgh_error *error);
 
 #endif

@@ -148,3 +148,17 @@ cgh_status cgh_fill_map(cgh_layer_image *image, cgh_raster *raster, int map, int
     free(filling.kept[CGH_Y].pixel);
     return status;
 }
+
+cgh_status cgh_index_planes(cgh_layer_image *image, const bool *seen, bool *is_whole,
+                            cgh_error *error) {
+    cgh_raster *raster = &image->rasters[CGH_PLANE_MAP];
+    map_filling filling = {.image = image, .raster = raster, .map = CGH_PLANE_MAP};
+    const bool has_room = choose_pixels(&filling, CGH_X) && choose_pixels(&filling, CGH_Y);
+    *is_whole =
+        filling.kept[CGH_X].count == raster->width && filling.kept[CGH_Y].count == raster->height;
+    for (int64_t row = 0; *is_whole && row < raster->height; row++)
+        extend_planes(&filling, row, seen + row * image->layer->depth.planes);
+    free(filling.kept[CGH_X].pixel);
+    free(filling.kept[CGH_Y].pixel);
+    return has_room ? CGH_OK : cgh_out_of_memory(error);
+}

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/parallel.h"
-#include "intensity.h"
 #include "layer.h"
 
 enum { SHORTEST_GAP = 64 };
@@ -160,6 +159,14 @@ static cgh_status fill_rows(void *context, cgh_span rows, cgh_error *error) {
     return status == CGH_OK ? cgh_store_check(&raster->pixels, error) : status;
 }
 
+void *cgh_amplitude_table(const cgh_layer_image *image, const cgh_decoder *decoder) {
+    const cgh_sample real = cgh_real_sample(image->scene);
+    void *amplitudes = malloc((size_t)(decoder->table_count * cgh_sample_bytes(real)));
+    for (int32_t i = 0; amplitudes && i < decoder->table_count; i++)
+        cgh_set_real(real, amplitudes, i, image->layer->gain * sqrt(decoder->table[i]));
+    return amplitudes;
+}
+
 static cgh_status tabulate_amplitudes(sheet_filling *filling, cgh_error *error) {
     const cgh_decoder *decoder = &filling->decoder;
     const cgh_placement *placement = filling->image->placement;
@@ -167,13 +174,8 @@ static cgh_status tabulate_amplitudes(sheet_filling *filling, cgh_error *error) 
         decoder->raster->colours > decoder->colours || placement[CGH_X].shrinks ||
         placement[CGH_Y].shrinks)
         return CGH_OK;
-    filling->amplitudes = malloc((size_t)(decoder->table_count * cgh_sample_bytes(filling->real)));
-    if (!filling->amplitudes)
-        return cgh_out_of_memory(error);
-    for (int32_t i = 0; i < decoder->table_count; i++)
-        cgh_set_real(filling->real, filling->amplitudes, i,
-                     filling->image->layer->gain * sqrt(decoder->table[i]));
-    return CGH_OK;
+    filling->amplitudes = cgh_amplitude_table(filling->image, decoder);
+    return filling->amplitudes ? CGH_OK : cgh_out_of_memory(error);
 }
 
 static void fill_taps(const cgh_layer_image *image) {
@@ -199,6 +201,11 @@ static void find_runs(cgh_layer_image *image, const bool *lit) {
     image->is_black = image->run_count == 0;
     if (image->is_black)
         image->runs[image->run_count++] = (cgh_span){image->rows.first, 1};
+}
+
+void cgh_index_sheets(cgh_layer_image *image, const bool *lit) {
+    fill_taps(image);
+    find_runs(image, lit);
 }
 
 static bool lies_over_others(const cgh_scene *scene, const cgh_layer *layer) {
@@ -234,10 +241,8 @@ cgh_status cgh_fill_sheets(cgh_layer_image *image, cgh_raster *raster, int threa
     if (status == CGH_OK)
         status = cgh_for_rows(threads, cgh_kept_samples(&image->placement[CGH_Y]), fill_rows,
                               &filling, error);
-    if (status == CGH_OK) {
-        fill_taps(image);
-        find_runs(image, filling.lit);
-    }
+    if (status == CGH_OK)
+        cgh_index_sheets(image, filling.lit);
     free(filling.lit);
     free(filling.amplitudes);
     cgh_decoder_free(&filling.decoder);

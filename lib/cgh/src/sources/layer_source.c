@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "advice.h"
+#include "layer_passes.h"
 #include "sheet_plane.h"
 
 /* A plane's keys, its further runs of rows, and its part of the recipe. */
@@ -46,6 +47,17 @@ static void count_needs(const cgh_layer_image *image, cgh_needs *needs) {
         bulk->loading = fmax(bulk->loading, cgh_layer_loading_bytes(image, spills));
         bulk->per_thread = fmax(bulk->per_thread, cgh_layer_thread_bytes(image) +
                                                       (spills ? cgh_layer_window_bytes(image) : 0));
+    }
+}
+
+/* An array that must be hashed comes to the host anyway. */
+static void foresee_passes(const cgh_layer_image *image, const cgh_caller *caller,
+                           cgh_needs *needs) {
+    for (int which = 0; which < CGH_LAYER_FILES; which++) {
+        cgh_file *file = (cgh_file *)cgh_layer_file(image->layer, which);
+        const bool can = cgh_passes_can_load(image, which);
+        file->stays_on_gpu = can && caller->options.device == CGH_GPU && !file->digest;
+        needs->uploaded_bytes += can ? cgh_loading_pass_bytes(image, which) : 0;
     }
 }
 
@@ -97,18 +109,23 @@ static cgh_status survey(void *source, cgh_scene *scene, cgh_caller *caller, cgh
         cgh_advise_on_layer(&(cgh_adviser){scene, caller}, image, i);
         summarise(image, summary);
         count_needs(image, needs);
+        foresee_passes(image, caller, needs);
     }
     return advise(layers, caller);
 }
 
-static cgh_status allocate(void *source, const char *scratch, cgh_spares *spares,
-                           cgh_error *error) {
+static cgh_status allocate(void *source, const cgh_storage *storage, cgh_error *error) {
     cgh_layers *layers = source;
     const int count = layers->scene->layer_count;
-    for (int i = 0; i < cgh_min(count, CGH_MOST_SPARES) && !scratch; i++)
-        cgh_layer_reuse(&layers->items[i].image, &spares->tables[i]);
-    for (int i = 0; i < count; i++)
-        CGH_TRY(cgh_layer_allocate(&layers->items[i].image, scratch, error));
+    for (int i = 0; i < cgh_min(count, CGH_MOST_SPARES) && !storage->scratch; i++)
+        cgh_layer_reuse(&layers->items[i].image, &storage->spares->tables[i]);
+    const bool may_use_passes =
+        storage->is_for_gpu && !storage->scratch && !cgh_gain_values(layers->scene);
+    for (cgh_placed_layer *layer = layers->items; layer < layers->items + count; layer++) {
+        CGH_TRY(cgh_layer_allocate(&layer->image, storage->scratch, error));
+        for (int which = 0; which < CGH_LAYER_FILES; which++)
+            layer->by_passes[which] = may_use_passes && cgh_passes_can_load(&layer->image, which);
+    }
     return CGH_OK;
 }
 
@@ -116,7 +133,7 @@ static cgh_status load(void *source, int index, int threads, cgh_error *error) {
     cgh_layers *layers = source;
     const int layer = index / CGH_LAYER_FILES, which = index % CGH_LAYER_FILES;
     cgh_layer_image *image = &layers->items[layer].image;
-    if (!cgh_layer_file(image->layer, which)->path)
+    if (!cgh_layer_file(image->layer, which)->path || layers->items[layer].by_passes[which])
         return CGH_OK;
     return blame(layers, layer, which, cgh_layer_load(image, which, threads, error), error);
 }
@@ -151,15 +168,49 @@ static cgh_status upload_spilled(cgh_placed_layer *layer, const cgh_runtime *run
     return cgh_engine_status(runtime->caller, status, &cause);
 }
 
-static cgh_status upload(cgh_placed_layer *layer, const cgh_runtime *runtime) {
-    cgh_layer_image *image = &layer->image;
-    if (image->is_reused)
-        cgh_store_pin(&image->store);
+static cgh_status upload(cgh_placed_layer *layer, int64_t first, int64_t end,
+                         const cgh_runtime *runtime) {
     hifft_error cause;
-    const hifft_status status = hifft_upload(runtime->engine, image->scratch ? NULL : image->tables,
-                                             image->table_bytes, &layer->gpu_tables, &cause);
+    const hifft_status status =
+        first < end ? hifft_update(runtime->engine, layer->image.tables + first, end - first,
+                                   (char *)layer->gpu_tables + first, &cause)
+                    : HIFFT_OK;
+    return cgh_engine_status(runtime->caller, status, &cause);
+}
+
+static cgh_status load_by_passes(cgh_placed_layer *layer, int which, const cgh_runtime *runtime) {
+    CGH_TRY(cgh_load_by_passes(&layer->image, which, layer->gpu_tables, runtime,
+                               &layer->by_passes[which]));
+    return layer->by_passes[which]
+               ? CGH_OK
+               : cgh_layer_load(&layer->image, which, 1, runtime->caller->error);
+}
+
+static cgh_status fill_gpu_tables(const cgh_layers *layers, cgh_placed_layer *layer,
+                                  const cgh_runtime *runtime) {
+    static const int in_order[] = {CGH_PICTURE, CGH_PLANE_MAP};
+    cgh_layer_image *image = &layer->image;
+    hifft_error cause;
+    const hifft_status status =
+        hifft_upload(runtime->engine, NULL, image->table_bytes, &layer->gpu_tables, &cause);
     CGH_TRY(cgh_engine_status(runtime->caller, status, &cause));
-    return image->scratch ? upload_spilled(layer, runtime) : CGH_OK;
+    if (image->scratch)
+        return upload_spilled(layer, runtime);
+    for (int which = 0; which < CGH_LAYER_FILES; which++)
+        if (layer->by_passes[which])
+            CGH_TRY(blame(layers, layer->index, which, load_by_passes(layer, which, runtime),
+                          runtime->caller->error));
+    if (image->is_reused && !layer->by_passes[CGH_PICTURE])
+        cgh_store_pin(&image->store);
+    int64_t done = 0;
+    for (int i = 0; i < CGH_COUNT(in_order); i++) {
+        const cgh_span part = cgh_layer_part(image, in_order[i]);
+        if (!layer->by_passes[in_order[i]])
+            continue;
+        CGH_TRY(upload(layer, done, part.first, runtime));
+        done = cgh_end(part);
+    }
+    return upload(layer, done, image->table_bytes, runtime);
 }
 
 static void warn_of_black(const cgh_layers *layers, cgh_caller *caller) {
@@ -180,17 +231,16 @@ static void warn_of_black(const cgh_layers *layers, cgh_caller *caller) {
 static cgh_status start(void *source, const cgh_runtime *runtime) {
     cgh_layers *layers = source;
     const cgh_scene *scene = layers->scene;
+    for (int i = 0; runtime->has_gpu && i < scene->layer_count; i++)
+        CGH_TRY(fill_gpu_tables(layers, &layers->items[i], runtime));
     warn_of_black(layers, runtime->caller);
-    for (int i = 0; i < scene->layer_count; i++) {
+    for (int i = 0; i < scene->layer_count; i++)
         for (int which = 0; which < CGH_LAYER_FILES; which++)
             if (layers->items[i].image.doubts[which])
                 cgh_say(runtime->caller, CGH_WARNING, "%s: %s.%s: %s: %s", scene->file,
                         cgh_layer_key(scene, i).text, keys[which],
                         cgh_layer_file(&scene->layers[i], which)->path,
                         layers->items[i].image.doubts[which]);
-        if (runtime->has_gpu)
-            CGH_TRY(upload(&layers->items[i], runtime));
-    }
     return CGH_OK;
 }
 

@@ -9,6 +9,7 @@ typedef struct cgh_placed_layer {
     cgh_layer_image image;
     int index;
     void *gpu_tables;
+    bool by_passes[CGH_LAYER_FILES]; /* the GPU makes that file's part of them */
 } cgh_placed_layer;
 
 typedef struct cgh_layers {

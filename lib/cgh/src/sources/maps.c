@@ -178,17 +178,43 @@ static double farness(const cgh_depth *depth, double along) {
     return (distance - depth->near) / (depth->far - depth->near);
 }
 
+static int plane_of(const cgh_depth *depth, double stored) {
+    const double along = (stored - depth->range[0]) / (depth->range[1] - depth->range[0]);
+    const double place = isnan(along) ? 1 : farness(depth, cgh_clamp(along, 0, 1));
+    return isnan(along) && depth->fills_holes ? -1 : (int)(place * (depth->planes - 1) + 0.5);
+}
+
 cgh_status cgh_planes_of(cgh_raster *raster, int64_t row, const cgh_depth *depth, double *values,
                          cgh_error *error) {
     CGH_TRY(read_depths(raster, row, depth, values, error));
-    const double *range = depth->range;
-    for (int64_t i = 0; i < raster->width; i++) {
-        const double along = (values[i] - range[0]) / (range[1] - range[0]);
-        const double place = isnan(along) ? 1 : farness(depth, cgh_clamp(along, 0, 1));
-        values[i] =
-            isnan(along) && depth->fills_holes ? -1 : (int)(place * (depth->planes - 1) + 0.5);
-    }
+    for (int64_t i = 0; i < raster->width; i++)
+        values[i] = plane_of(depth, values[i]);
     return CGH_OK;
+}
+
+/* Counts the floats in order, from 0 for zero. */
+static float float_number(int64_t index) {
+    const uint32_t bits = (uint32_t)llabs(index);
+    float size;
+    memcpy(&size, &bits, sizeof size);
+    return index < 0 ? -size : size;
+}
+
+float cgh_find_plane_bounds(const cgh_depth *depth, float *bounds) {
+    enum { LAST_FLOAT = 0x7F800000 };
+    const float sign = plane_of(depth, -HUGE_VAL) > plane_of(depth, HUGE_VAL) ? -1 : 1;
+    for (int plane = 0; plane < depth->planes; plane++) {
+        int64_t first = -LAST_FLOAT, last = LAST_FLOAT;
+        while (first < last) {
+            const int64_t middle = first + (last - first) / 2;
+            if (plane_of(depth, (double)(sign * float_number(middle))) > plane)
+                last = middle;
+            else
+                first = middle + 1;
+        }
+        bounds[plane] = float_number(first);
+    }
+    return sign;
 }
 
 cgh_status cgh_tabulate_planes(const cgh_depth *depth, int32_t count, int16_t *planes,

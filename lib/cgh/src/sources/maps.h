@@ -29,6 +29,10 @@ cgh_status cgh_read_depth_extent(const cgh_depth *depth, const char *scratch, do
 /* Makes that the depth's range, if it can be one. */
 cgh_status cgh_set_depth_range(cgh_depth *depth, const cgh_extremes *extent, cgh_error *error);
 
+/* Returns the sign that makes the stored values grow with the distance. For each plane it finds the
+ * least float that, times the sign, lies behind it. */
+float cgh_find_plane_bounds(const cgh_depth *depth, float *bounds);
+
 /* A large map of 8 or 16 bits goes through tables. This is their length, or else 0. */
 int32_t cgh_codes_to_tabulate(const cgh_raster *raster);
 cgh_status cgh_tabulate_planes(const cgh_depth *depth, int32_t count, int16_t *planes,

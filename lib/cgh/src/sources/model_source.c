@@ -140,9 +140,8 @@ static cgh_status survey(void *source, cgh_scene *scene, cgh_caller *caller, cgh
     return CGH_OK;
 }
 
-static cgh_status allocate(void *source, const char *scratch, cgh_spares *spares,
-                           cgh_error *error) {
-    (void)scratch, (void)spares;
+static cgh_status allocate(void *source, const cgh_storage *storage, cgh_error *error) {
+    (void)storage;
     placed_model *own = source;
     cgh_slice *slice = &own->slice;
     const size_t samples = (size_t)sample_count(&own->solid);

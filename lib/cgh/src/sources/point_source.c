@@ -35,9 +35,8 @@ static cgh_status survey(void *source, cgh_scene *scene, cgh_caller *caller, cgh
     return CGH_OK;
 }
 
-static cgh_status make_emitters(void *source, const char *scratch, cgh_spares *spares,
-                                cgh_error *error) {
-    (void)scratch, (void)spares;
+static cgh_status make_emitters(void *source, const cgh_storage *storage, cgh_error *error) {
+    (void)storage;
     cgh_point_cloud *cloud = source;
     const cgh_scene *scene = cloud->scene;
     CGH_TRY(cgh_mirror_allocate(&cloud->emitters, emitter_bytes(cloud), error));

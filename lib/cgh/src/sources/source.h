@@ -34,6 +34,13 @@ static inline void cgh_spares_free(cgh_spares *spares) {
         cgh_store_free(&spares->tables[i].store);
 }
 
+/* What the plan means for a source's tables. */
+typedef struct cgh_storage {
+    const char *scratch; /* a folder to spill to, or NULL */
+    cgh_spares *spares;
+    bool is_for_gpu; /* no CPU worker will read them */
+} cgh_storage;
+
 /* The functions are called in this order, on `size` bytes that start as zeros. Those after the
  * survey are left out if the scene has none of the kind, but for the last. */
 typedef struct cgh_source_kind {
@@ -41,8 +48,7 @@ typedef struct cgh_source_kind {
     /* Reads headers, gives advice, and fills in those of the scene's defaults that they settle. */
     cgh_status (*survey)(void *source, cgh_scene *scene, cgh_caller *caller, cgh_needs *needs,
                          cgh_source_summary *summary);
-    /* `scratch` is a folder to spill to, or NULL. */
-    cgh_status (*allocate)(void *source, const char *scratch, cgh_spares *spares, cgh_error *error);
+    cgh_status (*allocate)(void *source, const cgh_storage *storage, cgh_error *error);
     /* Once for each of the summary's `load_count`, from several threads at once. */
     cgh_status (*load)(void *source, int index, int threads, cgh_error *error);
     /* Uploads what ops read. */

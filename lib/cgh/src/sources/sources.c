@@ -122,11 +122,11 @@ cgh_status cgh_sources_survey(cgh_sources *sources, cgh_scene *scene, cgh_caller
     return make_typical_planes(sources, caller->error);
 }
 
-cgh_status cgh_sources_allocate(cgh_sources *sources, const char *scratch, cgh_spares *spares,
+cgh_status cgh_sources_allocate(cgh_sources *sources, const cgh_storage *storage,
                                 cgh_error *error) {
     for (int kind = 0; kind < CGH_SOURCE_COUNT; kind++)
         if (is_present(sources, kind))
-            CGH_TRY(kinds[kind]->allocate(sources->states[kind], scratch, spares, error));
+            CGH_TRY(kinds[kind]->allocate(sources->states[kind], storage, error));
     return CGH_OK;
 }
 

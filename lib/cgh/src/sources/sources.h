@@ -26,8 +26,7 @@ typedef struct cgh_sources {
  * stop them once they have been asked to start. */
 cgh_status cgh_sources_survey(cgh_sources *sources, cgh_scene *scene, cgh_caller *caller,
                               cgh_needs *needs);
-cgh_status cgh_sources_allocate(cgh_sources *sources, const char *scratch, cgh_spares *spares,
-                                cgh_error *error);
+cgh_status cgh_sources_allocate(cgh_sources *sources, const cgh_storage *storage, cgh_error *error);
 cgh_status cgh_sources_load(cgh_sources *sources, int index, int threads, cgh_error *error);
 cgh_status cgh_sources_start(cgh_sources *sources, const cgh_runtime *runtime);
 cgh_status cgh_sources_stop(cgh_sources *sources, const cgh_runtime *runtime);

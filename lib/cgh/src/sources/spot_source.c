@@ -40,9 +40,8 @@ static cgh_status survey(void *source, cgh_scene *scene, cgh_caller *caller, cgh
     return CGH_OK;
 }
 
-static cgh_status allocate(void *source, const char *scratch, cgh_spares *spares,
-                           cgh_error *error) {
-    (void)scratch, (void)spares;
+static cgh_status allocate(void *source, const cgh_storage *storage, cgh_error *error) {
+    (void)storage;
     return cgh_waves_allocate(&((cgh_spot_set *)source)->waves, error);
 }
 

@@ -221,6 +221,20 @@ int hifft_gpu_holding(const void *memory) {
                                                                                      : -1;
 }
 
+hifft_status hifft_gpu_check_holding(const hifft_gpu *gpu, const void *memory, hifft_error *error) {
+    if (gpu && hifft_gpu_holding(memory) == gpu->ordinal)
+        return HIFFT_OK;
+    return hifft_fail(error, HIFFT_INVALID,
+                      "found an array elsewhere than on the GPU that does the work; "
+                      "CUDA_VISIBLE_DEVICES picks the GPU");
+}
+
+hifft_status hifft_await_array(hifft_engine *engine, const void *memory, void *stream,
+                               hifft_error *error) {
+    HIFFT_TRY(hifft_gpu_check_holding(engine->gpu, memory, error));
+    return hifft_cuda_check(cudaStreamSynchronize(stream), "finishing earlier work", error);
+}
+
 hifft_status hifft_copy_across(void *to, const void *from, int64_t bytes, void *stream,
                                hifft_error *error) {
     const cudaError_t result = cudaMemcpyAsync(to, from, (size_t)bytes, cudaMemcpyDefault, stream);

@@ -76,6 +76,8 @@ hifft_status hifft_cufft_check(cufftResult result, const char *doing, hifft_erro
 
 /* The ordinal of the GPU whose memory that is, or -1. */
 int hifft_gpu_holding(const void *memory);
+/* Refuses memory that is not this GPU's. */
+hifft_status hifft_gpu_check_holding(const hifft_gpu *gpu, const void *memory, hifft_error *error);
 
 /* Frees what hifft_gpu_prepare made. */
 void hifft_gpu_drop_workspace(hifft_gpu *gpu);

@@ -73,11 +73,7 @@ static hifft_status exchange_on_gpu(const held_block *held, const hifft_action *
                                     hifft_error *error) {
     const hifft_gpu_rows *rows = action->gpu_rows;
     const hifft_block *block = &held->block;
-    if (hifft_gpu_holding(rows->data) != held->gpu->ordinal)
-        return hifft_fail(error, HIFFT_INVALID,
-                          "found an array elsewhere than on GPU %d, which does the work; "
-                          "CUDA_VISIBLE_DEVICES picks the GPU",
-                          held->gpu->ordinal);
+    HIFFT_TRY(hifft_gpu_check_holding(held->gpu, rows->data, error));
     char *theirs = (char *)rows->data + (block->first_line - rows->first_line) * rows->stride,
          *own = block->buffer[action->buffer];
     const int64_t stride = block->length * held->value_bytes, count = block->line_count;

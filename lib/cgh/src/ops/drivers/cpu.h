@@ -10,6 +10,7 @@
 #include "ops/far_ops.h"
 #include "ops/fit_ops.h"
 #include "ops/formulas/shapes.h"
+#include "ops/image_ops.h"
 #include "ops/search_ops.h"
 
 #ifdef CGH_DOUBLE

@@ -10,6 +10,7 @@ typedef unsigned uint32_t;
 typedef long long int64_t;
 typedef unsigned long long uint64_t;
 #define DBL_EPSILON 0x1p-52
+#define INFINITY __int_as_float(0x7F800000)
 #define M_PI 3.14159265358979323846
 
 typedef struct hifft_op hifft_op;
