@@ -3,12 +3,12 @@
 
 #include "lent.h"
 
-enum { WIDTH = 40, HEIGHT = 150, PIXELS = WIDTH * HEIGHT, MOST_BYTES = 3 * PIXELS * 4 };
+enum { WIDTH = 40, HEIGHT = 150, PIXELS = WIDTH * HEIGHT, MOST_BYTES = 1 << 20 };
 
 typedef struct bench {
     cgh_runtime runtime;
     cgh_caller caller;
-    void *on_gpu[2];
+    void *on_gpu[3]; /* two images, and the passes' room */
 } bench;
 
 static void open_bench(bench *own) {
@@ -16,13 +16,13 @@ static void open_bench(bench *own) {
     *own = (bench){.runtime = {&own->caller, .has_gpu = test_device == HIFFT_GPU},
                    .caller.error = &last_error};
     assert_int_equal(hifft_engine_create(&options, &own->runtime.engine, NULL), HIFFT_OK);
-    for (int i = 0; own->runtime.has_gpu && i < 2; i++)
+    for (int i = 0; own->runtime.has_gpu && i < COUNT(own->on_gpu); i++)
         assert_int_equal(hifft_upload(own->runtime.engine, NULL, MOST_BYTES, &own->on_gpu[i], NULL),
                          HIFFT_OK);
 }
 
 static void close_bench(bench *own) {
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < COUNT(own->on_gpu); i++)
         hifft_release(own->runtime.engine, own->on_gpu[i], MOST_BYTES);
     hifft_engine_destroy(own->runtime.engine);
 }
@@ -99,8 +99,8 @@ static void load_by_passes(loaded *made, const bench *own) {
                          HIFFT_OK);
     for (int which = 0; which < CGH_LAYER_FILES; which++)
         if (image->rasters[which].width)
-            assert_ok(
-                cgh_load_by_passes(image, which, tables, &own->runtime, &made->is_done[which]));
+            assert_ok(cgh_load_by_passes(image, which, tables, own->on_gpu[2], &own->runtime,
+                                         &made->is_done[which]));
     if (!own->runtime.has_gpu)
         return;
     assert_int_equal(

@@ -178,5 +178,34 @@ static void the_random_phase_is_uniform_and_independent(void **state) {
     }
 }
 
-RUN_SUITE(TEST(small_scenes_match_the_model), TEST(lines_longer_than_a_chunk_match_the_model),
+static void force_abreast(cgh_job *job) {
+    /* On a GPU the planner has chosen that itself. */
+    assert_int_equal(job->plan.setting.choice.is_abreast, test_device == HIFFT_GPU);
+    job->plan.setting.choice.is_abreast = true;
+    assert_true(cgh_complete_plan(&job->problem, &job->resources.machine, &job->plan));
+}
+
+static void force_one_by_one(cgh_job *job) {
+    job->plan.setting.choice.is_abreast = false;
+    assert_true(cgh_complete_plan(&job->problem, &job->resources.machine, &job->plan));
+}
+
+static void wavelengths_abreast_give_what_they_give_one_by_one(void **state) {
+    test_schedule = CGH_FUSED;
+    write_noise("image.npy", 60, 40, 0, 1);
+    write_noise("depth.npy", 6, 4, 0.1, 1);
+    write_scene(
+        format("'size': %s, 'wavelength': [6e-7, 5e-7, 4e-7], 'layers': [], 'rgbd': {'image': "
+               "'image.npy', 'depth': 'depth.npy', 'near': '1mm', 'far': '3mm', 'layers': 9, "
+               "'depth_values': 'depth'}",
+               test_device == HIFFT_GPU ? "[900, 640]" : "[90, 64]"),
+        "");
+    const array abreast = render_changed(force_abreast), in_turn = render_changed(force_one_by_one);
+    assert_between(
+        relative_error(abreast.values, in_turn.values, 3 * abreast.width * abreast.height), 0,
+        test_device == HIFFT_HYBRID ? 2e-6 : 0);
+}
+
+RUN_SUITE(TEST(wavelengths_abreast_give_what_they_give_one_by_one),
+          TEST(small_scenes_match_the_model), TEST(lines_longer_than_a_chunk_match_the_model),
           TEST(the_random_phase_never_changes), TEST(the_random_phase_is_uniform_and_independent))

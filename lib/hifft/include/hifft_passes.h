@@ -85,6 +85,9 @@ typedef struct hifft_pass_options {
     /* Nonzero lets a short pass that stays on the GPU return before it is done. Later passes and
      * updates still come after it. Call hifft_finish before its accounts go. */
     int returns_early;
+    /* Unless 0. Passes that return early may then run beside those of other strands, so they must
+     * write nothing that those use. All else keeps its order. */
+    int strand;
 } hifft_pass_options;
 
 /* Pairs `count` values of line i, from `line_start`, with those of the matrix's row or column

@@ -63,6 +63,7 @@ struct hifft_pass {
     hifft_fusion fusion;
     bool runs_alone; /* on the first stream, with the buffers of all */
     bool is_queued;  /* so it does not wait for its blocks */
+    int side_stream; /* unless 0, it runs there instead, and uses no buffer */
 };
 
 /* Makes the buffers and FFT plans. Cheap when they exist. */

@@ -63,6 +63,11 @@ static void set_up_mask(trial *own) {
     own->args.layer.backdrop_step = own->args.layer.on_host.planes.values && own->round / 2 % 2;
 }
 
+static void set_up_occlude(trial *own) {
+    set_up_mask(own);
+    own->args.layer.add = true;
+}
+
 static void set_up_backdrop(trial *own) {
     own->args.layer =
         some_layer(own, 1, (image_parts){.opacity = true, .planes = true, .phase = choose(own, 2)});
@@ -78,6 +83,7 @@ const op_case layers_cases[] = {{&cgh_layer_op, set_up_layer, LONG_PHASES, 0, NU
                                 {&cgh_mapped_layer_op, set_up_mapped_layer, LONG_PHASES, 0, NULL},
                                 {&cgh_backdrop_op, set_up_backdrop, LONG_PHASES, 0, NULL},
                                 {&cgh_mask_op, set_up_mask, ROUNDING, 0, NULL},
+                                {&cgh_occlude_op, set_up_occlude, LONG_PHASES, 0, NULL},
                                 {&cgh_random_phase_op, set_up_layer, ROUNDING, 0, NULL},
                                 {&cgh_paint_op, set_up_paint, ROUNDING, 0, NULL},
                                 {0}};

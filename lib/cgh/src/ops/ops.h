@@ -61,9 +61,10 @@ typedef struct cgh_placed_image {
 /* cgh_layer_op puts or adds rows of a layer into the main buffer: amplitude, phase and tilt. A row
  * is `fold` lines long, and its segments are summed. cgh_mapped_layer_op also reads the maps: with
  * a map of planes, only pixels of `plane` count. cgh_mask_op multiplies the buffer by `behind` and
- * by how clear the layer is. cgh_random_phase_op multiplies unfolded rows by the phasors that
- * `random` would give them. cgh_backdrop_op adds, to unfolded rows, the light of a plane that runs
- * on behind the nearer ones. */
+ * by how clear the layer is, and cgh_occlude_op then adds a mapped layer, unfolded.
+ * cgh_random_phase_op multiplies unfolded rows by the phasors that `random` would give them.
+ * cgh_backdrop_op adds, to unfolded rows, the light of a plane that runs on behind the nearer ones.
+ */
 typedef struct cgh_layer_args {
     cgh_placed_image on_host, on_gpu;
     cgh_tilt tilt;
@@ -172,8 +173,8 @@ typedef struct cgh_no_args {
 } cgh_no_args;
 
 extern const hifft_op cgh_layer_op, cgh_mapped_layer_op, cgh_backdrop_op, cgh_mask_op,
-    cgh_random_phase_op, cgh_points_op, cgh_transfer_op, cgh_add_op, cgh_interleave_op,
-    cgh_encode_op, cgh_decode_op, cgh_measure_op, cgh_light_op;
+    cgh_occlude_op, cgh_random_phase_op, cgh_points_op, cgh_transfer_op, cgh_add_op,
+    cgh_interleave_op, cgh_encode_op, cgh_decode_op, cgh_measure_op, cgh_light_op;
 
 #ifdef __cplusplus
 }

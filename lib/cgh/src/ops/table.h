@@ -12,6 +12,7 @@ CGH_OP(layer,        GENERATE,   cgh_layer_args,      TUNED, TUNED, 1.5, 0.0012,
 CGH_OP(mapped_layer, GENERATE,   cgh_layer_args,      TUNED, TUNED, 1.5, 0.0012, IS_QUICK(mapped_layer))
 CGH_OP(backdrop,     MAP,        cgh_layer_args,      TUNED, PLAIN, 40,  0.02, .ignores_second = true)
 CGH_OP(mask,         MAP,        cgh_layer_args,      TUNED, PLAIN, 0.5, 0.004, TAKES_ROWS(mask, 1), IS_QUICK(mask), .ignores_second = true)
+CGH_OP(occlude,      MAP,        cgh_layer_args,      TUNED, PLAIN, 2,   0.005, IS_QUICK(occlude), .ignores_second = true)
 CGH_OP(random_phase, MAP,        cgh_layer_args,      TUNED, PLAIN, 1.5, 0.0012, .ignores_second = true)
 CGH_OP(points,       GENERATE,   cgh_points_args,     TUNED, TUNED, 2,   0.003, .is_slow = true)
 CGH_OP(transfer,     PAIR,       cgh_transfer_args,   TUNED, TUNED, 1.2, 0.008, .derive = cgh_derive_transfer)

@@ -6,6 +6,9 @@ static cgh_status describe(cgh_solver *solver, cgh_problem *problem) {
     *extent = cgh_extent_of(solver, problem);
     cgh_describe_schedule(extent, problem);
     problem->freedom.is_lean &= !solver->sources->total.is_costly;
+    problem->freedom.goes_abreast = extent->propagator && extent->occludes &&
+                                    !extent->is_stepwise && solver->scene->colours > 1 &&
+                                    solver->scene->subframes == 1;
     if (solver->caller->ranks->count > 1 && extent->is_stepwise && !extent->occludes)
         return cgh_fail(solver->caller->error, CGH_INVALID,
                         "%s stepwise runs in one process; expected no mpirun",
@@ -21,6 +24,21 @@ typedef struct wavelength {
     cgh_solver *solver;
     int colour;
 } wavelength;
+
+static void write_strand(cgh_program *program, const void *context, int64_t colour) {
+    const cgh_solver *solver = ((const wavelength *)context)->solver;
+    const cgh_propagation propagation =
+        cgh_propagation_of(program, solver, solver->state, (int)colour, (cgh_sink){0});
+    program->strand = 1 + (int)colour;
+    cgh_add_occlusion(program, &propagation);
+    program->strand = 0;
+}
+
+static void add_opening(cgh_program *program, cgh_solver *solver) {
+    const wavelength all = {.solver = solver};
+    if (program->setting.choice.is_abreast)
+        cgh_add_laps(program, solver->scene->colours, write_strand, &all, sizeof all);
+}
 
 static cgh_propagation begin_subframe(cgh_program *program, const wavelength *own, int64_t subframe,
                                       cgh_sink sink) {
@@ -74,5 +92,6 @@ static void add_delivery(cgh_program *program, cgh_solver *solver, int colour) {
 const cgh_method_kind cgh_direct_method = {.size = sizeof(cgh_extent),
                                            .describe = describe,
                                            .declare = declare,
+                                           .add_opening = add_opening,
                                            .add_computation = add_computation,
                                            .add_delivery = add_delivery};

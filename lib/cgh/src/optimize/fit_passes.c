@@ -380,5 +380,11 @@ static void free_fit(cgh_solver *solver) {
     json_decref(fit->history);
 }
 
-const cgh_method_kind cgh_fit_method = {sizeof(cgh_fit), describe,     declare, start,
-                                        add_computation, add_delivery, stop,    free_fit};
+const cgh_method_kind cgh_fit_method = {.size = sizeof(cgh_fit),
+                                        .describe = describe,
+                                        .declare = declare,
+                                        .start = start,
+                                        .add_computation = add_computation,
+                                        .add_delivery = add_delivery,
+                                        .stop = stop,
+                                        .free = free_fit};

@@ -9,7 +9,7 @@
 
 typedef struct cgh_solver cgh_solver;
 
-/* The functions are called in this order. `start`, `stop` and `free` may be NULL. */
+/* The functions are called in this order. `start`, `add_opening`, `stop` and `free` may be NULL. */
 typedef struct cgh_method_kind {
     size_t size; /* of its own state, which starts as zeros */
     /* Tells the planner of its freedom and its needs, or refuses the scene. */
@@ -17,6 +17,8 @@ typedef struct cgh_method_kind {
     bool (*declare)(const cgh_solver *solver, cgh_setting *setting);
     /* Once the sources have started. */
     cgh_status (*start)(cgh_solver *solver, const cgh_runtime *runtime);
+    /* What all the wavelengths do together. */
+    void (*add_opening)(cgh_program *program, cgh_solver *solver);
     /* For each wavelength: all that must happen before the recipe is known, and then what hands
      * the field to the encoder. */
     void (*add_computation)(cgh_program *program, cgh_solver *solver, int colour);

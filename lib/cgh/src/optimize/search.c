@@ -272,5 +272,11 @@ static void free_search(cgh_solver *solver) {
     json_decref(own->history);
 }
 
-const cgh_method_kind cgh_search_method = {sizeof(search),  describe,     declare, start,
-                                           add_computation, add_delivery, stop,    free_search};
+const cgh_method_kind cgh_search_method = {.size = sizeof(search),
+                                           .describe = describe,
+                                           .declare = declare,
+                                           .start = start,
+                                           .add_computation = add_computation,
+                                           .add_delivery = add_delivery,
+                                           .stop = stop,
+                                           .free = free_search};

@@ -280,5 +280,11 @@ static void free_fit(cgh_solver *solver) {
     json_decref(fit->history);
 }
 
-const cgh_method_kind cgh_spot_method = {sizeof(spot_fit), describe,     declare, start,
-                                         add_computation,  add_delivery, stop,    free_fit};
+const cgh_method_kind cgh_spot_method = {.size = sizeof(spot_fit),
+                                         .describe = describe,
+                                         .declare = declare,
+                                         .start = start,
+                                         .add_computation = add_computation,
+                                         .add_delivery = add_delivery,
+                                         .stop = stop,
+                                         .free = free_fit};

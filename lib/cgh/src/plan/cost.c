@@ -18,6 +18,8 @@ static const rates CUFFT = {0.0065,    0.0125, .move = 0.006, .allocate = 0.005,
 static const rates FUSED = {0.0015,   0.0048, .move = 0.0032, .allocate = 0.005, .pass = 1e4,
                             20 << 10, 0.4};
 static const hifft_gpu_speed H100 = {.bandwidth = 3.35e12, .rate = 3.35e13, .double_rate = 1.67e13};
+/* The share of their time that passes take when they fill each other's gaps. */
+static const double ABREAST = 0.8;
 /* Between the host and the GPU: a crossing, and making a matrix that is pinned or is not. */
 static const double BUS = 0.16, PINNING = 0.65, BOUNCING = 0.3;
 /* Assumed: a disk moves 1 GB/s and takes 10 us for each request, and a network moves 4 GB/s. */
@@ -131,8 +133,9 @@ static double time_on_gpu(const cgh_tally *tally, const cgh_plan *plan,
     const double computing = plan->setting.precision == HIFFT_DOUBLE
                                  ? H100.double_rate / speed->double_rate
                                  : H100.rate / speed->rate;
-    return tally->starting + tally->applying * computing +
-           tally->streaming * fmax(H100.bandwidth / speed->bandwidth, computing / 3);
+    return (plan->setting.choice.is_abreast ? ABREAST : 1) *
+           (tally->starting + tally->applying * computing +
+            tally->streaming * fmax(H100.bandwidth / speed->bandwidth, computing / 3));
 }
 
 double cgh_working_seconds(const cgh_tally *tally, const cgh_plan *plan,

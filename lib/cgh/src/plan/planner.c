@@ -19,6 +19,8 @@ static const double SMALL_MATRICES = 64 * MIB;
 static const double BULK_FACTOR = 1.05, BULK_SECONDS = 0.05;
 static const double LARGEST_GPU_BLOCK = 256 * MIB, GPU_BLOCKS_IN_BUDGET = 48;
 static const double SMALLEST_FUSED_GRID = 640 * 480;
+/* A pass over a larger grid keeps the whole GPU busy by itself. */
+static const double LARGEST_GRID_ABREAST = 0x1p23;
 /* Seconds, below which a better plan would not repay the search for it. */
 static const double QUICK_ENOUGH = 1e-3;
 /* A refusal does not name the memory of a plan that recomputes for this many times as long. */
@@ -186,6 +188,12 @@ static void consider_earlier(search *state, cgh_plan *plan) {
         consider(state, plan);
 }
 
+static bool could_go_abreast(const cgh_problem *problem, const cgh_plan *plan) {
+    return problem->freedom.goes_abreast && plan->fuses &&
+           plan->setting.choice.field_place == HIFFT_ON_GPU &&
+           (double)problem->grid[CGH_X] * (double)problem->grid[CGH_Y] <= LARGEST_GRID_ABREAST;
+}
+
 static void consider_divisions(search *state, cgh_plan *plan) {
     cgh_choice *choice = &plan->setting.choice;
     choice->fold = choice->splits = choice->group = choice->bands = 1;
@@ -196,6 +204,10 @@ static void consider_divisions(search *state, cgh_plan *plan) {
             choice->bands += 1 + choice->bands / 16;
     } else if (choice->slab_place == choice->field_place) {
         consider(state, plan);
+        choice->is_abreast = could_go_abreast(state->problem, plan);
+        if (choice->is_abreast)
+            consider(state, plan);
+        choice->is_abreast = false;
     }
 }
 

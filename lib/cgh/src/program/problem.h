@@ -34,6 +34,7 @@ typedef struct cgh_freedom {
     bool is_lean;       /* the other matrices take at most half a field where they can */
     bool leaves_memory; /* matrices and images may lie in files */
     bool resumes;       /* the program has checkpoints once it is in bands or in files */
+    bool goes_abreast;  /* as a choice has it */
     bool wants_hybrid;  /* the CPU and any GPU work together, even where that is slower */
 } cgh_freedom;
 

@@ -37,6 +37,7 @@ void cgh_program_reset(cgh_program *program, const cgh_setting *setting) {
     program->instruction_count = program->action_count = 0;
     program->has_failed = false;
     program->bytes = 0;
+    program->strand = 0;
     program->times = program->laps = 1;
 }
 
@@ -98,6 +99,7 @@ static void begin_pass(cgh_program *program, hifft_axis axis, const cgh_span *ru
                                                       .lines = {count ? runs->first : 0, 0},
                                                       .run_count = count,
                                                       .first_action = program->action_count,
+                                                      .strand = program->strand,
                                                       .times = program->times}};
     for (int i = 0; i < count; i++)
         instruction.pass.lines.count += runs[i].count;

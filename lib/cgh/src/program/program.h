@@ -103,6 +103,7 @@ typedef struct cgh_pass {
     cgh_span lines;       /* with several runs, `count` is their total */
     const cgh_span *runs; /* NULL if there is only one */
     int run_count, first_action, action_count;
+    int strand;     /* as the engine has it */
     int transforms; /* 2D transforms that it completes */
     double times;
     bool overlaps;        /* it does a whole 2D transform by the published algorithm */
@@ -158,6 +159,7 @@ typedef struct cgh_choice {
     int group;        /* planes that share one transform of the hologram's columns */
     int bands;        /* of output rows, each computed afresh */
     hifft_place field_place, slab_place;
+    bool is_abreast;     /* each wavelength has a field of its own, and all are computed at once */
     bool spills;         /* images and results lie in scratch files */
     bool keeps_progress; /* so that a killed run can go on */
 } cgh_choice;
@@ -182,6 +184,7 @@ struct cgh_program {
     /* For appending. */
     int instruction_room, action_room;
     struct cgh_kept *kept;
+    int strand;
     cgh_step step;
     cgh_span limit;
     double times, laps;

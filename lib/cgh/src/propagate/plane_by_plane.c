@@ -7,13 +7,14 @@
  */
 #include <math.h>
 
+#include "base/colour.h"
 #include "propagator.h"
 #include "schedule.h"
 
 static bool declare(const cgh_extent *extent, cgh_setting *setting) {
     const int64_t *grid = extent->grid;
-    cgh_declare_field(setting, grid[CGH_X], cgh_divide_up(grid[CGH_Y], setting->ranks),
-                      grid[CGH_Y]);
+    const int64_t rows = (setting->choice.is_abreast ? CGH_RGB : 1) * grid[CGH_Y];
+    cgh_declare_field(setting, grid[CGH_X], cgh_divide_up(rows, setting->ranks), rows);
     if (setting->choice.keeps_progress)
         setting->matrices[CGH_SLABS] = setting->matrices[CGH_FIELD];
     return true;
@@ -23,6 +24,12 @@ static cgh_propagator propagator_of(const cgh_geometry *geometry) {
     const int64_t width = geometry->grid[CGH_X];
     return (cgh_propagator){&cgh_angular_spectrum, *geometry, cgh_all_bins(width).low,
                             .parts = cgh_one_part(width)};
+}
+
+static cgh_slab field_of(const cgh_program *program, const cgh_geometry *geometry) {
+    return (cgh_slab){cgh_shared_field(program), program->setting.choice.is_abreast
+                                                     ? geometry->colour * geometry->grid[CGH_Y]
+                                                     : 0};
 }
 
 static void cover(cgh_program *program, const cgh_propagator *propagator, const cgh_plane *plane,
@@ -47,15 +54,17 @@ static void cover(cgh_program *program, const cgh_propagator *propagator, const 
 static void deliver(cgh_program *program, const cgh_propagation *propagation) {
     const cgh_propagator propagator = propagator_of(&propagation->geometry);
     const cgh_span rows = propagation->sink.rows;
-    cgh_deliver(program, &propagator, (cgh_slab){cgh_shared_field(program), rows.first}, 0, rows,
-                &propagation->sink);
+    cgh_slab slab = field_of(program, &propagation->geometry);
+    slab.top += rows.first;
+    cgh_deliver(program, &propagator, slab, 0, rows, &propagation->sink);
 }
 
-static void propagate(cgh_program *program, const cgh_propagation *propagation) {
+void cgh_add_occlusion(cgh_program *program, const cgh_propagation *propagation) {
     const cgh_geometry unfiltered = cgh_unfiltered(&propagation->geometry);
     const cgh_span all = {0, unfiltered.grid[CGH_Y]};
-    const cgh_slab field = {cgh_shared_field(program), 0},
-                   covered = {program->setting.choice.keeps_progress ? CGH_SLABS : field.matrix, 0};
+    const cgh_slab field = field_of(program, &unfiltered),
+                   covered = {program->setting.choice.keeps_progress ? CGH_SLABS : field.matrix,
+                              field.top};
     const int count = propagation->plane_count;
     for (int i = 0; i < count; i = cgh_next_item(program, i, count)) {
         const cgh_plane *plane = &propagation->planes[i];
@@ -68,7 +77,7 @@ static void propagate(cgh_program *program, const cgh_propagation *propagation) 
         leaving.distance = cgh_gap_after(propagation, i);
         const cgh_crossing crossing = {&leaving,
                                        1,
-                                       {covered.matrix, leaving.rows.first},
+                                       {covered.matrix, covered.top + leaving.rows.first},
                                        .hologram_rows = all,
                                        .hologram_slab = field};
         if (i == 0)
@@ -77,6 +86,11 @@ static void propagate(cgh_program *program, const cgh_propagation *propagation) 
             cover(program, &propagator, plane, field, covered);
         propagator.kind->forward(program, &propagator, &crossing);
     }
+}
+
+static void propagate(cgh_program *program, const cgh_propagation *propagation) {
+    if (!program->setting.choice.is_abreast)
+        cgh_add_occlusion(program, propagation);
     deliver(program, propagation);
 }
 

@@ -40,6 +40,10 @@ void cgh_add_propagation(cgh_program *program, const cgh_propagation *propagatio
 /* Gives the last propagation's result to another sink. It is computed again only if it is gone. */
 void cgh_add_second_delivery(cgh_program *program, const cgh_propagation *propagation);
 
+/* Takes occluding planes as far as the field. Where wavelengths go abreast, this comes first for
+ * each, and their propagations only deliver. */
+void cgh_add_occlusion(cgh_program *program, const cgh_propagation *propagation);
+
 /* ---- For the schedules themselves ---- */
 
 typedef struct cgh_scheduler {

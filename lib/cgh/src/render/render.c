@@ -50,7 +50,10 @@ static void write_colour(cgh_program *program, const void *context, int64_t colo
 }
 
 static void write_program(const void *context, cgh_program *program) {
-    const cgh_rendering *rendering = context;
+    cgh_rendering *rendering = (cgh_rendering *)context;
+    cgh_solver *solver = &rendering->solver;
+    if (solver->method->kind->add_opening)
+        solver->method->kind->add_opening(program, solver);
     cgh_add_laps(program, rendering->scene.colours, write_colour, &context, sizeof context);
 }
 

@@ -41,7 +41,9 @@ static cgh_error schedule_text(const cgh_problem *problem, const cgh_plan *plan)
                         choice->bands == 1 ? "" : "s");
     else
         cgh_set_message(&text, "%s%s", problem->description,
-                        plan->overlaps ? ", by the overlapped HI-FFT algorithm" : "");
+                        plan->overlaps       ? ", by the overlapped HI-FFT algorithm"
+                        : choice->is_abreast ? ", all wavelengths at once"
+                                             : "");
     return text;
 }
 

@@ -68,7 +68,8 @@ static cgh_status prepare(const executor *state, const cgh_program *program, cgh
         pass->length,          lines.first,
         lines.count,           plan->cpu_lines,
         plan->gpu_block_bytes, .gpu_only = !cgh_plan_has_cpu_workers(plan),
-        .fuses = plan->fuses,  .returns_early = true};
+        .fuses = plan->fuses,  .returns_early = true,
+        .strand = pass->strand};
     if (pass->has_lone_lines) {
         const int64_t line_bytes = pass->length * cgh_value_bytes(HIFFT_DOUBLE);
         options.precision = HIFFT_DOUBLE;

@@ -1,5 +1,6 @@
 /* From a layer's depth or phase image to its map, and to the rows of each plane. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/parallel.h"
 #include "holes.h"
@@ -156,8 +157,12 @@ cgh_status cgh_index_planes(cgh_layer_image *image, const bool *seen, bool *is_w
     const bool has_room = choose_pixels(&filling, CGH_X) && choose_pixels(&filling, CGH_Y);
     *is_whole =
         filling.kept[CGH_X].count == raster->width && filling.kept[CGH_Y].count == raster->height;
-    for (int64_t row = 0; *is_whole && row < raster->height; row++)
-        extend_planes(&filling, row, seen + row * image->layer->depth.planes);
+    const int planes = image->layer->depth.planes;
+    /* A row between two like it is no plane's first or last. */
+    for (int64_t row = 0; *is_whole && row < raster->height; row++, seen += planes)
+        if (row == 0 || row == raster->height - 1 ||
+            memcmp(seen - planes, seen, 2 * (size_t)planes) != 0)
+            extend_planes(&filling, row, seen);
     free(filling.kept[CGH_X].pixel);
     free(filling.kept[CGH_Y].pixel);
     return has_room ? CGH_OK : cgh_out_of_memory(error);

@@ -6,7 +6,6 @@
 #include "intensity.h"
 #include "maps.h"
 #include "ops/image_ops.h"
-#include "program/mirror.h"
 
 /* Room for the largest table of amplitudes or of bounds. */
 enum { SMALL_TABLE_BYTES = 8 << 16 };
@@ -45,21 +44,29 @@ static cgh_span bytes_reached(const cgh_raster *raster) {
     return bytes;
 }
 
-double cgh_loading_pass_bytes(const cgh_layer_image *image, int which) {
+int64_t cgh_loading_pass_bytes(const cgh_layer_image *image, int which) {
     const cgh_raster *raster = &image->rasters[which];
-    return SMALL_TABLE_BYTES + (raster->lent.on_gpu ? 0 : (double)bytes_reached(raster).count);
+    return SMALL_TABLE_BYTES + (raster->lent.on_gpu ? 0 : bytes_reached(raster).count);
 }
 
 typedef struct loading {
     cgh_layer_image *image;
     cgh_raster raster;
-    char *tables;
+    char *tables, *room;
     const cgh_runtime *runtime;
     cgh_image_samples samples;
-    cgh_mirror small_table;
-    char *summaries; /* of the rows, from the last pass */
+    void *small_table; /* whose copy begins the room */
+    char *summaries;   /* of the rows, from the last pass */
     bool is_done;
 } loading;
+
+static cgh_status upload(const loading *own, const void *data, int64_t bytes, char *place) {
+    hifft_error cause;
+    const hifft_status status = own->runtime->has_gpu
+                                    ? hifft_update(own->runtime->engine, data, bytes, place, &cause)
+                                    : HIFFT_OK;
+    return cgh_engine_status(own->runtime->caller, status, &cause);
+}
 
 typedef struct kept_rows {
     char *data;
@@ -113,12 +120,12 @@ static cgh_status tabulate_amplitudes(loading *own) {
     cgh_error *error = own->runtime->caller->error;
     cgh_decoder decoder = {&own->raster, .values = own->image->layer->values};
     CGH_TRY(cgh_decoder_begin(&decoder, error));
-    own->small_table = (cgh_mirror){cgh_amplitude_table(own->image, &decoder),
-                                    .bytes = decoder.table_count *
-                                             cgh_sample_bytes(cgh_real_sample(own->image->scene))};
+    own->small_table = cgh_amplitude_table(own->image, &decoder);
     cgh_decoder_free(&decoder);
-    return own->small_table.on_host ? cgh_mirror_upload(&own->small_table, own->runtime)
-                                    : cgh_out_of_memory(error);
+    const int64_t bytes =
+        decoder.table_count * cgh_sample_bytes(cgh_real_sample(own->image->scene));
+    return own->small_table ? upload(own, own->small_table, bytes, own->room)
+                            : cgh_out_of_memory(error);
 }
 
 static cgh_status load_picture(loading *own) {
@@ -132,8 +139,8 @@ static cgh_status load_picture(loading *own) {
     const cgh_develop_args args = {own->samples,
                                    sheets,
                                    sheets,
-                                   own->small_table.on_host,
-                                   own->small_table.on_gpu,
+                                   own->small_table,
+                                   own->small_table ? own->room : NULL,
                                    .sheet_reals = image->layout.sheet_bytes /
                                                   cgh_sample_bytes(cgh_real_sample(scene)),
                                    .colours = scene->colours,
@@ -164,6 +171,8 @@ static cgh_status find_range(loading *own, const cgh_depth_args *args) {
     cgh_extremes extent = {0};
     for (int64_t row = 0; row < own->raster.height; row++) {
         const float *found = (const float *)own->summaries + BOTH * row;
+        if (row > 0 && memcmp(found, found - BOTH, sizeof(float[BOTH])) == 0)
+            continue;
         double depths[BOTH];
         for (int i = 0; i < BOTH; i++)
             depths[i] = (double)(isfinite(found[i]) ? found[i] : NAN);
@@ -187,46 +196,51 @@ static cgh_status load_depths(loading *own) {
                            .invalid = can_be_invalid ? invalid : INFINITY};
     if (!depth->has_range)
         CGH_TRY(find_range(own, &args));
-    CGH_TRY(cgh_mirror_allocate(&own->small_table, depth->planes * (int64_t)sizeof(float), error));
-    args.sign = cgh_find_plane_bounds(depth, own->small_table.on_host);
-    CGH_TRY(cgh_mirror_upload(&own->small_table, own->runtime));
-    args.bounds_on_host = own->small_table.on_host;
-    args.bounds_on_gpu = own->small_table.on_gpu;
+    const int64_t bytes = depth->planes * (int64_t)sizeof(float);
+    if (!(args.bounds_on_host = own->small_table = malloc((size_t)bytes)))
+        return cgh_out_of_memory(error);
+    args.bounds_on_gpu = (const float *)own->room;
+    args.sign = cgh_find_plane_bounds(depth, own->small_table);
+    CGH_TRY(upload(own, own->small_table, bytes, own->room));
     CGH_TRY(summarise(own, &cgh_quantise_op, &args, own->raster.width, own->raster.height,
                       depth->planes));
     return cgh_index_planes(image, (const bool *)own->summaries, &own->is_done, error);
 }
 
-cgh_status cgh_load_by_passes(cgh_layer_image *image, int which, char *tables,
+static cgh_status reach_samples(loading *own) {
+    const cgh_raster *raster = &own->raster;
+    const cgh_lent_pixels *lent = &raster->lent;
+    own->samples = (cgh_image_samples){lent->start,
+                                       lent->start,
+                                       lent->row,
+                                       lent->column,
+                                       lent->channel,
+                                       (int32_t)raster->width,
+                                       (int32_t)raster->height,
+                                       raster->colours,
+                                       raster->sample};
+    if (!own->runtime->has_gpu)
+        return CGH_OK;
+    if (lent->on_gpu) {
+        hifft_error cause;
+        const hifft_status status =
+            hifft_await_array(own->runtime->engine, lent->start, lent->stream, &cause);
+        return cgh_engine_status(own->runtime->caller, status, &cause);
+    }
+    const cgh_span bytes = bytes_reached(raster);
+    own->samples.on_gpu = own->room + SMALL_TABLE_BYTES - bytes.first;
+    return upload(own, lent->start + bytes.first, bytes.count, own->room + SMALL_TABLE_BYTES);
+}
+
+cgh_status cgh_load_by_passes(cgh_layer_image *image, int which, char *tables, char *room,
                               const cgh_runtime *runtime, bool *is_done) {
-    loading own = {image, image->rasters[which], tables, .runtime = runtime};
-    const cgh_lent_pixels *lent = &own.raster.lent;
-    const cgh_span bytes = bytes_reached(&own.raster);
-    cgh_mirror copy = {(char *)lent->start + bytes.first, .bytes = bytes.count};
-    hifft_error cause;
-    cgh_status status =
-        lent->on_gpu
-            ? cgh_engine_status(
-                  runtime->caller,
-                  hifft_await_array(runtime->engine, lent->start, lent->stream, &cause), &cause)
-            : cgh_mirror_upload(&copy, runtime);
-    own.samples =
-        (cgh_image_samples){lent->start,
-                            lent->on_gpu ? lent->start : cgh_on_gpu_at(&copy, -bytes.first),
-                            lent->row,
-                            lent->column,
-                            lent->channel,
-                            (int32_t)own.raster.width,
-                            (int32_t)own.raster.height,
-                            own.raster.colours,
-                            own.raster.sample};
+    loading own = {image, image->rasters[which], tables, room, .runtime = runtime};
+    cgh_status status = reach_samples(&own);
     if (status == CGH_OK)
         status = (which == CGH_PICTURE ? load_picture : load_depths)(&own);
     if (status != CGH_OK)
         cgh_add_context(runtime->caller->error, "%s", cgh_layer_file(image->layer, which)->path);
-    cgh_mirror_release(&copy, runtime);
-    cgh_mirror_release(&own.small_table, runtime);
-    cgh_mirror_free(&own.small_table);
+    free(own.small_table);
     free(own.summaries);
     *is_done = own.is_done;
     return status;

@@ -7,12 +7,12 @@
 
 /* Whether passes can do for this file what cgh_layer_load does. Known from the headers. */
 bool cgh_passes_can_load(const cgh_layer_image *image, int which);
-/* The GPU memory that they take for a while. */
-double cgh_loading_pass_bytes(const cgh_layer_image *image, int which);
+/* The room that they need on a GPU. */
+int64_t cgh_loading_pass_bytes(const cgh_layer_image *image, int which);
 
 /* Fills the file's part of `tables`, which lie where the engine's workers are, and its part of the
  * image's own index. Where `is_done` comes back false, cgh_layer_load must do the file. */
-cgh_status cgh_load_by_passes(cgh_layer_image *image, int which, char *tables,
+cgh_status cgh_load_by_passes(cgh_layer_image *image, int which, char *tables, char *room,
                               const cgh_runtime *runtime, bool *is_done);
 
 #endif

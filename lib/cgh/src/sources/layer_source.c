@@ -52,12 +52,13 @@ static void count_needs(const cgh_layer_image *image, cgh_needs *needs) {
 
 /* An array that must be hashed comes to the host anyway. */
 static void foresee_passes(const cgh_layer_image *image, const cgh_caller *caller,
-                           cgh_needs *needs) {
+                           cgh_layers *layers) {
     for (int which = 0; which < CGH_LAYER_FILES; which++) {
         cgh_file *file = (cgh_file *)cgh_layer_file(image->layer, which);
         const bool can = cgh_passes_can_load(image, which);
         file->stays_on_gpu = can && caller->options.device == CGH_GPU && !file->digest;
-        needs->uploaded_bytes += can ? cgh_loading_pass_bytes(image, which) : 0;
+        layers->room_bytes =
+            cgh_max(layers->room_bytes, can ? cgh_loading_pass_bytes(image, which) : 0);
     }
 }
 
@@ -96,7 +97,8 @@ static cgh_status advise(const cgh_layers *layers, cgh_caller *caller) {
 static cgh_status survey(void *source, cgh_scene *scene, cgh_caller *caller, cgh_needs *needs,
                          cgh_source_summary *summary) {
     cgh_layers *layers = source;
-    *layers = (cgh_layers){scene, calloc((size_t)scene->layer_count + 1, sizeof *layers->items)};
+    *layers =
+        (cgh_layers){scene, .items = calloc((size_t)scene->layer_count + 1, sizeof *layers->items)};
     if (!layers->items)
         return cgh_out_of_memory(caller->error);
     for (int i = 0; i < scene->layer_count; i++) {
@@ -109,8 +111,9 @@ static cgh_status survey(void *source, cgh_scene *scene, cgh_caller *caller, cgh
         cgh_advise_on_layer(&(cgh_adviser){scene, caller}, image, i);
         summarise(image, summary);
         count_needs(image, needs);
-        foresee_passes(image, caller, needs);
+        foresee_passes(image, caller, layers);
     }
+    needs->uploaded_bytes += (double)layers->room_bytes;
     return advise(layers, caller);
 }
 
@@ -150,6 +153,12 @@ static void free_layers(void *source, cgh_spares *spares) {
 
 /* ---- On the GPU ---- */
 
+static cgh_status make_room(const cgh_runtime *runtime, int64_t bytes, void **room) {
+    hifft_error cause;
+    const hifft_status status = hifft_upload(runtime->engine, NULL, bytes, room, &cause);
+    return cgh_engine_status(runtime->caller, status, &cause);
+}
+
 static cgh_status upload_spilled(cgh_placed_layer *layer, const cgh_runtime *runtime) {
     cgh_layer_image *image = &layer->image;
     char *chunk = malloc(UPLOAD_BYTES);
@@ -178,28 +187,28 @@ static cgh_status upload(cgh_placed_layer *layer, int64_t first, int64_t end,
     return cgh_engine_status(runtime->caller, status, &cause);
 }
 
-static cgh_status load_by_passes(cgh_placed_layer *layer, int which, const cgh_runtime *runtime) {
-    CGH_TRY(cgh_load_by_passes(&layer->image, which, layer->gpu_tables, runtime,
+static cgh_status load_by_passes(cgh_layers *layers, cgh_placed_layer *layer, int which,
+                                 const cgh_runtime *runtime) {
+    if (!layers->gpu_room)
+        CGH_TRY(make_room(runtime, layers->room_bytes, &layers->gpu_room));
+    CGH_TRY(cgh_load_by_passes(&layer->image, which, layer->gpu_tables, layers->gpu_room, runtime,
                                &layer->by_passes[which]));
     return layer->by_passes[which]
                ? CGH_OK
                : cgh_layer_load(&layer->image, which, 1, runtime->caller->error);
 }
 
-static cgh_status fill_gpu_tables(const cgh_layers *layers, cgh_placed_layer *layer,
+static cgh_status fill_gpu_tables(cgh_layers *layers, cgh_placed_layer *layer,
                                   const cgh_runtime *runtime) {
     static const int in_order[] = {CGH_PICTURE, CGH_PLANE_MAP};
     cgh_layer_image *image = &layer->image;
-    hifft_error cause;
-    const hifft_status status =
-        hifft_upload(runtime->engine, NULL, image->table_bytes, &layer->gpu_tables, &cause);
-    CGH_TRY(cgh_engine_status(runtime->caller, status, &cause));
+    CGH_TRY(make_room(runtime, image->table_bytes, &layer->gpu_tables));
     if (image->scratch)
         return upload_spilled(layer, runtime);
     for (int which = 0; which < CGH_LAYER_FILES; which++)
         if (layer->by_passes[which])
-            CGH_TRY(blame(layers, layer->index, which, load_by_passes(layer, which, runtime),
-                          runtime->caller->error));
+            CGH_TRY(blame(layers, layer->index, which,
+                          load_by_passes(layers, layer, which, runtime), runtime->caller->error));
     if (image->is_reused && !layer->by_passes[CGH_PICTURE])
         cgh_store_pin(&image->store);
     int64_t done = 0;
@@ -247,6 +256,7 @@ static cgh_status start(void *source, const cgh_runtime *runtime) {
 static cgh_status stop(void *source, const cgh_runtime *runtime) {
     cgh_layers *layers = source;
     const int count = layers->scene->layer_count;
+    hifft_release(runtime->engine, layers->gpu_room, layers->room_bytes);
     for (int i = 0; i < count; i++)
         hifft_release(runtime->engine, layers->items[i].gpu_tables,
                       layers->items[i].image.table_bytes);

@@ -15,6 +15,8 @@ typedef struct cgh_placed_layer {
 typedef struct cgh_layers {
     const cgh_scene *scene;
     cgh_placed_layer *items;
+    void *gpu_room; /* for the passes that load them */
+    int64_t room_bytes;
 } cgh_layers;
 
 extern const cgh_source_kind cgh_layer_source;

@@ -33,10 +33,14 @@ void cgh_add_sheet_light(cgh_program *program, const cgh_plane *plane, cgh_row_r
     args.behind = request.behind;
     args.add = request.behind != 0;
     args.random &= !request.skips_random_phase;
-    if (args.add)
-        apply(program, &cgh_mask_op, args);
     const bool has_maps = args.on_host.planes.values || args.on_host.phase.values;
-    apply(program, has_maps ? &cgh_mapped_layer_op : &cgh_layer_op, args);
+    if (args.add && !has_maps)
+        apply(program, &cgh_mask_op, args);
+    apply(program,
+          !has_maps  ? &cgh_layer_op
+          : args.add ? &cgh_occlude_op
+                     : &cgh_mapped_layer_op,
+          args);
     if (args.backdrop_step)
         apply(program, &cgh_backdrop_op, args);
 }

@@ -148,13 +148,32 @@ int64_t hifft_gpu_unused(const hifft_gpu *gpu) {
     return gpu->info->gpu_budget - gpu->used;
 }
 
+hifft_status hifft_follow(cudaStream_t later, cudaStream_t earlier, cudaEvent_t baton,
+                          hifft_error *error) {
+    cudaError_t result = cudaEventRecord(baton, earlier);
+    if (result == cudaSuccess)
+        result = cudaStreamWaitEvent(later, baton, 0);
+    return hifft_cuda_check(result, "taking its turn after another stream", error);
+}
+
+hifft_status hifft_gpu_join(hifft_gpu *gpu, hifft_error *error) {
+    for (hifft_stream *side = gpu->streams + 1; side < gpu->streams + HIFFT_GPU_STREAMS; side++) {
+        if (side->is_apart)
+            HIFFT_TRY(hifft_follow(gpu->streams[0].handle, side->handle, side->baton, error));
+        side->is_apart = false;
+    }
+    return HIFFT_OK;
+}
+
 hifft_status hifft_gpu_fill(hifft_gpu *gpu, void *memory, const void *contents, int64_t bytes,
                             hifft_error *error) {
     HIFFT_TRY(hifft_cuda_check(cudaSetDevice(gpu->ordinal), "being selected", error));
+    HIFFT_TRY(hifft_gpu_join(gpu, error));
     return hifft_copy_across(memory, contents, bytes, gpu->streams[0].handle, error);
 }
 
 hifft_status hifft_gpu_wait(hifft_gpu *gpu, hifft_error *error) {
+    HIFFT_TRY(hifft_gpu_join(gpu, error));
     return hifft_cuda_check(cudaStreamSynchronize(gpu->streams[0].handle), "running a block",
                             error);
 }

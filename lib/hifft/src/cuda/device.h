@@ -20,6 +20,7 @@ typedef struct hifft_stream {
     cudaEvent_t baton;   /* orders this stream and a caller's, and wakes no thread */
     cudaEvent_t *marks;  /* between actions, to time them */
     int mark_count;
+    bool is_apart; /* it has work that the first stream does not follow yet */
     char *bounce;
     bool bounce_pinned;
 } hifft_stream;
@@ -79,6 +80,12 @@ int hifft_gpu_holding(const void *memory);
 /* Refuses memory that is not this GPU's. */
 hifft_status hifft_gpu_check_holding(const hifft_gpu *gpu, const void *memory, hifft_error *error);
 
+/* Has what is queued on `later` from now on wait for what is on `earlier`. */
+hifft_status hifft_follow(cudaStream_t later, cudaStream_t earlier, cudaEvent_t baton,
+                          hifft_error *error);
+/* Has the first stream follow the side streams. */
+hifft_status hifft_gpu_join(hifft_gpu *gpu, hifft_error *error);
+
 /* Frees what hifft_gpu_prepare made. */
 void hifft_gpu_drop_workspace(hifft_gpu *gpu);
 
@@ -86,6 +93,8 @@ void hifft_gpu_drop_workspace(hifft_gpu *gpu);
 hifft_status hifft_gpu_open_fuser(hifft_gpu *gpu, const struct cudaDeviceProp *device,
                                   const char *folder, hifft_error *error);
 void hifft_gpu_close_fuser(hifft_gpu *gpu);
+/* Whether one kernel does all of a prepared pass, which then leaves the buffers alone. */
+bool hifft_is_one_launch(hifft_gpu *gpu, hifft_pass *pass);
 hifft_status hifft_gpu_launch_fused(hifft_gpu *gpu, hifft_launch *launch, cudaStream_t stream,
                                     hifft_error *error);
 

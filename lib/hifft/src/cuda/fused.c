@@ -165,6 +165,28 @@ hifft_status hifft_gpu_foresee(hifft_gpu *gpu, hifft_pass *pass, hifft_error *er
     return HIFFT_OK;
 }
 
+static hifft_status count_launch(void *count, hifft_launch *launch, hifft_error *error) {
+    (void)launch, (void)error;
+    ++*(int *)count;
+    return HIFFT_OK;
+}
+
+static hifft_status refuse_action(void *context, hifft_action *action, hifft_error *error) {
+    (void)context, (void)action, (void)error;
+    return HIFFT_STOPPED;
+}
+
+bool hifft_is_one_launch(hifft_gpu *gpu, hifft_pass *pass) {
+    int count = 0;
+    const hifft_driver driver = {&count, count_launch, refuse_action, NULL,
+                                 hifft_work_lines(gpu, pass)};
+    const hifft_block block = {.first_line = pass->options.first_line,
+                               .line_count = pass->options.line_count,
+                               .length = pass->options.length};
+    return pass->fusion.teeth == block.length && block.line_count <= pass->gpu_lines &&
+           hifft_fuser_run(&gpu->fuser, pass, &block, &driver, NULL) == HIFFT_OK && count == 1;
+}
+
 hifft_status hifft_gpu_launch_fused(hifft_gpu *gpu, hifft_launch *launch, cudaStream_t stream,
                                     hifft_error *error) {
     hifft_kernel *kernel = launch->kernel;

@@ -61,14 +61,6 @@ static hifft_status exchange(const held_block *held, const hifft_action *action,
     return HIFFT_OK;
 }
 
-static hifft_status follow(const held_block *held, cudaStream_t later, cudaStream_t earlier,
-                           hifft_error *error) {
-    cudaError_t result = cudaEventRecord(held->stream->baton, earlier);
-    if (result == cudaSuccess)
-        result = cudaStreamWaitEvent(later, held->stream->baton, 0);
-    return hifft_cuda_check(result, "taking its turn on the caller's stream", error);
-}
-
 static hifft_status exchange_on_gpu(const held_block *held, const hifft_action *action,
                                     hifft_error *error) {
     const hifft_gpu_rows *rows = action->gpu_rows;
@@ -77,13 +69,13 @@ static hifft_status exchange_on_gpu(const held_block *held, const hifft_action *
     char *theirs = (char *)rows->data + (block->first_line - rows->first_line) * rows->stride,
          *own = block->buffer[action->buffer];
     const int64_t stride = block->length * held->value_bytes, count = block->line_count;
-    HIFFT_TRY(follow(held, held->stream->handle, rows->stream, error));
+    HIFFT_TRY(hifft_follow(held->stream->handle, rows->stream, held->stream->baton, error));
     HIFFT_TRY(hifft_cuda_check(
         action->kind == HIFFT_ACTION_FETCH
             ? copy_bytes(held, own, stride, theirs, rows->stride, count, action->line_bytes)
             : copy_bytes(held, theirs, rows->stride, own, stride, count, action->line_bytes),
         "copying lines", error));
-    return follow(held, rows->stream, held->stream->handle, error);
+    return hifft_follow(rows->stream, held->stream->handle, held->stream->baton, error);
 }
 
 typedef struct unpinned_rows {
@@ -280,7 +272,8 @@ hifft_status hifft_gpu_run_block(hifft_pass *pass, const hifft_worker *worker, h
                                  hifft_error *error) {
     const double start = omp_get_wtime();
     hifft_gpu *gpu = pass->engine->gpu;
-    const hifft_stream *stream = &gpu->streams[worker->index];
+    const hifft_stream *stream =
+        &gpu->streams[pass->side_stream ? pass->side_stream : worker->index];
     block.buffer[HIFFT_MAIN] = hifft_stream_buffer(gpu, worker->index, HIFFT_MAIN);
     block.buffer[HIFFT_SECOND] = hifft_stream_buffer(gpu, worker->index, HIFFT_SECOND);
     block.stride[HIFFT_MAIN] = block.stride[HIFFT_SECOND] = block.length;

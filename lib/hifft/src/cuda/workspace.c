@@ -223,6 +223,21 @@ static void choose_kernels(hifft_gpu *gpu, hifft_pass *pass) {
                       pass->options.line_count <= MOST_VALUES_QUEUED / pass->options.length;
 }
 
+/* A side stream begins after all that the first has, and stays apart until that gets more. */
+static hifft_status choose_stream(hifft_gpu *gpu, hifft_pass *pass, hifft_error *error) {
+    const int strand = pass->options.strand;
+    pass->side_stream = strand > 0 && pass->is_queued && hifft_is_one_launch(gpu, pass)
+                            ? 1 + (strand - 1) % (HIFFT_GPU_STREAMS - 1)
+                            : 0;
+    hifft_stream *side = &gpu->streams[pass->side_stream];
+    if (!pass->side_stream)
+        return hifft_gpu_join(gpu, error);
+    if (!side->is_apart)
+        HIFFT_TRY(hifft_follow(side->handle, gpu->streams[0].handle, side->baton, error));
+    side->is_apart = true;
+    return HIFFT_OK;
+}
+
 hifft_status hifft_gpu_prepare(hifft_gpu *gpu, hifft_pass *pass, hifft_error *error) {
     HIFFT_TRY(hifft_cuda_check(cudaSetDevice(gpu->ordinal), "being selected", error));
     HIFFT_TRY(ensure_buffers(gpu, pass, error));
@@ -236,5 +251,6 @@ hifft_status hifft_gpu_prepare(hifft_gpu *gpu, hifft_pass *pass, hifft_error *er
     const int64_t unit = lines >= 128 ? 32 : lines >= 8 ? 8 : 1;
     pass->gpu_lines =
         pass->runs_alone && lines >= pass->options.line_count ? lines : lines - lines % unit;
+    HIFFT_TRY(choose_stream(gpu, pass, error));
     return has_fft(pass) && !pass->fusion.teeth ? ensure_fft(gpu, pass, error) : HIFFT_OK;
 }
