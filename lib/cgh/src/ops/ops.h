@@ -72,6 +72,7 @@ typedef struct cgh_layer_args {
     uint32_t layer, colour; /* the colour is the wavelength's index, plus 3 for each subframe */
     int32_t fold, plane;
     int32_t backdrop_step; /* in pixels; 0 unless the plane is a backdrop */
+    float narrow_behind;   /* cgh_derive_mask fills this in for the quick forms */
     double behind;
     bool random, add;
     bool mixes_power; /* intensities add, and the sheet holds the square root of the opacity */
@@ -83,6 +84,8 @@ typedef struct cgh_layer_args {
         void *context;
     } spill;
 } cgh_layer_args;
+
+void cgh_derive_mask(void *arguments);
 
 /* A point's place in metres from the first pixel, and its wave's factor before 1 / (i d^2), as a
  * size and a phase. */

@@ -46,12 +46,19 @@ CGH_INLINE bool misses_plane(const cgh_layer_args *args, site at) {
     const uint32_t x = (uint32_t)(at.column - image->x.first), columns = (uint32_t)image->x.count,
                    y = (uint32_t)(at.row - image->y.first), rows = (uint32_t)image->y.count;
     const bool has_map = (image->planes.values != 0) & (columns > 0) & (rows > 0);
-    const cgh_map map = {has_map ? image->planes.values : image->amplitude,
-                         has_map ? image->planes.stride : 0, image->planes.top,
-                         has_map ? image->planes.x : image->x.low,
-                         has_map ? image->planes.y : image->y.low};
-    const real plane = look_up(&map, (int32_t)(x < columns ? x : 0), (int32_t)(y < rows ? y : 0));
-    return (x >= columns) | (y >= rows) | (has_map & (plane != (real)args->plane));
+    const int32_t *across = has_map ? image->planes.x : image->x.low,
+                  *down = has_map ? image->planes.y : image->y.low;
+    /* All but the last two lines is the same for a whole row. */
+    const real *row =
+        (const real *)(has_map ? image->planes.values : image->amplitude) +
+        (down[y < rows ? y : 0] - image->planes.top) * (has_map ? image->planes.stride : 0);
+#ifdef __CUDA_ARCH__
+    asm("" : "+l"(row)); /* or the compiler adds the row's offset again for each pixel */
+    __builtin_assume(__isGlobal(row));
+#endif
+    const uint32_t limit = y < rows ? columns : 0, last = limit - (limit > 0);
+    const real plane = row[(uint32_t)across[x < last ? x : last]];
+    return (x >= limit) | (has_map & (plane != (real)args->plane));
 }
 
 /* A backdrop lies behind every pixel that hides it completely. */

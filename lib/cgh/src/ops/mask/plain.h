@@ -24,7 +24,7 @@ CGH_INLINE void mask_plain(const cgh_layer_args *args, site at) {
 
 CGH_INLINE bool mask_quick(const cgh_layer_args *args, site at) {
     const bool is_clear = misses_plane(args, at) & (args->backdrop_step == 0);
-    store(at.main, scaled(load(at.main), is_clear ? narrowed(args->behind) : 1));
+    store(at.main, scaled(load(at.main), is_clear ? (real)args->narrow_behind : 1));
     return is_clear;
 }
 
