@@ -141,6 +141,16 @@ static void factorise(search *state, int rest, int stage, int stages) {
     }
 }
 
+/* Short columns are quicker in half as many blocks, if every stage has work for twice the threads.
+ * Each block then ends sooner, and half the shared memory is left as a cache. */
+static void widen_blocks(const hifft_demand *demand, hifft_tiling *tiling) {
+    bool gains = demand->by_columns && demand->teeth == demand->length && tiling->blocks == 4;
+    for (int i = 0; i < tiling->stages; i++)
+        gains &= tiling->lines * demand->teeth / tiling->radices[i] >= 2 * tiling->threads;
+    tiling->threads <<= gains;
+    tiling->blocks >>= gains;
+}
+
 hifft_tiling hifft_choose_tiling(const hifft_demand *demand, const hifft_limits *limits) {
     search state = {demand, limits, .best.cost = HUGE_VAL};
     if (demand->teeth > LONGEST_COMB || !is_smooth(demand->teeth))
@@ -151,6 +161,7 @@ hifft_tiling hifft_choose_tiling(const hifft_demand *demand, const hifft_limits 
         if (state.best.cost < HUGE_VAL)
             most = (int)hifft_min(most, stages + (state.best.cost > (STAGE + 8) * (stages + 1)));
     }
+    widen_blocks(demand, &state.best);
     return state.best;
 }
 
