@@ -1,5 +1,5 @@
 # Each source is an object of its own, so the libraries do not pull in what only programs call.
-add_library(os STATIC common/path.c)
+add_library(os STATIC common/path.c common/text.c common/thread.c)
 target_include_directories(os PUBLIC include)
 if(WIN32)
     target_sources(os PRIVATE windows/clock.c windows/err.c windows/file.c windows/library.c

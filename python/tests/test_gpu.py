@@ -157,6 +157,41 @@ def test_a_scene_gives_the_levels_that_host_arrays_do(up, keys):
     assert np.array_equal(cghgen.load("h.npy").levels, wanted.levels)
 
 
+def rgbd_scene(image, depth, **keys):
+    rgbd = {"image": image, "depth": depth, "depth_values": "depth", "layers": 6}
+    return LIGHT | {
+        "size": [640, 480],
+        "wavelength": [638e-9, 520e-9, 450e-9],
+        "encoding": "complex",
+        "rgbd": rgbd | {"near": 1e-3, "far": 3e-3} | keys,
+    }
+
+
+# The GPU reads the first three where they lie, and the host converts the last.
+@pytest.mark.parametrize("dtype", ["uint8", "uint16", "float32", "float16"])
+@pytest.mark.parametrize("channels_first", [False, True])
+def test_a_picture_with_depth_gives_the_field_that_the_cpu_does(up, rng, dtype, channels_first):
+    white = np.iinfo(dtype).max if dtype.startswith("u") else 1
+    image = (white * rng.random((3, 240, 320) if channels_first else (240, 320, 3))).astype(dtype)
+    depth = (white * np.kron(rng.random((6, 8)), np.ones((20, 20)))).astype(dtype)
+    found = cghgen.render(rgbd_scene(up(image), up(depth), values="srgb"))
+    wanted = cghgen.render(rgbd_scene(image, depth, values="srgb"), device="cpu")
+    assert error(down(found.levels), wanted.levels) < 5e-6
+    assert found.recipe["distances"] == wanted.recipe["distances"]
+
+
+def test_the_numbers_of_gpu_arrays_are_checked(up, rng):
+    image, depth = rng.random((2, 240, 320), dtype="float32")
+    with pytest.raises(cghgen.InvalidError, match=r"rgbd\.depth.*one depth throughout"):
+        cghgen.render(rgbd_scene(up(image), up(0 * depth)))
+    depth[5, 7] = 1e6
+    with pytest.warns(cghgen.HologramWarning, match="but for 1000000"):
+        cghgen.render(rgbd_scene(up(image), up(depth)))
+    image[5, 7] = -1
+    with pytest.raises(cghgen.InvalidError, match="found -1 at row 5, column 7"):
+        cghgen.render(rgbd_scene(up(image), up(depth)))
+
+
 def test_another_library_lends_its_arrays_and_gets_numpys(up):
     found = cghgen.render(layer_scene(Foreign(up(picture()))), device="cpu").levels
     assert np.array_equal(found, cghgen.render(layer_scene(), device="cpu").levels)

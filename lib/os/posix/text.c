@@ -1,8 +1,6 @@
 #include "os/text.h"
 
 #include <locale.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,25 +9,12 @@ static locale_t plain_locale(void) {
     return newlocale(LC_ALL_MASK, "C", (locale_t)0);
 }
 
-char *os_asprintf(const char *format, ...) {
-    char *text;
-    va_list arguments;
-    va_start(arguments, format);
-    const int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    return length < 0 ? NULL : text;
-}
-
 char *os_strdup(const char *text) {
     return strdup(text);
 }
 
 char *os_strndup(const char *text, size_t most) {
     return strndup(text, most);
-}
-
-size_t os_strnlen(const char *text, size_t most) {
-    return strnlen(text, most);
 }
 
 int os_strcasecmp(const char *a, const char *b) {

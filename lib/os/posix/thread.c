@@ -57,7 +57,3 @@ os_processors os_allowed_processors(void) {
     sched_getaffinity(0, sizeof processors, (cpu_set_t *)&processors);
     return processors;
 }
-
-int os_processor_count(const os_processors *processors) {
-    return CPU_COUNT_S(sizeof *processors, (const cpu_set_t *)processors);
-}

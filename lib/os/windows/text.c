@@ -2,19 +2,8 @@
  * such as Python set that of another C library. */
 #include "os/text.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-char *os_asprintf(const char *format, ...) {
-    char *text;
-    va_list arguments;
-    va_start(arguments, format);
-    const int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    return length < 0 ? NULL : text;
-}
 
 char *os_strdup(const char *text) {
     return os_strndup(text, strlen(text));
@@ -24,10 +13,6 @@ char *os_strndup(const char *text, size_t most) {
     const size_t length = strnlen(text, most);
     char *copy = calloc(length + 1, 1);
     return copy ? memcpy(copy, text, length) : NULL;
-}
-
-size_t os_strnlen(const char *text, size_t most) {
-    return strnlen(text, most);
 }
 
 int os_strcasecmp(const char *a, const char *b) {

@@ -59,10 +59,3 @@ os_processors os_allowed_processors(void) {
     GetProcessAffinityMask(GetCurrentProcess(), &allowed, &all);
     return (os_processors){{allowed}};
 }
-
-int os_processor_count(const os_processors *processors) {
-    int count = 0;
-    for (size_t i = 0; i < ARRAYSIZE(processors->bits); i++)
-        count += __builtin_popcountll(processors->bits[i]);
-    return count;
-}

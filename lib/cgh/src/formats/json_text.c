@@ -6,15 +6,37 @@
 
 #include "os/text.h"
 
+/* jansson does not pass on every failure of this function, so it keeps its own record. */
+typedef struct growing_text {
+    char *bytes;
+    size_t length, room;
+    bool has_failed;
+} growing_text;
+
+static int append(const char *bytes, size_t count, void *context) {
+    growing_text *text = context;
+    if (text->length + count >= text->room) {
+        const size_t room = 2 * (text->length + count) + 1024;
+        char *longer = realloc(text->bytes, room);
+        text->has_failed |= !longer;
+        if (!longer)
+            return -1;
+        text->bytes = longer;
+        text->room = room;
+    }
+    memcpy(text->bytes + text->length, bytes, count);
+    text->bytes[text->length += count] = '\0';
+    return 0;
+}
+
 char *cgh_json_dump(const json_t *value, size_t flags) {
+    growing_text text = {0};
     void *locale = os_use_plain_locale();
-    const size_t length = json_dumpb(value, NULL, 0, flags);
-    char *text = length ? calloc(length + 1, 1) : NULL;
-    const bool is_whole = text && json_dumpb(value, text, length, flags) == length;
+    const bool is_whole = json_dump_callback(value, append, &text, flags) == 0 && !text.has_failed;
     os_restore_locale(locale);
     if (is_whole)
-        return text;
-    free(text);
+        return text.bytes;
+    free(text.bytes);
     return NULL;
 }
 

@@ -48,8 +48,9 @@ static rounding round_phase(const cgh_scene *scene, cgh_modulator modulator, dou
         result.level = cgh_modulator_level(&modulator, turns, 0);
         result.turns = cgh_modulator_turns(&modulator, result.level, 0);
     }
-    result.turns = remainder(result.turns, 1);
-    result.error = remainder(turns - result.turns, 1);
+    /* `remainder` would take a tenth of a spot optimiser's update. */
+    result.turns -= rint(result.turns);
+    result.error = turns - result.turns - rint(turns - result.turns);
     result.is_out_of_reach =
         scene->slm.present && !modulator.lut && fabs(result.error) > modulator.range / count;
     return result;
