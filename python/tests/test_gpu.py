@@ -180,6 +180,17 @@ def test_a_picture_with_depth_gives_the_field_that_the_cpu_does(up, rng, dtype, 
     assert found.recipe["distances"] == wanted.recipe["distances"]
 
 
+def test_wavelengths_at_once_keep_their_order_as_new_kernels_are_built(torch, rng):
+    image, depth = rng.random((2, 30, 40))
+    points = [{"position": [0, 0, 2e-3]}]
+    for height in (480, 640, 864):
+        scene = rgbd_scene(image, depth) | {"size": [640, height], "padding": "none"}
+        found, wanted = (
+            cghgen.render(scene | {"points": points}, device=device) for device in ("gpu", "cpu")
+        )
+        assert error(found.levels, wanted.levels) < 1e-5
+
+
 def test_the_numbers_of_gpu_arrays_are_checked(up, rng):
     image, depth = rng.random((2, 240, 320), dtype="float32")
     with pytest.raises(cghgen.InvalidError, match=r"rgbd\.depth.*one depth throughout"):
@@ -190,6 +201,18 @@ def test_the_numbers_of_gpu_arrays_are_checked(up, rng):
     image[5, 7] = -1
     with pytest.raises(cghgen.InvalidError, match="found -1 at row 5, column 7"):
         cghgen.render(rgbd_scene(up(image), up(depth)))
+
+
+def test_arrays_that_the_host_needs_are_copied_down(up, rng):
+    def scene(lend):
+        rgba = lend(pixels)[1:]
+        return layer_scene(rgba, slm={"lut": lend(np.arange(256, dtype="uint8")[::-1].copy())})
+
+    pixels = rng.integers(0, 256, (49, 64, 4), dtype="uint8")
+    found = cghgen.render(scene(up), "found.tif", device="gpu")
+    wanted = cghgen.render(scene(np.asarray), "wanted.tif", device="gpu")
+    assert np.array_equal(found.levels, wanted.levels)
+    assert found.recipe["inputs"] == wanted.recipe["inputs"]
 
 
 def test_another_library_lends_its_arrays_and_gets_numpys(up):

@@ -205,5 +205,18 @@ static void numbers_that_are_not_light_are_left_to_the_host(void **state) {
     close_bench(&own);
 }
 
-RUN_SUITE(TEST(the_tables_are_those_of_the_host),
+static void a_sparse_view_on_the_host_is_left_to_it(void **state) {
+    write_some_scene(false);
+    for (int64_t step = 4; step <= 5; step++) {
+        cgh_array picture = LENT(scratch(PIXELS, (size_t)step), "|u1", HEIGHT, WIDTH);
+        picture.strides[0] = WIDTH * step;
+        picture.strides[1] = step;
+        loaded found;
+        survey(&found, picture, picture);
+        assert_int_equal(cgh_passes_can_load(&found.image, CGH_PICTURE), step == 4);
+        forget(&found);
+    }
+}
+
+RUN_SUITE(TEST(a_sparse_view_on_the_host_is_left_to_it), TEST(the_tables_are_those_of_the_host),
           TEST(numbers_that_are_not_light_are_left_to_the_host))

@@ -50,8 +50,8 @@ static cgh_error expected_level(const cgh_modulator *modulator) {
     return expected;
 }
 
-static cgh_status read_lut_array(const cgh_array *array, cgh_modulator *modulator,
-                                 cgh_error *error) {
+static cgh_status read_lut_numbers(const cgh_array *array, cgh_modulator *modulator,
+                                   cgh_error *error) {
     const cgh_number_type type = cgh_array_type(array);
     if (array->axes != 1 || type.kind == 'c')
         return cgh_fail(error, CGH_INVALID,
@@ -64,6 +64,17 @@ static cgh_status read_lut_array(const cgh_array *array, cgh_modulator *modulato
                             (long long)i, expected_level(modulator).message);
     }
     return CGH_OK;
+}
+
+static cgh_status read_lut_array(const cgh_array *array, cgh_modulator *modulator,
+                                 cgh_error *error) {
+    cgh_array own = *array;
+    void *copy;
+    cgh_status status = cgh_bring_to_host(&own, &copy, error);
+    if (status == CGH_OK)
+        status = read_lut_numbers(&own, modulator, error);
+    free(copy);
+    return status;
 }
 
 static cgh_status read_lut_rows(cgh_table *table, cgh_modulator *modulator, cgh_error *error) {

@@ -37,8 +37,7 @@ static cgh_status convert(cgh_reading *reading, cgh_number_type type, cgh_lent_p
     return cgh_store_check(&raster->pixels, reading->error);
 }
 
-static cgh_status read_page(const cgh_array *array, bool wants_pixels, bool is_lasting,
-                            cgh_reading *reading) {
+static cgh_status read_page(const cgh_array *array, bool wants_pixels, cgh_reading *reading) {
     cgh_raster *raster = reading->raster;
     const cgh_number_type type = cgh_array_type(array);
     cgh_image_axes axes;
@@ -53,9 +52,12 @@ static cgh_status read_page(const cgh_array *array, bool wants_pixels, bool is_l
                                   axes.of_channels < 0 ? 0 : array->strides[axes.of_channels],
                                   array->on_gpu,
                                   array->stream};
-    if (is_lasting && are_samples(type, page))
+    if (are_samples(type, page))
         raster->lent = page;
-    raster->is_bound = is_lasting && is_usable_in_place(reading, type, page);
+    raster->is_bound = is_usable_in_place(reading, type, page);
+    /* A hologram's copy is made as it is opened. */
+    if (reading->use != CGH_FOR_HOLOGRAM)
+        raster->decoder_bytes = cgh_store_memory((double)cgh_bytes_on_gpu(array));
     if (!wants_pixels)
         return CGH_OK;
     if (raster->is_bound) {
@@ -69,11 +71,23 @@ static cgh_status read_page(const cgh_array *array, bool wants_pixels, bool is_l
 }
 
 cgh_status cgh_read_array(const cgh_array *array, bool wants_pixels, cgh_reading *reading) {
+    if (!wants_pixels || !array->on_gpu)
+        return read_page(array, wants_pixels, reading);
+    cgh_raster *raster = reading->raster;
     cgh_array own = *array;
-    void *copy = NULL;
-    cgh_status status = wants_pixels ? cgh_bring_to_host(&own, &copy, reading->error) : CGH_OK;
+    cgh_store copy;
+    cgh_status status = cgh_store_create(&copy, cgh_bytes_on_gpu(array), NULL, reading->error);
     if (status == CGH_OK)
-        status = read_page(&own, wants_pixels, !copy, reading);
-    free(copy);
+        status = cgh_download_array(&own, copy.memory, reading->error);
+    if (status == CGH_OK)
+        status = read_page(&own, true, reading);
+    if (raster->is_bound) { /* to the copy, which it takes over */
+        copy.memory = raster->pixels.memory;
+        raster->pixels = copy;
+    } else {
+        cgh_store_free(&copy);
+    }
+    raster->is_bound = false;
+    raster->lent = (cgh_lent_pixels){0};
     return status;
 }

@@ -77,8 +77,13 @@ static cgh_status bound_digest(const cgh_file *file, cgh_digest *digest, cgh_err
 
 cgh_status cgh_file_digest(const cgh_file *file, cgh_digest *digest, cgh_error *error) {
     if (file->array.data) {
-        *digest = array_digest(&file->array);
-        return CGH_OK;
+        cgh_array own = file->array;
+        void *copy;
+        const cgh_status status = cgh_bring_to_host(&own, &copy, error);
+        if (status == CGH_OK)
+            *digest = array_digest(&own);
+        free(copy);
+        return status;
     }
     if (file->bound.pixels)
         return bound_digest(file, digest, error);

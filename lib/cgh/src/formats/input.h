@@ -46,7 +46,6 @@ typedef struct cgh_file {
     cgh_image bound;    /* stands in for the file, if it has pixels */
     cgh_array array;    /* and so does this, if it has data */
     cgh_bytes embedded; /* or these bytes of a PNG or a JPEG, which lie inside another file */
-    bool stays_on_gpu;  /* the array is expected to be read there */
     cgh_use use;
     cgh_frame frame;
     cgh_digest *digest; /* if not NULL, reading the file leaves the hash of those very bytes here */

@@ -291,7 +291,7 @@ cgh_status cgh_raster_range(cgh_raster *raster, cgh_sample_range *range, cgh_err
 
 double cgh_raster_memory(const cgh_raster *raster, bool spills) {
     if ((raster->is_bound && raster->unframed_bytes == 0) || raster->width == 0)
-        return 0;
+        return raster->decoder_bytes;
     const bool is_reoriented = raster->orientation > 1;
     return (spills ? 0
                    : cgh_store_memory(cgh_raster_bytes(raster)) * (1 + is_reoriented) +

@@ -6,8 +6,6 @@
 #include "base/parallel.h"
 #include "scene/recipe.h"
 
-enum { DOWNLOAD_ALIGNMENT = 64 };
-
 static cgh_status list_file(cgh_rendering *rendering, cgh_file *file) {
     cgh_digest *digest = &rendering->digests[rendering->file_count];
     if (file->digest) /* a survey has read it */
@@ -49,32 +47,6 @@ json_t *cgh_rendering_inputs(const cgh_rendering *rendering) {
         inputs = cgh_appended(inputs, json_pack("{ss ss}", "file", rendering->files[i]->name,
                                                 "sha256", rendering->digests[i].text));
     return inputs;
-}
-
-static int64_t room_to_download(const cgh_file *file) {
-    const int64_t bytes = file->stays_on_gpu ? 0 : cgh_bytes_on_gpu(&file->array);
-    return cgh_divide_up(bytes, DOWNLOAD_ALIGNMENT) * DOWNLOAD_ALIGNMENT;
-}
-
-cgh_status cgh_download_inputs(cgh_rendering *rendering) {
-    cgh_job *job = &rendering->job;
-    int64_t bytes = 0;
-    for (int i = 0; i < rendering->file_count; i++)
-        bytes += room_to_download(rendering->files[i]);
-    if (bytes == 0)
-        return CGH_OK;
-    CGH_TRY(cgh_workspace_take_landing(job->resources.workspace, bytes, &rendering->landing,
-                                       job->caller.error));
-    job->problem.needs.held_bytes += cgh_store_memory((double)bytes);
-    char *room = rendering->landing.memory;
-    for (cgh_file **file = rendering->files; file < rendering->files + rendering->file_count;
-         file++) {
-        char *next = room + room_to_download(*file);
-        if (next > room)
-            CGH_TRY(cgh_download_array(&(*file)->array, room, job->caller.error));
-        room = next;
-    }
-    return CGH_OK;
 }
 
 static cgh_status read_input(void *context, int64_t index, cgh_error *error) {

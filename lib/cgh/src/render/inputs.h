@@ -7,8 +7,6 @@
 cgh_status cgh_list_inputs(cgh_rendering *rendering);
 /* The files that a model names are known only from its survey. */
 cgh_status cgh_list_model_parts(cgh_rendering *rendering);
-/* Brings to the host the arrays that the survey has not left on the GPU. */
-cgh_status cgh_download_inputs(cgh_rendering *rendering);
 cgh_status cgh_read_inputs(cgh_rendering *rendering);
 /* Adds to the message, if it is of a missing file whose name is a pattern for frames. */
 void cgh_hint_at_frames(const cgh_rendering *rendering, cgh_error *error);

@@ -125,7 +125,6 @@ cgh_status cgh_rendering_begin(cgh_rendering *rendering, const cgh_scene *scene,
     cgh_problem *problem = &job->problem;
     CGH_TRY(
         cgh_sources_survey(&rendering->sources, &rendering->scene, &job->caller, &problem->needs));
-    CGH_TRY(cgh_download_inputs(rendering));
     CGH_TRY(cgh_list_model_parts(rendering));
     cgh_charge(&job->meter, CGH_STEP_READ);
     problem->needs.held_bytes += description_bytes(scene->description) + cgh_relief_bytes(scene);
@@ -234,7 +233,6 @@ void cgh_rendering_end(cgh_rendering *rendering) {
     cgh_spares spares = {0};
     cgh_sources_free(&rendering->sources, &spares);
     cgh_workspace_keep_spares(rendering->job.resources.workspace, &spares);
-    cgh_workspace_keep_landing(rendering->job.resources.workspace, &rendering->landing);
     json_decref(rendering->history);
     free(rendering->digests);
     free(rendering->files);

@@ -15,8 +15,7 @@ typedef struct cgh_rendering {
     cgh_encoder encoder;
     cgh_solver solver;
     cgh_destination destination;
-    cgh_file **files;  /* that the scene names */
-    cgh_store landing; /* holds those that are arrays on a GPU */
+    cgh_file **files; /* that the scene names */
     cgh_digest *digests;
     int file_count;
     json_t *history; /* for the recipe, if an optimiser has gone on from earlier runs */

@@ -21,7 +21,6 @@ struct cgh_workspace {
         cgh_spares spares;
         struct kept_spares *next;
     } * kept;
-    cgh_store landing;
 
     cgh_host host;
     double host_expires;
@@ -72,7 +71,6 @@ static cgh_spares pop_spares(cgh_workspace *workspace) {
 }
 
 static void drop_spares(cgh_workspace *workspace) {
-    cgh_store_free(&workspace->landing);
     while (workspace->kept) {
         cgh_spares spares = pop_spares(workspace);
         cgh_spares_free(&spares);
@@ -96,32 +94,6 @@ void cgh_workspace_keep_spares(cgh_workspace *workspace, cgh_spares *spares) {
     *kept = (struct kept_spares){*spares, workspace->kept};
     workspace->kept = kept;
     os_unlock(&workspace->lock);
-}
-
-static void swap_landing(cgh_workspace *workspace, cgh_store *landing) {
-    os_lock(&workspace->lock);
-    const cgh_store kept = workspace->landing;
-    workspace->landing = *landing;
-    *landing = kept;
-    os_unlock(&workspace->lock);
-}
-
-cgh_status cgh_workspace_take_landing(cgh_workspace *workspace, int64_t bytes, cgh_store *landing,
-                                      cgh_error *error) {
-    *landing = (cgh_store){0};
-    swap_landing(workspace, landing);
-    if (landing->mapped_bytes >= bytes) {
-        cgh_store_pin(landing);
-        return CGH_OK;
-    }
-    cgh_store_free(landing);
-    return cgh_store_create(landing, bytes, NULL, error);
-}
-
-void cgh_workspace_keep_landing(cgh_workspace *workspace, cgh_store *landing) {
-    if (landing->mapped_bytes > 0 && landing->mapped_bytes <= CGH_LARGEST_SPARE)
-        swap_landing(workspace, landing);
-    cgh_store_free(landing);
 }
 
 void cgh_workspace_destroy(cgh_workspace *workspace) {
@@ -267,7 +239,7 @@ void cgh_workspace_give_back(cgh_workspace *workspace, cgh_slot *slot, bool empt
 bool cgh_workspace_shrink(cgh_workspace *workspace, double room) {
     cgh_slot *const end = workspace->slots + workspace->slot_count;
     os_lock(&workspace->lock);
-    double held = (double)workspace->landing.mapped_bytes;
+    double held = 0;
     for (const cgh_slot *slot = workspace->slots; slot < end; slot++)
         held += !slot->is_lent && slot->engine ? slot->host_bytes : 0;
     for (const struct kept_spares *kept = workspace->kept; kept; kept = kept->next)

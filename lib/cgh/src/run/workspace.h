@@ -61,11 +61,6 @@ void cgh_workspace_give_back(cgh_workspace *workspace, cgh_slot *slot, bool empt
 cgh_spares cgh_workspace_take_spares(cgh_workspace *workspace);
 void cgh_workspace_keep_spares(cgh_workspace *workspace, cgh_spares *spares);
 
-/* Host memory for downloads, with undefined contents. One that is used again is pinned. */
-cgh_status cgh_workspace_take_landing(cgh_workspace *workspace, int64_t bytes, cgh_store *landing,
-                                      cgh_error *error);
-void cgh_workspace_keep_landing(cgh_workspace *workspace, cgh_store *landing);
-
 /* Empties the idle slots and the spares if they hold more than `room`, and says whether it did. */
 bool cgh_workspace_shrink(cgh_workspace *workspace, double room);
 

@@ -9,26 +9,11 @@
 
 /* Room for the largest table of amplitudes or of bounds. */
 enum { SMALL_TABLE_BYTES = 8 << 16 };
+enum { MOST_SPARSE = 4 };
 
 static bool is_looked_up(const cgh_layer_image *image) {
     const cgh_raster *picture = &image->rasters[CGH_PICTURE];
     return picture->sample != CGH_FLOAT32 && picture->colours <= image->scene->colours;
-}
-
-bool cgh_passes_can_load(const cgh_layer_image *image, int which) {
-    const cgh_raster *raster = &image->rasters[which];
-    const int64_t size[2] = {raster->width, raster->height};
-    bool can = which != CGH_PHASE_MAP && raster->lent.start && !raster->has_alpha &&
-               (raster->sample <= CGH_UINT16 || raster->sample == CGH_FLOAT32);
-    for (int axis = 0; axis < 2; axis++) {
-        const cgh_placement *placement = &image->placement[axis];
-        can = can && !placement->shrinks && !placement->is_cut &&
-              size[axis] <= placement->covered.count;
-    }
-    if (which == CGH_PLANE_MAP)
-        return can && raster->colours == 1 && !image->layer->depth.fills_holes;
-    /* An array on the host must give what its file gives, to the last bit. */
-    return can && (raster->lent.on_gpu || is_looked_up(image));
 }
 
 /* From the lowest sample to the end of the highest, counted from the first. */
@@ -42,6 +27,25 @@ static cgh_span bytes_reached(const cgh_raster *raster) {
         bytes.count += llabs(reaches[i]);
     }
     return bytes;
+}
+
+bool cgh_passes_can_load(const cgh_layer_image *image, int which) {
+    const cgh_raster *raster = &image->rasters[which];
+    const int64_t size[2] = {raster->width, raster->height};
+    bool can = which != CGH_PHASE_MAP && raster->lent.start && !raster->has_alpha &&
+               (raster->sample <= CGH_UINT16 || raster->sample == CGH_FLOAT32);
+    for (int axis = 0; axis < 2; axis++) {
+        const cgh_placement *placement = &image->placement[axis];
+        can = can && !placement->shrinks && !placement->is_cut &&
+              size[axis] <= placement->covered.count;
+    }
+    /* The gaps between samples on the host go up too, and must not outweigh the tables. */
+    can = can && (raster->lent.on_gpu ||
+                  (double)bytes_reached(raster).count <= MOST_SPARSE * cgh_raster_bytes(raster));
+    if (which == CGH_PLANE_MAP)
+        return can && raster->colours == 1 && !image->layer->depth.fills_holes;
+    /* An array on the host must give what its file gives, to the last bit. */
+    return can && (raster->lent.on_gpu || is_looked_up(image));
 }
 
 int64_t cgh_loading_pass_bytes(const cgh_layer_image *image, int which) {

@@ -50,18 +50,6 @@ static void count_needs(const cgh_layer_image *image, cgh_needs *needs) {
     }
 }
 
-/* An array that must be hashed comes to the host anyway. */
-static void foresee_passes(const cgh_layer_image *image, const cgh_caller *caller,
-                           cgh_layers *layers) {
-    for (int which = 0; which < CGH_LAYER_FILES; which++) {
-        cgh_file *file = (cgh_file *)cgh_layer_file(image->layer, which);
-        const bool can = cgh_passes_can_load(image, which);
-        file->stays_on_gpu = can && caller->options.device == CGH_GPU && !file->digest;
-        layers->room_bytes =
-            cgh_max(layers->room_bytes, can ? cgh_loading_pass_bytes(image, which) : 0);
-    }
-}
-
 static cgh_object object_of(const cgh_layer_image *image, int index) {
     const cgh_scene *scene = image->scene;
     const cgh_layer *layer = image->layer;
@@ -111,7 +99,10 @@ static cgh_status survey(void *source, cgh_scene *scene, cgh_caller *caller, cgh
         cgh_advise_on_layer(&(cgh_adviser){scene, caller}, image, i);
         summarise(image, summary);
         count_needs(image, needs);
-        foresee_passes(image, caller, layers);
+        for (which = 0; which < CGH_LAYER_FILES; which++)
+            if (cgh_passes_can_load(image, which))
+                layers->room_bytes =
+                    cgh_max(layers->room_bytes, cgh_loading_pass_bytes(image, which));
     }
     needs->uploaded_bytes += (double)layers->room_bytes;
     return advise(layers, caller);

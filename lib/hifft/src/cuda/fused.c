@@ -65,7 +65,8 @@ void hifft_gpu_close_fuser(hifft_gpu *gpu) {
     free(gpu->kernel_folder);
 }
 
-/* Like cuFFT's tables, twiddles come out of the memory that is set aside from the budget. */
+/* Like cuFFT's tables, twiddles come out of the memory that is set aside from the budget. This
+ * must not join the side streams, since a launch on one may follow. */
 static hifft_status upload_twiddles(hifft_gpu *gpu, hifft_kernel *kernel, hifft_error *error) {
     int64_t bytes;
     float *table = hifft_make_twiddles(&kernel->tiling, &kernel->recipe.demand, &bytes);
@@ -74,7 +75,7 @@ static hifft_status upload_twiddles(hifft_gpu *gpu, hifft_kernel *kernel, hifft_
     hifft_status status =
         hifft_cuda_check(cudaMalloc(&kernel->twiddles, (size_t)bytes), "allocating memory", error);
     if (status == HIFFT_OK)
-        status = hifft_gpu_fill(gpu, kernel->twiddles, table, bytes, error);
+        status = hifft_copy_across(kernel->twiddles, table, bytes, gpu->streams[0].handle, error);
     free(table);
     return status;
 }
