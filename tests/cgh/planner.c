@@ -153,6 +153,17 @@ static void beyond_memory_it_takes_the_cheaper_of_files_and_bands(void **state) 
     assert_true(no_disk.fits && no_disk.setting.choice.bands > 32 && no_disk.scratch_bytes == 0);
 }
 
+static void files_that_the_system_can_cache_cost_less(void **state) {
+    cgh_machine machine = {
+        .device = CGH_CPU, .host_budget = GIB / 4, .scratch_folders = 1, .scratch_room = 4e12};
+    const cgh_plan on_disk = plan_beyond(square(16384, 3), machine);
+    assert_true(on_disk.fits && on_disk.scratch_bytes > 0);
+    machine.cache_room = on_disk.scratch_bytes / 2;
+    assert_true(plan_beyond(square(16384, 3), machine).seconds == on_disk.seconds);
+    machine.cache_room = on_disk.scratch_bytes;
+    assert_between(plan_beyond(square(16384, 3), machine).seconds, 0, 0.9 * on_disk.seconds);
+}
+
 /* This prints the prediction in docs/large.md. */
 static void more_nodes_make_a_million_pixels_a_side_quicker(void **state) {
     double seconds = HUGE_VAL;
@@ -191,6 +202,7 @@ static void available_memory_heeds_every_control_group_above(void **state) {
 }
 
 RUN_SUITE(TEST(beyond_memory_it_takes_the_cheaper_of_files_and_bands),
+          TEST(files_that_the_system_can_cache_cost_less),
           TEST(more_nodes_make_a_million_pixels_a_side_quicker),
           TEST(the_field_lies_on_the_gpu_if_it_fits_and_otherwise_on_the_host),
           TEST(memory_does_not_grow_with_the_layers), TEST(a_small_job_does_not_start_the_gpu),

@@ -24,6 +24,8 @@ static const double ABREAST = 0.8;
 static const double BUS = 0.16, PINNING = 0.65, BOUNCING = 0.3;
 /* Assumed: a disk moves 1 GB/s and takes 10 us for each request, and a network moves 4 GB/s. */
 static const double DISK = 8, DISK_REQUEST = 1e4, NETWORK = 2;
+/* The share of that time taken by scratch files that never leave the system's cache. */
+static const double CACHED = 0.25;
 
 static const rates *rates_of(const cgh_plan *plan, const cgh_pass *pass) {
     return plan->device == CGH_CPU                           ? &ONE_CORE
@@ -122,6 +124,15 @@ static double disk_rate(const cgh_tally *tally, const cgh_plan *plan) {
     return DISK + DISK_REQUEST / (round_rows * (double)columns);
 }
 
+/* A job that keeps its progress waits for the disk, however much memory is spare. */
+static double time_in_files(const cgh_tally *tally, const cgh_plan *plan,
+                            const cgh_machine *machine) {
+    const double share = 1 / (double)cgh_max(machine->scratch_folders, 1);
+    const bool is_cached =
+        !plan->setting.choice.keeps_progress && plan->scratch_bytes <= machine->cache_room;
+    return tally->moved_in_files * disk_rate(tally, plan) * fmin(share, is_cached ? CACHED : 1);
+}
+
 static double in_seconds(double nanoseconds, const cgh_plan *plan) {
     return nanoseconds * 1e-9 * (plan->setting.precision == HIFFT_DOUBLE ? 2 : 1);
 }
@@ -148,9 +159,7 @@ double cgh_working_seconds(const cgh_tally *tally, const cgh_plan *plan,
                tally->moved_on_host * ONE_CORE.move * strips) /
                   machine->threads
             : time_on_gpu(tally, plan, &machine->gpu_speed) + tally->moved_on_host * BUS;
-    const double far =
-        tally->exchanged * NETWORK + tally->moved_in_files * disk_rate(tally, plan) /
-                                         (double)cgh_max(machine->scratch_folders, 1);
+    const double far = tally->exchanged * NETWORK + time_in_files(tally, plan, machine);
     return in_seconds(near + far, plan);
 }
 

@@ -14,6 +14,7 @@ typedef struct cgh_machine {
     hifft_gpu_speed gpu_speed; /* all zeros stands for an H100 that has only cuFFT */
     int scratch_folders;
     double scratch_room; /* in each */
+    double cache_room;   /* scratch that the system would hold in spare memory, and not write out */
 } cgh_machine;
 
 typedef struct cgh_plan {

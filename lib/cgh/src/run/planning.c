@@ -10,6 +10,8 @@
 
 /* Plans beyond memory fill their budget, and the system needs some room to work in. */
 static const double USABLE_MEMORY = 0.95;
+/* Linux starts writing files out once they fill this share of the spare memory. */
+static const double CACHED_SHARE = 0.1;
 
 /* Ranks must arrive at one plan, so each plans for the least that any of them has. */
 static cgh_status survey_room(cgh_job *job, const char *output_path, const cgh_layout *layout) {
@@ -35,11 +37,12 @@ static cgh_status survey_room(cgh_job *job, const char *output_path, const cgh_l
     const double budget = fmin(machine->resident_limit, available);
     double least[] = {
         budget, cgh_scratch_room(disks, folders, cgh_layout_bytes(layout), available - budget),
-        machine->threads};
+        machine->threads, CACHED_SHARE * (available - budget)};
     CGH_TRY(cgh_ranks_reduce(&job->caller, HIFFT_LEAST, least, CGH_COUNT(least)));
     machine->host_budget = least[0];
     machine->scratch_room = least[1];
     machine->threads = (int)least[2];
+    machine->cache_room = least[3];
     machine->scratch_folders = job->resources.scratch.count;
     machine->ranks = job->caller.ranks->count;
     return CGH_OK;
