@@ -65,7 +65,7 @@ static void set_up_depths(trial *own) {
     const float sign = choose(own, 2) ? -1 : 1;
     float *bounds = scratch(MOST_PLANES, sizeof *bounds);
     for (int i = 0; i < MOST_PLANES; i++)
-        bounds[i] = 6 * (float)i + (sign < 0 ? -255 : 0);
+        bounds[i] = 6 * (float)i + (sign < 0 ? -255.0F : 0);
     own->args.depth = (cgh_depth_args){image,
                                        (void *)map.on[0],
                                        (void *)map.on[1],

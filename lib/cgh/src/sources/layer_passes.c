@@ -94,7 +94,7 @@ static cgh_status summarise(loading *own, const hifft_op *op, const void *args, 
     const hifft_precision precision = own->image->scene->precision;
     const int64_t values = cgh_divide_up(bytes, cgh_value_bytes(precision));
     free(own->summaries);
-    own->summaries = malloc((size_t)(rows * bytes));
+    own->summaries = calloc((size_t)rows, (size_t)bytes);
     kept_rows kept = {own->summaries, bytes};
     if (!own->summaries)
         return cgh_out_of_memory(runtime->caller->error);
@@ -170,13 +170,14 @@ static cgh_status load_picture(loading *own) {
 /* ---- The depths ---- */
 
 static cgh_status find_range(loading *own, const cgh_depth_args *args) {
-    enum { BOTH = 2 * CGH_MOST_EXTREMES };
-    CGH_TRY(summarise(own, &cgh_extremes_op, args, 2, own->raster.height, sizeof(float[BOTH])));
+    enum { BOTH = 2 * CGH_MOST_EXTREMES, ROW_BYTES = sizeof(float[BOTH]) };
+    CGH_TRY(summarise(own, &cgh_extremes_op, args, 2, own->raster.height, ROW_BYTES));
     cgh_extremes extent = {0};
     for (int64_t row = 0; row < own->raster.height; row++) {
-        const float *found = (const float *)own->summaries + BOTH * row;
-        if (row > 0 && memcmp(found, found - BOTH, sizeof(float[BOTH])) == 0)
+        const char *summary = own->summaries + row * ROW_BYTES;
+        if (row > 0 && memcmp(summary, summary - ROW_BYTES, ROW_BYTES) == 0)
             continue;
+        const float *found = (const float *)summary;
         double depths[BOTH];
         for (int i = 0; i < BOTH; i++)
             depths[i] = (double)(isfinite(found[i]) ? found[i] : NAN);
@@ -208,7 +209,10 @@ static cgh_status load_depths(loading *own) {
     CGH_TRY(upload(own, own->small_table, bytes, own->room));
     CGH_TRY(summarise(own, &cgh_quantise_op, &args, own->raster.width, own->raster.height,
                       depth->planes));
-    return cgh_index_planes(image, (const bool *)own->summaries, &own->is_done, error);
+    bool is_done = false;
+    CGH_TRY(cgh_index_planes(image, (const bool *)own->summaries, &is_done, error));
+    own->is_done = is_done;
+    return CGH_OK;
 }
 
 static cgh_status reach_samples(loading *own) {
@@ -238,7 +242,9 @@ static cgh_status reach_samples(loading *own) {
 
 cgh_status cgh_load_by_passes(cgh_layer_image *image, int which, char *tables, char *room,
                               const cgh_runtime *runtime, bool *is_done) {
-    loading own = {image, image->rasters[which], tables, room, .runtime = runtime};
+    loading own = {image, image->rasters[which], .runtime = runtime};
+    own.tables = tables;
+    own.room = room;
     cgh_status status = reach_samples(&own);
     if (status == CGH_OK)
         status = (which == CGH_PICTURE ? load_picture : load_depths)(&own);

@@ -11,7 +11,7 @@ CGH_INLINE float next_depth(const cgh_depth_args *args, int32_t row, float sign,
     float least = INFINITY;
     for (int32_t column = first; column < args->image.width; column += step) {
         const float stored = stored_at(&args->image, row, column, 0), key = sign * stored;
-        least = is_depth(args, stored) & (key > bound) & (key < least) ? key : least;
+        least = (is_depth(args, stored) & (key > bound) & (key < least)) ? key : least;
     }
     return least;
 }
