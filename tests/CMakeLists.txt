@@ -101,7 +101,8 @@ target_link_libraries(test-ops PRIVATE ${CMAKE_DL_LIBS})
 foreach(precision single double)
     string(TOUPPER CGH_${precision} macro)
     add_variant(test-ops ${precision}_plain_loops ops/plain_loops.c
-                DEFINITIONS ${macro} LOOPS=${precision}_plain_loops SIMD_SUFFIX=portable)
+                DEFINITIONS ${macro} LOOPS=${precision}_plain_loops SIMD_SUFFIX=portable
+                OPTIONS -fopenmp-simd)
 endforeach()
 target_sources(test-fused PRIVATE fused/emulator.c)
 target_link_libraries(test-fused PRIVATE ${CMAKE_DL_LIBS})

@@ -151,7 +151,53 @@ static void pictures_are_area_averaged_and_share_one_exposure(void **state) {
     assert_between(creal(blurred.values[brightest(blurred)]), 1, 30);
 }
 
-RUN_SUITE(TEST(a_letter_comes_back_upright_sharp_and_in_place),
+/* Cuts each fine pixel into as many parts as there are coarse ones, and counts those. */
+static double share_under(int64_t fine, int64_t fine_count, int64_t coarse, int64_t coarse_count) {
+    int parts = 0;
+    for (int64_t part = fine * coarse_count; part < (fine + 1) * coarse_count; part++)
+        parts += part / fine_count == coarse;
+    return parts / (double)fine_count;
+}
+
+static void check_area_means(array picture, array view) {
+    double least_white = 0, most_white = HUGE_VAL;
+    for (int64_t i = 0; i < picture.width * picture.height; i++) {
+        double mean = 0;
+        for (int64_t y = 0; y < view.height; y++) {
+            const double down = share_under(y, view.height, i / picture.width, picture.height);
+            for (int64_t x = 0; down > 0 && x < view.width; x++)
+                mean += down * share_under(x, view.width, i % picture.width, picture.width) *
+                        creal(*at(view, y, x));
+        }
+        const double level = creal(picture.values[i]);
+        most_white = fmin(most_white, mean / pow(((level - 0.51) / 255 + 0.055) / 1.055, 2.4));
+        if (level < 255)
+            least_white =
+                fmax(least_white, mean / pow(((level + 0.51) / 255 + 0.055) / 1.055, 2.4));
+    }
+    assert_between(least_white, 0.99 * most_white, most_white);
+}
+
+static void one_exposure_fits_every_area_mean_at_any_scale(void **state) {
+    write_noise("image.npy", 101, 38, 0.4, 1);
+    for (int i = 0; i < 8; i++) {
+        write_scene(format("'size': [101, 38], 'precision': '%s'", i % 2 ? "double" : "single"),
+                    "");
+        render_to("h.tif");
+        const int oversample = 1 + i / 4;
+        refocus_to("h.tif", (cgh_view){.oversample = oversample}, "view.npy");
+        /* A comparison takes whole rows, which the host then shrinks. */
+        refocus_to("h.tif",
+                   (cgh_view){.oversample = oversample,
+                              .max_size = (int[]){100, 37, 16, 5, 57, 202, 41, 64}[i],
+                              .compare = i >= 6 ? "image.npy" : NULL},
+                   "view.png");
+        check_area_means(read_png("view.png"), read_npy("view.npy"));
+    }
+}
+
+RUN_SUITE(TEST(one_exposure_fits_every_area_mean_at_any_scale),
+          TEST(a_letter_comes_back_upright_sharp_and_in_place),
           TEST(a_point_returns_to_its_pixel_on_odd_and_even_grids),
           TEST(a_real_image_stays_on_the_axis_once_the_carrier_is_off),
           TEST(the_field_matches_the_model_at_any_depth_of_levels),

@@ -27,6 +27,7 @@ typedef struct trial {
         cgh_transfer_args transfer;
         cgh_interleave_args interleave;
         cgh_coding_args coding;
+        cgh_shrink_args shrink;
         cgh_blur_args blur;
         cgh_box box;
         cgh_expose_args expose;

@@ -44,6 +44,16 @@ static void each_output_equals_its_own_single_run(void **state) {
     }
 }
 
+static void the_report_names_the_kernels_that_ran(void **state) {
+    start_afresh();
+    add_scene("a", "'size': [640, 480]");
+    add_scene("b", "'size': [640, 480]");
+    expect_exit(0, "%s in -o out/ --report r.json", generate());
+    assert_contains(read_bytes("r.json", NULL), test_device == HIFFT_CPU
+                                                    ? "\"gpu_kernels\": null"
+                                                    : "\"gpu_kernels\": \"fused\"");
+}
+
 static void a_bad_scene_is_named_first_and_stops_no_other(void **state) {
     start_afresh();
     add_scene("a", "");
@@ -194,6 +204,7 @@ static void a_signal_leaves_whole_outputs_and_a_report(void **state) {
 }
 
 RUN_SUITE(TEST(shards_take_no_report_for_a_scene), TEST(each_output_equals_its_own_single_run),
+          TEST(the_report_names_the_kernels_that_ran),
           TEST(a_bad_scene_is_named_first_and_stops_no_other),
           TEST(a_dry_run_checks_and_writes_nothing),
           TEST(outputs_replace_neither_inputs_nor_one_another),

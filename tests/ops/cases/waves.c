@@ -51,6 +51,11 @@ static void set_up_interleave(trial *own) {
     own->args.interleave = (cgh_interleave_args){fold, some_width(own, own->length / fold)};
 }
 
+static void set_up_shrink(trial *own) {
+    const int32_t fine = some_width(own, own->length), step = 40 - choose(own, 40);
+    own->args.shrink = (cgh_shrink_args){fine, some_width(own, cgh_divide_up(fine, step))};
+}
+
 /* Every 36 rounds go through each quantity, sample and kind of carrier. */
 static void set_up_coding(trial *own) {
     const cgh_sample samples[] = {CGH_UINT8, CGH_UINT16,
@@ -114,5 +119,6 @@ const op_case waves_cases[] = {
     {&cgh_encode_op, set_up_coding, LONG_PHASES, LEVEL_JUMPS, accept_samples},
     {&cgh_decode_op, set_up_decode, LONG_PHASES, 0, NULL},
     {&cgh_measure_op, set_up_coding, ROUNDING, 0, accept_totals},
+    {&cgh_shrink_op, set_up_shrink, ROUNDING, 0, NULL},
     {&cgh_normalise_op, set_up_add, ROUNDING, 0, NULL},
     {0}};

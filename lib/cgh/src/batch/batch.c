@@ -17,6 +17,7 @@ static void add_usage(cgh_usage *total, const cgh_usage *own) {
     total->transforms += own->transforms;
     total->cpu_lines += own->cpu_lines;
     total->gpu_lines += own->gpu_lines;
+    total->fused_lines += own->fused_lines;
     total->gpu_bytes = fmax(total->gpu_bytes, own->gpu_bytes);
 }
 

@@ -133,6 +133,12 @@ typedef struct cgh_interleave_args {
     int32_t fold, run_length;
 } cgh_interleave_args;
 
+/* Averages `fine` reals of the second buffer, by area, down to `coarse` reals in the main one.
+ * Those are no more than the fine ones, and an odd number of them is followed by a zero. */
+typedef struct cgh_shrink_args {
+    int32_t fine, coarse;
+} cgh_shrink_args;
+
 typedef enum cgh_quantity {
     CGH_AS_PHASE,
     CGH_AS_FIELD,
@@ -177,7 +183,7 @@ typedef struct cgh_no_args {
 
 extern const hifft_op cgh_layer_op, cgh_mapped_layer_op, cgh_backdrop_op, cgh_mask_op,
     cgh_occlude_op, cgh_random_phase_op, cgh_points_op, cgh_transfer_op, cgh_add_op,
-    cgh_interleave_op, cgh_encode_op, cgh_decode_op, cgh_measure_op, cgh_light_op;
+    cgh_interleave_op, cgh_encode_op, cgh_decode_op, cgh_measure_op, cgh_shrink_op, cgh_light_op;
 
 #ifdef __cplusplus
 }

@@ -59,9 +59,15 @@ void cgh_add_encoding(cgh_program *program, const cgh_sink *sink, double turns_p
 
 void cgh_add_saving(cgh_program *program, const cgh_sink *sink) {
     cgh_charge_to(program, CGH_STEP_SAVE);
+    if (sink->shrunk_width) {
+        cgh_shrink_args *args = cgh_add_apply(program, &cgh_shrink_op, sink->coding.width);
+        if (args)
+            *args = (cgh_shrink_args){sink->coding.width, (int32_t)sink->shrunk_width};
+    }
+    const hifft_buffer samples = sink->shrunk_width ? HIFFT_MAIN : HIFFT_SECOND;
     if (sink->gpu_rows)
-        cgh_add_gpu_io(program, CGH_EMIT, HIFFT_SECOND, sink->row_bytes, sink->gpu_rows);
+        cgh_add_gpu_io(program, CGH_EMIT, samples, sink->row_bytes, sink->gpu_rows);
     else
-        cgh_add_io(program, sink->in_order ? CGH_EMIT_IN_ORDER : CGH_EMIT, HIFFT_SECOND,
-                   sink->row_bytes, sink->write, sink->context);
+        cgh_add_io(program, sink->in_order ? CGH_EMIT_IN_ORDER : CGH_EMIT, samples, sink->row_bytes,
+                   sink->write, sink->context);
 }

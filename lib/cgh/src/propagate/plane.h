@@ -73,12 +73,13 @@ typedef struct cgh_sink {
     cgh_span rows;
     const hifft_op *op;
     cgh_coding_args coding;
-    int64_t row_bytes; /* that the op leaves in the second buffer */
+    int64_t row_bytes; /* of the samples that are handed over */
     hifft_io_fn *write;
     void *context;
     bool in_order;
     hifft_io_fn *fetch_turns;       /* unless NULL, phases to add first; it has the same context */
     const hifft_gpu_rows *gpu_rows; /* unless NULL, they take the samples in place of `write` */
+    int64_t shrunk_width;           /* unless 0, rows of reals are averaged down to this */
 } cgh_sink;
 
 /* These end a pass whose main buffer holds the field's rows. The first also takes off the tilt

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/parallel.h"
+#include "ops/ops.h"
 #include "os/thread.h"
 #include "sources/light.h"
 
@@ -16,14 +17,10 @@ static const double UNCLIPPED_AREA = 0.95, HEADROOM = 3;
 enum { BINS_AN_OCTAVE = 32, BINS = 48 * BINS_AN_OCTAVE };
 
 struct cgh_pictures {
-    cgh_shrink across, down;
+    cgh_shrink_args across;
+    cgh_shrink down;
     int64_t width, height;
     hifft_precision precision;
-    /* The pixels under each column of the picture, and the weights of the two at its edges. */
-    struct column {
-        int64_t first, last;
-        double of_first, of_last;
-    } * columns;
     os_mutex lock;
     double *sums; /* of the picture being taken */
     float *taken; /* each scaled to a peak of 1 */
@@ -38,17 +35,19 @@ void cgh_picture_size(const int64_t region[2], int64_t max_size, int64_t size[2]
         size[axis] = cgh_max(1, llround((double)region[axis] * scale));
 }
 
+/* A thread holds two rows of the picture, and the shrink op writes whole pairs. */
+static int64_t pairs_in(int64_t width) {
+    return cgh_divide_up(width, 2);
+}
+
+static size_t working_bytes(int64_t width) {
+    return 2 * (size_t)pairs_in(width) * sizeof(double[2]);
+}
+
 double cgh_pictures_bytes(const int64_t size[2], size_t count, int threads) {
     const double pixels = (double)size[CGH_X] * (double)size[CGH_Y];
     return pixels * (sizeof(double) + (double)count * sizeof(float)) +
-           (double)size[CGH_X] * ((double)threads * sizeof(double) + sizeof(struct column));
-}
-
-static struct column column_of(cgh_shrink across, int64_t index) {
-    const cgh_span under = cgh_shrink_span(across, index);
-    const int64_t last = cgh_end(under) - 1;
-    return (struct column){under.first, last, cgh_shrink_weight(across, index, under.first),
-                           last > under.first ? cgh_shrink_weight(across, index, last) : 0};
+           (double)threads * (double)working_bytes(size[CGH_X]);
 }
 
 cgh_pictures *cgh_pictures_create(const int64_t region[2], const int64_t size[2], size_t count,
@@ -58,17 +57,14 @@ cgh_pictures *cgh_pictures_create(const int64_t region[2], const int64_t size[2]
         return NULL;
     const size_t pixels = (size_t)(size[CGH_X] * size[CGH_Y]);
     *pictures =
-        (cgh_pictures){.across = {0, (double)region[CGH_X] / (double)size[CGH_X], region[CGH_X]},
+        (cgh_pictures){.across = {(int32_t)region[CGH_X], (int32_t)size[CGH_X]},
                        .down = {0, (double)region[CGH_Y] / (double)size[CGH_Y], region[CGH_Y]},
                        .width = size[CGH_X],
                        .height = size[CGH_Y],
                        .precision = precision,
-                       .columns = calloc((size_t)size[CGH_X], sizeof(struct column)),
                        .sums = calloc(pixels, sizeof(double)),
                        .taken = calloc(pixels, count * sizeof(float))};
-    for (int64_t i = 0; pictures->columns && i < pictures->width; i++)
-        pictures->columns[i] = column_of(pictures->across, i);
-    if (pictures->columns && pictures->sums && pictures->taken)
+    if (pictures->sums && pictures->taken)
         return pictures;
     cgh_pictures_destroy(pictures);
     return NULL;
@@ -77,42 +73,28 @@ cgh_pictures *cgh_pictures_create(const int64_t region[2], const int64_t size[2]
 void cgh_pictures_destroy(cgh_pictures *pictures) {
     if (!pictures)
         return;
-    free(pictures->columns);
     free(pictures->sums);
     free(pictures->taken);
     free(pictures);
 }
 
-/* The order of this sum is the vectors', which no picture of eight bits can show. */
-static double total_of(const cgh_pictures *pictures, const void *line, int64_t first, int64_t end) {
-    double doubles = 0;
-    float floats = 0;
-    if (pictures->precision == HIFFT_DOUBLE) {
-        for (int64_t i = first; i < end; i++)
-            doubles += ((const double *)line)[i];
-    } else {
-#pragma omp simd reduction(+ : floats)
-        for (int64_t i = first; i < end; i++)
-            floats += ((const float *)line)[i];
-    }
-    return doubles + (double)floats;
-}
-
 /* Adds `weight` times a row's area averages to a row of the picture. */
 static void add_row(const cgh_pictures *pictures, const void *line, double weight, double *coarse) {
     const cgh_sample sample = pictures->precision == HIFFT_DOUBLE ? CGH_FLOAT64 : CGH_FLOAT32;
-    const double whole = 1 / pictures->across.step;
-    for (int64_t i = 0; i < pictures->width; i++) {
-        const struct column *own = &pictures->columns[i];
-        coarse[i] += weight * (whole * total_of(pictures, line, own->first + 1, own->last) +
-                               own->of_first * cgh_sample_at(sample, line, own->first) +
-                               own->of_last * cgh_sample_at(sample, line, own->last));
+    if (pictures->across.fine > pictures->width) {
+        const int64_t pairs = pairs_in(pictures->width);
+        const hifft_block block = {
+            .buffer = {coarse + 2 * pairs, (void *)line}, .line_count = 1, .length = pairs};
+        cgh_shrink_op.cpu[HIFFT_PORTABLE][pictures->precision](&pictures->across, &block);
+        line = block.buffer[HIFFT_MAIN];
     }
+    for (int64_t i = 0; i < pictures->width; i++)
+        coarse[i] += weight * cgh_sample_at(sample, line, i);
 }
 
 bool cgh_pictures_add(cgh_pictures *pictures, cgh_span span, const void *rows, int64_t stride) {
     const int64_t width = pictures->width;
-    double *coarse = malloc((size_t)width * sizeof *coarse);
+    double *coarse = malloc(working_bytes(width));
     if (!coarse)
         return false;
     const int64_t end = (int64_t)ceil((double)cgh_end(span) / pictures->down.step);

@@ -22,7 +22,7 @@ static cgh_status begin_page(void *context, int64_t lap, const cgh_runtime *runt
 }
 
 static cgh_sink sink_of(cgh_refocusing *state) {
-    const int64_t *region = state->region;
+    const int64_t *region = state->region, width = cgh_computed_width(state);
     const cgh_sample sample = cgh_computed_sample(state);
     return (cgh_sink){.rows = {region[1], region[3]},
                       .op = &cgh_encode_op,
@@ -30,6 +30,7 @@ static cgh_sink sink_of(cgh_refocusing *state) {
                                  .sample = sample,
                                  .first_column = (int32_t)region[0],
                                  .width = (int32_t)region[2]},
+                      .shrunk_width = width < region[2] ? width : 0,
                       .row_bytes = cgh_computed_row_bytes(state),
                       .write = cgh_views_take_rows,
                       .context = state,

@@ -79,8 +79,14 @@ static inline bool cgh_takes_pictures(const cgh_refocusing *state) {
     return state->layout.is_picture || state->view.compare;
 }
 
+/* Rows that only make a picture are shrunk where they are computed, which spares a GPU's bus. */
+static inline int64_t cgh_computed_width(const cgh_refocusing *state) {
+    return state->layout.is_picture && !state->view.compare ? state->picture_size[CGH_X]
+                                                            : state->region[2];
+}
+
 static inline int64_t cgh_computed_row_bytes(const cgh_refocusing *state) {
-    return state->region[2] * cgh_sample_bytes(cgh_computed_sample(state));
+    return cgh_computed_width(state) * cgh_sample_bytes(cgh_computed_sample(state));
 }
 
 static inline bool cgh_has_sums(const cgh_refocusing *state) {

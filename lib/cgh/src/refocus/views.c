@@ -96,7 +96,8 @@ cgh_status cgh_views_open(cgh_refocusing *state) {
         CGH_TRY(cgh_comparison_create(scene, state->view.compare, state->region,
                                       state->picture_size, state->count, &state->comparison,
                                       state->job.caller.error));
-    state->pictures = cgh_pictures_create(state->region + 2, state->picture_size,
+    state->pictures = cgh_pictures_create((int64_t[]){cgh_computed_width(state), state->region[3]},
+                                          state->picture_size,
                                           state->count * (size_t)scene->colours, scene->precision);
     return state->pictures ? CGH_OK : cgh_out_of_memory(state->job.caller.error);
 }
@@ -155,7 +156,7 @@ static bool sum_terms(cgh_refocusing *state, cgh_span span, char *rows, int64_t 
         const void *sums = state->subframe > 0 || state->wavelength_index > 0
                                ? cgh_store_read(&state->sums, offset, bytes, buffer)
                                : NULL;
-        for (int64_t x = 0; sums && x < state->region[2]; x++)
+        for (int64_t x = 0; sums && x < cgh_computed_width(state); x++)
             cgh_set_real(real, rows, x,
                          cgh_sample_at(real, rows, x) + cgh_sample_at(real, sums, x));
         if (!is_last_term(state))
