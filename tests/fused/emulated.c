@@ -114,12 +114,19 @@ static void holograms_are_refocused(void **state) {
     write_scene(format("%s, 'encoding': 'phase'", some_layers(2)), "");
     render_to("hologram.tif");
     const cgh_view view = {.struct_size = sizeof view, .field = true};
+    const cgh_view small = {.distances = (double[]){4e-3}, .distance_count = 1, .max_size = 23};
     const array expected = refocus_at("hologram.tif", view, 4e-3);
+    refocus_to("hologram.tif", small, "expected.png");
     const emulator *own = start_emulating(TINY);
     const array found = refocus_at("hologram.tif", view, 4e-3);
     assert_true(own->launches > 0);
     assert_between(relative_error(found.values, expected.values, found.width * found.height), 0,
                    1e-6);
+    refocus_to("hologram.tif", small, "found.png");
+    const array picture = read_png("found.png");
+    assert_between(relative_error(picture.values, read_png("expected.png").values,
+                                  picture.width * picture.height),
+                   0, 1e-3);
 }
 
 /* Iterations magnify rounding, and a few levels then fall the other way. */
