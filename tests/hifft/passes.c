@@ -219,7 +219,30 @@ static void an_overlapped_pass_is_a_whole_transform(void **state) {
     hifft_engine_destroy(engine);
 }
 
-RUN_SUITE(TEST(an_op_reads_its_arguments_afresh_in_each_run),
+/* The pass leaves a bounce buffer, which the upload then fills twice and a little. */
+static void a_large_upload_arrives_whole(void **state) {
+    enum { BLOCK_BYTES = 5 << 18, BYTES = 2 * BLOCK_BYTES + 1001 };
+    if (test_device == HIFFT_CPU)
+        skip();
+    hifft_engine *engine = start_engine((hifft_options){.threads = 6});
+    array input = noise(WIDTH, HEIGHT);
+    const hifft_pass_options options = {sizeof options, HIFFT_DOUBLE, WIDTH, .line_count = HEIGHT,
+                                        .gpu_block_bytes = BLOCK_BYTES};
+    hifft_pass *pass;
+    assert_ok(hifft_pass_create(engine, &options, &pass, &error));
+    hifft_pass_fetch(pass, HIFFT_MAIN, ROW_BYTES, read_rows, &input);
+    assert_ok(finish(pass, NULL));
+
+    const char *sent = (const char *)noise(BYTES / sizeof(double complex) + 1, 1).values + 1;
+    void *copy, *found = scratch(BYTES, 1);
+    assert_ok(hifft_upload(engine, sent, BYTES, &copy, &error));
+    assert_ok(hifft_copy_across(found, copy, BYTES, NULL, &error));
+    assert_memory_equal(found, sent, BYTES);
+    hifft_release(engine, copy, BYTES);
+    hifft_engine_destroy(engine);
+}
+
+RUN_SUITE(TEST(a_large_upload_arrives_whole), TEST(an_op_reads_its_arguments_afresh_in_each_run),
           TEST(an_overlapped_pass_is_a_whole_transform),
           TEST(a_matrix_stays_in_its_place_between_passes), TEST(windows_move_exactly_their_values),
           TEST(an_ordered_sink_waits_for_slow_workers_but_not_failed_ones),

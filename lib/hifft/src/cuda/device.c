@@ -4,9 +4,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "engine.h"
 #include "kernels.h"
+
+enum { PIECE_BYTES = 128 << 10, FEWEST_BOUNCED_BYTES = 1 << 20 };
 
 /* Set aside from a memory limit for the context, kernels and cuFFT's tables; and from the free
  * memory, which is read once the context exists, for the last two. */
@@ -165,10 +168,34 @@ hifft_status hifft_gpu_join(hifft_gpu *gpu, hifft_error *error) {
     return HIFFT_OK;
 }
 
+static bool is_unpinned(const void *memory) {
+    struct cudaPointerAttributes facts;
+    return hifft_cuda_check(cudaPointerGetAttributes(&facts, memory), "asking", NULL) == HIFFT_OK &&
+           facts.type == cudaMemoryTypeUnregistered;
+}
+
+/* CUDA would copy unpinned memory on one thread, which is several times slower than the bus. */
+static hifft_status fill_by_bouncing(const hifft_gpu *gpu, char *memory, const char *contents,
+                                     int64_t bytes, hifft_error *error) {
+    const hifft_stream *stream = gpu->streams;
+    for (int64_t done = 0; done < bytes; done += gpu->bounce_bytes) {
+        const int64_t count = hifft_min(gpu->bounce_bytes, bytes - done);
+#pragma omp parallel for schedule(dynamic) num_threads(gpu->info->threads)
+        for (int64_t at = 0; at < count; at += PIECE_BYTES)
+            memcpy(stream->bounce + at, contents + done + at,
+                   (size_t)hifft_min(PIECE_BYTES, count - at));
+        HIFFT_TRY(hifft_copy_across(memory + done, stream->bounce, count, stream->handle, error));
+    }
+    return HIFFT_OK;
+}
+
 hifft_status hifft_gpu_fill(hifft_gpu *gpu, void *memory, const void *contents, int64_t bytes,
                             hifft_error *error) {
     HIFFT_TRY(hifft_cuda_check(cudaSetDevice(gpu->ordinal), "being selected", error));
     HIFFT_TRY(hifft_gpu_join(gpu, error));
+    if (hifft_min(bytes, gpu->bounce_bytes) >= FEWEST_BOUNCED_BYTES && gpu->info->threads > 1 &&
+        gpu->streams[0].bounce_pinned && is_unpinned(contents))
+        return fill_by_bouncing(gpu, memory, contents, bytes, error);
     return hifft_copy_across(memory, contents, bytes, gpu->streams[0].handle, error);
 }
 
