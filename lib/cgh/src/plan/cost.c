@@ -18,6 +18,8 @@ static const rates CUFFT = {0.0065,    0.0125, .move = 0.006, .allocate = 0.005,
 static const rates FUSED = {0.0015,   0.0048, .move = 0.0032, .allocate = 0.005, .pass = 1e4,
                             20 << 10, 0.4};
 static const hifft_gpu_speed H100 = {.bandwidth = 3.35e12, .rate = 3.35e13, .double_rate = 1.67e13};
+/* Cores that take cache lines from one another do no more than so many would alone. */
+static const double CORES_ON_SHARED_LINES = 3;
 /* The share of their time that passes take when they fill each other's gaps. */
 static const double ABREAST = 0.8;
 /* Between the host and the GPU: a crossing, and making a matrix that is pinned or is not. */
@@ -151,8 +153,9 @@ static double time_on_gpu(const cgh_tally *tally, const cgh_plan *plan,
 
 double cgh_working_seconds(const cgh_tally *tally, const cgh_plan *plan,
                            const cgh_machine *machine) {
-    /* Strips of a few columns use only some of each cache line. */
-    const double strips = plan->cpu_lines < 8 ? 4 / (double)plan->cpu_lines + 0.5 : 1;
+    /* Strips of a few columns use only some of each cache line, and other cores want the rest. */
+    const double waste = plan->cpu_lines < 8 ? 4 / (double)plan->cpu_lines - 0.5 : 0;
+    const double strips = 1 + waste * fmax(machine->threads / CORES_ON_SHARED_LINES, 1);
     const double near =
         plan->device == CGH_CPU
             ? (tally->applying + tally->streaming + tally->starting +

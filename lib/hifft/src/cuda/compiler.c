@@ -46,7 +46,7 @@ bool hifft_compiler_open(hifft_compiler *compiler, int architecture, const char 
                    {"nvrtcGetCUBIN", &compiler->code},
                    {"nvrtcGetPTXSize", &compiler->assembly_size},
                    {"nvrtcGetPTX", &compiler->assembly}};
-    char name[32];
+    char name[48];
     snprintf(name, sizeof name, "libnvrtc.so.%d", CUDART_VERSION / 1000);
     os_library *library = os_library_load(name, false);
     for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++)
@@ -54,8 +54,14 @@ bool hifft_compiler_open(hifft_compiler *compiler, int architecture, const char 
             return false;
     /* As it starts, NVRTC would take over Ctrl-C, and end the whole process on one. */
     os_library_keep_off_signals(library);
-    return get_version(&compiler->version[0], &compiler->version[1]) == NVRTC_SUCCESS &&
-           knows(library, architecture);
+    if (get_version(&compiler->version[0], &compiler->version[1]) != NVRTC_SUCCESS)
+        return false;
+    /* NVRTC 13.0 from pip looks for its other half only in the system's folders. Our search path
+     * finds it beside NVRTC, which then takes the copy that is loaded. */
+    snprintf(name, sizeof name, "libnvrtc-builtins.so.%d.%d", compiler->version[0],
+             compiler->version[1]);
+    os_library_load(name, false);
+    return knows(library, architecture);
 }
 
 /* ---- Compiling ---- */
