@@ -95,6 +95,9 @@ static void tally_pass(const cgh_program *outline, const cgh_pass *pass, const c
     tally->starting += pass->times * rate->pass;
     tally->moved_on_host += lines * (moved[HIFFT_ON_HOST] + moved[HIFFT_ON_HOST_UNPINNED] + far);
     tally->moved_in_files += lines * moved[HIFFT_IN_FILES];
+    if (moved[HIFFT_IN_FILES] > 0)
+        tally->in_rounds[pass->axis] +=
+            lines * (applying + transforming + (moved[HIFFT_ON_HOST] + far) * rate->move);
     /* Rows stay with their owners, unless a line is gathered from several of them. */
     if (pass->axis == HIFFT_COLUMNS || spread_moves > pass->times)
         tally->exchanged += lines * moved[HIFFT_ON_RANKS];
@@ -116,14 +119,27 @@ cgh_tally cgh_tally_of(const cgh_program *outline, const cgh_plan *plan) {
     return tally;
 }
 
-/* A round holds half the buffer, and a request is its rows' share of one panel. */
+/* A round holds half the buffer for files. */
+static double round_lines(const cgh_tally *tally, const cgh_plan *plan, int axis) {
+    return (double)plan->file_buffer_bytes / 2 / tally->far_line_bytes[axis];
+}
+
+/* What threads lose to rounds that have fewer blocks than there are threads. */
+static double time_idle(const cgh_tally *tally, const cgh_plan *plan, double threads) {
+    double idle = 0;
+    for (int axis = 0; axis < 2 && plan->file_buffer_bytes > 0; axis++) {
+        const double blocks = round_lines(tally, plan, axis) / (double)plan->cpu_lines;
+        idle += tally->in_rounds[axis] * (threads / cgh_clamp(blocks, 1, threads) - 1);
+    }
+    return idle;
+}
+
+/* A request is a round's share of one panel. */
 static double disk_rate(const cgh_tally *tally, const cgh_plan *plan) {
     if (plan->file_buffer_bytes == 0)
         return DISK;
-    const double round_rows =
-        (double)plan->file_buffer_bytes / 2 / tally->far_line_bytes[HIFFT_ROWS];
     const int64_t columns = cgh_min(plan->panel_columns, plan->setting.matrices[CGH_FIELD].width);
-    return DISK + DISK_REQUEST / (round_rows * (double)columns);
+    return DISK + DISK_REQUEST / (round_lines(tally, plan, HIFFT_ROWS) * (double)columns);
 }
 
 /* A job that keeps its progress waits for the disk, however much memory is spare. */
@@ -159,7 +175,8 @@ double cgh_working_seconds(const cgh_tally *tally, const cgh_plan *plan,
     const double near =
         plan->device == CGH_CPU
             ? (tally->applying + tally->streaming + tally->starting +
-               tally->moved_on_host * ONE_CORE.move * strips) /
+               tally->moved_on_host * ONE_CORE.move * strips +
+               time_idle(tally, plan, machine->threads)) /
                   machine->threads
             : time_on_gpu(tally, plan, &machine->gpu_speed) + tally->moved_on_host * BUS;
     const double far = tally->exchanged * NETWORK + time_in_files(tally, plan, machine);

@@ -18,6 +18,7 @@ typedef struct cgh_tally {
      * that one line moves. */
     int64_t longest[2], most_lines[2];
     double far_line_bytes[2];
+    double in_rounds[2]; /* by axis: the nanoseconds of passes that reach files */
     double program_bytes;
     bool overlaps;
 } cgh_tally;
